@@ -1,0 +1,1 @@
+"""Which woodblock printed this? Which ink wrote this?"""

@@ -1,0 +1,1 @@
+"""The stored collection: its schema, its queries and its search index."""

@@ -1,0 +1,1 @@
+"""Image operations that ornaments and inks both use."""

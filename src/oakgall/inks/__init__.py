@@ -1,0 +1,1 @@
+"""Which ink wrote this? Arrays in, records out."""

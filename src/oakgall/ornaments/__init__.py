@@ -1,0 +1,1 @@
+"""Which block printed this? Arrays in, records out."""

@@ -1,0 +1,1 @@
+"""What users bring, read into pages, captures and catalogue data."""
