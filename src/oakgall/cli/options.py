@@ -1,0 +1,33 @@
+"""The options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+DEFAULT_COLLECTION = Path("oakgall-collection")
+
+CollectionOption = Annotated[
+    Path,
+    typer.Option(
+        "--collection", "-c", envvar="OAKGALL_COLLECTION", metavar="FOLDER", help="The collection's folder."
+    ),
+]
+FormatOption = Annotated[
+    Format | None,
+    typer.Option("--format", help="How to write the rows. By default a table, or what -o's ending names."),
+]
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.", dir_okay=False)
+]
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, help="How many cores to use. By default, all.")
+]
