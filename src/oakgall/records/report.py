@@ -1,0 +1,19 @@
+"""Everything that a report shows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from oakgall.records.books import Book
+from oakgall.records.ornaments import Block
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReportContents:
+    title: str
+    version: str  # of oakgall
+    methods: Mapping[str, str] = field(default_factory=dict)  # each step's name, and its version
+    synthetic: bool = False  # made from specimens, and not from real books
+    books: Sequence[Book] = ()
+    page_counts: Mapping[str, int] = field(default_factory=dict)  # by the book's name
+    blocks: Sequence[Block] = ()
+    pictures: Mapping[int, bytes] = field(default_factory=dict)  # a JPEG by impression id; each is read once

@@ -1,0 +1,130 @@
+"""Which books the files and folders that a user names hold, and the order of their pages."""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from natsort import natsort_keygen, ns
+
+from oakgall.records.books import Failure
+from oakgall.sources.images.formats import holds_picture
+
+_COLLECTION_FILE = "oakgall.sqlite"
+_LITTER = re.compile(
+    r"[.].*|~\$.*|(eh)?thumbs\.db|desktop\.ini|icon\r|__macosx|@eadir|#recycle|\$recycle\.bin"
+    r"|system volume information|lost\+found",
+    re.IGNORECASE,
+)
+# Some of these cannot be read. They are kept all the same, so that no page goes missing in silence.
+_PICTURE_SUFFIX = re.compile(
+    r"\.(jpe?g|jpe|jfif|png|tiff?|ptif|jp2|j2[kc]|jp[xf]|webp|pdf|hei[cf]|avif|gif|bmp|djvu?|psd|jxl"
+    r"|dng|cr[23]|nef|arw|orf|raf|rw2|iiq)",
+    re.IGNORECASE,
+)
+_natural = natsort_keygen(alg=ns.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class BookFiles:
+    """A book's image files, as absolute paths in the order of its pages."""
+
+    name: str
+    folder: Path
+    files: tuple[Path, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    books: tuple[BookFiles, ...]
+    failures: tuple[Failure, ...]
+
+
+def natural_key(path: Path) -> tuple[Any, ...]:
+    """Sort as a reader would: f2 before f10, and f2, f2r, f2v, f2bis in that order."""
+    names = [*path.parent.parts, path.stem]
+    keys = [_natural(re.sub(r"(?i)(?<=\d)[ _-]?(?=(bis|ter)(?![a-qs-uw-z]))", "~", name)) for name in names]
+    return keys, path.parts
+
+
+def find_books(sources: Sequence[Path]) -> Found:
+    """Return a book for each folder that holds images, in the order that the sources were given."""
+    files: dict[Path, set[Path]] = {}
+    failures: list[Failure] = []
+    for source in sources:
+        for found in _search(Path(os.path.abspath(source))):  # noqa: PTH100 (a link keeps its own name)
+            if isinstance(found, Failure):
+                failures.append(found)
+            else:
+                files.setdefault(found.parent, set()).add(found)
+    names = _distinct_names(list(files))
+    books = [BookFiles(names[at], at, tuple(sorted(pages, key=natural_key))) for at, pages in files.items()]
+    return Found(tuple(books), tuple(dict.fromkeys(failures)))
+
+
+def _search(source: Path) -> list[Path | Failure]:
+    try:
+        source.stat()
+        if source.is_file():
+            return [] if _is_litter(source) and not _is_page(source) else [source]
+        if (source / _COLLECTION_FILE).exists():
+            return [Failure(str(source), f"{source} is an oakgall collection. Name a folder of scans.")]
+    except OSError as error:
+        return [_unopened(source, error)]
+    return list(_walk(source, set())) or [Failure(str(source), f"{source} holds no images.")]
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path | Failure]:
+    if folder.resolve() in seen:  # a link that leads back
+        return
+    seen.add(folder.resolve())
+    try:
+        entries = [entry for entry in folder.iterdir() if not _is_litter(entry)]
+        if any(entry.name == _COLLECTION_FILE for entry in entries):
+            return
+        folders = {entry for entry in entries if entry.is_dir()}
+    except OSError as error:
+        yield _unopened(folder, error)
+        return
+    yield from (entry for entry in entries if entry not in folders and _is_page(entry))
+    for inner in sorted(folders, key=lambda path: natural_key(path / "_")):
+        yield from _walk(inner, seen)
+
+
+def _is_litter(path: Path) -> bool:
+    return _LITTER.fullmatch(path.name) is not None
+
+
+def _is_page(path: Path) -> bool:
+    if path.name.startswith("._") or (path.exists() and not path.is_file()):
+        return False
+    try:
+        return _PICTURE_SUFFIX.fullmatch(path.suffix) is not None or holds_picture(path)
+    except OSError:
+        return False
+
+
+def _unopened(path: Path, error: OSError) -> Failure:
+    return Failure(str(path), f"{path} cannot be opened: {error.strerror}.")
+
+
+def _distinct_names(folders: list[Path]) -> dict[Path, str]:
+    """Name each folder after itself, with as many of its parents as tell it from its namesakes."""
+    depths = dict.fromkeys(folders, 1)
+    while True:
+        names = {folder: _name(folder, depth) for folder, depth in depths.items()}
+        uses = Counter(names.values())
+        clashing = [at for at in folders if uses[names[at]] > 1 and depths[at] < len(at.parts)]
+        if not clashing:
+            return names
+        for folder in clashing:
+            depths[folder] += 1
+
+
+def _name(folder: Path, depth: int) -> str:
+    # macOS spells accents in two code points, and catalogues spell them in one.
+    return unicodedata.normalize("NFC", Path(*folder.parts[-depth:]).as_posix())

@@ -1,0 +1,71 @@
+"""JPEG, PNG and WebP, through Pillow.
+
+Each is opened by its own class. `Image.open` would apply Pillow's pixel limit, which is too low
+for maps and can only be lifted for the whole process.
+"""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from oakgall.records.arrays import Array
+from oakgall.sources.images.formats import Format
+from oakgall.sources.images.frames import Frame, Request, check_size
+from oakgall.sources.images.tones import to_srgb, without_alpha
+
+_PNG_DEPTH_OFFSET = 24  # bytes: the signature, then IHDR's length, name, width and height
+
+
+def decode_jpeg(path: Path, request: Request) -> Frame:
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    with path.open("rb") as file, JpegImageFile(file) as image:
+        width, height = image.size
+        check_size(width, height)
+        step = min(2 ** request.halvings(width, height), width, height)
+        image.draft("L" if request.grey else None, (width // step, height // step))
+        return Frame(_pixels(image, request), width, height, _orientation(image))
+
+
+def decode_png(path: Path, request: Request) -> Frame:
+    from PIL.PngImagePlugin import PngImageFile
+
+    with path.open("rb") as file, PngImageFile(file) as image:
+        check_size(*image.size)
+        file.seek(_PNG_DEPTH_OFFSET)
+        if file.read(1) != b"\x10":
+            return Frame(_pixels(image, request), *image.size, _orientation(image))
+        import imagecodecs  # Pillow cuts 16-bit colour to 8 bits
+
+        pixels = without_alpha(imagecodecs.png_decode(path.read_bytes()))
+        # Pillow would decode it all again to look for Exif data after the pixels.
+        return Frame(pixels, *image.size, _orientation(image) if "exif" in image.info else 1)
+
+
+def decode_webp(path: Path, request: Request) -> Frame:
+    from PIL.WebPImagePlugin import WebPImageFile
+
+    with path.open("rb") as file, WebPImageFile(file) as image:
+        check_size(*image.size)
+        return Frame(_pixels(image, request), *image.size, _orientation(image))
+
+
+DECODERS = {Format.JPEG: decode_jpeg, Format.PNG: decode_png, Format.WEBP: decode_webp}
+
+
+def _pixels(image: Image.Image, request: Request) -> Array:
+    profile = image.info.get("icc_profile")
+    if image.mode == "CMYK":
+        return to_srgb(np.asarray(image), profile)
+    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+    if image.has_transparency_data:
+        mode += "A"
+    pixels = without_alpha(np.asarray(image if image.mode == mode else image.convert(mode)))
+    return pixels if request.grey else to_srgb(pixels, profile)
+
+
+def _orientation(image: Image.Image) -> int:
+    with warnings.catch_warnings(action="ignore"):  # about makers' odd tags, which are not used
+        return image.getexif().get(ExifTags.Base.Orientation, 1)

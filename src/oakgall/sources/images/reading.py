@@ -1,0 +1,96 @@
+"""Pick a file's decoder, turn its picture upright, and name the cause of any failure."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from oakgall.errors import InputError
+from oakgall.records.arrays import Array, Grey
+from oakgall.sources.images.formats import Format, identify
+from oakgall.sources.images.frames import Frame, Request, UnusableImageError
+from oakgall.sources.images.tones import to_grey
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class GreyImage:
+    """An upright picture in 8-bit grey, perhaps reduced, with the size of the upright original."""
+
+    pixels: Grey
+    width: int
+    height: int
+
+
+def count_frames(path: Path) -> int:
+    """Return the number of pages in an image file. Thumbnails and pyramid levels are not pages."""
+    with _naming_failures(path):
+        if identify(path) is not Format.TIFF:
+            return 1
+        from oakgall.sources.images import tiff
+
+        return tiff.count_frames(path)
+
+
+def read_image(path: Path, frame: int = 0) -> Array:
+    """Return a frame upright and at its own depth: uint8 or uint16, rows x columns (x RGB)."""
+    with _naming_failures(path):
+        return _upright(_decode(path, Request(frame))).pixels
+
+
+def read_grey(path: Path, frame: int = 0, at_least: float | None = None) -> GreyImage:
+    """Return a frame upright in 8-bit grey.
+
+    Given `at_least`, it is reduced where the format makes that cheap, but the square root of
+    its area stays at or above that many pixels.
+    """
+    with _naming_failures(path):
+        decoded = _decode(path, Request(frame, grey=True, at_least=at_least))
+        upright = _upright(replace(decoded, pixels=to_grey(decoded.pixels)))
+    return GreyImage(upright.pixels, upright.width, upright.height)
+
+
+def _decode(path: Path, request: Request) -> Frame:
+    # Decoders are imported on use: a book of JPEGs need not wait for tifffile and imagecodecs.
+    found = identify(path)
+    if found is Format.TIFF:
+        from oakgall.sources.images import tiff
+
+        return tiff.decode(path, request)
+    if request.frame != 0:
+        raise UnusableImageError(f"has one page, so there is no page {request.frame + 1}.")
+    if found is Format.JPEG_2000:
+        from oakgall.sources.images import jpeg2000
+
+        return jpeg2000.decode(path, request)
+    from oakgall.sources.images import everyday
+
+    return everyday.DECODERS[found](path, request)
+
+
+def _upright(frame: Frame) -> Frame:
+    pixels, width, height = frame.pixels, frame.width, frame.height
+    if frame.orientation in (5, 6, 7, 8):
+        pixels, width, height = pixels.swapaxes(0, 1), height, width
+    if frame.orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    if frame.orientation in (3, 4, 7, 8):
+        pixels = pixels[::-1]
+    return Frame(np.require(pixels, requirements=["C", "W"]), width, height)
+
+
+@contextmanager
+def _naming_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnusableImageError as error:
+        raise InputError(f"{path} {error}") from error
+    except MemoryError as error:
+        raise InputError(f"{path} does not fit in memory. Use fewer jobs, or reduce it.") from error
+    except ImportError:
+        raise
+    except Exception as error:  # given damaged bytes, the decoders raise nearly every kind
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
+        raise InputError(f"{path} is truncated or damaged: {error}. Copy it again.") from error

@@ -1,0 +1,144 @@
+"""TIFF: many pages, pyramids, and any depth."""
+
+import logging
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
+
+from oakgall.records.arrays import Array
+from oakgall.sources.images.formats import unread_format
+from oakgall.sources.images.frames import Frame, Request, UnusableImageError, check_size
+from oakgall.sources.images.tones import fill_range, on_white, quantise, to_srgb
+
+# tifffile logs what it finds odd. What matters is raised here, so the rest need not reach a terminal.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
+
+_CHANNELS = {
+    PHOTOMETRIC.MINISWHITE: 1,
+    PHOTOMETRIC.MINISBLACK: 1,
+    PHOTOMETRIC.PALETTE: 1,
+    PHOTOMETRIC.RGB: 3,
+    PHOTOMETRIC.YCBCR: 3,
+    PHOTOMETRIC.SEPARATED: 4,
+}
+_TRUNCATED = "is truncated: {}. Copy it again."
+
+
+def count_frames(path: Path) -> int:
+    with _pyramids(path) as pyramids:
+        return len(pyramids)
+
+
+def decode(path: Path, request: Request) -> Frame:
+    with _pyramids(path) as pyramids:
+        if not 0 <= request.frame < len(pyramids):
+            raise UnusableImageError(f"has no page {request.frame + 1}: it has {len(pyramids)}.")
+        full = pyramids[request.frame][0]
+        check_size(full.imagewidth, full.imagelength)
+        page = _smallest_level(pyramids[request.frame], request.at_least)
+        pixels = _pixels(page)
+        if not request.grey or page.photometric == PHOTOMETRIC.SEPARATED:
+            pixels = to_srgb(pixels, page.iccprofile)
+        return Frame(pixels, full.imagewidth, full.imagelength, int(full.tags.valueof("Orientation", 1)))
+
+
+@contextmanager
+def _pyramids(path: Path) -> Iterator[list[list[TiffPage]]]:
+    """Give each page of the book as its full-size image followed by its reduced ones."""
+    with TiffFile(path) as file:
+        images = [page.aspage() for page in file.pages]
+        _check_whole(file, images)
+        if images[0].is_dng or (images[0].is_reduced and images[0].subifds):
+            raise unread_format("a camera raw file")
+        pyramids: list[list[TiffPage]] = []
+        for image in images:
+            if pyramids and (image.is_reduced or _is_next_level(pyramids[-1][-1], image)):
+                pyramids[-1].append(image)
+            elif not image.is_reduced and not image.is_mask:
+                pyramids.append([image])
+        yield pyramids or [images]
+
+
+def _check_whole(file: TiffFile, images: list[TiffPage]) -> None:
+    """tifffile stops in silence at the first page that is missing."""
+    if not images:
+        raise UnusableImageError(_TRUNCATED.format("its list of pages is missing"))
+    handle = file.filehandle
+    handle.seek(file.pages.next_page_offset)
+    (following,) = struct.unpack(file.tiff.offsetformat, handle.read(file.tiff.offsetsize))
+    if following:
+        raise UnusableImageError(_TRUNCATED.format(f"it breaks off after page {len(images)}"))
+    for number, image in enumerate(images, 1):
+        ends = [start + size for start, size in zip(image.dataoffsets, image.databytecounts, strict=False)]
+        if len(ends) < np.prod(image.chunked) or not 0 < max(ends) <= handle.size:
+            raise UnusableImageError(_TRUNCATED.format(f"part of page {number} is missing"))
+
+
+def _is_next_level(larger: TiffPage, image: TiffPage) -> bool:
+    """Some pyramids do not flag their levels, which are then known as tiled halves."""
+    sides = (larger.imagewidth, image.imagewidth), (larger.imagelength, image.imagelength)
+    return larger.is_tiled and image.is_tiled and all(abs(whole - 2 * half) <= 1 for whole, half in sides)
+
+
+def _smallest_level(pyramid: list[TiffPage], at_least: float | None) -> TiffPage:
+    full = pyramid[0]
+    if at_least is None:
+        return full
+    levels = [*pyramid[1:], *(page.aspage() for page in full.pages or ())]
+    usable = [
+        level
+        for level in levels
+        if at_least**2 <= _area(level) < _area(full) and not level.is_mask and _same_shape(level, full)
+    ]
+    return min(usable, key=_area, default=full)
+
+
+def _area(page: TiffPage) -> int:
+    return page.imagewidth * page.imagelength
+
+
+def _same_shape(level: TiffPage, full: TiffPage) -> bool:
+    """A thumbnail may be padded or cropped, where a level is the whole page to within rounding."""
+    skew = level.imagewidth * full.imagelength - level.imagelength * full.imagewidth
+    return abs(skew) <= full.imagewidth + full.imagelength
+
+
+def _pixels(page: TiffPage) -> Array:
+    """Return grey, RGB or CMYK."""
+    channels = _colour_channels(page)
+    planes, _, height, width, interleaved = page.shaped
+    stored = page.asarray(maxworkers=1).reshape(planes, height, width, interleaved)
+    samples = np.moveaxis(stored, 0, -1).reshape(height, width, -1)
+    if page.photometric == PHOTOMETRIC.PALETTE:
+        return _palette(page)[samples[..., 0]]
+    whole_numbers = samples.dtype.kind in "ub" and page.bitspersample <= 16
+    samples = fill_range(samples, page.bitspersample) if whole_numbers else quantise(samples)
+    colour = samples[..., 0] if channels == 1 else samples[..., :channels]
+    if page.photometric == PHOTOMETRIC.MINISWHITE:
+        colour = ~colour
+    extra = page.extrasamples[0] if page.extrasamples and channels < 4 else EXTRASAMPLE.UNSPECIFIED
+    if extra == EXTRASAMPLE.UNSPECIFIED:
+        return colour
+    return on_white(colour, samples[..., channels], premultiplied=extra == EXTRASAMPLE.ASSOCALPHA)
+
+
+def _colour_channels(page: TiffPage) -> int:
+    channels = _CHANNELS.get(PHOTOMETRIC(page.photometric))
+    # The JPEG codec gives RGB for YCbCr, and no other does.
+    in_jpeg = page.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG) and page.shaped[0] == 1
+    if channels is None or (page.photometric == PHOTOMETRIC.YCBCR and not in_jpeg):
+        name = PHOTOMETRIC(page.photometric).name
+        raise UnusableImageError(f"stores its colours as {name}. Save it as RGB or grey.")
+    if page.imagedepth > 1 or page.samplesperpixel > channels + 1:
+        raise UnusableImageError("holds a stack of bands in one image. Save each band as a file of its own.")
+    return channels
+
+
+def _palette(page: TiffPage) -> Array:
+    colours = np.asarray(page.colormap).T
+    # The standard asks for 16 bits, but some writers give 8.
+    return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)

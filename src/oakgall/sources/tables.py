@@ -1,0 +1,115 @@
+"""The one reader of users' tables: CSV as any Excel saves it, and workbooks."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import MappingProxyType
+
+from oakgall.errors import InputError
+from oakgall.sources.grids import Line, read_grids
+
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_GROUPED = re.compile(
+    r"[+-]?[1-9]\d{0,2}(?P<group>[ '\u2019.,])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?"
+)
+_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row of a table. Columns are asked for in lower case, with `_` between words."""
+
+    path: Path
+    line: int  # from 1, as an editor or a spreadsheet shows it
+    cells: Mapping[str, str | float] = field(hash=False)  # only a workbook has floats
+    headings: Mapping[str, str] = field(hash=False)  # as the user wrote them
+
+    def text(self, column: str) -> str:
+        """Return the cell's text, which is empty if the cell is, or if there is no such column."""
+        cell = self.cells.get(column, "")
+        return cell if isinstance(cell, str) else f"{cell:.15g}"
+
+    def required_text(self, column: str) -> str:
+        if not self.text(column):
+            raise self.error(f"{column} is empty. Fill it in, or remove the row.")
+        return self.text(column)
+
+    def number(self, column: str) -> float:
+        """Return a number written with a decimal point or comma. `1,234` could be either, and is refused."""
+        cell = self.cells.get(column, "")
+        if not isinstance(cell, str):
+            return cell
+        text = unicodedata.normalize("NFKC", self.required_text(column)).replace("\u2212", "-")
+        if _AMBIGUOUS.fullmatch(text):
+            whole, decimal = re.sub("[.,]", "", text), f"{text}0"
+            raise self.error(f"{column} is '{cell}', which can be read two ways. Write {whole} or {decimal}.")
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped["group"], "")
+        if not _NUMBER.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
+            raise self.error(f"{column} is '{cell}', which is not a number. Write digits only, with no unit.")
+        return value
+
+    def optional_number(self, column: str) -> float | None:
+        return self.number(column) if self.text(column) else None
+
+    def others(self, known: Sequence[str]) -> dict[str, str]:
+        """Return the filled cells of every other column, under the user's own headings."""
+        columns = [column for column in self.cells if column not in known and self.text(column)]
+        return {self.headings[column]: self.text(column) for column in columns}
+
+    def error(self, problem: str) -> InputError:
+        """Return an error that names this row's file and line."""
+        return InputError(f"{self.path}, line {self.line}: {problem}")
+
+
+def read_table(
+    path: Path, required: Sequence[str], aliases: Mapping[str, str] = MappingProxyType({})
+) -> list[Row]:
+    """Return the rows below the first line that names all the `required` columns.
+
+    `aliases` maps another heading to the column that it stands for, where that column is absent.
+    """
+    grids = read_grids(path)
+    for grid in grids:
+        for index, line in enumerate(grid):
+            columns = _columns(line, aliases)
+            if set(required) <= set(columns):
+                return _rows(path, line, columns, grid[index + 1 :])
+    lines = [line for grid in grids for line in grid]
+    if not lines:
+        raise InputError(f"{path} is empty. It needs a heading row with {', '.join(required)}.")
+    nearest = max(lines[:20], key=lambda line: len(set(required) & set(_columns(line, aliases))))
+    missing = [column for column in required if column not in _columns(nearest, aliases)]
+    raise InputError(
+        f"{path} has no column named {' or '.join(missing)}. Line {nearest.number} has: "
+        f"{', '.join(map(str, nearest.cells))[:200]}. Add or rename a heading."
+    )
+
+
+def _key(heading: str | float) -> str:
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", str(heading)).casefold()))
+
+
+def _columns(line: Line, aliases: Mapping[str, str]) -> list[str]:
+    keys = [_key(cell) for cell in line.cells]
+    meant = {_key(alias): column for alias, column in aliases.items() if column not in keys}
+    return [meant.get(key, key) for key in keys]
+
+
+def _rows(path: Path, header: Line, columns: list[str], lines: list[Line]) -> list[Row]:
+    for column in filter(None, columns):
+        if columns.count(column) > 1:
+            raise InputError(f"{path}, line {header.number}: two columns give {column}. Rename one.")
+    keys = [column or f"column {place}" for place, column in enumerate(columns, 1)]
+    headings = {key: str(cell) or key for key, cell in zip(keys, header.cells, strict=True)}
+    rows = []
+    for line in lines:
+        row = Row(path, line.number, dict(zip(keys, line.cells, strict=False)), headings)
+        if surplus := [cell for cell in line.cells[len(keys) :] if cell != ""]:
+            raise row.error(f"'{surplus[0]}' is under no heading. Put quotes round text with a separator.")
+        if line.cells != header.cells:  # tables pasted together repeat their headings
+            rows.append(row)
+    return rows
