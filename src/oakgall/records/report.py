@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from oakgall.records.books import Book
+from oakgall.records.inks import InkComparison
 from oakgall.records.ornaments import Block
 
 
@@ -17,3 +18,4 @@ class ReportContents:
     page_counts: Mapping[str, int] = field(default_factory=dict)  # by the book's name
     blocks: Sequence[Block] = ()
     pictures: Mapping[int, bytes] = field(default_factory=dict)  # a JPEG by impression id; each is read once
+    ink_comparisons: Sequence[InkComparison] = ()
