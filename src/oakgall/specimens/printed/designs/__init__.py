@@ -1,0 +1,38 @@
+"""Designs for ornaments: drawings that are not yet cut."""
+
+from string import ascii_uppercase
+
+from numpy.random import Generator
+
+from oakgall.errors import UsageError
+from oakgall.records.ornaments import Kind
+from oakgall.specimens.printed.chance import pick
+from oakgall.specimens.printed.designs.decoration import (
+    draw_fleuron,
+    draw_headpiece,
+    draw_initial,
+    draw_tailpiece,
+)
+from oakgall.specimens.printed.designs.marks import Design
+from oakgall.specimens.printed.latin import INITIALS
+
+_DESIGNERS = {
+    Kind.HEADPIECE: draw_headpiece,
+    Kind.TAILPIECE: draw_tailpiece,
+    Kind.DEVICE: draw_tailpiece,
+    Kind.ILLUSTRATION: draw_tailpiece,
+    Kind.FLEURON: draw_fleuron,
+}
+
+
+def draw_design(kind: Kind, rng: Generator, letter: str | None = None) -> Design:
+    """Return a new design. An initial shows `letter`, or one chosen at random; other kinds ignore it."""
+    kind = Kind(kind)
+    name = f"{kind}-{rng.bytes(6).hex()}"
+    if kind is not Kind.INITIAL:
+        return Design(name, kind, "", _DESIGNERS[kind](rng))
+    if letter is None:
+        letter = pick(rng, INITIALS)
+    if letter not in set(ascii_uppercase):
+        raise UsageError(f"A specimen initial cannot show {letter!r}. Give one capital from A to Z.")
+    return Design(name, kind, letter, draw_initial(letter, rng))

@@ -1,0 +1,69 @@
+"""What a designer puts on paper for the cutter. Lengths are shares of the design's size."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from oakgall.records.ornaments import Kind
+from oakgall.specimens.printed.curves import Path
+
+
+class Cut(Enum):
+    """How a mark is to be cut. For HATCHED and DOTTED, each line and dot is left to the cutter."""
+
+    BLACK = auto()
+    WHITE = auto()
+    OUTLINED = auto()  # white, within a black contour
+    HALOED = auto()  # black, within a white contour
+    LINE = auto()
+    WHITE_LINE = auto()
+    HATCHED = auto()
+    DOTTED = auto()  # criblé: black, with punched holes
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mark:
+    """A line or an area, which hides the marks before it."""
+
+    cut: Cut
+    path: Path
+    weight: float = 0.006  # of a line or contour; of a hatch line, which is as wide as its gap
+    holes: tuple[Path, ...] = ()
+    angle: float = 0.0  # of hatching, in radians
+
+    def placed(self, origin: complex, scale: complex = 1, mirrored: bool = False) -> "Mark":
+        """Return the mark mirrored about x = 0 if asked, multiplied by `scale` and moved to `origin`."""
+        path, *holes = (
+            origin + scale * (-ring.conj() if mirrored else ring) for ring in (self.path, *self.holes)
+        )
+        return replace(self, path=path, holes=tuple(holes), angle=-self.angle if mirrored else self.angle)
+
+
+def place(marks: Iterable[Mark], origin: complex, scale: complex = 1, mirrored: bool = False) -> list[Mark]:
+    """Return the marks moved as one. Their lines keep their weight."""
+    return [mark.placed(origin, scale, mirrored) for mark in marks]
+
+
+def with_reflection(marks: list[Mark]) -> list[Mark]:
+    """Return the marks and their mirror images about x = 0."""
+    return [*marks, *place(marks, 0, mirrored=True)]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Drawing:
+    """Marks about the origin. Whatever lies beyond the width and height is sawn off."""
+
+    marks: list[Mark]
+    width: float
+    height: float
+    repeats: int = 1  # pieces cast from one punch, and set in a row
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Design:
+    """What a block and its recut copies have in common."""
+
+    name: str
+    kind: Kind
+    letter: str  # empty but for an initial
+    drawing: Drawing

@@ -1,0 +1,64 @@
+"""A small library from several shops, with the truth about every ornament in it."""
+
+from dataclasses import dataclass, replace
+
+from numpy.random import Generator
+
+from oakgall.errors import UsageError
+from oakgall.records.books import Book
+from oakgall.specimens.printed.damage import MISHAPS
+from oakgall.specimens.printed.forme import SpecimenPage
+from oakgall.specimens.printed.layout import compose_book
+from oakgall.specimens.printed.press import Presswork
+from oakgall.specimens.printed.shops import Shop, found_shop
+
+_GENRES = ("Speculum", "Hortus", "Theatrum", "Historia", "Thesaurus", "Fasciculus", "Lexicon")
+_SUBJECTS = ("nubium", "somniorum", "umbrarum", "ventorum", "cochlearum", "nugarum", "ranarum", "fabularum")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class SpecimenBook:
+    book: Book
+    pages: tuple[SpecimenPage, ...]
+
+
+def make_library(
+    rng: Generator, printers: int = 2, books_each: int = 2, pages_each: int = 4
+) -> list[SpecimenBook]:
+    """Return each printer's books in order of date. A page is 1000 x 1500 pixels.
+
+    A printer uses the same blocks in all his books, more damaged in each, and no block passes between
+    printers. Each but the first owns a recut copy of an initial of the one before: both appear on the second
+    page of their books. Four pages show every kind of ornament, and more repeat blocks within a book.
+    """
+    if min(printers, books_each, pages_each) < 1:
+        raise UsageError("A specimen library needs at least one printer, one book each and one page each.")
+    books: list[SpecimenBook] = []
+    shop = None
+    for number in range(printers):
+        shop = found_shop(number, shop, rng)
+        year = int(rng.integers(1525, 1545))
+        for earlier in range(books_each):
+            book = _catalogue(len(books), shop, year)
+            books.append(_print_book(book, shop.aged(min(earlier, MISHAPS)), pages_each, rng))
+            year += int(rng.integers(2, 7))
+    return books
+
+
+def _catalogue(number: int, shop: Shop, year: int) -> Book:
+    # The lists' lengths have no common factor, so every pairing comes before any comes again.
+    title = f"{_GENRES[number % len(_GENRES)]} {_SUBJECTS[number % len(_SUBJECTS)]}"
+    edition = number // (len(_GENRES) * len(_SUBJECTS))
+    name = f"{title.lower().replace(' ', '-')}-{year}" + (f"-{edition + 1}" if edition else "")
+    return Book(name, title=title, printer=shop.name, place="Utopia", date=str(year))
+
+
+def _print_book(book: Book, shop: Shop, pages: int, rng: Generator) -> SpecimenBook:
+    # One page more is set than is kept if need be, so that every leaf has a back to show through.
+    formes = list(compose_book(book, shop, pages + pages % 2, rng))
+    paper = Presswork.random(rng).paper
+    printed = (
+        forme.print(f"p{number + 1:03}", formes[number ^ 1], replace(Presswork.random(rng), paper=paper))
+        for number, forme in enumerate(formes[:pages])
+    )
+    return SpecimenBook(book, tuple(printed))
