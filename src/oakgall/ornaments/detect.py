@@ -1,0 +1,89 @@
+"""Find the ornaments on a page, and name their kinds. docs/detection.md has the method and figures."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from oakgall.geometry import Box
+from oakgall.ornaments.detect_network import CORE_CELL, CORE_INSET, KINDS, Network, Reading, shipped_network
+from oakgall.records.arrays import Array, Grey
+from oakgall.records.ornaments import Detection, Kind
+
+VERSION = "1"  # changes whenever the same page could give other boxes
+PAGE_SIZE = 512  # pixels: the square root of the area at which the network reads a page
+CROP_SIZE = 88  # pixels: the same for a picture of one ornament
+CROP_SURROUND = 12  # pixels of blank paper around that picture
+LONGEST_SIDE = 8  # times the size: a thinner strip is read smaller, which bounds the memory that it takes
+
+CORE_LEVEL = 0.6
+MIN_CONFIDENCE = 0.85
+MIN_CORE_CELLS = 6
+SURE_FLEURON = 0.8
+
+
+def detect_ornaments(page: Grey, network: Network | None = None) -> list[Detection]:
+    """Return the ornaments on an upright page of any size, in its pixels and in reading order."""
+    small = resized(page, PAGE_SIZE)
+    down, across = page.shape[0] / small.shape[0], page.shape[1] / small.shape[1]
+    whole = Box(0, 0, page.shape[1], page.shape[0])
+    found = [
+        Detection(each.box.scaled(across, down).intersection(whole), each.kind, each.confidence)
+        for each in detections_in((network or shipped_network()).read(small))
+    ]
+    return in_reading_order([each for each in found if each.box.area])
+
+
+def classify_crop(crop: Grey, network: Network | None = None) -> Kind:
+    """Return the kind of the one ornament that fills a picture but for a small margin."""
+    small = resized(crop, CROP_SIZE)
+    alone = np.pad(small, CROP_SURROUND, constant_values=np.percentile(small, 90))
+    kinds = (network or shipped_network()).read(alone).kinds
+    inside = Box(CROP_SURROUND, CROP_SURROUND, small.shape[1], small.shape[0]).grown(2, 2)
+    return likeliest_kind(kinds[inside.scaled(1 / CORE_CELL, 1 / CORE_CELL).slices].mean(axis=(0, 1)))
+
+
+def resized(picture: Grey, size: float) -> Grey:
+    """Return a picture of the same shape whose area is the square of `size`."""
+    height, width = picture.shape
+    scale = size * min(1 / math.sqrt(height * width), LONGEST_SIDE / max(height, width))
+    shape = max(1, round(width * scale)), max(1, round(height * scale))
+    return cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+
+
+def detections_in(reading: Reading) -> Iterator[Detection]:
+    """Yield an ornament for each connected core that the network is sure of, in the pixels that it read."""
+    cores = (reading.core > CORE_LEVEL).astype(np.uint8)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(cores, connectivity=4)
+    for label in range(1, count):
+        cells = Box(*map(int, stats[label, :4]))
+        inside = labels[cells.slices] == label
+        confidence = float(np.percentile(reading.core[cells.slices][inside], 70))
+        if confidence >= MIN_CONFIDENCE and inside.sum() >= MIN_CORE_CELLS:
+            kind = likeliest_kind(reading.kinds[cells.slices][inside].mean(axis=0))
+            yield Detection(
+                cells.scaled(CORE_CELL, CORE_CELL).grown(CORE_INSET, CORE_INSET), kind, confidence
+            )
+
+
+def likeliest_kind(probabilities: Array) -> Kind:
+    """Name a fleuron only when sure: fleurons link no books, so a block taken for one is evidence lost."""
+    chances = dict(zip(KINDS, probabilities, strict=True))
+    if chances.pop(Kind.FLEURON) >= SURE_FLEURON:
+        return Kind.FLEURON
+    return max(chances, key=lambda kind: chances[kind])
+
+
+def in_reading_order(detections: list[Detection]) -> list[Detection]:
+    """Sort into rows from the top, and each row from the left.
+
+    An ornament joins a row if it starts above the middle of the row's first one.
+    """
+    rows: list[list[Detection]] = []
+    for each in sorted(detections, key=lambda each: (each.box.y, each.box.x)):
+        if rows and each.box.y < rows[-1][0].box.y + rows[-1][0].box.height / 2:
+            rows[-1].append(each)
+        else:
+            rows.append([each])
+    return [each for row in rows for each in sorted(row, key=lambda each: each.box.x)]
