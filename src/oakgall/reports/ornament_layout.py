@@ -1,0 +1,132 @@
+"""What a report shows of books and blocks, and in which order."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from oakgall.ornaments.sharing import Link, edition_of, find_links
+from oakgall.records.books import Book
+from oakgall.records.ornaments import Block, Impression, Kind
+from oakgall.records.report import ReportContents
+
+# Pairs grow as the square of the books. Past these counts, the report says how many it leaves out.
+MOST_LINKS = 200
+MOST_BLOCKS_PICTURED_IN_A_LINK = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Facing:
+    """One block as it printed in each of two books."""
+
+    block: Block
+    a: Impression
+    b: Impression
+
+
+@dataclass(frozen=True, slots=True)
+class PicturedLink:
+    link: Link
+    facings: Sequence[Facing]
+    unpictured: Sequence[Block]
+
+
+@dataclass(frozen=True, slots=True)
+class Edition:
+    """Books that the catalogue gives as one printing, and the blocks in more than one of them."""
+
+    books: Sequence[Book]
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True, slots=True)
+class BookEntry:
+    book: Book
+    pages: int
+    impressions: int
+    repeated: Sequence[Block]
+    singles: Sequence[Block]
+
+
+@dataclass(frozen=True, slots=True)
+class OrnamentLayout:
+    books: Sequence[BookEntry]
+    anchors: Mapping[str, str]  # by the book's name, which cannot itself stand in an address
+    links: Sequence[PicturedLink]  # between editions
+    link_count: int  # with those that are left out
+    editions: Sequence[Edition]
+    repeated: Sequence[Block]
+
+    @property
+    def faced(self) -> list[Impression]:
+        """The impressions that are pictured under a link, as well as under their block."""
+        return [each for link in self.links for facing in link.facings for each in (facing.a, facing.b)]
+
+    @property
+    def impressions(self) -> list[Impression]:
+        singles = [block for entry in self.books for block in entry.singles]
+        return [impression for block in (*self.repeated, *singles) for impression in block.impressions]
+
+
+def lay_out_ornaments(contents: ReportContents) -> OrnamentLayout:
+    books = _all_books(contents)
+    links = find_links(books, contents.blocks)
+    between_editions = [link for link in links if not link.same_edition]
+    repeated = sorted((block for block in contents.blocks if len(block.impressions) > 1), key=_interest)
+    return OrnamentLayout(
+        books=_entries(books, contents),
+        anchors={book.name: f"book-{place}" for place, book in enumerate(books, 1)},
+        links=[_pictured(link) for link in between_editions[:MOST_LINKS]],
+        link_count=len(between_editions),
+        editions=_editions(books, [link for link in links if link.same_edition]),
+        repeated=repeated,
+    )
+
+
+def _all_books(contents: ReportContents) -> list[Book]:
+    named = {book.name: book for book in contents.books}
+    for block in contents.blocks:
+        for name in block.books:
+            named.setdefault(name, Book(name))
+    return list(named.values())
+
+
+def _interest(block: Block) -> tuple[bool, int, int, int]:
+    return block.kind is Kind.FLEURON, -len(block.books), -len(block.impressions), block.number
+
+
+def _entries(books: Sequence[Book], contents: ReportContents) -> list[BookEntry]:
+    blocks: dict[str, list[Block]] = {book.name: [] for book in books}
+    for block in contents.blocks:
+        for name in block.books:
+            blocks[name].append(block)
+    counts = Counter(impression.page.book for block in contents.blocks for impression in block.impressions)
+    return [
+        BookEntry(
+            book,
+            pages=contents.page_counts.get(book.name, 0),
+            impressions=counts[book.name],
+            repeated=[block for block in blocks[book.name] if len(block.impressions) > 1],
+            singles=[block for block in blocks[book.name] if len(block.impressions) == 1],
+        )
+        for book in books
+    ]
+
+
+def _pictured(link: Link) -> PicturedLink:
+    shown = link.blocks[:MOST_BLOCKS_PICTURED_IN_A_LINK]
+    facings = [Facing(block, _first_in(link.a, block), _first_in(link.b, block)) for block in shown]
+    return PicturedLink(link, facings, link.blocks[len(shown) :])
+
+
+def _first_in(book: Book, block: Block) -> Impression:
+    return next(impression for impression in block.impressions if impression.page.book == book.name)
+
+
+def _editions(books: Sequence[Book], links: Sequence[Link]) -> list[Edition]:
+    blocks: dict[tuple[str, str], dict[int, Block]] = {}
+    for link in links:
+        blocks.setdefault(edition_of(link.a), {}).update({block.number: block for block in link.blocks})
+    members: dict[tuple[str, str], list[Book]] = {}
+    for book in books:
+        members.setdefault(edition_of(book), []).append(book)
+    return [Edition(members[key], [shared[n] for n in sorted(shared)]) for key, shared in blocks.items()]

@@ -1,0 +1,49 @@
+"""Impressions' pictures for a page that must still open when there are thousands of them."""
+
+import base64
+import io
+import math
+from collections.abc import Mapping, Sequence
+
+from PIL import Image
+
+from oakgall.records.ornaments import Impression
+
+# Sizes are the square root of a picture's area, in pixels. Real ornaments take about 0.3 bytes a
+# pixel at this quality, so the budget keeps the pictures near 30 MB once they are written as text.
+PIXEL_BUDGET = 75_000_000
+LARGEST_SIZE = 384
+SMALLEST_SIZE = 96  # below this, one initial looks like another
+MOST_PICTURES = PIXEL_BUDGET // SMALLEST_SIZE**2
+_QUALITY = 70
+
+
+class Pictures:
+    """Chooses which impressions are pictured and how finely, and fetches each as it is written."""
+
+    def __init__(
+        self, jpegs: Mapping[int, bytes], impressions: Sequence[Impression], reused: Sequence[Impression]
+    ) -> None:
+        ids = list(dict.fromkeys(impression.id for impression in (*reused, *impressions)))
+        self._jpegs = jpegs
+        self._chosen = frozenset(ids[:MOST_PICTURES])
+        self.left_out = len(ids) - len(self._chosen)
+        self.size = min(LARGEST_SIZE, math.isqrt(PIXEL_BUDGET // max(1, len(self._chosen))))
+        self.reused = frozenset(impression.id for impression in reused) & self._chosen
+
+    def address(self, impression_id: int) -> str | None:
+        jpeg = self._jpegs.get(impression_id) if impression_id in self._chosen else None
+        return None if jpeg is None else data_address(_reduced(jpeg, self.size))
+
+
+def data_address(jpeg: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode("ascii")
+
+
+def _reduced(jpeg: bytes, size: int) -> bytes:
+    with Image.open(io.BytesIO(jpeg)) as image:
+        scale = size / math.sqrt(image.width * image.height)
+        image.thumbnail((math.ceil(image.width * scale), math.ceil(image.height * scale)), reducing_gap=1)
+        reduced = io.BytesIO()
+        image.save(reduced, "JPEG", quality=_QUALITY, optimize=True)
+    return min(jpeg, reduced.getvalue(), key=len)
