@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 def pick(rng: Generator, choices: Sequence[T]) -> T:
     """Return one of the choices, with its own type (`rng.choice` would make it a NumPy value)."""
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def mottle(rng: Generator, shape: tuple[int, ...], grain: float) -> Floats:

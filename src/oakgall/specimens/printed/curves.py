@@ -5,6 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from oakgall.geometry import Box
 from oakgall.records.arrays import Array
 
 Path: TypeAlias = Array
@@ -15,7 +16,12 @@ SUBPIXEL_BITS = 4
 
 def fixed_point(path: Path) -> Array:
     """Return a path that is in pixels as OpenCV's drawing calls take it with `shift=SUBPIXEL_BITS`."""
-    return np.rint(np.stack([path.real, path.imag], axis=-1) * 2**SUBPIXEL_BITS).astype(np.int32)
+    return np.rint((path * 2.0**SUBPIXEL_BITS).view(np.float64)).astype(np.int32).reshape(-1, 2)
+
+
+def bounds(path: Path) -> Box:
+    """Return the box round a path that is in pixels."""
+    return Box.from_edges(path.real.min(), path.imag.min(), path.real.max(), path.imag.max())
 
 
 def smooth(corners: ArrayLike, closed: bool = False) -> Path:
@@ -57,7 +63,8 @@ def rectangle(left: float, top: float, right: float, bottom: float) -> Path:
 
 
 def normals(path: Path) -> Path:
-    heading = np.gradient(path)
+    ends = np.concatenate([path[:1], path, path[-1:]])
+    heading = ends[2:] - ends[:-2]
     return 1j * heading / (np.abs(heading) + 1e-12)
 
 

@@ -1,4 +1,4 @@
-"""Cutting a design in wood. Each cutter keeps to its outlines, and makes the fine cuts in a way of his own."""
+"""Cutting a design in wood. Every cutter keeps to its outlines, and no two make the same fine cuts."""
 
 from dataclasses import dataclass
 
@@ -9,12 +9,13 @@ from numpy.random import Generator
 from oakgall.geometry import Box
 from oakgall.records.arrays import Array, Grey
 from oakgall.specimens.printed.chance import mottle
-from oakgall.specimens.printed.curves import SUBPIXEL_BITS, Path, fixed_point
+from oakgall.specimens.printed.curves import SUBPIXEL_BITS, Path, bounds, fixed_point, ribbon
 from oakgall.specimens.printed.damage import Damage, foretell_damage
 from oakgall.specimens.printed.designs.marks import Cut, Design, Drawing, Mark
 
 _FACE_SIZE = 640  # pixels to a design's size, so that its finest line is three wide
-_SLIP = 0.0035  # how far a cutter strays from the drawing, as a share of its size: half a line's width
+_SLIP = 0.005  # how far a cutter strays from the drawing, as a share of its size: about a line's width
+_HATCH_PITCH = 2.8  # line widths from one hatch line to the next: any closer, and ink fills the gaps
 _WOOD, _CUT_AWAY = 255, 0
 
 
@@ -62,10 +63,17 @@ class _Cutter:
         self.face = np.zeros((height, width), np.uint8)
         self.centre = complex(width, height) / 2
         self.boldness = rng.uniform(0.88, 1.12)
+        across, down = (mottle(rng, self.face.shape, 0.11 * self.scale) for _ in range(2))
+        self.waver = (across + 1j * down) * (0.7 * _SLIP * self.scale)
 
     def cut(self, mark: Mark) -> None:
-        slip = complex(*self.rng.normal(0, _SLIP * self.scale * 0.5, 2))
-        rings = [ring * self.scale + self.centre + slip for ring in (mark.path, *mark.holes)]
+        slip = complex(*self.rng.normal(0, _SLIP * self.scale * 0.4, 2))
+        rings = [self._follow(ring, slip, 0.15 if mark.ruled else 1) for ring in (mark.path, *mark.holes)]
+        if mark.cut in (Cut.LINE, Cut.WHITE_LINE):
+            # Veins and creases are cut by eye, each at a slant and length of its own.
+            middle = rings[0].mean()
+            stray = complex(*self.rng.normal(0, _SLIP * self.scale, 2)) / max(8, abs(rings[0][0] - middle))
+            rings = [middle + (rings[0] - middle) * (1 + 0.6 * stray)]
         weight = mark.weight * self.scale * self.boldness * self.rng.uniform(0.85, 1.15)
         match mark.cut:
             case Cut.BLACK | Cut.WHITE:
@@ -78,37 +86,34 @@ class _Cutter:
                 self._shade(mark, rings, weight)
 
     def finish(self) -> Grey:
-        """Return the face with the waver of a hand in every line, and corners that a knife could cut."""
-        shape = self.face.shape
-        rows, columns = np.indices(shape, dtype=np.float32)
-        across, down = (
-            grid + mottle(self.rng, shape, 0.06 * self.scale) * np.float32(_SLIP * self.scale * 0.6)
-            for grid in (columns, rows)
-        )
-        face = cv2.GaussianBlur(cv2.remap(self.face, across, down, cv2.INTER_LINEAR), (5, 5), 1.1)
-        level = np.clip(128 + 22 * mottle(self.rng, shape, 9), 50, 205)
+        """Return the face with the slightly ragged edges and blunt corners that a knife leaves."""
+        face = cv2.GaussianBlur(self.face, (5, 5), 1.0)
+        level = np.clip(120 + 20 * mottle(self.rng, face.shape, 9), 50, 205)
         return (face > level).astype(np.uint8) * _WOOD
+
+    def _follow(self, path: Path, slip: complex, freedom: float) -> Path:
+        """Return a path in pixels, as this hand traces it."""
+        path = path * self.scale + self.centre
+        at = np.ravel_multi_index(
+            (path.imag.astype(int), path.real.astype(int)), self.face.shape, mode="clip"
+        )
+        return path + freedom * (slip + self.waver.flat[at])
 
     def _contour(self, rings: list[Path], weight: float, inside: int) -> None:
         # Moved a little down and to the right, the contour swells on the shaded side.
-        outline = [fixed_point(ring + 0.25 * weight * (1 + 1j)) for ring in rings]
-        thickness = max(1, round(2 * weight) - 1)
+        outline = [fixed_point(ring + 0.15 * weight * (1 + 1j)) for ring in rings]
+        thickness = round(2 * weight) + 1
         cv2.polylines(self.face, outline, True, 255 - inside, thickness, cv2.LINE_8, SUBPIXEL_BITS)
         _fill(self.face, rings, inside)
 
     def _line(self, path: Path, weight: float, value: int) -> None:
         """A knife enters and leaves the wood gradually, so a line tapers."""
-        heading = np.gradient(path)
-        swell = 0.35 + 0.75 * np.sin(np.linspace(0.2, np.pi, len(path)))
-        side = 0.5j * (weight - 0.5) * swell * heading / (np.abs(heading) + 1e-9)
-        _fill(self.face, [np.concatenate([path + side, (path - side)[::-1]])], value)
+        swell = 0.35 + 0.75 * np.sin(0.2 + np.arange(len(path)) * (2.9 / (len(path) - 1)))
+        _fill(self.face, [ribbon(path, (weight - 0.5) * swell)], value)
 
     def _shade(self, mark: Mark, rings: list[Path], weight: float) -> None:
         height, width = self.face.shape
-        left, top, right, bottom = (
-            edge(part) for edge in (np.min, np.max) for part in (rings[0].real, rings[0].imag)
-        )
-        box = Box.from_edges(left, top, right, bottom).intersection(Box(0, 0, width, height))
+        box = bounds(rings[0]).intersection(Box(0, 0, width, height))
         if not box.area:
             return
         within = np.zeros((box.height, box.width), np.uint8)
@@ -122,17 +127,17 @@ class _Cutter:
     def _hatching(self, box: Box, weight: float, angle: float) -> Array:
         angle += self.rng.normal(0, 0.03)
         rows, columns = np.ogrid[: box.height, : box.width]
-        lines = (rows * np.cos(angle) - columns * np.sin(angle)) / (2 * weight) + self.rng.random()
+        lines = (rows * np.cos(angle) - columns * np.sin(angle)) / (_HATCH_PITCH * weight) + self.rng.random()
         lines += 0.11 * mottle(self.rng, lines.shape, 7 * weight)
-        return lines - np.floor(lines) < 0.45
+        return lines - np.floor(lines) < 1 / _HATCH_PITCH
 
     def _dots(self, box: Box, weight: float) -> Grey:
         ground = np.full((box.height, box.width), _WOOD, np.uint8)
-        pitch = 3.3 * weight
+        pitch = 4 * weight
         rows, columns = np.mgrid[: int(box.height / pitch) + 2, : int(box.width / pitch) + 2]
         spots = (columns + rows % 2 / 2 + 1j * rows).ravel() - complex(*self.rng.random(2))
         spots += self.rng.normal(0, 0.14, (len(spots), 2)) @ [1, 1j]
-        radii = self.rng.uniform(0.5, 0.8, len(spots)) * weight * 2**SUBPIXEL_BITS
+        radii = self.rng.uniform(0.7, 1.05, len(spots)) * weight * 2**SUBPIXEL_BITS
         for spot, radius in zip(fixed_point(spots * pitch).tolist(), radii, strict=True):
             cv2.circle(ground, spot, round(radius), _CUT_AWAY, -1, cv2.LINE_8, SUBPIXEL_BITS)
         return ground

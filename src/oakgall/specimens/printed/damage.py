@@ -10,7 +10,7 @@ from numpy.random import Generator
 from oakgall.geometry import Box
 from oakgall.records.arrays import Grey
 from oakgall.specimens.printed.chance import pick
-from oakgall.specimens.printed.curves import SUBPIXEL_BITS, Path, fixed_point, oval, ribbon
+from oakgall.specimens.printed.curves import SUBPIXEL_BITS, Path, bounds, fixed_point, oval, ribbon
 
 MISHAPS = 6  # in the life of a block
 
@@ -30,8 +30,7 @@ class Damage:
 
     @property
     def box(self) -> Box:
-        across, down = self.outline.real, self.outline.imag
-        return Box.from_edges(across.min(), down.min(), across.max(), down.max())
+        return bounds(self.outline)
 
     def inflict(self, face: Grey) -> None:
         cv2.fillPoly(face, [fixed_point(self.outline)], 0, cv2.LINE_8, SUBPIXEL_BITS)

@@ -42,4 +42,6 @@ def cast_sort(character: str, face: Face, size: int) -> Sort:
     left, top, right, bottom = (int(edge) for edge in font.getbbox(character, anchor="ls"))
     image = Image.new("L", (max(1, right - left), max(1, bottom - top)))
     ImageDraw.Draw(image).text((-left, -top), character, fill=255, font=font, anchor="ls")
-    return Sort(np.asarray(image), left, top, font.getlength(character))
+    # Old type is heavier than these fonts, so the pixels that a stroke only touches count for more.
+    heavier = (255 * np.sqrt(np.asarray(image) / 255)).astype(np.uint8)
+    return Sort(heavier, left, top, font.getlength(character))

@@ -87,7 +87,8 @@ class Forme:
         if opening is not None:
             letter = opening if isinstance(opening, str) else opening.block.design.letter
             height, width = self._open_with(opening)
-            depth, indent = -(-height // self.fount.leading), width + 12
+            clearance = 0 if isinstance(opening, str) else 8
+            depth, indent = -(-(height + clearance) // self.fount.leading), width + 14
             words[0] = capitals(noun(self.rng, letter)[1:])
         else:
             words[0] = noun(self.rng).capitalize()

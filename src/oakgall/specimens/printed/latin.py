@@ -31,6 +31,8 @@ def prose(rng: Generator, count: int) -> list[str]:
     words: list[str] = []
     for _ in range(count):
         word = pick(rng, _PARTICLES) if rng.random() < 0.35 else pick(rng, _STEMS) + pick(rng, _ENDINGS)
+        if words and words[-1] in _PARTICLES and word == words[-1]:
+            word = noun(rng)
         if words and words[-1].endswith("."):
             word = word.capitalize()
         stop = pick(rng, ",,,:..") if len(word) > 5 and rng.random() < 0.25 else ""

@@ -8,15 +8,16 @@ from numpy.random import Generator
 from oakgall.records.books import Book
 from oakgall.specimens.printed.chance import pick
 from oakgall.specimens.printed.fonts import Face
-from oakgall.specimens.printed.forme import Forme, StockBlock
+from oakgall.specimens.printed.forme import MEASURE, Forme, StockBlock
 from oakgall.specimens.printed.latin import INITIALS, capitals, noun, prose, roman_numeral
 from oakgall.specimens.printed.shops import Shop
+from oakgall.specimens.printed.typesetting import Fount, take_line
 
 
 def compose_book(book: Book, shop: Shop, pages: int, rng: Generator) -> Iterator[Forme]:
-    """Yield a title page, and then in turn an opening, a page with a picture and the end of a part."""
+    """Yield a title page, and then in turn an opening, a picture, the end of a part and a dialogue."""
     compositor = _Compositor(book, shop, rng)
-    layouts = cycle((compositor.opening, compositor.picture, compositor.ending))
+    layouts = cycle((compositor.opening, compositor.picture, compositor.ending, compositor.dialogue))
     for number in range(pages):
         forme = Forme(shop.fount, number % 2 == 0, rng)
         (next(layouts) if number else compositor.title)(forme)
@@ -36,8 +37,10 @@ class _Compositor:
         forme.heading(" ".join(rest), 52)
         forme.heading(capitals(f"{noun(self.rng)} {noun(self.rng)} libri III."), 32)
         forme.y += 20
-        for words in (8, 6, 4):
-            forme.heading(" ".join(prose(self.rng, words)), 31, Face.ITALIC)
+        words = [noun(self.rng).capitalize(), *prose(self.rng, 40)]
+        fount = Fount(Face.ITALIC, 31)
+        for share in (0.95, 0.7, 0.45):
+            forme.heading(take_line(words, fount, share * MEASURE), fount.size, fount.face)
         forme.y += 45
         forme.centre(self.shop.device)
         forme.y += max(0, forme.room - 170)
@@ -74,6 +77,13 @@ class _Compositor:
         forme.heading("FINIS.", 34)
         forme.y += 24
         forme.centre(self.shop.tailpiece)
+
+    def dialogue(self, forme: Forme) -> None:
+        forme.heading("DIALOGVS.", 48)
+        forme.y += 14
+        forme.centre(*self.shop.figures)
+        self._chapter(forme, next(self.initials))
+        self._fill(forme)
 
     def _running_head(self, forme: Forme) -> None:
         forme.heading(capitals(self.book.title), 25)

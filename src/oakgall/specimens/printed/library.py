@@ -27,9 +27,10 @@ def make_library(
 ) -> list[SpecimenBook]:
     """Return each printer's books in order of date. A page is 1000 x 1500 pixels.
 
-    A printer uses the same blocks in all his books, more damaged in each, and no block passes between
-    printers. Each but the first owns a recut copy of an initial of the one before: both appear on the second
-    page of their books. Four pages show every kind of ornament, and more repeat blocks within a book.
+    A shop uses the same blocks in all its books, and no block passes between shops. Its initials, headpiece
+    and device suffer one more mishap with each book. Each shop but the first owns a recut copy of an initial
+    of the one before: both appear on the second page of their books. Four pages show every kind of ornament.
+    A fifth has unframed figures side by side, and from there on blocks recur within a book.
     """
     if min(printers, books_each, pages_each) < 1:
         raise UsageError("A specimen library needs at least one printer, one book each and one page each.")

@@ -34,7 +34,7 @@ class Presswork:
 
     @classmethod
     def random(cls, rng: Generator) -> "Presswork":
-        light, tan = rng.uniform(222, 242), rng.uniform(0.5, 1.3)
+        light, tan = rng.uniform(228, 243), rng.uniform(0.7, 1.25)
         return cls(
             spread=rng.uniform(-0.5, 0.6),
             unevenness=rng.uniform(0.2, 0.7),
@@ -67,7 +67,7 @@ def pull(forme: Grey, verso: Grey, work: Presswork, rng: Generator, softness: fl
     cover = np.clip((relief - level) * 2.3 + 0.5, 0, 1)
     # Where it runs short, it misses the hollows of the paper.
     cover *= np.clip(1.25 + 0.3 * supply - 0.24 * fibres, 0.25, 1) * np.clip(0.95 + 0.08 * supply, 0.7, 1)
-    light = 1 + 0.011 * fibres + 0.012 * mottle(rng, shape, 130 * softness)
+    light = 1 + 0.011 * fibres + 0.007 * mottle(rng, shape, 200 * softness) + 0.004 * mottle(rng, shape, 14)
     light -= cv2.GaussianBlur(cv2.flip(verso, 1), (0, 0), 2 * softness) * np.float32(work.show_through / 255)
     bare = light * (1 - cover)
     channels = zip(work.paper, work.ink, strict=True)
@@ -95,7 +95,7 @@ def print_impression(
     face = block.face_at(size, damage)
     forme = np.pad(face, [(round(side * _MARGIN),) * 2 for side in face.shape])
     verso = np.zeros_like(forme)
-    fount = Fount(Face.ROMAN, max(6, round(size / 7)))
+    fount = Fount(Face.ROMAN, max(6, round(size / 9)))
     for baseline in range(int(rng.integers(fount.leading)), len(verso) + fount.size, fount.leading):
         set_line(verso, " ".join(prose(rng, verso.shape[1] // fount.size)), fount, 0, baseline, rng)
-    return pull(forme, verso, work or Presswork.random(rng), rng, softness=max(0.45, size / 400))
+    return pull(forme, verso, work or Presswork.random(rng), rng, softness=max(0.45, size / 520))

@@ -31,6 +31,7 @@ class Shop:
     device: StockBlock
     illustration: StockBlock
     fleurons: StockBlock
+    figures: tuple[StockBlock, ...]
 
     def aged(self, damage: int) -> "Shop":
         """Return the shop once its initials, headpiece and device have each had so many mishaps."""
@@ -48,7 +49,8 @@ def found_shop(number: int, rival: Shop | None, rng: Generator) -> Shop:
     initials = (
         [replace(rival.initials[1], block=cut_block(rival.initials[1].block.design, rng))] if rival else []
     )
-    for letter in rng.permutation(list(INITIALS))[len(initials) : _INITIALS_EACH]:
+    letters = [letter for letter in INITIALS if all(letter != copy.block.design.letter for copy in initials)]
+    for letter in rng.permutation(letters)[len(initials) : _INITIALS_EACH]:
         initials.append(_commission(Kind.INITIAL, rng, rng.uniform(205, 280), letter=str(letter)))
     return Shop(
         name=f"Shop of the {_SIGNS[sign]}" + (f" {round_ + 1}" if round_ else ""),
@@ -59,13 +61,19 @@ def found_shop(number: int, rival: Shop | None, rng: Generator) -> Shop:
         device=_commission(Kind.DEVICE, rng, rng.uniform(380, 440)),
         illustration=_commission(Kind.ILLUSTRATION, rng, rng.uniform(430, 500), tallest=520),
         fleurons=_commission(Kind.FLEURON, rng, MEASURE),
+        figures=tuple(_commission(Kind.ILLUSTRATION, rng, 290, tallest=400, figure=True) for _ in range(2)),
     )
 
 
 def _commission(
-    kind: Kind, rng: Generator, size: float, letter: str | None = None, tallest: float = 560
+    kind: Kind,
+    rng: Generator,
+    size: float,
+    letter: str | None = None,
+    tallest: float = 560,
+    figure: bool = False,
 ) -> StockBlock:
     """Return a new block of this size, or as large as fits the page."""
-    block = cut_block(draw_design(kind, rng, letter), rng)
+    block = cut_block(draw_design(kind, rng, letter, figure=figure), rng)
     height, width = block.face.shape
     return StockBlock(block, min(size, np.sqrt(width * height) * min(MEASURE / width, tallest / height)))

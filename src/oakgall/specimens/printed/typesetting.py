@@ -54,7 +54,11 @@ def take_line(words: list[str], fount: Fount, measure: float) -> str:
         line += " " + words.pop(0)
     word = words[0] if words else ""
     for cut in range(len(word) - 3, 1, -1):
-        if word[cut - 1] in "aeiou" and fount.width(divided := f"{line} {word[:cut]}-") <= measure:
+        if (
+            word[cut - 1] in "aeio"
+            and word[cut + 1] in "aeiou"
+            and fount.width(divided := f"{line} {word[:cut]}-") <= measure
+        ):
             words[0] = word[cut:]
             return divided
     return line

@@ -13,22 +13,30 @@ from oakgall.specimens.printed.designs.decoration import (
     draw_initial,
     draw_tailpiece,
 )
+from oakgall.specimens.printed.designs.devices import draw_device
 from oakgall.specimens.printed.designs.marks import Design
+from oakgall.specimens.printed.designs.pictures import draw_figure, draw_scene
 from oakgall.specimens.printed.latin import INITIALS
 
 _DESIGNERS = {
     Kind.HEADPIECE: draw_headpiece,
     Kind.TAILPIECE: draw_tailpiece,
-    Kind.DEVICE: draw_tailpiece,
-    Kind.ILLUSTRATION: draw_tailpiece,
+    Kind.DEVICE: draw_device,
+    Kind.ILLUSTRATION: draw_scene,
     Kind.FLEURON: draw_fleuron,
 }
 
 
-def draw_design(kind: Kind, rng: Generator, letter: str | None = None) -> Design:
-    """Return a new design. An initial shows `letter`, or one chosen at random; other kinds ignore it."""
+def draw_design(kind: Kind, rng: Generator, letter: str | None = None, *, figure: bool = False) -> Design:
+    """Return a new design.
+
+    An initial shows `letter`, or one chosen at random. An illustration is a framed scene, or with `figure`
+    one unframed person. Other kinds ignore both.
+    """
     kind = Kind(kind)
     name = f"{kind}-{rng.bytes(6).hex()}"
+    if kind is Kind.ILLUSTRATION and figure:
+        return Design(name, kind, "", draw_figure(rng))
     if kind is not Kind.INITIAL:
         return Design(name, kind, "", _DESIGNERS[kind](rng))
     if letter is None:

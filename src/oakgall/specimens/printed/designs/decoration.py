@@ -25,14 +25,16 @@ def frame(width: float, height: float, rng: Generator, rule: float = 0.014) -> l
             rectangle(edge - width / 2, edge - height / 2, width / 2 - edge, height / 2 - edge)
             for edge in (inset, inset + thickness)
         )
-        marks.append(Mark(cut, outer, holes=(inner,)))
+        marks.append(Mark(cut, outer, holes=(inner,), ruled=True))
         inset += thickness
     return marks
 
 
 def _ground(cut: Cut, width: float, height: float, rng: Generator) -> Mark:
-    area = rectangle(-width / 2, -height / 2, width / 2, height / 2)
-    return Mark(cut, area, rng.uniform(0.0085, 0.011), angle=pick(rng, (0, 0, 0.8, -0.8, np.pi / 2)))
+    area = rectangle(0.01 - width / 2, 0.01 - height / 2, width / 2 - 0.01, height / 2 - 0.01)
+    return Mark(
+        cut, area, rng.uniform(0.007, 0.0095), angle=pick(rng, (0, 0, 0.8, -0.8, np.pi / 2)), ruled=True
+    )
 
 
 def draw_initial(letter: str, rng: Generator) -> Drawing:
@@ -105,5 +107,8 @@ def draw_fleuron(rng: Generator) -> Drawing:
         *leaf(plant, 0.1j, tip, rng.uniform(0, 0.25)),
     ]
     marks = [*with_reflection(half), *leaf(plant, 0.2j, -0.49j, 0), plant.body(oval(0.1j, 0.08))]
-    turned = place(marks, 0, pick(rng, (1, -1, 1j)))
-    return Drawing(turned, 1.06, 1.06, repeats=int(rng.integers(9, 15)))
+    # One sprig fills the piece, or two or four smaller ones spring from its middle.
+    turns = pick(rng, ((1,), (-1,), (1j,), (1j, -1j), (1, -1), (1, 1j, -1, -1j)))
+    scale, rise = (1, 0j) if len(turns) == 1 else (0.6, -0.22j)
+    piece = [mark for turn in turns for mark in place(marks, rise * turn, scale * turn)]
+    return Drawing(piece, 1.06, 1.06, repeats=int(rng.integers(9, 15)))

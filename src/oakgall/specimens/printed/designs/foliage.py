@@ -49,7 +49,9 @@ def grow_foliage(outline: Path, plant: Plant, largest: float, rng: Generator) ->
         room.take(coil.path[::3], plant.stem / 2)
         room.take(np.array([coil.centre]), coil.radius * 0.5)
     leaves = _fill_with_leaves(room, coils, plant, rng)
-    return [*leaves, *(stem(plant, coil.path) for coil in reversed(coils)), *blooms]
+    stems = [stem(plant, coil.path) for coil in reversed(coils)]
+    # Black stems go last, or the white contours of the blooms would sever them.
+    return [*leaves, *blooms, *stems] if plant.solid else [*leaves, *stems, *blooms]
 
 
 def _pack_coils(room: _Room, largest: float, rng: Generator) -> list[_Coil]:
@@ -95,7 +97,7 @@ def _fill_with_leaves(room: _Room, coils: list[_Coil], plant: Plant, rng: Genera
     for _ in range(_MOST_LEAVES):
         gap = np.argmax(room.free)
         spot, free = room.spots[gap], min(room.free[gap], 0.065)
-        if free < 0.016:
+        if free < plant.smallest_gap:
             break
         nearest = np.argmin(np.abs(stems - spot))
         base = behind[nearest]

@@ -19,12 +19,20 @@ class Plant:
     lobes: int  # on each side of a leaf
     plumpness: float  # a leaf's width over its length
     weight: float  # of contours
+    smallest_gap: float = 0.016  # the radius of the least space that gets a leaf
 
     @classmethod
     def random(cls, rng: Generator, solid: bool) -> "Plant":
         stem = rng.uniform(0.009, 0.014) if solid else rng.uniform(0.018, 0.027)
         plumpness = rng.uniform(0.36, 0.46) if solid else rng.uniform(0.5, 0.66)
-        return cls(solid, stem, pick(rng, (0, 3, 3, 4, 5)), plumpness, rng.uniform(0.005, 0.007))
+        return cls(
+            solid,
+            stem,
+            pick(rng, (0, 3, 3, 4, 5)),
+            plumpness,
+            rng.uniform(0.0055, 0.0075),
+            rng.uniform(0.016, 0.03),
+        )
 
     def body(self, outline: Path) -> Mark:
         return Mark(Cut.HALOED if self.solid else Cut.OUTLINED, outline, self.weight)
@@ -59,7 +67,8 @@ def flower(plant: Plant, centre: complex, radius: float, rng: Generator) -> list
     """Return a rose or a daisy, seen from above."""
     petals, turn = pick(rng, (4, 5, 5, 6, 8)), rng.uniform(0, np.pi)
     marks = [plant.body(scalloped(centre, radius, petals, 0.4, turn))]
-    for ray in radius * np.exp(1j * (turn + np.arange(petals) * 2 * np.pi / petals)):
+    for petal in range(petals):
+        ray = radius * np.exp(1j * (turn + petal * 2 * np.pi / petals))
         marks.append(plant.vein(bow(centre + 0.2 * ray, centre + 0.75 * ray, points=4)))
     if radius > 0.06:
         marks.append(plant.body(scalloped(centre, radius * 0.58, petals, 0.35, turn + np.pi / petals)))
@@ -84,4 +93,5 @@ def palmette(plant: Plant, base: complex, tip: complex) -> list[Mark]:
 
 
 def stem(plant: Plant, path: Path) -> Mark:
-    return plant.body(ribbon(path, plant.stem * np.linspace(1.25, 0.65, len(path))))
+    outline = ribbon(path, plant.stem * np.linspace(1.25, 0.65, len(path)))
+    return Mark(Cut.BLACK, outline) if plant.solid else plant.body(outline)

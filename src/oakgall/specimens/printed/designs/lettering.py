@@ -1,5 +1,7 @@
 """Capitals as outlines, for cutting in wood."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -9,6 +11,7 @@ from oakgall.specimens.printed.fonts import Face, cast_sort
 _TRACED_EM = 300  # pixels
 
 
+@lru_cache(maxsize=256)
 def capital(letter: str, face: Face, cut: Cut, weight: float, widest: float = 1.05) -> Mark:
     """Return a letter of height 1 about the origin, squeezed if it is wider than `widest`."""
     inked = np.pad(cast_sort(letter, face, _TRACED_EM).face > 127, 3).astype(np.uint8)

@@ -7,6 +7,8 @@ from enum import Enum, auto
 from oakgall.records.ornaments import Kind
 from oakgall.specimens.printed.curves import Path
 
+FINE = 0.0042  # the weight of a picture's lines: just under 3 pixels of a block's face
+
 
 class Cut(Enum):
     """How a mark is to be cut. For HATCHED and DOTTED, each line and dot is left to the cutter."""
@@ -27,9 +29,10 @@ class Mark:
 
     cut: Cut
     path: Path
-    weight: float = 0.006  # of a line or contour; of a hatch line, which is as wide as its gap
+    weight: float = 0.006  # the width of a line or contour, or the radius of a dot
     holes: tuple[Path, ...] = ()
     angle: float = 0.0  # of hatching, in radians
+    ruled: bool = False  # cut against a straightedge
 
     def placed(self, origin: complex, scale: complex = 1, mirrored: bool = False) -> "Mark":
         """Return the mark mirrored about x = 0 if asked, multiplied by `scale` and moved to `origin`."""
@@ -37,6 +40,14 @@ class Mark:
             origin + scale * (-ring.conj() if mirrored else ring) for ring in (self.path, *self.holes)
         )
         return replace(self, path=path, holes=tuple(holes), angle=-self.angle if mirrored else self.angle)
+
+
+def outlined(path: Path, weight: float = FINE) -> Mark:
+    return Mark(Cut.OUTLINED, path, weight)
+
+
+def strokes(paths: Iterable[Path]) -> list[Mark]:
+    return [Mark(Cut.LINE, path, FINE) for path in paths]
 
 
 def place(marks: Iterable[Mark], origin: complex, scale: complex = 1, mirrored: bool = False) -> list[Mark]:
