@@ -119,3 +119,9 @@ def test_an_initial_needs_one_capital(letter):
 def test_damage_that_never_happens_is_refused(block, damage):
     with pytest.raises(UsageError, match="0 to 6"):
         print_impression(block, np.random.default_rng(0), damage=damage)
+
+
+@pytest.mark.parametrize("size", [0, 1e6, float("nan")])
+def test_an_absurd_size_is_refused(block, size):
+    with pytest.raises(UsageError, match="8 to 4000"):
+        print_impression(block, np.random.default_rng(0), size)

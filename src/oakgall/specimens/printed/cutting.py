@@ -67,8 +67,8 @@ class _Cutter:
         self.waver = (across + 1j * down) * (0.7 * _SLIP * self.scale)
 
     def cut(self, mark: Mark) -> None:
-        slip = complex(*self.rng.normal(0, _SLIP * self.scale * 0.4, 2))
-        rings = [self._follow(ring, slip, 0.15 if mark.ruled else 1) for ring in (mark.path, *mark.holes)]
+        slip = complex(*self.rng.normal(0, _SLIP * self.scale * 0.7, 2))
+        rings = [self._follow(ring, slip, mark.freedom) for ring in (mark.path, *mark.holes)]
         if mark.cut in (Cut.LINE, Cut.WHITE_LINE):
             # Veins and creases are cut by eye, each at a slant and length of its own.
             middle = rings[0].mean()

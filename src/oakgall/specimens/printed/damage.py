@@ -50,7 +50,8 @@ def foretell_damage(face: Grey, rng: Generator) -> tuple[Damage, ...]:
 
 def _outermost(face: Grey, rng: Generator) -> tuple[complex, complex]:
     """Return the first wood that is met from above or below, and the direction inwards."""
-    column = rng.choice(np.flatnonzero(face.any(axis=0)))
+    columns = np.flatnonzero(face.any(axis=0))
+    column = columns[int(rng.uniform(0.08, 0.92) * len(columns))]
     rows = np.flatnonzero(face[:, column])
     return pick(rng, ((complex(column, rows[0]), 1j), (complex(column, rows[-1]), -1j)))
 

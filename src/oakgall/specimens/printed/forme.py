@@ -98,7 +98,7 @@ class Forme:
             last = number == lines - 1 and self.room >= 2 * self.fount.leading
             measure = (MEASURE - inset) * (self.rng.uniform(0.4, 0.9) if last else 1)
             text = take_line(words, self.fount, measure)
-            text, measure = (text.rstrip("-,:.") + ".", 0) if last else (text, measure)
+            text, measure = (text.rstrip("-,:.& ") + ".", 0) if last else (text, measure)
             baseline = self.y + round(0.75 * self.fount.size)
             set_line(self.surface, text, self.fount, self.left + inset, baseline, self.rng, measure)
             self.y += self.fount.leading

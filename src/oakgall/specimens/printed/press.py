@@ -1,6 +1,6 @@
 """Pulling a print: ink, pressure and paper."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -16,6 +16,7 @@ from oakgall.specimens.printed.typesetting import Fount, set_line
 
 BLACK = (36, 30, 27)
 RED = (178, 52, 36)
+_SMALLEST, _LARGEST = 8, 4000  # pixels
 _MARGIN = 0.06  # of each side of a single impression
 
 
@@ -92,10 +93,18 @@ def print_impression(
     """
     if not 0 <= damage <= len(block.damage):
         raise UsageError(f"A block cannot have suffered {damage} mishaps. Give 0 to {len(block.damage)}.")
+    if not _SMALLEST <= size <= _LARGEST:
+        raise UsageError(
+            f"A specimen cannot be printed at size {size}. Give {_SMALLEST} to {_LARGEST} pixels."
+        )
     face = block.face_at(size, damage)
     forme = np.pad(face, [(round(side * _MARGIN),) * 2 for side in face.shape])
     verso = np.zeros_like(forme)
     fount = Fount(Face.ROMAN, max(6, round(size / 9)))
     for baseline in range(int(rng.integers(fount.leading)), len(verso) + fount.size, fount.leading):
         set_line(verso, " ".join(prose(rng, verso.shape[1] // fount.size)), fount, 0, baseline, rng)
-    return pull(forme, verso, work or Presswork.random(rng), rng, softness=max(0.45, size / 520))
+    if work is None:
+        work = Presswork.random(rng)
+        # At full skew, the ends of a long row would leave its narrow margin.
+        work = replace(work, skew=work.skew * min(1, 5 * len(face) / face.shape[1]))
+    return pull(forme, verso, work, rng, softness=max(0.45, size / 520))

@@ -8,7 +8,7 @@ from oakgall.specimens.printed.curves import oval, polygon, rectangle, smooth
 from oakgall.specimens.printed.designs.foliage import grow_foliage
 from oakgall.specimens.printed.designs.leaves import Plant, flower, leaf, palmette, stem
 from oakgall.specimens.printed.designs.lettering import capital
-from oakgall.specimens.printed.designs.marks import Cut, Drawing, Mark, place, with_reflection
+from oakgall.specimens.printed.designs.marks import RULED, Cut, Drawing, Mark, place, with_reflection
 from oakgall.specimens.printed.fonts import Face
 
 _GROUNDS = (Cut.BLACK, Cut.DOTTED, Cut.DOTTED, Cut.HATCHED, Cut.HATCHED, Cut.WHITE, Cut.WHITE)
@@ -25,7 +25,7 @@ def frame(width: float, height: float, rng: Generator, rule: float = 0.014) -> l
             rectangle(edge - width / 2, edge - height / 2, width / 2 - edge, height / 2 - edge)
             for edge in (inset, inset + thickness)
         )
-        marks.append(Mark(cut, outer, holes=(inner,), ruled=True))
+        marks.append(Mark(cut, outer, holes=(inner,), freedom=RULED))
         inset += thickness
     return marks
 
@@ -33,7 +33,7 @@ def frame(width: float, height: float, rng: Generator, rule: float = 0.014) -> l
 def _ground(cut: Cut, width: float, height: float, rng: Generator) -> Mark:
     area = rectangle(0.01 - width / 2, 0.01 - height / 2, width / 2 - 0.01, height / 2 - 0.01)
     return Mark(
-        cut, area, rng.uniform(0.007, 0.0095), angle=pick(rng, (0, 0, 0.8, -0.8, np.pi / 2)), ruled=True
+        cut, area, rng.uniform(0.007, 0.0095), angle=pick(rng, (0, 0, 0.8, -0.8, np.pi / 2)), freedom=RULED
     )
 
 
@@ -96,7 +96,7 @@ def draw_tailpiece(rng: Generator) -> Drawing:
 
 def draw_fleuron(rng: Generator) -> Drawing:
     """Return one printer's flower, to be cast and set in a row."""
-    plant = Plant(True, 0.045, pick(rng, (0, 0, 2, 3)), rng.uniform(0.45, 0.6), 0.025)
+    plant = Plant(True, 0.06, pick(rng, (0, 0, 2, 3)), rng.uniform(0.45, 0.6), 0.016)
     along = np.linspace(0, 1, 30)
     eye = complex(rng.uniform(0.26, 0.32), rng.uniform(0.2, 0.3))
     curl = eye + (0.22 - 0.17 * along) * np.exp(1j * (np.pi + along * rng.uniform(6, 8)))
@@ -109,6 +109,7 @@ def draw_fleuron(rng: Generator) -> Drawing:
     marks = [*with_reflection(half), *leaf(plant, 0.2j, -0.49j, 0), plant.body(oval(0.1j, 0.08))]
     # One sprig fills the piece, or two or four smaller ones spring from its middle.
     turns = pick(rng, ((1,), (-1,), (1j,), (1j, -1j), (1, -1), (1, 1j, -1, -1j)))
-    scale, rise = (1, 0j) if len(turns) == 1 else (0.6, -0.22j)
+    scale, rise = (1, 0j) if len(turns) == 1 else (0.62, -0.2j)
     piece = [mark for turn in turns for mark in place(marks, rise * turn, scale * turn)]
-    return Drawing(piece, 1.06, 1.06, repeats=int(rng.integers(9, 15)))
+    reach = max(np.abs(mark.path.real).max() for mark in piece)
+    return Drawing(piece, 2.1 * reach, 1.08, repeats=round(rng.uniform(4.5, 7) / reach))

@@ -1,5 +1,6 @@
 """Leaves, flowers and fruit, in outline or in solid black."""
 
+import cmath
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +58,7 @@ def leaf(plant: Plant, base: complex, tip: complex, bend: float) -> list[Mark]:
     if length > 0.07:
         marks.append(plant.vein(spine[9:29]))
     if length > 0.11 and not plant.solid:
-        shaded = np.linspace(10, 26, int(length * 34)).astype(int)
+        shaded = np.linspace(10, 26, int(length * 34)).astype(int).tolist()
         for edge, starts in zip(edges, (shaded, shaded[::2]), strict=True):
             marks += [plant.vein(bow(spine[i], 0.75 * edge[i + 3] + 0.25 * spine[i], 0.1, 5)) for i in starts]
     return marks
@@ -68,7 +69,7 @@ def flower(plant: Plant, centre: complex, radius: float, rng: Generator) -> list
     petals, turn = pick(rng, (4, 5, 5, 6, 8)), rng.uniform(0, np.pi)
     marks = [plant.body(scalloped(centre, radius, petals, 0.4, turn))]
     for petal in range(petals):
-        ray = radius * np.exp(1j * (turn + petal * 2 * np.pi / petals))
+        ray = cmath.rect(radius, turn + petal * 2 * np.pi / petals)
         marks.append(plant.vein(bow(centre + 0.2 * ray, centre + 0.75 * ray, points=4)))
     if radius > 0.06:
         marks.append(plant.body(scalloped(centre, radius * 0.58, petals, 0.35, turn + np.pi / petals)))

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from oakgall.records.ornaments import Kind
 from oakgall.specimens.printed.curves import Path
 
+RULED = 0.15  # the freedom of a mark that is cut against a straightedge
 FINE = 0.0042  # the weight of a picture's lines: just under 3 pixels of a block's face
 
 
@@ -32,7 +33,7 @@ class Mark:
     weight: float = 0.006  # the width of a line or contour, or the radius of a dot
     holes: tuple[Path, ...] = ()
     angle: float = 0.0  # of hatching, in radians
-    ruled: bool = False  # cut against a straightedge
+    freedom: float = 1.0  # how far the cutter may stray: less for rules and letters than for a leaf
 
     def placed(self, origin: complex, scale: complex = 1, mirrored: bool = False) -> "Mark":
         """Return the mark mirrored about x = 0 if asked, multiplied by `scale` and moved to `origin`."""
