@@ -70,7 +70,9 @@ def _search(source: Path) -> list[Path | Failure]:
     try:
         source.stat()
         if source.is_file():
-            return [] if _is_litter(source) and not _is_page(source) else [source]
+            if _is_page(source):
+                return [source]
+            return [] if _is_litter(source) else [Failure(str(source), f"{source} is not an image.")]
         if (source / _COLLECTION_FILE).exists():
             return [Failure(str(source), f"{source} is an oakgall collection. Name a folder of scans.")]
     except OSError as error:
@@ -100,10 +102,10 @@ def _is_litter(path: Path) -> bool:
 
 
 def _is_page(path: Path) -> bool:
-    if path.name.startswith("._") or (path.exists() and not path.is_file()):
+    if path.name.startswith("._"):
         return False
     try:
-        return _PICTURE_SUFFIX.fullmatch(path.suffix) is not None or holds_picture(path)
+        return _PICTURE_SUFFIX.fullmatch(path.suffix) is not None or (path.is_file() and holds_picture(path))
     except OSError:
         return False
 

@@ -9,10 +9,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
 from oakgall.errors import InputError
 
 MAX_TABLE_BYTES = 200_000_000  # a catalogue of a million books is about half of this
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+# What spreadsheets write. Among all that chardet knows, a short table is misread more often.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "cp437", "cp850"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
+    *("gb18030", "big5"),
+)
 _SAMPLE = 20_000  # characters, from which the separator is found
 
 
@@ -35,28 +43,39 @@ def read_grids(path: Path) -> list[list[Line]]:
 
 
 def _sheets(path: Path, data: bytes) -> list[list[Line]]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
+    tells_merges = b"opendocument" not in data[:100]  # calamine cannot list them in an .ods
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [
             sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
         ]
-        sheets = [workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+        sheets = [workbook.get_sheet_by_name(name, load_merged_cells=tells_merges) for name in names]
     except CalamineError as error:
         raise InputError(f"{path} cannot be read as a workbook: {error}. Save it again as .xlsx.") from error
-    return [[_line(number, cells) for number, cells in enumerate(sheet, 1)] for sheet in sheets]
+    return [_sheet_lines(sheet) for sheet in sheets]
+
+
+def _sheet_lines(sheet: CalamineSheet) -> list[Line]:
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell that is merged down a column, such as one printer for several books, holds for each row.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row) and any(cell != "" for cell in row):
+                row[left] = rows[top][left]
+    return [_line(number, cells) for number, cells in enumerate(rows, 1)]
 
 
 def _csv_lines(path: Path, data: bytes) -> list[Line]:
     import chardet
     import clevercsv
 
-    encoding = chardet.detect(data, max_bytes=len(data))["encoding"] if data else "ascii"
+    encoding = chardet.detect(data, max_bytes=MAX_TABLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not a table in a known encoding. Save it as CSV UTF-8.") from error
+    if "\0" in text:
+        raise InputError(f"{path} holds null bytes, so is damaged or is no table. Save it as CSV UTF-8.")
     if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text):  # Excel's own way to name the separator
         separator, text = hint[1], text[hint.end() :]
     else:
@@ -84,4 +103,4 @@ def _cell(value: object) -> str | float:
         return float(value)
     if isinstance(value, datetime.datetime):
         value = value.isoformat(" ").removesuffix(" 00:00:00")
-    return unicodedata.normalize("NFC", str(value)).strip()
+    return unicodedata.normalize("NFC", str(value)).replace("\N{NO-BREAK SPACE}", " ").strip()

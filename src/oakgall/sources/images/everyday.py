@@ -4,6 +4,7 @@ Each is opened by its own class. `Image.open` would apply Pillow's pixel limit, 
 for maps and can only be lifted for the whole process.
 """
 
+import io
 import warnings
 from pathlib import Path
 
@@ -12,18 +13,24 @@ from PIL import ExifTags, Image
 
 from oakgall.records.arrays import Array
 from oakgall.sources.images.formats import Format
-from oakgall.sources.images.frames import Frame, Request, check_size
+from oakgall.sources.images.frames import Frame, Request, UnusableImageError, check_size
 from oakgall.sources.images.tones import to_srgb, without_alpha
 
+_JPEG_END = b"\xff\xd9"
 _PNG_DEPTH_OFFSET = 24  # bytes: the signature, then IHDR's length, name, width and height
 
 
 def decode_jpeg(path: Path, request: Request) -> Frame:
     from PIL.JpegImagePlugin import JpegImageFile
 
-    with path.open("rb") as file, JpegImageFile(file) as image:
+    data = path.read_bytes()
+    with io.BytesIO(data) as file, JpegImageFile(file) as image:
         width, height = image.size
         check_size(width, height)
+        # An unfinished download may be padded with zeros, which decode without complaint. The search
+        # starts after the headers, since a thumbnail among them has an end of its own.
+        if data.rfind(_JPEG_END, file.tell()) < 0:
+            raise UnusableImageError("is truncated: its picture data has no end. Copy it again.")
         step = min(2 ** request.halvings(width, height), width, height)
         image.draft("L" if request.grey else None, (width // step, height // step))
         return Frame(_pixels(image, request), width, height, _orientation(image))
@@ -47,9 +54,12 @@ def decode_png(path: Path, request: Request) -> Frame:
 def decode_webp(path: Path, request: Request) -> Frame:
     from PIL.WebPImagePlugin import WebPImageFile
 
-    with path.open("rb") as file, WebPImageFile(file) as image:
-        check_size(*image.size)
-        return Frame(_pixels(image, request), *image.size, _orientation(image))
+    try:
+        with path.open("rb") as file, WebPImageFile(file) as image:
+            check_size(*image.size)
+            return Frame(_pixels(image, request), *image.size, _orientation(image))
+    except Image.DecompressionBombError as error:  # this one class applies Pillow's limit itself
+        raise UnusableImageError("is too large to be read as WebP. Save it as TIFF or JPEG.") from error
 
 
 DECODERS = {Format.JPEG: decode_jpeg, Format.PNG: decode_png, Format.WEBP: decode_webp}

@@ -66,5 +66,7 @@ def unread_format(description: str) -> UnusableImageError:
 
 
 def _head(path: Path) -> bytes:
+    if path.is_fifo():  # opening it would wait for ever
+        raise UnusableImageError("is a pipe. Save the image as a file.")
     with path.open("rb") as file:
         return file.read(64)

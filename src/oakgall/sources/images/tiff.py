@@ -65,7 +65,7 @@ def _pyramids(path: Path) -> Iterator[list[list[TiffPage]]]:
 
 def _check_whole(file: TiffFile, images: list[TiffPage]) -> None:
     """tifffile stops in silence at the first page that is missing."""
-    if not images:
+    if not images or file.pages.next_page_offset is None:
         raise UnusableImageError(_TRUNCATED.format("its list of pages is missing"))
     handle = file.filehandle
     handle.seek(file.pages.next_page_offset)

@@ -81,6 +81,6 @@ def to_grey(pixels: Array) -> Grey:
     grey = cv2.cvtColor(np.ascontiguousarray(pixels), cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     if grey.dtype == np.uint8:
         return grey
-    brightest = int(pixels.max())
+    brightest = np.quantile(pixels[::4, ::4], 0.999)  # a few hot pixels must not darken the page
     bits = next(bits for bits in _SENSOR_DEPTHS if brightest < 2**bits)
-    return (grey >> (bits - 8)).astype(np.uint8)
+    return np.minimum(grey >> (bits - 8), 255).astype(np.uint8)
