@@ -10,7 +10,8 @@ from oakgall.records.ornaments import Block, Impression, Kind
 from oakgall.records.report import ReportContents
 
 # Pairs grow as the square of the books. Past these counts, the report says how many it leaves out.
-MOST_LINKS = 200
+MOST_LINKS_LISTED = 1000
+MOST_LINKS_PICTURED = 30
 MOST_BLOCKS_PICTURED_IN_A_LINK = 12
 
 
@@ -51,15 +52,16 @@ class BookEntry:
 class OrnamentLayout:
     books: Sequence[BookEntry]
     anchors: Mapping[str, str]  # by the book's name, which cannot itself stand in an address
-    links: Sequence[PicturedLink]  # between editions
-    link_count: int  # with those that are left out
+    link_count: int  # between editions, with those that are left out
+    links: Sequence[Link]
+    pictured: Sequence[PicturedLink]
     editions: Sequence[Edition]
     repeated: Sequence[Block]
 
     @property
     def faced(self) -> list[Impression]:
         """The impressions that are pictured under a link, as well as under their block."""
-        return [each for link in self.links for facing in link.facings for each in (facing.a, facing.b)]
+        return [each for link in self.pictured for facing in link.facings for each in (facing.a, facing.b)]
 
     @property
     def impressions(self) -> list[Impression]:
@@ -71,14 +73,14 @@ def lay_out_ornaments(contents: ReportContents) -> OrnamentLayout:
     books = _all_books(contents)
     links = find_links(books, contents.blocks)
     between_editions = [link for link in links if not link.same_edition]
-    repeated = sorted((block for block in contents.blocks if len(block.impressions) > 1), key=_interest)
     return OrnamentLayout(
         books=_entries(books, contents),
         anchors={book.name: f"book-{place}" for place, book in enumerate(books, 1)},
-        links=[_pictured(link) for link in between_editions[:MOST_LINKS]],
         link_count=len(between_editions),
+        links=between_editions[:MOST_LINKS_LISTED],
+        pictured=[_pictured(link) for link in between_editions[:MOST_LINKS_PICTURED]],
         editions=_editions(books, [link for link in links if link.same_edition]),
-        repeated=repeated,
+        repeated=_repeated(books, contents.blocks),
     )
 
 
@@ -90,8 +92,14 @@ def _all_books(contents: ReportContents) -> list[Book]:
     return list(named.values())
 
 
-def _interest(block: Block) -> tuple[bool, int, int, int]:
-    return block.kind is Kind.FLEURON, -len(block.books), -len(block.impressions), block.number
+def _repeated(books: Sequence[Book], blocks: Sequence[Block]) -> list[Block]:
+    editions = {book.name: edition_of(book) for book in books}
+
+    def interest(block: Block) -> tuple[bool, int, int, int]:
+        spread = len({editions[name] for name in block.books})
+        return block.kind is Kind.FLEURON, -spread, -len(block.impressions), block.number
+
+    return sorted((block for block in blocks if len(block.impressions) > 1), key=interest)
 
 
 def _entries(books: Sequence[Book], contents: ReportContents) -> list[BookEntry]:

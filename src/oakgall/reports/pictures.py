@@ -5,7 +5,7 @@ import io
 import math
 from collections.abc import Mapping, Sequence
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from oakgall.records.ornaments import Impression
 
@@ -33,17 +33,19 @@ class Pictures:
 
     def address(self, impression_id: int) -> str | None:
         jpeg = self._jpegs.get(impression_id) if impression_id in self._chosen else None
-        return None if jpeg is None else data_address(_reduced(jpeg, self.size))
+        return None if jpeg is None else data_address(_plate(jpeg, self.size))
 
 
 def data_address(jpeg: bytes) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode("ascii")
 
 
-def _reduced(jpeg: bytes, size: int) -> bytes:
+def _plate(jpeg: bytes, size: int) -> bytes:
     with Image.open(io.BytesIO(jpeg)) as image:
         scale = size / math.sqrt(image.width * image.height)
         image.thumbnail((math.ceil(image.width * scale), math.ceil(image.height * scale)), reducing_gap=1)
-        reduced = io.BytesIO()
-        image.save(reduced, "JPEG", quality=_QUALITY, optimize=True)
-    return min(jpeg, reduced.getvalue(), key=len)
+        # Scans of one block differ more in the tone of their paper than in anything that matters.
+        stretched = ImageOps.autocontrast(image, cutoff=(0.1, 1), preserve_tone=True)
+    plate = io.BytesIO()
+    stretched.save(plate, "JPEG", quality=_QUALITY, optimize=True)
+    return plate.getvalue()
