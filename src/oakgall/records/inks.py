@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from oakgall.geometry import Box
+from oakgall.records.books import Failure
 
 
 class InkMethod(StrEnum):
@@ -82,7 +83,8 @@ class TextureSettings:
     band: Light
     window: int  # the side, in pixels
     levels: int  # of grey
-    clusters: int  # K
+    clusters: int  # K; 0 if there was no writing to measure
+    clusters_fixed: bool = False  # by the user, and not by description length
 
     def __str__(self) -> str:
         return f"band {self.band}, window {self.window} px, {self.levels} grey levels, K = {self.clusters}"
@@ -121,3 +123,4 @@ class InkComparison:
     regions: tuple[Region, ...]  # by capture, these are the segments: the user's, or found
     profiles: tuple[InkProfile, ...]  # one for each name in `pairs`, in the same order
     pairs: tuple[InkPair, ...]
+    failures: tuple[Failure, ...] = ()  # band files that could not be read, and were left out

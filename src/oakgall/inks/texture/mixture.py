@@ -1,0 +1,93 @@
+"""One Gaussian mixture for all windows: EM, with K by minimum description length."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from oakgall.records.arrays import Floats
+
+# In squared deviations of a feature. On twelve colour pages, floors of 0.03, 0.1, 0.3 and 0.5 all gave an
+# AUC of 0.94 to 0.97, but below 0.3 most searches for K ran on to the limit.
+VARIANCE_FLOOR = 0.3
+STARTS = 4
+MOST_ROUNDS = 100
+SETTLED = 1e-3  # nats a window: EM stops when a round gains less
+LARGEST_K = 16  # tried by the search: twice the number of inks in the paper
+PATIENCE = 2  # the search for K ends after so many in a row that are no better
+MOST_FITTED = 4000  # windows; past that a random sample is fitted, and all are labelled
+
+
+@dataclass(frozen=True, slots=True)
+class Mixture:
+    """K Gaussians with diagonal covariances. Each array has a row for each."""
+
+    weights: Floats
+    means: Floats
+    variances: Floats
+
+    @property
+    def clusters(self) -> int:
+        return len(self.weights)
+
+    def explain(self, points: Floats) -> tuple[Floats, float]:
+        """Return each point's posterior for each cluster, and the log likelihood of all the points."""
+        precisions = 1 / self.variances
+        constant = (self.means**2 * precisions + np.log(2 * np.pi * self.variances)).sum(axis=1)
+        squares = points**2 @ precisions.T - 2 * points @ (self.means * precisions).T
+        joint = np.log(self.weights) - (squares + constant) / 2
+        peak = joint.max(axis=1, keepdims=True)
+        scaled = np.exp(joint - peak)
+        total = scaled.sum(axis=1, keepdims=True)
+        return scaled / total, float((peak + np.log(total)).sum())
+
+    def description_length(self, points: Floats) -> float:
+        """Return `-ln L + (free parameters / 2) ln n`, in nats (Rissanen, 1978)."""
+        parameters = self.means.size + self.variances.size + self.clusters - 1
+        return parameters / 2 * math.log(len(points)) - self.explain(points)[1]
+
+
+def fit_mixture(points: Floats, rng: np.random.Generator, clusters: int | None = None) -> Mixture:
+    """Return the mixture of `clusters` Gaussians, or of as many as describe the points most briefly."""
+    if len(points) > MOST_FITTED:
+        points = rng.choice(points, MOST_FITTED, replace=False)
+    if clusters is not None:
+        return _best_start(points, clusters, rng)
+    best = _best_start(points, 1, rng)
+    for count in range(2, min(LARGEST_K, len(points)) + 1):
+        trial = _best_start(points, count, rng)
+        if trial.description_length(points) < best.description_length(points):
+            best = trial
+        elif count - best.clusters >= PATIENCE:
+            break
+    return best
+
+
+def _best_start(points: Floats, clusters: int, rng: np.random.Generator) -> Mixture:
+    fits = [_expect_and_maximise(points, _first_guess(points, clusters, rng)) for _ in range(STARTS)]
+    return max(fits, key=lambda mixture: mixture.explain(points)[1])
+
+
+def _first_guess(points: Floats, clusters: int, rng: np.random.Generator) -> Floats:
+    """Give each point to the nearest of some well-spread ones (k-means++ seeding)."""
+    distances: list[Floats] = []
+    odds = np.ones(len(points))
+    for _ in range(clusters):
+        centre = points[rng.choice(len(points), p=odds / odds.sum())]
+        distances.append(((points - centre) ** 2).sum(axis=1))
+        odds = np.min(distances, axis=0) + 1e-12
+    return np.eye(clusters)[np.argmin(distances, axis=0)]
+
+
+def _expect_and_maximise(points: Floats, posteriors: Floats) -> Mixture:
+    squares, before = points**2, -math.inf
+    for _ in range(MOST_ROUNDS):
+        mass = posteriors.sum(axis=0)[:, None] + 1e-12
+        means = posteriors.T @ points / mass
+        variances = np.maximum(posteriors.T @ squares / mass - means**2, VARIANCE_FLOOR)
+        mixture = Mixture(mass[:, 0] / mass.sum(), means, variances)
+        posteriors, likelihood = mixture.explain(points)
+        if likelihood - before < SETTLED * len(points):
+            break
+        before = likelihood
+    return mixture

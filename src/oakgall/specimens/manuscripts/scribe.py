@@ -1,0 +1,91 @@
+"""A scribe with a broad pen fills a box with writing."""
+
+import cmath
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from oakgall.geometry import Box
+from oakgall.records.arrays import Array, Floats
+from oakgall.specimens.manuscripts.letters import Letter, letter
+from oakgall.specimens.printed.curves import smooth
+from oakgall.specimens.printed.latin import prose
+
+FINENESS = 2  # strokes are drawn so many times too large, for smooth edges
+WORD_SPACE = 0.55  # in heights of an n
+FULL_PEN = 200  # the grey that a newly dipped pen draws
+ORDINARY_PEN = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Hand:
+    """How someone writes, and with what pen. Lengths are in heights of an n."""
+
+    height: float  # of an n, in pixels
+    pen: float  # the nib's width
+    angle: float  # of the nib to the line, in radians
+    slant: float  # shift to the right for each unit of height
+    breadth: float  # 1 is round; less is compressed
+    tremor: float
+    words_per_dip: float
+
+    @classmethod
+    def random(cls, rng: Generator, height: float = 20, cursive: bool = False) -> "Hand":
+        return cls(
+            height * rng.uniform(0.94, 1.06),
+            pen=rng.uniform(0.16, 0.2) if cursive else rng.uniform(0.2, 0.26),
+            angle=rng.uniform(0.5, 0.75),
+            slant=rng.uniform(0.2, 0.35) if cursive else rng.uniform(-0.02, 0.08),
+            breadth=rng.uniform(0.88, 1.05),
+            tremor=rng.uniform(0.03, 0.04) if cursive else rng.uniform(0.012, 0.022),
+            words_per_dip=rng.uniform(3, 7),
+        )
+
+    @property
+    def leading(self) -> float:
+        return 2.55 * self.height
+
+
+def write(box: Box, hand: Hand, rng: Generator) -> Floats:
+    """Return how much ink lies on each pixel of the box: 0 is none, and 1 an ordinary stroke."""
+    sheet = np.zeros((box.height * FINENESS, box.width * FINENESS), np.uint8)
+    load = 1.0
+    for baseline in np.arange(1.95 * hand.height, box.height - 0.8 * hand.height, hand.leading):
+        x = 0.4 * hand.height
+        for word in _words(box.width / hand.height - 1, hand, rng):
+            load = 1.0 if rng.random() < 1 / hand.words_per_dip else max(0.62, load * 0.94)
+            y = baseline + rng.normal(0, 1.5 * hand.tremor * hand.height)
+            for one in word:
+                for stroke in one.strokes:
+                    _draw(
+                        sheet, _shape(stroke, hand, rng) + complex(x, y), hand, load * rng.uniform(0.9, 1.1)
+                    )
+                x += one.advance * hand.breadth * hand.height
+            x += WORD_SPACE * hand.height
+    return cv2.resize(sheet, (box.width, box.height), interpolation=cv2.INTER_AREA) / np.float32(ORDINARY_PEN)
+
+
+def _words(room: float, hand: Hand, rng: Generator) -> Iterator[list[Letter]]:
+    """Yield words that fit in one line, passing over those that are too long for what is left of it."""
+    for text in dict.fromkeys(prose(rng, 24)):  # no word twice, or lines would end in a row of short ones
+        word = [found for character in text.lower() if (found := letter(character))]
+        length = sum(one.advance for one in word) * hand.breadth
+        if length <= room:
+            room -= length + WORD_SPACE
+            yield word
+
+
+def _shape(stroke: Array, hand: Hand, rng: Generator) -> Array:
+    corners = stroke + rng.normal(0, hand.tremor, 2 * len(stroke)).view(complex)
+    return smooth(corners.real * hand.breadth + corners.imag * (1j - hand.slant)) * hand.height
+
+
+def _draw(sheet: Array, path: Array, hand: Hand, load: float) -> None:
+    """Sweep the nib along a path, as hairs side by side: broad across the nib, and fine along it."""
+    width = hand.pen * hand.height * FINENESS
+    across = np.linspace(-0.5, 0.5, round(width) + 2)[:, None] * width * cmath.exp(-1j * hand.angle)
+    hairs = np.rint((path * FINENESS + across) * 16).view(float).reshape(len(across), -1, 2).astype(np.int32)
+    cv2.polylines(sheet, list(hairs), False, round(FULL_PEN * load), 2, cv2.LINE_8, shift=4)
