@@ -62,10 +62,9 @@ def test_a_copy_shares_the_outline_but_not_the_fine_cuts(seed):
 
 
 def test_a_mirrored_copy_prints_in_reverse(block):
-    mirrored = cut_block(block.design, np.random.default_rng(1), mirrored=True)
-    assert (
-        likeness(block.face, mirrored.face[:, ::-1], 0.02) > 0.8 > likeness(block.face, mirrored.face, 0.02)
-    )
+    plain, mirrored = (cut_block(block.design, np.random.default_rng(1), flip) for flip in (False, True))
+    assert np.array_equal(mirrored.face, plain.face[:, ::-1])
+    assert not np.array_equal(mirrored.face, plain.face)
 
 
 def test_designs_with_one_letter_differ_in_their_drawing():

@@ -11,10 +11,14 @@ from oakgall.records.arrays import Array, Grey
 from oakgall.specimens.printed.chance import mottle
 from oakgall.specimens.printed.curves import SUBPIXEL_BITS, Path, bounds, fixed_point, ribbon
 from oakgall.specimens.printed.damage import Damage, foretell_damage
-from oakgall.specimens.printed.designs.marks import Cut, Design, Drawing, Mark
+from oakgall.specimens.printed.designs.marks import RULED, Cut, Design, Drawing, Mark
 
 _FACE_SIZE = 640  # pixels to a design's size, so that its finest line is three wide
-_SLIP = 0.005  # how far a cutter strays from the drawing, as a share of its size: about a line's width
+# How far a cutter strays, as shares of the design's size. Two cuttings of an initial then agree in their fine
+# cuts by 0.28 to 0.44 (mean phase, 15 pairs), a little more than real recut copies (0.12 to 0.30, 38 pairs).
+# With 0.4 of this drift they reached 0.55, like real prints of one block; with more, coils look crushed.
+_SLIP = 0.005  # of each mark as a whole
+_DRIFT, _DRIFT_REACH = 0.009, 0.18  # of whole neighbourhoods, and their width
 _HATCH_PITCH = 2.8  # line widths from one hatch line to the next: any closer, and ink fills the gaps
 _WOOD, _CUT_AWAY = 255, 0
 
@@ -63,17 +67,12 @@ class _Cutter:
         self.face = np.zeros((height, width), np.uint8)
         self.centre = complex(width, height) / 2
         self.boldness = rng.uniform(0.88, 1.12)
-        across, down = (mottle(rng, self.face.shape, 0.11 * self.scale) for _ in range(2))
-        self.waver = (across + 1j * down) * (0.7 * _SLIP * self.scale)
+        across, down = (mottle(rng, self.face.shape, _DRIFT_REACH * self.scale) for _ in range(2))
+        self.drift = (across + 1j * down) * (_DRIFT * self.scale * drawing.freedom)
+        self.slip = _SLIP * self.scale * drawing.freedom
 
     def cut(self, mark: Mark) -> None:
-        slip = complex(*self.rng.normal(0, _SLIP * self.scale * 0.7, 2))
-        rings = [self._follow(ring, slip, mark.freedom) for ring in (mark.path, *mark.holes)]
-        if mark.cut in (Cut.LINE, Cut.WHITE_LINE):
-            # Veins and creases are cut by eye, each at a slant and length of its own.
-            middle = rings[0].mean()
-            stray = complex(*self.rng.normal(0, _SLIP * self.scale, 2)) / max(8, abs(rings[0][0] - middle))
-            rings = [middle + (rings[0] - middle) * (1 + 0.6 * stray)]
+        rings = self._trace(mark)
         weight = mark.weight * self.scale * self.boldness * self.rng.uniform(0.85, 1.15)
         match mark.cut:
             case Cut.BLACK | Cut.WHITE:
@@ -91,13 +90,19 @@ class _Cutter:
         level = np.clip(120 + 20 * mottle(self.rng, face.shape, 9), 50, 205)
         return (face > level).astype(np.uint8) * _WOOD
 
-    def _follow(self, path: Path, slip: complex, freedom: float) -> Path:
-        """Return a path in pixels, as this hand traces it."""
-        path = path * self.scale + self.centre
-        at = np.ravel_multi_index(
-            (path.imag.astype(int), path.real.astype(int)), self.face.shape, mode="clip"
-        )
-        return path + freedom * (slip + self.waver.flat[at])
+    def _trace(self, mark: Mark) -> list[Path]:
+        """Return a mark's paths in pixels, as this hand places, slants and bends them."""
+        rings = [ring * self.scale + self.centre for ring in (mark.path, *mark.holes)]
+        middle = rings[0].mean()
+        reach = np.abs(rings[0] - middle).max() + 1
+        # Small marks slip less, or eyes would leave their faces.
+        slip = min(self.slip, 0.12 * reach) * (mark.freedom > RULED)
+        shift, slant = self.rng.normal(0, slip, 4).view(complex)
+        traced = []
+        for ring in rings:
+            at = np.ravel_multi_index((ring.imag.astype(int), ring.real.astype(int)), self.face.shape, "clip")
+            traced.append(ring + shift + slant * (ring - middle) / reach + mark.freedom * self.drift.flat[at])
+        return traced
 
     def _contour(self, rings: list[Path], weight: float, inside: int) -> None:
         # Moved a little down and to the right, the contour swells on the shaded side.

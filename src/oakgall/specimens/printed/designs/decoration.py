@@ -91,7 +91,7 @@ def draw_tailpiece(rng: Generator) -> Drawing:
         *palmette(plant, 0.5j * bottom, 1.1j * bottom),
         *place(_centrepiece(plant, rng.uniform(0.15, 0.2), rng), -0.35j * bottom),
     ]
-    return Drawing(marks, 2.2 * right, 2.3 * bottom)
+    return Drawing(marks, 2.2 * right, 2.4 * bottom, freedom=0.8)
 
 
 def draw_fleuron(rng: Generator) -> Drawing:

@@ -36,7 +36,9 @@ def draw_device(rng: Generator) -> Drawing:
     field = down - _BAND
     marks.append(Mark(Cut.HATCHED, oval(0.76j * field, 0.5 * (across - _BAND), 0.12 * field), FINE))
     marks += place(pick(rng, _EMBLEMS)(rng), 0.78j * field, 1.62 * field)
-    return Drawing(marks + (frame(2 * right, height, rng, 0.01) if framed else []), 2 * right, height)
+    return Drawing(
+        marks + (frame(2 * right, height, rng, 0.01) if framed else []), 2 * right, height, freedom=0.55
+    )
 
 
 def _motto(across: float, down: float, rng: Generator) -> list[Mark]:

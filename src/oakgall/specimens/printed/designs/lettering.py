@@ -24,4 +24,4 @@ def capital(letter: str, face: Face, cut: Cut, weight: float, widest: float = 1.
         (ring[::3, 0, 0] - left - width / 2) * across + 1j * (ring[::3, 0, 1] - top - height / 2) / height
         for ring in contours
     )
-    return Mark(cut, path, weight, tuple(holes), freedom=0.45)
+    return Mark(cut, path, weight, tuple(holes), freedom=0.35)

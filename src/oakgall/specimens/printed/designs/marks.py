@@ -7,7 +7,7 @@ from enum import Enum, auto
 from oakgall.records.ornaments import Kind
 from oakgall.specimens.printed.curves import Path
 
-RULED = 0.15  # the freedom of a mark that is cut against a straightedge
+RULED = 0.08  # the freedom of a mark that is cut against a straightedge
 FINE = 0.0042  # the weight of a picture's lines: just under 3 pixels of a block's face
 
 
@@ -68,6 +68,7 @@ class Drawing:
     marks: list[Mark]
     width: float
     height: float
+    freedom: float = 1.0  # as for a mark: faces, walls and mottoes bear less straying than foliage
     repeats: int = 1  # pieces cast from one punch, and set in a row
 
 

@@ -38,7 +38,7 @@ def draw_scene(rng: Generator) -> Drawing:
     for x in people_at:
         feet, height = complex(x, bottom * rng.uniform(0.8, 0.88)), bottom * rng.uniform(1.25, 1.45)
         marks += [_shadow(feet, height), *place(person(rng), feet, height, mirrored=x > meeting)]
-    return Drawing(marks + frame(width, 2 * bottom, rng, 0.009), width, 2 * bottom)
+    return Drawing(marks + frame(width, 2 * bottom, rng, 0.009), width, 2 * bottom, freedom=0.65)
 
 
 def draw_figure(rng: Generator) -> Drawing:
@@ -46,7 +46,7 @@ def draw_figure(rng: Generator) -> Drawing:
     feet, height = 0.62j, 1.25
     marks = [_shadow(feet, height), *tuft(feet - 0.3, rng), *tuft(feet + 0.3, rng)]
     marks += place(person(rng), feet, height, mirrored=rng.random() < 0.5)
-    return Drawing(marks, 0.95, 1.5)
+    return Drawing(marks, 0.95, 1.5, freedom=0.8)
 
 
 def _ridge(right: float, level: float, rng: Generator) -> Path:
