@@ -12,7 +12,7 @@ from PIL import Image
 from oakgall.errors import OakgallError
 from oakgall.geometry import Box
 from oakgall.records import inks
-from oakgall.records.books import Book, Page
+from oakgall.records.books import Book, Failure, Page
 from oakgall.records.ornaments import Block, Impression, Kind
 from oakgall.records.report import ReportContents
 from oakgall.reports import ornament_layout, pictures
@@ -88,6 +88,7 @@ def comparison(names=("text", "gloss", "blank")):
         tuple(regions),
         (*profiles, inks.InkProfile(names[-1], 0, (), "it holds no writing")),
         tuple(pairs),
+        failures=(Failure("/home/private/torn.tif", "It is empty."),),
     )
 
 
@@ -158,7 +159,13 @@ def test_inks_show_regions_similarities_and_settings(report):
     section = report(replace(EMPTY, ink_comparisons=[comparison()])).part("inks")
     assert section.values("style").count("left: 10.00%; top: 10.00%; width: 20.00%; height: 20.00%") == 3
     assert section.text.count("0.25≠") == 2
-    for words in ("band 940 nm, window 9 px", "version 3", "it holds no writing", "Far apart."):
+    for words in (
+        "band 940 nm, window 9 px",
+        "version 3",
+        "it holds no writing",
+        "Far apart.",
+        "out: torn.tif",
+    ):
         assert words in section.text
 
 

@@ -33,18 +33,19 @@ class Pictures:
 
     def address(self, impression_id: int) -> str | None:
         jpeg = self._jpegs.get(impression_id) if impression_id in self._chosen else None
-        return None if jpeg is None else data_address(_plate(jpeg, self.size))
+        return None if jpeg is None else data_address(jpeg, self.size)
 
 
-def data_address(jpeg: bytes) -> str:
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode("ascii")
+def data_address(jpeg: bytes, size: int) -> str:
+    """Return a picture ready to embed: no larger than `size`, and with its contrast raised."""
+    return "data:image/jpeg;base64," + base64.b64encode(_plate(jpeg, size)).decode("ascii")
 
 
 def _plate(jpeg: bytes, size: int) -> bytes:
     with Image.open(io.BytesIO(jpeg)) as image:
         scale = size / math.sqrt(image.width * image.height)
         image.thumbnail((math.ceil(image.width * scale), math.ceil(image.height * scale)), reducing_gap=1)
-        # Scans of one block differ more in the tone of their paper than in anything that matters.
+        # Dull paper hides the likeness of two impressions, and a narrow band can be nearly black.
         stretched = ImageOps.autocontrast(image, cutoff=(0.1, 1), preserve_tone=True)
     plate = io.BytesIO()
     stretched.save(plate, "JPEG", quality=_QUALITY, optimize=True)
