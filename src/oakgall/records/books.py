@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+SYNTHETIC = "synthetic"  # the catalogue column that marks a specimen
+
 
 @dataclass(frozen=True, slots=True)
 class Book:
@@ -17,6 +19,10 @@ class Book:
     shelfmark: str = ""
     edition: str = ""
     other: Mapping[str, str] = field(default_factory=dict, hash=False)  # kept, and never evidence
+
+    @property
+    def is_synthetic(self) -> bool:
+        return self.other.get(SYNTHETIC) == "yes"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,4 +42,18 @@ class Failure:
     """An input that could not be used, while the rest was."""
 
     source: str
-    cause: str
+    cause: str  # a sentence that names the source
+
+    @classmethod
+    def of(cls, source: str, error: Exception) -> "Failure":
+        return cls(source, str(error) if source in str(error) else f"{source}: {error}")
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """A source of pages as it is now, known by its content."""
+
+    source: str
+    label: str
+    digest: str
+    frames: int

@@ -47,3 +47,79 @@ class Block:
     @property
     def books(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(impression.page.book for impression in self.impressions))
+
+
+class Verdict(StrEnum):
+    SAME = "same block"
+    COPY = "copy"
+    DIFFERENT = "different"
+    CANNOT_TELL = "cannot tell"
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """How well two registered pictures coincide."""
+
+    design: float = 0.0  # correlation of the coarse shapes: a recut copy agrees here too
+    cuts: float = 0.0  # agreement of the fine cuts, where 1 is the most that two blocks have reached
+    resolution: int = 0  # the size in pixels at which the coarser picture shows what both cover
+    mirrored: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """A verdict on a pair, with its evidence and the version of the method."""
+
+    verdict: Verdict
+    score: float  # orders matches, from 0 to 1. It is no probability
+    reason: str
+    agreement: Agreement
+    method: str
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedPair:
+    """What was concluded about two impressions."""
+
+    a: int
+    b: int
+    judgement: Judgement
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """A person's word on whether two impressions came from one block."""
+
+    a: int
+    b: int
+    same: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """An ornament on a page with its working picture, before it has a number."""
+
+    box: Box
+    kind: Kind
+    picture: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class PageAnalysis:
+    """What was seen on a page of this upright, full size."""
+
+    width: int
+    height: int
+    sightings: tuple[Sighting, ...]
+    method: str
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """One result of a search."""
+
+    query: str
+    query_box: Box
+    rank: int
+    impression: Impression
+    judgement: Judgement

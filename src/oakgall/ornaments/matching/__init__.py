@@ -1,0 +1,1 @@
+"""From a picture to a verdict: describe it, shortlist its like, register each pair, measure the cuts."""

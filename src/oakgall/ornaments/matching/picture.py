@@ -1,0 +1,84 @@
+"""The working picture of an impression: all that matching ever sees of it.
+
+A picture's size is the square root of its area. Positions are given from its centre, in units of its
+size, so that they mean the same at every resolution.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from oakgall.geometry import Box
+from oakgall.records.arrays import Floats, Grey
+
+MAX_SIZE = 384  # px; shows the hatching of a full-page woodcut, and costs about 25 kB
+MARGIN = 0.06  # of each side, kept around an ornament's box so that a tight box loses no frame
+SMALL_SIZE = 200  # px; below this the cuts are a pixel or two wide, and coarse JPEG would blur them
+MIN_SIDE = 8  # px; a thinner picture is padded by the filters into more border than picture
+
+
+def with_margin(box: Box, width: int, height: int) -> Box:
+    """Return the part of a page of this width and height that makes an ornament's picture."""
+    return box.grown(MARGIN * box.width, MARGIN * box.height).intersection(Box(0, 0, width, height))
+
+
+def encode_picture(crop: Grey) -> bytes:
+    """Return the working picture of a crop, as the JPEG that a collection keeps."""
+    size = math.sqrt(crop.size)
+    grey = resized(crop, min(size, MAX_SIZE))
+    quality = 92 if size < SMALL_SIZE else 75
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    return cv2.imencode(".jpg", grey, options)[1].tobytes()
+
+
+def resized(grey: Grey, size: float) -> Grey:
+    """Return the image at another size, in its own proportions."""
+    scale = size / math.sqrt(grey.size)
+    height, width = (max(MIN_SIDE, round(side * scale)) for side in grey.shape)
+    # Halving is several times faster than averaging over areas of any other size.
+    while grey.shape[0] >= 4 * height and grey.shape[1] >= 4 * width:
+        half = (grey.shape[1] // 2, grey.shape[0] // 2)
+        grey = cv2.resize(grey, half, interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def blurred(image: Floats, sigma: float) -> Floats:
+    side = 2 * math.ceil(2.5 * sigma) + 1
+    return cv2.GaussianBlur(image, (side, side), sigma)
+
+
+def evened(detail: Floats, reach: int, floor: float = 0.15) -> Floats:
+    """Return zero-mean detail at one strength throughout, however the ink and the light vary.
+
+    The floor, a share of the mean energy, keeps the grain of blank paper from being raised with it.
+    """
+    energy = cv2.blur(cv2.blur(detail * detail, (reach, reach)), (reach, reach))
+    return detail / np.sqrt(energy + (floor * cv2.mean(energy)[0] + 1e-3))
+
+
+class Picture:
+    """A working picture, with the reduced forms of it that have been asked for so far."""
+
+    def __init__(self, grey: Grey) -> None:
+        self.grey = grey
+        self.size = math.sqrt(grey.size)
+        self.extent = np.array(grey.shape[::-1]) / self.size  # width and height, in sizes
+        self._reduced: dict[int, Grey] = {}
+        self._strokes: dict[int, Floats] = {}
+
+    @classmethod
+    def decode(cls, jpeg: bytes) -> "Picture":
+        return cls(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+
+    def at(self, size: int) -> Grey:
+        if size not in self._reduced:
+            self._reduced[size] = resized(self.grey, size)
+        return self._reduced[size]
+
+    def strokes(self, size: int) -> Floats:
+        """Return the strokes that are a few pixels wide at this size, free of tone and contrast."""
+        if size not in self._strokes:
+            image = self.at(size).astype(np.float32)
+            self._strokes[size] = evened(blurred(image, 0.6) - blurred(image, 1.8), reach=9)
+        return self._strokes[size]

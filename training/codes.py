@@ -1,0 +1,98 @@
+"""Learn the projections behind the binary codes: `python -m training.codes FOLDER`.
+
+FOLDER holds pictures of ornaments, one in each file. They need no labels: each is printed again
+badly, and the projection learns to ignore what that changes.
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import faiss
+import numpy as np
+
+from oakgall.ornaments.matching import describe
+from oakgall.ornaments.matching.picture import Picture, blurred, encode_picture
+from oakgall.ornaments.matching.projection import Projection
+from oakgall.records.arrays import Array, Floats
+from oakgall.sources.folders import find_books
+from oakgall.sources.images import read_grey
+
+SHIPPED = Path(__file__).parent.parent / "src/oakgall/ornaments/learned/codes.npz"
+REPRINTS = 6  # of each picture
+LISTS = 1024
+
+
+def reprint(picture: Picture, rng: np.random.Generator) -> tuple[Picture, Floats]:
+    """Return the picture with more or less ink and a little askew, and the matrix that moved it."""
+    tone = cv2.normalize(picture.at(256).astype(np.float32), None, 0, 1, cv2.NORM_MINMAX)
+    height, width = tone.shape
+    cloud = cv2.resize(rng.standard_normal((8, 8)).astype(np.float32), (width, height))
+    level = tone.mean() + rng.uniform(-0.15, 0.12) + 0.04 * cloud
+    tone = np.clip((blurred(tone, rng.uniform(0.5, 1.5)) - level) * rng.uniform(2, 8) + 0.5, 0, 1)
+    move = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 2), np.exp(rng.normal(0, 0.06)))
+    tone = cv2.warpAffine(tone, move, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    return Picture((255 * tone).astype(np.uint8)), move[:, :2]
+
+
+def histogram_pairs(pictures: list[Picture], rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Return the histograms of spots and of outlines, each as (original, reprint) x cases x bins."""
+    spots, outlines = [], []
+    for picture in pictures:
+        for turn in range(REPRINTS):
+            again, move = reprint(picture, rng)
+            outlines.append([describe.outline_histogram(one) for one in (picture, again)])
+            size = describe.STORED_SIZES[turn % len(describe.STORED_SIZES)]
+            here = describe.find_spots(picture, size)
+            there = here @ move.T + rng.normal(0, 0.7 / size, here.shape)
+            inside = (np.abs(there) < again.extent / 2 - 1 / size).all(axis=1)
+            original = describe.spot_histograms(picture, size, here[inside])
+            spots.append([original, describe.spot_histograms(again, size, there[inside])])
+    return np.concatenate(spots, axis=1), np.concatenate(outlines, axis=1)
+
+
+def learn(pairs: Floats, cells: int, kept: int, bits: int, rng: np.random.Generator) -> Projection:
+    """Return the `kept` directions in which ornaments differ most and reprints least, spread over bits."""
+    first, second = (describe.oriented(side, cells).reshape(-1, side.shape[1]) for side in pairs)
+    noise = np.cov((first - second).T)
+    variances, directions = np.linalg.eigh(noise + np.eye(len(noise)) * np.trace(noise) / len(noise))
+    whiten = directions / np.sqrt(variances)
+    variances, directions = np.linalg.eigh(whiten.T @ np.cov(first.T) @ whiten)
+    # Half whitened: in full the weakest directions would drown the rest, and with none a few would rule.
+    axes = whiten @ directions[:, -kept:] / variances[-kept:] ** 0.25
+    spread = np.linalg.qr(rng.standard_normal((bits, kept)))[0].T
+    return Projection(first.mean(axis=0), (axes @ spread).astype(np.float32))
+
+
+def typical_codes(codes: Array) -> Array:
+    """Return the centres of the index's lists, by k-means on the codes' bits."""
+    kmeans = faiss.Kmeans(8 * codes.shape[1], LISTS, niter=12, seed=0, min_points_per_centroid=1)
+    kmeans.train(np.unpackbits(codes, axis=1).astype(np.float32))
+    return np.packbits(kmeans.centroids > 0.5, axis=1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--output", type=Path, default=SHIPPED)
+    options = parser.parse_args()
+    rng = np.random.default_rng(0)
+    files = [file for book in find_books([options.folder]).books for file in book.files]
+    pictures = [Picture.decode(encode_picture(read_grey(file).pixels)) for file in files]
+    spots, outlines = histogram_pairs(pictures, rng)
+    spot = learn(spots, describe.SPOT_CELLS, kept=48, bits=128, rng=rng)
+    outline = learn(outlines, describe.OUTLINE_CELLS, kept=128, bits=512, rng=rng)
+    codes = spot.encode(describe.oriented(spots[0], describe.SPOT_CELLS))
+    np.savez_compressed(
+        options.output,
+        spot_mean=spot.mean,
+        spot_axes=spot.axes,
+        outline_mean=outline.mean,
+        outline_axes=outline.axes,
+        centres=typical_codes(codes.reshape(-1, codes.shape[2])),
+    )
+    print(f"Learned from {len(pictures)} pictures and wrote {options.output}")
+
+
+if __name__ == "__main__":
+    main()
