@@ -14,7 +14,7 @@ from natsort import natsort_keygen, ns
 from oakgall.records.books import Failure
 from oakgall.sources.images.formats import holds_picture
 
-_COLLECTION_FILE = "oakgall.sqlite"
+COLLECTION_FILE = "oakgall.sqlite"
 _LITTER = re.compile(
     r"[.].*|~\$.*|(eh)?thumbs\.db|desktop\.ini|icon\r|__macosx|@eadir|#recycle|\$recycle\.bin"
     r"|system volume information|lost\+found",
@@ -73,7 +73,7 @@ def _search(source: Path) -> list[Path | Failure]:
             if _is_page(source):
                 return [source]
             return [] if _is_litter(source) else [Failure(str(source), f"{source} is not an image.")]
-        if (source / _COLLECTION_FILE).exists():
+        if (source / COLLECTION_FILE).exists():
             return [Failure(str(source), f"{source} is an oakgall collection. Name a folder of scans.")]
     except OSError as error:
         return [_unopened(source, error)]
@@ -86,7 +86,7 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path | Failure]:
     seen.add(folder.resolve())
     try:
         entries = [entry for entry in folder.iterdir() if not _is_litter(entry)]
-        if any(entry.name == _COLLECTION_FILE for entry in entries):
+        if any(entry.name == COLLECTION_FILE for entry in entries):
             return
         folders = {entry for entry in entries if entry.is_dir()}
     except OSError as error:

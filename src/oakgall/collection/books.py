@@ -1,0 +1,80 @@
+"""Books: which one a set of scans belongs to, and their catalogue data."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from itertools import count
+from sqlite3 import Connection, Row
+
+from oakgall.records.books import Book, Scan
+
+_COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("name", "other"))
+
+
+def read_books(connection: Connection) -> list[Book]:
+    return [_book(row) for row in connection.execute("SELECT * FROM books ORDER BY id")]
+
+
+def book_name(connection: Connection, book: int) -> str:
+    return connection.execute("SELECT name FROM books WHERE id = ?", (book,)).fetchone()[0]
+
+
+def book_by_content(connection: Connection, scans: Sequence[Scan]) -> int | None:
+    """Return the book that these scans mostly are, wherever they now lie.
+
+    A library's cover sheet or colour chart is in all of its books, so a few shared files prove nothing.
+    """
+    digests = {scan.digest for scan in scans}
+    rows = connection.execute(
+        """SELECT book, count(DISTINCT digest) AS shared FROM pages
+        WHERE digest IN (SELECT value FROM json_each(?)) GROUP BY book ORDER BY shared DESC, book LIMIT 1""",
+        (json.dumps(sorted(digests)),),
+    )
+    for book, shared in rows.fetchall():
+        (held,) = connection.execute(
+            "SELECT count(DISTINCT digest) FROM pages WHERE book = ?", (book,)
+        ).fetchone()
+        if shared == len(digests) or 2 * shared > held:
+            return book
+    return None
+
+
+def books_from(connection: Connection, origin: str) -> list[int]:
+    """Return the books that came from this folder, the latest first."""
+    rows = connection.execute("SELECT id FROM books WHERE origin = ? ORDER BY id DESC", (origin,))
+    return [book for (book,) in rows]
+
+
+def create_book(connection: Connection, name: str, origin: str) -> int:
+    """Enter a book under this name or, if another has it, under `name (2)`."""
+    for number in count(1):
+        free = name if number == 1 else f"{name} ({number})"
+        if not connection.execute("SELECT 1 FROM books WHERE name = ?", (free,)).fetchone():
+            break
+    insert = "INSERT INTO books (name, origin) VALUES (?, ?) RETURNING id"
+    return connection.execute(insert, (free, origin)).fetchone()[0]
+
+
+def move_book(connection: Connection, book: int, origin: str) -> None:
+    connection.execute("UPDATE books SET origin = ? WHERE id = ?", (origin, book))
+
+
+def describe_book(connection: Connection, entry: Book) -> bool:
+    """Take over what a catalogue entry says, keeping what it leaves blank. Tell whether the book is here."""
+    row = connection.execute("SELECT * FROM books WHERE name = ?", (entry.name,)).fetchone()
+    if row is None:
+        return False
+    stored = _book(row)
+    values = [getattr(entry, column) or getattr(stored, column) for column in _COLUMNS]
+    other = json.dumps({**stored.other, **{key: text for key, text in entry.other.items() if text}})
+    assignments = ", ".join(f"{column} = ?" for column in (*_COLUMNS, "other"))
+    connection.execute(f"UPDATE books SET {assignments} WHERE id = ?", (*values, other, row["id"]))
+    return True
+
+
+def drop_empty_books(connection: Connection) -> None:
+    connection.execute("DELETE FROM books WHERE NOT EXISTS (SELECT 1 FROM pages WHERE book = books.id)")
+
+
+def _book(row: Row) -> Book:
+    return Book(row["name"], **{column: row[column] for column in _COLUMNS}, other=json.loads(row["other"]))

@@ -1,0 +1,16 @@
+"""The log of what people have said. Entries are only ever added: taking one back is another entry."""
+
+from sqlite3 import Connection
+
+from oakgall.records.ornaments import Ruling
+
+
+def rulings_on(connection: Connection, impression: int) -> dict[int, Ruling]:
+    """Return the standing decisions on whether this impression and another are one block, by number."""
+    rows = connection.execute(
+        """SELECT id, a, b, action = 'same' FROM decisions
+        WHERE (a = ?1 OR b = ?1) AND action IN ('same', 'not the same')
+        AND NOT EXISTS (SELECT 1 FROM decisions AS later WHERE later.undoes = decisions.id)""",
+        (impression,),
+    )
+    return {number: Ruling(a, b, bool(same)) for number, a, b, same in rows}

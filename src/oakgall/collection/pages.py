@@ -1,0 +1,92 @@
+"""Pages: entered when their files are first seen, and listed once their images have been read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from sqlite3 import Connection, Row
+
+from oakgall.records.books import Page, Scan
+
+PAGE_COLUMNS = """books.name AS book_name, pages.label, pages.source, pages.frame,
+    pages.width AS page_width, pages.height AS page_height"""
+
+
+@dataclass(frozen=True, slots=True)
+class PageEntry:
+    """A page as the collection holds it, read or not."""
+
+    id: int
+    source: str
+    frame: int
+    digest: str
+    is_crop: bool
+
+
+def page_from(row: Row) -> Page:
+    """Return the page in a row that was selected with PAGE_COLUMNS."""
+    return Page(
+        row["book_name"], row["label"], row["source"], row["frame"], row["page_width"], row["page_height"]
+    )
+
+
+def read_pages(connection: Connection, book: str | None = None) -> list[Page]:
+    rows = connection.execute(
+        f"""SELECT {PAGE_COLUMNS} FROM pages JOIN books ON books.id = pages.book
+        WHERE pages.width IS NOT NULL AND (?1 IS NULL OR books.name = ?1) ORDER BY books.id, position""",
+        (book,),
+    )
+    return [page_from(row) for row in rows]
+
+
+def detector_versions(connection: Connection) -> list[str]:
+    rows = connection.execute("SELECT DISTINCT analysed_by FROM pages WHERE analysed_by != '' ORDER BY 1")
+    return [row[0] for row in rows]
+
+
+def entries_of(connection: Connection, book: int) -> list[PageEntry]:
+    return _entries(connection, "book = ? ORDER BY position", book)
+
+
+def waiting_entries(connection: Connection) -> list[PageEntry]:
+    return _entries(connection, "analysed_by IS NULL ORDER BY id")
+
+
+def enter_page(connection: Connection, book: int, scan: Scan, frame: int, is_crop: bool) -> None:
+    connection.execute(
+        """INSERT INTO pages (book, position, label, source, frame, digest, is_crop)
+        VALUES (?, 0, ?, ?, ?, ?, ?)""",
+        (book, _label(scan, frame), scan.source, frame, scan.digest, is_crop),
+    )
+
+
+def update_page(connection: Connection, entry: PageEntry, scan: Scan, is_crop: bool) -> None:
+    """Point a page at its file as it now is. If that is another image, the page waits to be read again."""
+    changed = (entry.digest, entry.is_crop) != (scan.digest, is_crop)
+    connection.execute(
+        """UPDATE pages SET source = ?, label = ?, digest = ?, is_crop = ?,
+        analysed_by = iif(?, NULL, analysed_by) WHERE id = ?""",
+        (scan.source, _label(scan, entry.frame), scan.digest, is_crop, changed, entry.id),
+    )
+
+
+def order_pages(connection: Connection, entries: Sequence[PageEntry]) -> None:
+    places = [(position, entry.id) for position, entry in enumerate(entries)]
+    connection.executemany("UPDATE pages SET position = ?1 WHERE id = ?2 AND position != ?1", places)
+
+
+def forget_unread_page(connection: Connection, page: int) -> None:
+    """Take back a page whose file proved unreadable. One that was read before keeps what was seen then."""
+    connection.execute("DELETE FROM pages WHERE id = ? AND width IS NULL", (page,))
+    connection.execute("UPDATE pages SET digest = '', analysed_by = '' WHERE id = ?", (page,))
+
+
+def _label(scan: Scan, frame: int) -> str:
+    return scan.label if scan.frames == 1 else f"{scan.label} [{frame + 1}]"
+
+
+def _entries(connection: Connection, condition: str, *values: object) -> list[PageEntry]:
+    rows = connection.execute(
+        f"SELECT id, source, frame, digest, is_crop FROM pages WHERE {condition}", values
+    )
+    return [
+        PageEntry(row["id"], row["source"], row["frame"], row["digest"], bool(row["is_crop"])) for row in rows
+    ]

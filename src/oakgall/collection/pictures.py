@@ -1,0 +1,96 @@
+"""The working pictures, which let a collection search and show impressions with the scans offline."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from oakgall.collection.verdicts import drop_verdicts
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPicture:
+    id: int
+    impression: int
+    block: int
+    is_duplicate: bool  # an earlier picture is identical: one scan, twice, and so no evidence of anything
+
+
+class Jpegs(Mapping[int, bytes]):
+    """The pictures by impression number, each read when it is asked for."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def __getitem__(self, impression: int) -> bytes:
+        row = self._connection.execute(
+            "SELECT jpeg FROM pictures WHERE impression = ?", (impression,)
+        ).fetchone()
+        if row is None:
+            raise KeyError(impression)
+        return row[0]
+
+    def __iter__(self) -> Iterator[int]:
+        return (row[0] for row in self._connection.execute("SELECT impression FROM pictures ORDER BY 1"))
+
+    def __len__(self) -> int:
+        return self._connection.execute("SELECT count(*) FROM pictures").fetchone()[0]
+
+
+def store_picture(connection: Connection, impression: int, jpeg: bytes) -> None:
+    """Give an impression its picture, to be matched. What was concluded from an earlier one goes."""
+    if Jpegs(connection).get(impression) == jpeg:
+        return
+    drop_picture(connection, impression)
+    _enqueue(connection, impression, jpeg)
+
+
+def drop_picture(connection: Connection, impression: int) -> None:
+    """Remove an impression's picture and its verdicts. A duplicate of it now has to be matched itself."""
+    alike = connection.execute(
+        """DELETE FROM pictures WHERE digest = (SELECT digest FROM pictures WHERE impression = ?)
+        RETURNING id, impression, jpeg""",
+        (impression,),
+    ).fetchall()
+    for _, twin, jpeg in sorted(map(tuple, alike)):
+        if twin != impression:
+            _enqueue(connection, twin, jpeg)
+    drop_verdicts(connection, impression)
+
+
+def find_picture(connection: Connection, picture: int) -> StoredPicture | None:
+    """Return the picture with this id, unless it has been replaced or withdrawn."""
+    row = connection.execute(
+        """SELECT impression, block,
+            EXISTS (SELECT 1 FROM pictures AS twin WHERE twin.digest = pictures.digest AND twin.id < ?1)
+        FROM pictures JOIN impressions ON impressions.id = impression WHERE pictures.id = ?1""",
+        (picture,),
+    ).fetchone()
+    return StoredPicture(picture, row[0], row[1], bool(row[2])) if row else None
+
+
+def matched_after(connection: Connection, picture: int) -> list[int]:
+    rows = connection.execute(
+        "SELECT id FROM pictures WHERE id > ? AND id NOT IN unmatched_pictures ORDER BY id", (picture,)
+    )
+    return [row[0] for row in rows]
+
+
+def read_jpeg(connection: Connection, picture: int) -> bytes:
+    return connection.execute("SELECT jpeg FROM pictures WHERE id = ?", (picture,)).fetchone()[0]
+
+
+def unmatched_pictures(connection: Connection) -> list[int]:
+    return [row[0] for row in connection.execute("SELECT id FROM unmatched_pictures ORDER BY id")]
+
+
+def mark_matched(connection: Connection, picture: int) -> None:
+    connection.execute("DELETE FROM unmatched_pictures WHERE id = ?", (picture,))
+
+
+def _enqueue(connection: Connection, impression: int, jpeg: bytes) -> None:
+    connection.execute(
+        "INSERT INTO pictures (impression, digest, jpeg) VALUES (?, ?, ?)",
+        (impression, hashlib.sha256(jpeg).hexdigest(), jpeg),
+    )
+    connection.execute("INSERT INTO unmatched_pictures VALUES (last_insert_rowid())")

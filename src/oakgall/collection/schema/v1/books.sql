@@ -1,0 +1,31 @@
+CREATE TABLE books (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    origin TEXT NOT NULL DEFAULT '',  -- the folder, file or address that it last came from
+    title TEXT NOT NULL DEFAULT '',
+    printer TEXT NOT NULL DEFAULT '',
+    publisher TEXT NOT NULL DEFAULT '',
+    place TEXT NOT NULL DEFAULT '',
+    date TEXT NOT NULL DEFAULT '',
+    shelfmark TEXT NOT NULL DEFAULT '',
+    edition TEXT NOT NULL DEFAULT '',
+    other TEXT NOT NULL DEFAULT '{}'  -- the catalogue's other columns, as JSON
+);
+CREATE INDEX books_by_origin ON books (origin);
+
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY,
+    book INTEGER NOT NULL REFERENCES books,
+    position INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    source TEXT NOT NULL,  -- a file's absolute path, or an address
+    frame INTEGER NOT NULL,
+    digest TEXT NOT NULL,  -- SHA-256 of the source
+    is_crop INTEGER NOT NULL,  -- the whole image is one ornament
+    width INTEGER,  -- upright and full size; NULL until the image has been read
+    height INTEGER,
+    analysed_by TEXT  -- the detector's version; NULL while the page waits
+);
+CREATE INDEX pages_by_book ON pages (book, position);
+CREATE INDEX pages_by_digest ON pages (digest);
+CREATE INDEX waiting_pages ON pages (id) WHERE analysed_by IS NULL;

@@ -1,0 +1,55 @@
+-- A row is never deleted, because its number may have been cited. A withdrawn one has no page.
+CREATE TABLE impressions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    page INTEGER REFERENCES pages,
+    x INTEGER NOT NULL,
+    y INTEGER NOT NULL,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    block INTEGER  -- derived from verdicts and decisions: the number of the block's first impression
+);
+CREATE INDEX impressions_by_page ON impressions (page);
+CREATE INDEX impressions_by_block ON impressions (block);
+
+-- A new picture of an impression gets a new id, so the search index only ever has to add to itself.
+CREATE TABLE pictures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    impression INTEGER NOT NULL UNIQUE REFERENCES impressions,
+    digest TEXT NOT NULL,
+    jpeg BLOB NOT NULL
+);
+CREATE INDEX pictures_by_digest ON pictures (digest);
+
+CREATE TABLE unmatched_pictures (id INTEGER PRIMARY KEY REFERENCES pictures ON DELETE CASCADE);
+
+CREATE TABLE verdicts (
+    a INTEGER NOT NULL REFERENCES impressions,
+    b INTEGER NOT NULL REFERENCES impressions,
+    verdict TEXT NOT NULL,
+    score REAL NOT NULL,
+    reason TEXT NOT NULL,
+    agreement TEXT NOT NULL,  -- the evidence, as JSON
+    method TEXT NOT NULL,
+    PRIMARY KEY (a, b),
+    CHECK (a < b)
+) WITHOUT ROWID;
+CREATE INDEX verdicts_by_b ON verdicts (b);
+
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    made_at TEXT NOT NULL,  -- ISO 8601, UTC
+    author TEXT NOT NULL,
+    action TEXT NOT NULL,
+    a INTEGER REFERENCES impressions,
+    b INTEGER REFERENCES impressions,
+    detail TEXT NOT NULL DEFAULT '{}',  -- JSON
+    undoes INTEGER REFERENCES decisions
+);
+CREATE INDEX decisions_by_a ON decisions (a);
+CREATE INDEX decisions_by_b ON decisions (b);
+CREATE INDEX decisions_by_undone ON decisions (undoes);
+CREATE TRIGGER decisions_are_not_changed BEFORE UPDATE ON decisions
+BEGIN SELECT RAISE(ABORT, 'decisions are only ever added'); END;
+CREATE TRIGGER decisions_are_not_deleted BEFORE DELETE ON decisions
+BEGIN SELECT RAISE(ABORT, 'decisions are only ever added'); END;

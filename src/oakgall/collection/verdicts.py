@@ -1,0 +1,43 @@
+"""Verdicts on pairs of impressions, each with its evidence."""
+
+import json
+from dataclasses import asdict
+from sqlite3 import Connection
+
+from oakgall.records.ornaments import Agreement, JudgedPair, Judgement, Verdict
+
+
+def store_verdict(connection: Connection, pair: JudgedPair) -> None:
+    judgement = pair.judgement
+    connection.execute(
+        "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            *sorted((pair.a, pair.b)),
+            judgement.verdict,
+            judgement.score,
+            judgement.reason,
+            json.dumps(asdict(judgement.agreement)),
+            judgement.method,
+        ),
+    )
+
+
+def verdicts_on(connection: Connection, impression: int) -> list[JudgedPair]:
+    rows = connection.execute(
+        "SELECT a, b, verdict, score, reason, agreement, method FROM verdicts WHERE a = ?1 OR b = ?1",
+        (impression,),
+    )
+    return [
+        JudgedPair(
+            a, b, Judgement(Verdict(verdict), score, reason, Agreement(**json.loads(agreement)), method)
+        )
+        for a, b, verdict, score, reason, agreement, method in rows
+    ]
+
+
+def drop_verdicts(connection: Connection, impression: int) -> None:
+    connection.execute("DELETE FROM verdicts WHERE a = ?1 OR b = ?1", (impression,))
+
+
+def verdict_methods(connection: Connection) -> list[str]:
+    return [row[0] for row in connection.execute("SELECT DISTINCT method FROM verdicts ORDER BY 1")]
