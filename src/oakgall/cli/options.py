@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
+from oakgall.workflows.paths import DEFAULT_COLLECTION as DEFAULT_COLLECTION
+
 
 class Format(StrEnum):
     TABLE = "table"
     CSV = "csv"
     JSON = "json"
 
-
-DEFAULT_COLLECTION = Path("oakgall-collection")
 
 CollectionOption = Annotated[
     Path,

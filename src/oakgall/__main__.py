@@ -1,0 +1,5 @@
+"""`python -m oakgall` runs the command line."""
+
+from oakgall.cli.main import main
+
+main()

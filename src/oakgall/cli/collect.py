@@ -1,0 +1,74 @@
+"""The commands that build a collection and write its report."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import oakgall
+from oakgall.cli.messages import count_of, exit_on, progress_bars, say
+from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, JobsOption
+from oakgall.workflows.paths import DEFAULT_DEMO, DEFAULT_REPORT
+
+app = typer.Typer()
+NAMES_SHOWN = 5
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path, typer.Argument(help="Where to put the specimens and the results.")
+    ] = DEFAULT_DEMO,
+    jobs: JobsOption = None,
+) -> None:
+    """Try both jobs on synthetic books and a synthetic manuscript."""
+    say("These specimens are synthetic: oakgall draws them itself, and no book among them is real.")
+    with progress_bars() as progress:
+        done = oakgall.demo(folder, jobs=jobs, progress=progress)
+    impressions = sum(len(block.impressions) for block in done.blocks)
+    shared = sum(len(block.books) > 1 for block in done.blocks)
+    say(f"Found {impressions} impressions of {len(done.blocks)} blocks, {shared} of them in several books.")
+    say(f"Compared the ink of {count_of(len(done.inks.pairs), 'pair')} of regions.")
+    say(f"Explore with `oakgall blocks -c {done.collection}`, or open the report in a browser:")
+    typer.echo(done.report)
+
+
+@app.command()
+def add(
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(help="A folder of images is a book, and a folder of such folders is several."),
+    ] = None,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    crops: Annotated[bool, typer.Option("--crops", help="Each image is one ornament, not a page.")] = False,
+    metadata: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Catalogue data, with a row for each book.")
+    ] = None,
+    jobs: JobsOption = None,
+) -> None:
+    """Read books, find their ornaments, and group them into blocks."""
+    with progress_bars() as progress:
+        added = oakgall.add(
+            sources or [], collection=collection, crops=crops, metadata=metadata, jobs=jobs, progress=progress
+        )
+    if added.pages:
+        pages, impressions = count_of(added.pages, "page"), count_of(added.impressions, "impression")
+        say(f"Read {pages} of {count_of(len(added.books), 'book')} and found {impressions}.")
+    else:
+        say(f"There were no new pages for {collection}.")
+    if unknown := added.unknown_books:
+        names = ", ".join(unknown[:NAMES_SHOWN]) + (", ..." if len(unknown) > NAMES_SHOWN else "")
+        say(f"{metadata} describes {count_of(len(unknown), 'book')} that the collection lacks: {names}")
+    exit_on(added.failures)
+
+
+@app.command()
+def report(
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="The file to write.")
+    ] = DEFAULT_REPORT,
+    title: Annotated[str | None, typer.Option(help="Its heading. By default, the collection's name.")] = None,
+) -> None:
+    """Write the blocks, the books that share them and the ink comparisons as one HTML file."""
+    typer.echo(oakgall.report(output, collection=collection, title=title))

@@ -1,0 +1,48 @@
+"""The `oakgall` program: its commands, and how errors end it."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from oakgall.cli import collect, ink, listings, matching
+from oakgall.cli.messages import say
+from oakgall.errors import OakgallError, UsageError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for commands in (collect, listings, matching):
+    app.add_typer(commands.app)
+app.add_typer(ink.app, name="ink")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"oakgall {version('oakgall')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Which woodblock printed this? Which ink wrote this? Answers from scans of old books."""
+
+
+def main() -> None:
+    """Run a command. The status is 0 when it is done, 1 if some input failed, and 2 for wrong usage."""
+    # The matrices here are small, and idle threads that wait for the next one would burn the other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="oakgall")
+    except (OakgallError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,77 @@
+"""The commands that match pictures."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import oakgall
+from oakgall.cli.messages import exit_on, progress_bars
+from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, JobsOption, OutputOption
+from oakgall.cli.output import show
+from oakgall.geometry import Box
+
+app = typer.Typer()
+
+PictureArgument = Annotated[str, typer.Argument(help="An image file, or the number of an impression.")]
+
+
+class Method(StrEnum):
+    AUTO = "auto"
+
+
+def parse_box(text: str) -> Box:
+    try:
+        return Box(*map(int, text.split(",")))
+    except (TypeError, ValueError):
+        raise typer.BadParameter(f"{text} is not four whole numbers, such as 120,80,300,300.") from None
+
+
+def file_or_number(text: str) -> Path | int:
+    return int(text) if text.isdecimal() and len(text) < 16 and not Path(text).exists() else Path(text)
+
+
+@app.command()
+def search(
+    images: Annotated[list[Path], typer.Argument(help="Pictures of ornaments.")],
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    region: Annotated[
+        Box | None, typer.Option(parser=parse_box, metavar="X,Y,W,H", help="Search for this part only.")
+    ] = None,
+    page: Annotated[bool, typer.Option("--page", help="Search for each ornament on a whole page.")] = False,
+    top: Annotated[int, typer.Option(min=1, max=1000, help="The most matches to give for each.")] = 10,
+    method: Annotated[Method, typer.Option(help="How to match.")] = Method.AUTO,
+    jobs: JobsOption = None,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Find the impressions that are most like each picture."""
+    with progress_bars() as progress:
+        results = oakgall.search(
+            images, collection=collection, region=region, page=page, top=top, jobs=jobs, progress=progress
+        )
+    rows = []
+    for match in results.matches:
+        found, judgement = match.impression, match.judgement
+        place = (found.id, found.page.source, found.block)
+        rows.append(
+            (match.query, str(match.query_box), match.rank, *place, judgement.score, judgement.verdict)
+        )
+    columns = ("query", "query_box", "rank", "impression", "file", "block", "score", "verdict")
+    show(columns, rows, format, output)
+    exit_on(results.failures)
+
+
+@app.command()
+def compare(
+    a: PictureArgument,
+    b: PictureArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Tell whether two pictures come from the same block, from a copy of it, or from different blocks."""
+    judgement = oakgall.compare(file_or_number(a), file_or_number(b), collection=collection)
+    row = (a, b, judgement.score, judgement.verdict, judgement.reason)
+    show(("a", "b", "score", "verdict", "reason"), [row], format, output)

@@ -1,0 +1,18 @@
+"""Rows as CSV that a spreadsheet opens without running any of it."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], file: TextIO) -> None:
+    """Write the rows. Text that a spreadsheet would take for a formula gets an apostrophe before it."""
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_inert, columns))
+    writer.writerows(map(_inert, row) for row in rows)
+
+
+def _inert(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

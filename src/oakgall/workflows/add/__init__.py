@@ -1,0 +1,1 @@
+"""Add books to a collection: enter their pages, analyse them, and match what is found."""

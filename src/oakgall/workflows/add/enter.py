@@ -1,0 +1,108 @@
+"""First step of `add`: know each file by its content, and enter it as pages of the right book."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection import books, pages
+from oakgall.collection.database import transaction
+from oakgall.collection.impressions import withdraw_page
+from oakgall.errors import InputError
+from oakgall.records.books import Failure, Scan
+from oakgall.sources.folders import BookFiles, natural_key
+from oakgall.sources.images import count_frames
+from oakgall.workflows.progress import Progress, counted
+from oakgall.workflows.workers import Workers
+
+
+@dataclass(frozen=True, slots=True)
+class Entered:
+    names: dict[str, str] = field(default_factory=dict)  # each folder's name, and its book's
+    failures: list[Failure] = field(default_factory=list)
+
+
+def enter_books(
+    connection: Connection, found: Sequence[BookFiles], crops: bool, workers: Workers, progress: Progress
+) -> Entered:
+    files = [file for book in found for file in book.files]
+    outcomes = counted(workers.attempt(identify, files), len(files), "Reading files", progress)
+    by_file = dict(zip(files, outcomes, strict=True))
+    entered = Entered()
+    for book in found:
+        scans = []
+        for file in book.files:
+            if isinstance(outcome := by_file[file], InputError):
+                entered.failures.append(Failure.of(str(file), outcome))
+            else:
+                scans.append(outcome)
+        if scans:
+            with transaction(connection):
+                number = _book_of(connection, book, scans)
+                _enter_pages(connection, number, scans, crops)
+                entered.names[book.name] = books.book_name(connection, number)
+    return entered
+
+
+def identify(file: Path) -> Scan:
+    frames = count_frames(file)
+    try:
+        with file.open("rb") as content:
+            return Scan(str(file), file.stem, hashlib.file_digest(content, "sha256").hexdigest(), frames)
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from error
+
+
+def _book_of(connection: Connection, files: BookFiles, scans: Sequence[Scan]) -> int:
+    """Return the book that these scans belong to: by its folder, by its content, or a new one."""
+    origin, now = str(files.folder), {scan.source: scan.digest for scan in scans}
+    digests = set(now.values())
+    # A folder that has been emptied and filled with other scans is no longer the book that it was.
+    for book in books.books_from(connection, origin):
+        for entry in pages.entries_of(connection, book):
+            if entry.digest in digests or (entry.source not in now and Path(entry.source).exists()):
+                return book
+    if (moved := books.book_by_content(connection, scans)) is None:
+        return books.create_book(connection, files.name, origin)
+    if not any(Path(entry.source).exists() for entry in pages.entries_of(connection, moved)):
+        books.move_book(connection, moved, origin)
+    return moved
+
+
+def _enter_pages(connection: Connection, book: int, scans: Sequence[Scan], crops: bool) -> None:
+    """Pair each scan with the pages that it was before, and enter what is left as new."""
+    held: dict[tuple[str, str], list[pages.PageEntry]] = defaultdict(list)
+    for entry in pages.entries_of(connection, book):
+        held[entry.digest, entry.source].append(entry)
+    now = {scan.source: scan.digest for scan in scans}
+    for scan, before in _pair_up(scans, list(held)).items():
+        entries = held[before] if before else []
+        if before and before[1] not in now and Path(before[1]).exists():
+            continue  # a second copy of a file that is still in its place
+        for entry in entries[: scan.frames]:
+            pages.update_page(connection, entry, scan, crops)
+        for entry in entries[scan.frames :]:
+            withdraw_page(connection, entry.id)
+        for frame in sorted(set(range(scan.frames)) - {entry.frame for entry in entries}):
+            pages.enter_page(connection, book, scan, frame, crops)
+    entries = pages.entries_of(connection, book)
+    pages.order_pages(
+        connection, sorted(entries, key=lambda one: (natural_key(Path(Path(one.source).name)), one.frame))
+    )
+
+
+def _pair_up(scans: Sequence[Scan], held: list[tuple[str, str]]) -> dict[Scan, tuple[str, str] | None]:
+    """Return the digest and source under which each scan is held: unchanged, else moved, else replaced."""
+    paired: dict[Scan, tuple[str, str] | None] = dict.fromkeys(scans)
+    for part in (slice(0, 2), slice(0, 1), slice(1, 2)):
+        taken = set(paired.values())
+        free = defaultdict(list)
+        for key in held:
+            if key not in taken:
+                free[key[part]].append(key)
+        for scan in scans:
+            if paired[scan] is None and (fitting := free[(scan.digest, scan.source)[part]]):
+                paired[scan] = fitting.pop(0)
+    return paired

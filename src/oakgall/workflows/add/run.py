@@ -1,0 +1,75 @@
+"""The steps of `add`, in order. Each takes up whatever the database shows to be waiting."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection import books
+from oakgall.collection.database import connect, exists, transaction
+from oakgall.collection.lock import sole_job
+from oakgall.errors import InputError, UsageError
+from oakgall.records.books import Book, Failure
+from oakgall.sources.catalogue import read_catalogue
+from oakgall.sources.folders import find_books
+from oakgall.workflows.add.analyse import analyse_waiting_pages
+from oakgall.workflows.add.enter import enter_books
+from oakgall.workflows.add.match import match_waiting_pictures
+from oakgall.workflows.paths import DEFAULT_COLLECTION, Location, as_paths
+from oakgall.workflows.progress import Progress, silent
+from oakgall.workflows.workers import start_workers
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    """What one `add` did."""
+
+    books: tuple[str, ...]  # the names under which the sources are in the collection
+    pages: int  # newly read
+    impressions: int  # found on those pages
+    failures: tuple[Failure, ...]
+    unknown_books: tuple[str, ...]  # in the catalogue, but not in the collection
+
+
+def add(
+    sources: Location | Iterable[Location],
+    *,
+    collection: Location = DEFAULT_COLLECTION,
+    crops: bool = False,
+    metadata: Location | None = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Added:
+    """Read books, find their ornaments and group them into blocks. The collection is made if need be.
+
+    A folder of images is a book, and a folder of such folders is several. With `crops`, each image is
+    one ornament. `metadata` is a table of catalogue data. A file that cannot be read is returned among
+    the failures, and the rest is done.
+    """
+    folder, paths = Path(collection), as_paths(sources)
+    if not paths and not metadata:
+        raise UsageError("There is nothing to add. Name a folder of scans, or a catalogue table.")
+    catalogue = read_catalogue(Path(metadata)) if metadata else []
+    found = find_books(paths)
+    if found.failures and not found.books and not exists(folder):
+        raise InputError("\n".join(failure.cause for failure in found.failures))
+    with connect(folder, create=bool(paths)) as connection, sole_job(folder), start_workers(jobs) as workers:
+        entered = enter_books(connection, found.books, crops, workers, progress)
+        analysed = analyse_waiting_pages(connection, workers, progress)
+        with transaction(connection):
+            books.drop_empty_books(connection)
+            unknown = _apply_catalogue(connection, catalogue, entered.names)
+        match_waiting_pictures(connection, folder, workers, progress)
+        held = {book.name for book in books.read_books(connection)}
+    names = tuple(name for name in dict.fromkeys(entered.names.values()) if name in held)
+    failures = (*found.failures, *entered.failures, *analysed.failures)
+    return Added(names, analysed.pages, analysed.impressions, failures, unknown)
+
+
+def _apply_catalogue(connection: Connection, catalogue: list[Book], names: dict[str, str]) -> tuple[str, ...]:
+    """Describe the books, which a catalogue may know by their folders. Return its entries for no book."""
+    return tuple(
+        entry.name
+        for entry in catalogue
+        if not books.describe_book(connection, replace(entry, name=names.get(entry.name, entry.name)))
+    )

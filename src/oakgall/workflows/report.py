@@ -1,0 +1,40 @@
+"""Write a collection's findings as one HTML file."""
+
+from collections import Counter
+from importlib.metadata import version
+from pathlib import Path
+
+from oakgall.collection.blocks import blocks_of
+from oakgall.collection.books import read_books
+from oakgall.collection.database import connect, snapshot
+from oakgall.collection.impressions import read_impressions
+from oakgall.collection.inks import read_comparisons
+from oakgall.collection.pages import detector_versions, read_pages
+from oakgall.collection.pictures import Jpegs
+from oakgall.collection.verdicts import verdict_methods
+from oakgall.records.report import ReportContents
+from oakgall.reports.html import write_report
+from oakgall.workflows.paths import DEFAULT_COLLECTION, DEFAULT_REPORT, Location
+
+
+def report(
+    output: Location = DEFAULT_REPORT, *, collection: Location = DEFAULT_COLLECTION, title: str | None = None
+) -> Path:
+    """Write the blocks, the books that share them and the ink comparisons. Return the file's full path."""
+    folder, path = Path(collection), Path(output).absolute()
+    with connect(folder) as connection, snapshot(connection):
+        books = read_books(connection)
+        methods = {"detection": detector_versions(connection), "verdicts": verdict_methods(connection)}
+        contents = ReportContents(
+            title=title or folder.resolve().name,
+            version=version("oakgall"),
+            methods={step: ", ".join(versions) for step, versions in methods.items() if versions},
+            synthetic=any(book.is_synthetic for book in books),
+            books=books,
+            page_counts=Counter(page.book for page in read_pages(connection)),
+            blocks=blocks_of(read_impressions(connection)),
+            pictures=Jpegs(connection),
+            ink_comparisons=read_comparisons(connection),
+        )
+        write_report(contents, path)
+    return path

@@ -1,0 +1,62 @@
+"""From an image file to the working pictures of the ornaments in it."""
+
+import math
+from pathlib import Path
+
+from oakgall.errors import UsageError
+from oakgall.geometry import Box
+from oakgall.ornaments import detect
+from oakgall.ornaments.matching.picture import MAX_SIZE, MIN_SIDE, encode_picture, with_margin
+from oakgall.records.ornaments import PageAnalysis, Sighting
+from oakgall.sources.images import GreyImage, read_grey
+
+
+def sight_page(path: Path, frame: int = 0) -> PageAnalysis:
+    """Return the ornaments on a page. It is decoded no more finely than each step needs."""
+    image = read_grey(path, frame, at_least=detect.PAGE_SIZE)
+    rows, columns = image.pixels.shape
+    found = detect.detect_ornaments(image.pixels)
+    whole = _whole(image)
+    boxes = [one.box.scaled(image.width / columns, image.height / rows).intersection(whole) for one in found]
+    crops = [with_margin(box, image.width, image.height) for box in boxes]
+    image = _fine_enough(image, path, frame, crops)
+    sightings = tuple(
+        Sighting(box, one.kind, _picture(image, crop))
+        for one, box, crop in zip(found, boxes, crops, strict=True)
+    )
+    return PageAnalysis(image.width, image.height, sightings, detect.VERSION)
+
+
+def sight_crop(path: Path, frame: int = 0) -> PageAnalysis:
+    """Return the one ornament that an image is."""
+    image = read_grey(path, frame, at_least=MAX_SIZE)
+    sighting = Sighting(_whole(image), detect.classify_crop(image.pixels), _picture(image, _whole(image)))
+    return PageAnalysis(image.width, image.height, (sighting,), detect.VERSION)
+
+
+def sight_region(path: Path, region: Box | None = None) -> tuple[Box, bytes]:
+    """Return a part of an image, or all of it, with its working picture."""
+    image = read_grey(path, at_least=MAX_SIZE)
+    box = _whole(image)
+    if region:
+        box = box.intersection(region)
+        if min(box.width, box.height) < MIN_SIDE:
+            raise UsageError(
+                f"The region {region} is too thin or outside {path}, which is {image.width}x{image.height}."
+            )
+    return box, _picture(_fine_enough(image, path, 0, [box]), box)
+
+
+def _whole(image: GreyImage) -> Box:
+    return Box(0, 0, image.width, image.height)
+
+
+def _fine_enough(image: GreyImage, path: Path, frame: int, crops: list[Box]) -> GreyImage:
+    """Return the image, decoded again if these crops need more of its pixels."""
+    needed = _whole(image).size * max((min(1, MAX_SIZE / crop.size) for crop in crops), default=0)
+    return image if math.sqrt(image.pixels.size) >= needed else read_grey(path, frame, at_least=needed)
+
+
+def _picture(image: GreyImage, box: Box) -> bytes:
+    rows, columns = image.pixels.shape
+    return encode_picture(image.pixels[box.scaled(columns / image.width, rows / image.height).slices])
