@@ -8,7 +8,7 @@ import numpy as np
 
 from oakgall.geometry import Box
 from oakgall.ornaments.detect_network import CORE_CELL, CORE_INSET, KINDS, Network, Reading, shipped_network
-from oakgall.records.arrays import Array, Grey
+from oakgall.records.arrays import Array, Grey, Mask
 from oakgall.records.ornaments import Detection, Kind
 
 VERSION = "1"  # changes whenever the same page could give other boxes
@@ -20,6 +20,7 @@ LONGEST_SIDE = 8  # times the size: a thinner strip is read smaller, which bound
 CORE_LEVEL = 0.6
 MIN_CONFIDENCE = 0.85
 MIN_CORE_CELLS = 6
+SPUR_WIDTH = 0.25
 SURE_FLEURON = 0.8
 
 
@@ -62,9 +63,21 @@ def detections_in(reading: Reading) -> Iterator[Detection]:
         confidence = float(np.percentile(reading.core[cells.slices][inside], 70))
         if confidence >= MIN_CONFIDENCE and inside.sum() >= MIN_CORE_CELLS:
             kind = likeliest_kind(reading.kinds[cells.slices][inside].mean(axis=0))
+            cells = without_spurs(cells, inside)
             yield Detection(
                 cells.scaled(CORE_CELL, CORE_CELL).grown(CORE_INSET, CORE_INSET), kind, confidence
             )
+
+
+def without_spurs(cells: Box, inside: Mask) -> Box:
+    """Return the box of a core, less the thin spurs that a stamp or a blot beside it draws out."""
+    rows, columns = (
+        np.flatnonzero(filled >= SPUR_WIDTH * filled.max())
+        for filled in (inside.sum(axis=1), inside.sum(axis=0))
+    )
+    return Box.from_edges(
+        cells.x + columns[0], cells.y + rows[0], cells.x + columns[-1] + 1, cells.y + rows[-1] + 1
+    )
 
 
 def likeliest_kind(probabilities: Array) -> Kind:

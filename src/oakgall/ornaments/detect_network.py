@@ -1,5 +1,6 @@
 """What goes into the detector's network and what comes out. Training shares this file."""
 
+import threading
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -41,17 +42,19 @@ def input_planes(picture: Grey) -> Array:
 
 
 class Network:
-    """An exported network, run by OpenCV. Use each from one thread at a time."""
+    """An exported network, run by OpenCV."""
 
     def __init__(self, onnx: bytes) -> None:
         self._net = cv2.dnn.readNetFromONNX(np.frombuffer(onnx, np.uint8))
+        self._lock = threading.Lock()  # the net holds its input between two calls
 
     def read(self, picture: Grey) -> Reading:
         """Read a picture of any shape at its own scale."""
         below, beside = (-side % COARSEST_CELL for side in picture.shape)
         padded = cv2.copyMakeBorder(picture, 0, below, 0, beside, cv2.BORDER_REPLICATE)
-        self._net.setInput(input_planes(padded)[None])
-        logits = self._net.forward()[0]
+        with self._lock:
+            self._net.setInput(input_planes(padded)[None])
+            logits = self._net.forward()[0].copy()
         rows, columns = logits.shape[1:]
         # The first four planes are the four quarters of each kind cell.
         core = logits[:4].reshape(2, 2, rows, columns).transpose(2, 0, 3, 1).reshape(2 * rows, 2 * columns)

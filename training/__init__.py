@@ -1,0 +1,1 @@
+"""Rebuilds what is learned in oakgall. Not part of the installed package."""

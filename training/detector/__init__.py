@@ -1,0 +1,1 @@
+"""Trains the ornament detector: `python -m training.detector FOLDER`."""

@@ -1,0 +1,131 @@
+"""Blocks to print on a patch: alone, side by side, and as loose figures."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from oakgall.geometry import Box
+from oakgall.records.arrays import Grey
+from oakgall.records.ornaments import Kind
+from training.detector.labelled import Label
+from training.detector.scanning import cloud
+from training.detector.sheet import Sheet, blank, one_of
+from training.detector.stock import Stock
+
+# The least and greatest size of each kind, in the network's pixels, and how often it is drawn.
+SIZES = {
+    Kind.INITIAL: (24, 150),
+    Kind.HEADPIECE: (70, 190),
+    Kind.TAILPIECE: (50, 170),
+    Kind.DEVICE: (85, 200),
+    Kind.ILLUSTRATION: (85, 260),
+    Kind.FLEURON: (50, 150),
+}
+SHARES = (Kind.INITIAL, Kind.INITIAL, Kind.INITIAL, Kind.HEADPIECE, *Kind)
+
+
+def any_kind(rng: Generator, stock: Stock) -> Kind:
+    return one_of(rng, [kind for kind in SHARES if stock.blocks[kind]])
+
+
+def block(rng: Generator, stock: Stock, kind: Kind, size: float | None = None) -> Sheet:
+    """Return a block of this kind, stretched a little, perhaps mirrored or turned."""
+    cut = one_of(rng, stock.blocks[kind])
+    size = size or math.exp(rng.uniform(*np.log(SIZES[kind])))
+    if kind == Kind.FLEURON and cut.box.width < 2 * cut.box.height:
+        size /= 2.2  # one flower, not a row
+    scale, stretch = size / cut.box.size, math.exp(rng.uniform(-0.13, 0.13))
+    cut = cut.scaled(scale * stretch, scale / stretch)
+    if kind != Kind.HEADPIECE and rng.random() < 0.05:
+        cut = cut.transposed()
+    return cut.mirrored() if rng.random() < 0.5 else cut
+
+
+def row_of_flowers(rng: Generator, stock: Stock) -> Sheet:
+    """Return one small piece of ornament repeated, since repetition is what marks cast flowers."""
+    source = block(rng, stock, any_kind(rng, stock), 110).picture
+    side = min(int(rng.integers(12, 34)), *source.shape)
+    y, x = (rng.integers(length - side + 1) for length in source.shape)
+    sort = source[y : y + side, x : x + side]
+    sort = np.hstack([sort[:, : side // 2 + 1], sort[:, side // 2 :: -1]])
+    sort = np.pad(
+        cv2.normalize(sort, None, 20, 255, cv2.NORM_MINMAX), int(rng.integers(2)), constant_values=255
+    )
+    rows = np.vstack([sort, sort[::-1], sort][: rng.integers(1, 4)])
+    sheet = Sheet(np.tile(rows, (1, int(rng.integers(130, 330)) // side)), [])
+    return Sheet(sheet.picture, [Label(sheet.box, Kind.FLEURON)])
+
+
+def figure(rng: Generator, stock: Stock, height: int) -> Sheet:
+    """Return an unframed standing figure: a piece of a picture, cut to a ragged outline."""
+    source = block(rng, stock, Kind.ILLUSTRATION, height * rng.uniform(1.3, 1.9)).picture
+    height, width = min(height, len(source)), min(round(height * rng.uniform(0.35, 0.7)), source.shape[1])
+    y, x = rng.integers(len(source) - height + 1), rng.integers(source.shape[1] - width + 1)
+    rows, columns = np.abs(np.indices((height, width)) / [[[height / 2]], [[width / 2]]] - 1)
+    ragged = cv2.resize(cloud(rng, 7, 32), (width, height))
+    body = (rows**4 + columns**2 + 0.8 * ragged < 1.15).astype(np.uint8)
+    picture = np.where(body, source[y : y + height, x : x + width], 255).astype(np.uint8)
+    cv2.drawContours(picture, cv2.findContours(body, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], -1, 40, 1)
+    sheet = Sheet(picture[Box(*cv2.boundingRect(body)).slices], [])
+    return Sheet(sheet.picture, [Label(sheet.box, Kind.ILLUSTRATION)])
+
+
+def open_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
+    """Return an initial with no frame: a letter with foliage or a figure about it, on white ground."""
+    height = round(math.exp(rng.uniform(*np.log([36, 120]))))
+    shape = round(height * rng.uniform(0.75, 1.15)), height
+    kind = any_kind(rng, stock)
+    ground = block(rng, stock, kind, height * (1 if kind == Kind.INITIAL else 2)).picture
+    if kind == Kind.INITIAL:  # it has its letter already, and loses its frame and corners
+        rim = len(ground) // 10
+        ground = cv2.resize(ground[rim:-rim, rim:-rim], shape)
+    else:
+        y, x = (rng.integers(max(1, side - height)) for side in ground.shape)
+        ground = cv2.resize(ground[y : y + height, x : x + height], shape)
+    rows, columns = np.abs(np.indices(ground.shape) / [[[shape[1] / 2]], [[shape[0] / 2]]] - 1)
+    picture = np.where(rows**3 + columns**3 + cv2.resize(cloud(rng, 5, 32), shape) < 1.4, ground, 255)
+    if kind != Kind.INITIAL:
+        strokes = cv2.resize(letter, shape, interpolation=cv2.INTER_AREA)
+        picture = np.where(cv2.erode(strokes, np.ones((3, 3), np.uint8)) < 200, strokes, picture)
+    sheet = Sheet(picture.astype(np.uint8), []).inked(rng.uniform(0.7, 1))
+    return Sheet(sheet.picture, [Label(sheet.box, Kind.INITIAL)])
+
+
+def in_a_row(rng: Generator, blocks: list[Sheet], least_gap: int, most_gap: int) -> Sheet:
+    gaps = rng.integers(least_gap, most_gap + 1, len(blocks))
+    row = blank(
+        sum(each.box.width for each in blocks) + gaps[:-1].sum(), max(each.box.height for each in blocks)
+    )
+    x = 0
+    for each, gap in zip(blocks, gaps, strict=True):
+        row.stamp(each, x, row.box.height - each.box.height)
+        x += each.box.width + int(gap)
+    return row
+
+
+def side_by_side(rng: Generator, stock: Stock) -> Sheet:
+    """Return separate blocks that nearly touch, beside or above one another."""
+    size = rng.uniform(40, 130)
+    blocks = [block(rng, stock, any_kind(rng, stock), size * rng.uniform(0.8, 1.2)) for _ in range(2)]
+    if rng.random() < 0.35:
+        return in_a_row(rng, [each.transposed() for each in blocks], 1, 9).transposed()
+    return in_a_row(rng, blocks, 1, 9)
+
+
+def figures(rng: Generator, stock: Stock) -> Sheet:
+    """Return figures in a row: each its own block, or one picture if ground or a frame joins them."""
+    height = rng.uniform(70, 170)
+    standing = [figure(rng, stock, round(height * rng.uniform(0.85, 1.1))) for _ in range(rng.integers(1, 4))]
+    if rng.random() < 0.6:
+        return in_a_row(rng, standing, 2, 18)
+    scene = in_a_row(rng, standing, 2, 30)
+    width, height = scene.box.width, scene.box.height
+    if rng.random() < 0.4:
+        cv2.rectangle(scene.picture, (0, 0), (width - 1, height - 1), 30, int(rng.integers(1, 4)))
+    for y in range(height - int(rng.integers(6, 22)), height, 3):
+        ground = np.c_[np.linspace(0, width, 12), y + rng.normal(0, 1, 12)].astype(np.int32)
+        cv2.polylines(scene.picture, [ground], False, int(rng.integers(100)), 1, cv2.LINE_AA)
+    return replace(scene, labels=[Label(scene.box, Kind.ILLUSTRATION)])

@@ -1,0 +1,69 @@
+"""Read a folder of labelled pages. training/README.md describes its form."""
+
+import csv
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from oakgall.geometry import Box
+from oakgall.records.arrays import Grey
+from oakgall.records.ornaments import Kind
+
+FOLDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    box: Box
+    kind: Kind
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledPage:
+    file: Path
+    book: str
+    labels: tuple[Label, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledCrop:
+    file: Path
+    book: str
+    kind: Kind
+
+
+def read_grey(file: Path) -> Grey:
+    with Image.open(file) as image:
+        return np.asarray(ImageOps.exif_transpose(image).convert("L"))
+
+
+def read_table(file: Path) -> list[dict[str, str]]:
+    with file.open(encoding="utf-8-sig", newline="") as lines:
+        return list(csv.DictReader(lines))
+
+
+def labelled_pages(folder: Path) -> list[LabelledPage]:
+    """Return every image in pages/BOOK/. One with no row in pages.csv has no ornament."""
+    labels = defaultdict(list)
+    for row in read_table(folder / "pages.csv"):
+        box = Box(*(round(float(row[column])) for column in "xywh"))
+        labels[folder / row["file"]].append(Label(box, Kind(row["kind"])))
+    images = Image.registered_extensions()
+    files = sorted(file for file in folder.glob("pages/*/*") if file.suffix.lower() in images)
+    if missing := sorted(labels.keys() - files):
+        raise FileNotFoundError(f"pages.csv names {missing[0]}, which is not an image in pages/BOOK/.")
+    return [LabelledPage(file, file.parent.name, tuple(labels[file])) for file in files]
+
+
+def labelled_crops(folder: Path) -> list[LabelledCrop]:
+    table = folder / "crops.csv"
+    rows = read_table(table) if table.exists() else []
+    return [LabelledCrop(folder / row["file"], row["book"], Kind(row["kind"])) for row in rows]
+
+
+def books_in_fold(pages: list[LabelledPage], fold: int) -> set[str]:
+    """Return every fifth book in the order of their names, starting at number `fold`."""
+    return set(sorted({page.book for page in pages})[fold::FOLDS])

@@ -1,0 +1,65 @@
+"""The network, and its export for OpenCV."""
+
+import copy
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import interpolate
+
+from oakgall.ornaments.detect_network import KINDS
+
+
+def convolution(inputs: int, outputs: int, stride: int = 1, dilation: int = 1, side: int = 3) -> nn.Module:
+    padding = dilation * (side - 1) // 2
+    layer = nn.Conv2d(inputs, outputs, side, stride, padding, dilation, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int, dilation: int) -> None:
+        super().__init__()
+        self.change = convolution(channels, channels, dilation=dilation)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.change(features)
+
+
+class Detector(nn.Module):
+    """Texture at stride 8, shape at 16 and the surroundings at 32, summed again at stride 8.
+
+    For each cell it gives a core logit for each of its four quarters, then a logit for each kind.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.texture = nn.Sequential(
+            convolution(2, 16, stride=2, side=4),
+            convolution(16, 24, stride=2),
+            convolution(24, 48, stride=2),
+            Residual(48, 1),
+        )
+        self.shape = nn.Sequential(convolution(48, 64, stride=2), Residual(64, 1), Residual(64, 2))
+        self.surroundings = nn.Sequential(convolution(64, 64, stride=2), Residual(64, 1), Residual(64, 2))
+        self.merge = convolution(64, 48)
+        self.head = nn.Sequential(convolution(48, 32), nn.Conv2d(32, 4 + len(KINDS), 1))
+
+    def forward(self, planes: Tensor) -> Tensor:
+        texture = self.texture(planes)
+        shape = self.shape(texture)
+        context = self.merge(shape + interpolate(self.surroundings(shape), scale_factor=2.0))
+        return self.head(texture + interpolate(context, scale_factor=2.0))
+
+
+def export(detector: Detector, file: Path) -> None:
+    """Write the network as ONNX, for inputs of any height and width."""
+    torch.onnx.export(
+        copy.deepcopy(detector).to(memory_format=torch.contiguous_format).eval(),
+        (torch.zeros(1, 2, 64, 64),),
+        file,
+        input_names=["planes"],
+        output_names=["logits"],
+        dynamic_axes={"planes": {2: "height", 3: "width"}, "logits": {2: "rows", 3: "columns"}},
+        opset_version=13,
+        dynamo=False,  # the tracing exporter writes the old opset that OpenCV 4.10 reads
+    )

@@ -1,0 +1,140 @@
+"""Compose training patches: a piece of a page, with clutter and blocks printed on it, scanned anew."""
+
+import math
+from dataclasses import replace
+
+import cv2
+from numpy.random import Generator
+
+from oakgall.geometry import Box
+from oakgall.ornaments.detect import CROP_SIZE, resized
+from oakgall.records.ornaments import Kind
+from training.detector import blocks, clutter, lettering
+from training.detector.labelled import Label
+from training.detector.music import music
+from training.detector.scanning import scanned
+from training.detector.sheet import Sheet, blank, one_of, paper_level
+from training.detector.stock import CROP_MARGIN, Stock
+
+SIDE = 256  # pixels
+# What takes the place of the text, and what lies over it, with how many of each are drawn beforehand.
+SET_IN_TEXT = {music: 240, lettering.capitals: 400, lettering.table: 90, clutter.book_edge: 170}
+LAID_OVER = {clutter.rules: 120, clutter.library_stamp: 200, clutter.blot: 60, clutter.handwriting: 50}
+
+
+class Patches:
+    """An endless supply of labelled patches. Each of `stocks` is used as often as its share says."""
+
+    def __init__(self, rng: Generator, stocks: list[Stock], shares: list[float]) -> None:
+        self.rng, self.stocks, self.shares = rng, stocks, shares
+        self.set_in_text = [draw(rng) for draw, count in SET_IN_TEXT.items() for _ in range(count)]
+        self.laid_over = [draw(rng) for draw, count in LAID_OVER.items() for _ in range(count)]
+        self.surrounds = [clutter.surround(rng, SIDE) for _ in range(300)]
+        self.letters = [lettering.woodcut_letter(rng) for _ in range(150)]
+
+    def __call__(self) -> Sheet:
+        rng = self.rng
+        patch = self.lone_crops() if rng.random() < 0.1 else self.busy_page()
+        verso = cv2.flip(self.piece_of_page().picture, 1)
+        return replace(patch, picture=scanned(rng, patch.picture, verso))
+
+    def any_stock(self) -> Stock:
+        return self.stocks[self.rng.choice(len(self.stocks), p=self.shares)]
+
+    def piece_of_page(self) -> Sheet:
+        """Return a slightly skewed piece of a page, often one that shows an ornament."""
+        rng = self.rng
+        page = one_of(rng, one_of(rng, self.any_stock().pages))
+        centre = rng.uniform(0.12, 0.88, 2) * (page.box.width, page.box.height)
+        if page.labels and rng.random() < 0.45:
+            box = one_of(rng, page.labels).box
+            centre = (box.x, box.y) + rng.random(2) * (box.width, box.height) + rng.uniform(-70, 70, 2)
+        matrix = cv2.getRotationMatrix2D(tuple(centre), rng.normal(0, 1), math.exp(rng.uniform(-0.08, 0.1)))
+        matrix[:, 2] += SIDE / 2 - centre
+        paper = paper_level(page.picture)
+        return page.warped(matrix, SIDE, one_of(rng, [paper, paper, paper, 10, 60, 255]))
+
+    def busy_page(self) -> Sheet:
+        rng, patch = self.rng, self.piece_of_page()
+        paper = paper_level(patch.picture)
+        for _ in range(one_of(rng, [0, 1, 1, 2])):
+            self.place(patch, one_of(rng, self.set_in_text).inked(rng.uniform(0.6, 1.1)), paper)
+        if rng.random() < 0.15:  # text set like a block, so that a pasted edge says nothing
+            text = self.piece_of_page()
+            if not text.labels:
+                piece = text.picture[: rng.integers(40, 160), : rng.integers(40, SIDE)]
+                self.place(
+                    patch, Sheet(cv2.convertScaleAbs(piece, alpha=255 / paper_level(piece)), []), paper
+                )
+        for _ in range(one_of(rng, [0, 1, 1, 2, 3])):
+            self.place(patch, self.any_blocks().inked(rng.uniform(0.85, 1.35)), paper)
+        if rng.random() < 0.3:
+            self.place(patch, one_of(rng, self.laid_over), paper if rng.random() < 0.4 else None)
+        if rng.random() < 0.08:  # librarians stamp ornaments too
+            patch.stamp(one_of(rng, self.laid_over).inked(0.8), *map(int, rng.integers(-20, SIDE - 40, 2)))
+        if rng.random() < 0.15:
+            self.end_the_page(patch)
+        if rng.random() < 0.1:  # a block on the other side of the leaf
+            behind = cv2.GaussianBlur(self.any_blocks().picture, (0, 0), rng.uniform(0.7, 1.5))
+            ghost = Sheet(behind, []).inked(rng.uniform(0.1, 0.33))
+            self.place(patch, ghost, paper if rng.random() < 0.5 else None)
+        return patch
+
+    def any_blocks(self) -> Sheet:
+        rng, stock, chance = self.rng, self.any_stock(), self.rng.random()
+        if chance < 0.12:
+            return blocks.side_by_side(rng, stock)
+        if chance < 0.22 and stock.blocks[Kind.ILLUSTRATION]:
+            return blocks.figures(rng, stock)
+        if chance < 0.26:
+            return blocks.row_of_flowers(rng, stock)
+        if chance < 0.38:
+            return blocks.open_initial(rng, stock, one_of(rng, self.letters))
+        return blocks.block(rng, stock, blocks.any_kind(rng, stock))
+
+    def end_the_page(self, patch: Sheet) -> None:
+        """Cover one side of the patch with what lies beyond a book, unless an ornament is there."""
+        beyond = one_of(self.rng, self.surrounds)
+        x, y = one_of(self.rng, [(0, 0), (SIDE - beyond.box.width, SIDE - beyond.box.height)])
+        place = replace(beyond.box, x=x, y=y)
+        if not any(label.box.intersection(place).area for label in patch.labels):
+            patch.erase(place, paper_level(patch.picture))
+            patch.stamp(beyond, x, y)
+
+    def room_for(self, item: Sheet, place: Box) -> Box:
+        """Return the bare paper that a compositor leaves around an item, which says much about its kind.
+
+        An initial has text close on its right and the margin on its left. Most other blocks stand alone.
+        """
+        rng, kinds = self.rng, {label.kind for label in item.labels}
+        if kinds == {Kind.INITIAL}:
+            room = place.grown(*rng.uniform(1, 7, 2))
+            return Box.from_edges(room.x - one_of(rng, [0, 15, 60, 60]), room.y, room.right, room.bottom)
+        if kinds and Kind.INITIAL not in kinds and (Kind.ILLUSTRATION not in kinds or rng.random() < 0.6):
+            return place.grown(rng.uniform(25, 110), rng.uniform(2, 25))
+        return place.grown(*rng.uniform(1, one_of(rng, [4, 8, 25]), 2))
+
+    def place(self, patch: Sheet, item: Sheet, paper: int | None) -> None:
+        """Print an item clear of the ornaments if there is room, on bare `paper` if that is given."""
+        rng = self.rng
+        for _ in range(6):
+            x, y = (int(rng.uniform(25, SIDE - 25) - side / 2) for side in (item.box.width, item.box.height))
+            place = replace(item.box, x=x, y=y)
+            if not any(label.box.intersection(place.grown(2, 2)).area for label in patch.labels):
+                if paper:
+                    patch.erase(self.room_for(item, place), paper)
+                patch.stamp(item, x, y)
+                return
+
+    def lone_crops(self) -> Sheet:
+        """Return crops on blank paper, as `classify_crop` shows them: of one size, whatever their kind."""
+        rng, patch = self.rng, blank(SIDE, SIDE)
+        for _ in range(6):
+            stock = self.any_stock()
+            kind = one_of(rng, [kind for kind in (*blocks.SHARES, Kind.FLEURON) if stock.crops[kind]])
+            crop = resized(one_of(rng, stock.crops[kind]), CROP_SIZE * rng.uniform(0.9, 1.1))
+            sheet = Sheet(cv2.convertScaleAbs(crop, alpha=255 / paper_level(crop)), [])
+            inside = sheet.box.grown(-CROP_MARGIN * sheet.box.width, -CROP_MARGIN * sheet.box.height)
+            sheet.labels.append(Label(inside, kind))
+            self.place(patch, sheet.mirrored() if rng.random() < 0.5 else sheet, None)
+        return patch

@@ -1,0 +1,53 @@
+"""The pages and blocks that patches are made from, kept in memory at about the network's scale."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cv2
+
+from oakgall.geometry import Box
+from oakgall.ornaments.detect import PAGE_SIZE, resized
+from oakgall.records.arrays import Grey
+from oakgall.records.ornaments import Kind
+from training.detector.labelled import Label, books_in_fold, labelled_crops, labelled_pages, read_grey
+from training.detector.sheet import Sheet, paper_level
+
+PAGE_SCALES = (0.72, 0.86, 1.0, 1.18, 1.4)  # of PAGE_SIZE. The least is a page in a two-page opening
+BLOCK_SIZE = 260  # pixels: blocks are kept no larger
+CROP_MARGIN = 0.06  # of an ornament's width and height, on each side of its crop
+
+
+@dataclass(slots=True)
+class Stock:
+    pages: list[list[Sheet]] = field(default_factory=list)  # each at every one of PAGE_SCALES
+    blocks: dict[Kind, list[Sheet]] = field(default_factory=lambda: defaultdict(list))
+    crops: dict[Kind, list[Grey]] = field(default_factory=lambda: defaultdict(list))
+
+    def add_page(self, page: Sheet) -> None:
+        scale = PAGE_SIZE / page.box.size
+        self.pages.append([page.scaled(scale * each, scale * each) for each in PAGE_SCALES])
+        for label in page.labels:
+            crop = label.box.grown(label.box.width * CROP_MARGIN, label.box.height * CROP_MARGIN)
+            self.add_crop(page.picture[crop.intersection(page.box).slices], label.kind)
+
+    def add_crop(self, crop: Grey, kind: Kind) -> None:
+        crop = resized(crop, min(BLOCK_SIZE, crop.size**0.5))
+        self.crops[kind].append(crop)
+        whole, margin = Box(0, 0, crop.shape[1], crop.shape[0]), CROP_MARGIN / (1 + 2 * CROP_MARGIN)
+        inside = crop[whole.grown(-margin * whole.width, -margin * whole.height).slices]
+        block = Sheet(cv2.convertScaleAbs(inside, alpha=255 / paper_level(crop)), [])
+        block.labels.append(Label(block.box, kind))
+        self.blocks[kind].append(block)
+
+
+def read_stock(folder: Path, held_out_fold: int | None = None) -> Stock:
+    pages, stock = labelled_pages(folder), Stock()
+    held_out = set() if held_out_fold is None else books_in_fold(pages, held_out_fold)
+    for page in pages:
+        if page.book not in held_out:
+            stock.add_page(Sheet(read_grey(page.file), list(page.labels)))
+    for crop in labelled_crops(folder):
+        if crop.book not in held_out:
+            stock.add_crop(read_grey(crop.file), crop.kind)
+    return stock
