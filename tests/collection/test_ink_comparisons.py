@@ -41,9 +41,8 @@ def kept(tmp_path):
             for comparison in comparisons:
                 with transaction(connection):
                     keep_comparison(connection, comparison)
-            assert connection.execute("SELECT count(*) FROM ink_captures").fetchone()[0] == len(
-                found := read_comparisons(connection)
-            )
+            found = read_comparisons(connection)
+            assert connection.execute("SELECT count(*) FROM ink_captures").fetchone()[0] == len(found)
             return found
 
     return keep

@@ -94,7 +94,7 @@ def test_detail_below_the_eighth_bit_is_measured(compare, tmp_path):
 def test_a_blank_region_gets_a_cause_and_no_similarity(compare, others):
     (pair,) = compare(["1,f1r.tif,940"], ["margin,1,780,580,200,180", *others]).pairs
     assert pair.similarity is None
-    assert "No writing was found in margin." in pair.reason
+    assert "No dark writing was found in margin." in pair.reason
 
 
 def test_a_bad_file_costs_only_itself(compare):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from oakgall.cli.messages import exit_on, progress_bars, say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.records.inks import InkComparison, InkMethod, InkPair, Unit
@@ -44,15 +45,21 @@ def compare(
     """
     from oakgall.workflows.inks.compare import compare_inks
 
-    comparison = compare_inks(
-        bands, regions, method=method, by=by, clusters=clusters, band=band, collection=collection
-    )
+    with progress_bars() as progress:
+        comparison = compare_inks(
+            bands,
+            regions,
+            method=method,
+            by=by,
+            clusters=clusters,
+            band=band,
+            collection=collection,
+            progress=progress,
+        )
     show(_COLUMNS, (_row(pair, comparison) for pair in comparison.pairs), format, output)
-    reasons = dict.fromkeys(pair.reason for pair in comparison.pairs if pair.similarity is not None)
-    for line in (*reasons, *(failure.cause for failure in comparison.failures)):
-        typer.echo(line, err=True)
-    if comparison.failures:
-        raise typer.Exit(1)
+    for reason in dict.fromkeys(pair.reason for pair in comparison.pairs if pair.similarity is not None):
+        say(reason)
+    exit_on(comparison.failures)
 
 
 def _row(pair: InkPair, comparison: InkComparison) -> tuple[object, ...]:

@@ -101,7 +101,7 @@ def _profile(
 
 def _why_unmeasured(name: str, samples: Sequence[InkSample], band: Light) -> str:
     if not any(sample.has_writing for sample in samples):
-        return f"No writing was found in {name}."
+        return f"No dark writing was found in {name}."
     if not any(sample.visibility[band].shows for sample in samples):
         return f"The writing of {name} does not show in the {band} band: it fades, or is out of register."
     return f"There is too little writing in {name} to fill a window."

@@ -13,6 +13,7 @@ VARIANCE_FLOOR = 0.3
 STARTS = 4
 MOST_ROUNDS = 100
 SETTLED = 1e-3  # nats a window: EM stops when a round gains less
+NEGLIGIBLE = -50  # log of a posterior. Far smaller ones are subnormal numbers, which are slow
 LARGEST_K = 16  # tried by the search: twice the number of inks in the paper
 PATIENCE = 2  # the search for K ends after so many in a row that are no better
 MOST_FITTED = 4000  # windows; past that a random sample is fitted, and all are labelled
@@ -32,14 +33,18 @@ class Mixture:
 
     def explain(self, points: Floats) -> tuple[Floats, float]:
         """Return each point's posterior for each cluster, and the log likelihood of all the points."""
+        return self.explain_powers(_powers(points))
+
+    def explain_powers(self, powers: Floats) -> tuple[Floats, float]:
+        """The same from `[x, x^2]`, in which a log density is linear: a round of EM is two products."""
         precisions = 1 / self.variances
         constant = (self.means**2 * precisions + np.log(2 * np.pi * self.variances)).sum(axis=1)
-        squares = points**2 @ precisions.T - 2 * points @ (self.means * precisions).T
-        joint = np.log(self.weights) - (squares + constant) / 2
-        peak = joint.max(axis=1, keepdims=True)
-        scaled = np.exp(joint - peak)
-        total = scaled.sum(axis=1, keepdims=True)
-        return scaled / total, float((peak + np.log(total)).sum())
+        joint = np.hstack([self.means * precisions, -precisions / 2]) @ powers.T
+        joint += (np.log(self.weights) - constant / 2)[:, None]
+        peak = joint.max(axis=0)
+        scaled = np.exp(np.maximum(joint - peak, NEGLIGIBLE))
+        total = scaled.sum(axis=0)
+        return (scaled / total).T, float((peak + np.log(total)).sum())
 
     def description_length(self, points: Floats) -> float:
         """Return `-ln L + (free parameters / 2) ln n`, in nats (Rissanen, 1978)."""
@@ -63,6 +68,10 @@ def fit_mixture(points: Floats, rng: np.random.Generator, clusters: int | None =
     return best
 
 
+def _powers(points: Floats) -> Floats:
+    return np.hstack([points, points**2])
+
+
 def _best_start(points: Floats, clusters: int, rng: np.random.Generator) -> Mixture:
     fits = [_expect_and_maximise(points, _first_guess(points, clusters, rng)) for _ in range(STARTS)]
     return max(fits, key=lambda mixture: mixture.explain(points)[1])
@@ -75,18 +84,18 @@ def _first_guess(points: Floats, clusters: int, rng: np.random.Generator) -> Flo
     for _ in range(clusters):
         centre = points[rng.choice(len(points), p=odds / odds.sum())]
         distances.append(((points - centre) ** 2).sum(axis=1))
-        odds = np.min(distances, axis=0) + 1e-12
+        odds = np.min(distances, axis=0) + 1e-12  # never all zero, even if the points coincide
     return np.eye(clusters)[np.argmin(distances, axis=0)]
 
 
 def _expect_and_maximise(points: Floats, posteriors: Floats) -> Mixture:
-    squares, before = points**2, -math.inf
+    powers, before = _powers(points), -math.inf
     for _ in range(MOST_ROUNDS):
         mass = posteriors.sum(axis=0)[:, None] + 1e-12
-        means = posteriors.T @ points / mass
-        variances = np.maximum(posteriors.T @ squares / mass - means**2, VARIANCE_FLOOR)
+        means, squares = np.hsplit(posteriors.T @ powers / mass, 2)
+        variances = np.maximum(squares - means**2, VARIANCE_FLOOR)
         mixture = Mixture(mass[:, 0] / mass.sum(), means, variances)
-        posteriors, likelihood = mixture.explain(points)
+        posteriors, likelihood = mixture.explain_powers(powers)
         if likelihood - before < SETTLED * len(points):
             break
         before = likelihood

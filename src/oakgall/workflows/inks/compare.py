@@ -16,6 +16,7 @@ from oakgall.records.inks import Capture, InkComparison, InkMethod, Region, Unit
 from oakgall.sources.captures import read_captures
 from oakgall.sources.regions import read_regions
 from oakgall.workflows.inks.sampling import SampledCapture, sample_capture
+from oakgall.workflows.progress import Progress, counted, silent
 
 MOST_COMPARED = 1000  # regions or captures: half a million pairs
 MOST_CLUSTERS = 100
@@ -32,6 +33,7 @@ def compare_inks(
     clusters: int | None = None,
     band: float | None = None,
     collection: Path | None = None,
+    progress: Progress = silent,
 ) -> InkComparison:
     """Compare every pair of the regions, or of the captures, that the two tables list.
 
@@ -51,7 +53,7 @@ def compare_inks(
             f"A comparison takes 2 to {MOST_COMPARED} {by}s, and {regions or bands} has {count}."
         )
 
-    sampled = _sample(captures, marked)
+    sampled = _sample(captures, marked, progress)
     units = _units(sampled, marked, by)
     result = compare_textures(units, by, np.random.default_rng(SEED), clusters=clusters, wavelength=band)
     comparison = InkComparison(
@@ -81,14 +83,16 @@ def _check_options(method: str, by: str, clusters: int | None, has_regions: bool
         raise UsageError(f"The number of clusters must be from 1 to {MOST_CLUSTERS}, not {clusters}.")
 
 
-def _sample(captures: Sequence[Capture], marked: Sequence[Region] | None) -> list[SampledCapture]:
+def _sample(
+    captures: Sequence[Capture], marked: Sequence[Region] | None, progress: Progress
+) -> list[SampledCapture]:
     def sample(capture: Capture) -> SampledCapture:
         own = None if marked is None else [region for region in marked if region.capture == capture.name]
         return sample_capture(capture, own)
 
     # Threads are enough: decoding and filtering release the interpreter's lock.
     with ThreadPoolExecutor(min(MOST_READERS, os.cpu_count() or 1)) as pool:
-        return list(pool.map(sample, captures))
+        return list(counted(pool.map(sample, captures), len(captures), "Reading captures", progress))
 
 
 def _units(

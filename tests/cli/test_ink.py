@@ -1,0 +1,52 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+from oakgall.cli.main import app
+from oakgall.collection.database import connect
+from oakgall.collection.inks import read_comparisons
+from oakgall.workflows.inks.specimen import write_specimen_manuscript
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    return write_specimen_manuscript(tmp_path_factory.mktemp("manuscript"), np.random.default_rng(1))
+
+
+def compare(bands, regions, collection):
+    options = ["--bands", bands, "--regions", regions, "-c", collection, "--format", "csv", "--clusters", 3]
+    return CliRunner().invoke(app, ["ink", "compare", *map(str, options)])
+
+
+def test_every_pair_is_listed_with_the_settings_and_no_collection_is_made(tables, tmp_path):
+    result = compare(*tables, tmp_path / "collection")
+    rows = list(csv.DictReader(io.StringIO(result.stdout)))
+    assert (result.exit_code, len(rows)) == (0, 15)
+    assert {(row["band"], row["window"], row["levels"], row["clusters"]) for row in rows} == {
+        ("940 nm", "64", "64", "3")
+    }
+    assert "not a verdict" in result.stderr
+    assert not (tmp_path / "collection").exists()
+
+
+def test_a_collection_keeps_one_copy_with_pictures(tables, tmp_path):
+    with connect(tmp_path, create=True) as connection:
+        compare(*tables, tmp_path)
+        compare(*tables, tmp_path)
+        (comparison,) = read_comparisons(connection)
+    leaf = comparison.captures[0]
+    picture = Image.open(io.BytesIO(leaf.jpeg))
+    assert (leaf.width, leaf.height) == (1050, 1400)
+    assert picture.width / picture.height == pytest.approx(0.75, abs=0.01)
+
+
+def test_a_missing_band_is_named_and_the_rest_is_compared(tables, tmp_path):
+    bands = tables.bands.with_name("more bands.csv")
+    bands.write_text(tables.bands.read_text() + "f1r,lost.tif,1100\n")
+    result = compare(bands, tables.regions, tmp_path)
+    assert (result.exit_code, len(result.stdout.splitlines())) == (1, 16)
+    assert "lost.tif" in result.stderr
