@@ -67,7 +67,7 @@ def loss_on(detector: Detector, sheets: list[Sheet]) -> Tensor:
 
 def fit(detector: Detector, draw: Callable[[], Sheet], steps: int, rate: float, checkpoint: Path) -> None:
     """Train on patches from `draw`, warming up to `rate`, holding it, then cooling to nothing."""
-    detector.to(memory_format=torch.channels_last).train()
+    detector.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(detector.parameters(), rate, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / 60, 1, (steps - step) / (0.6 * steps))
@@ -76,7 +76,7 @@ def fit(detector: Detector, draw: Callable[[], Sheet], steps: int, rate: float, 
     for step in range(1, steps + 1):
         losses = loss_on(detector, [draw() for _ in range(BATCH)])
         optimiser.zero_grad()
-        (losses[0] + KIND_WEIGHT * losses[1]).backward()
+        (losses[0] + KIND_WEIGHT * losses[1]).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(detector.parameters(), 1.0)
         optimiser.step()
         schedule.step()

@@ -22,7 +22,7 @@ FONTS = (
     "cmr10",
     "cmb10",
 )
-# Unicode's mathematical alphabets give STIX a bold black letter, a fraktur and a script.
+# Unicode's mathematical alphabets give STIX a bold fraktur and a bold script.
 FANCY_ALPHABETS = (("STIXGeneralBol", 0x1D56C), ("STIXGeneralBolIta", 0x1D4D0))
 
 
@@ -92,7 +92,7 @@ def woodcut_letter(rng: Generator) -> Grey:
 def table(rng: Generator) -> Sheet:
     """Return a ruled table of figures or words."""
     wide, tall = int(rng.integers(24, 120)), int(rng.integers(18, 48))
-    sheet = blank(wide * rng.integers(3, 600 // wide + 1) + 4, tall * rng.integers(3, 14) + 4)
+    sheet = blank(wide * int(rng.integers(3, 600 // wide + 1)) + 4, tall * int(rng.integers(3, 14)) + 4)
     alphabet, every = (
         str(rng.choice([string.digits, "abcdeilmnorstu ", "IVX.o+"])),
         int(rng.choice([1, 1, 3, 99])),

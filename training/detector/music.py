@@ -61,7 +61,7 @@ def music(rng: Generator) -> Sheet:
     space, lines = int(rng.integers(8, 25)), int(rng.choice([4, 5, 5, 5, 6]))
     style = str(rng.choice(["lozenge", "lozenge", "square", "round"]))
     pitch = round(space * (lines + rng.uniform(2, 5)))
-    sheet = blank(FINE * rng.uniform(180, 340), pitch * rng.integers(2, 8))
+    sheet = blank(FINE * rng.uniform(180, 340), pitch * int(rng.integers(2, 8)))
     for top in range(space, sheet.box.height, pitch):
         draw_staff(rng, sheet.picture, top, space, lines, style)
         if rng.random() < 0.8:

@@ -1,6 +1,5 @@
 """The network, and its export for OpenCV."""
 
-import copy
 from pathlib import Path
 
 import torch
@@ -54,7 +53,7 @@ class Detector(nn.Module):
 def export(detector: Detector, file: Path) -> None:
     """Write the network as ONNX, for inputs of any height and width."""
     torch.onnx.export(
-        copy.deepcopy(detector).to(memory_format=torch.contiguous_format).eval(),
+        detector.eval(),
         (torch.zeros(1, 2, 64, 64),),
         file,
         input_names=["planes"],

@@ -88,4 +88,4 @@ def paper_level(picture: Grey) -> int:
 
 
 def one_of(rng: np.random.Generator, choices: Sequence[T]) -> T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
