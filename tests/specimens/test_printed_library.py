@@ -8,10 +8,10 @@ import pytest
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
 from oakgall.records.ornaments import Kind
+from oakgall.specimens.latin import roman_numeral
 from oakgall.specimens.printed import Presswork, cut_block, draw_design, make_library
 from oakgall.specimens.printed.fonts import Face
 from oakgall.specimens.printed.forme import Forme, StockBlock
-from oakgall.specimens.printed.latin import roman_numeral
 from oakgall.specimens.printed.typesetting import Fount, stamp
 
 

@@ -9,9 +9,9 @@ from numpy.random import Generator
 
 from oakgall.geometry import Box
 from oakgall.records.arrays import Array, Floats, Mask
+from oakgall.specimens.chance import mottle
 from oakgall.specimens.manuscripts.inks import PARCHMENT, STAIN, Material
 from oakgall.specimens.manuscripts.scribe import Hand, write
-from oakgall.specimens.printed.chance import mottle
 
 COLOUR_WAVELENGTHS = (620, 550, 460)  # nm: red, green and blue
 LENS_BLUR = 0.6  # pixels

@@ -10,9 +10,9 @@ from numpy.random import Generator
 
 from oakgall.geometry import Box
 from oakgall.records.arrays import Array, Floats
+from oakgall.specimens.curves import smooth
+from oakgall.specimens.latin import prose
 from oakgall.specimens.manuscripts.letters import Letter, letter
-from oakgall.specimens.printed.curves import smooth
-from oakgall.specimens.printed.latin import prose
 
 FINENESS = 2  # strokes are drawn so many times too large, for smooth edges
 WORD_SPACE = 0.55  # in heights of an n

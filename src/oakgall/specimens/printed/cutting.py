@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from oakgall.geometry import Box
 from oakgall.records.arrays import Array, Grey
-from oakgall.specimens.printed.chance import mottle
-from oakgall.specimens.printed.curves import SUBPIXEL_BITS, Path, bounds, fixed_point, ribbon
+from oakgall.specimens.chance import mottle
+from oakgall.specimens.curves import SUBPIXEL_BITS, Path, bounds, fixed_point, ribbon
 from oakgall.specimens.printed.damage import Damage, foretell_damage
 from oakgall.specimens.printed.designs.marks import RULED, Cut, Design, Drawing, Mark
 

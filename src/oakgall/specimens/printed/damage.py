@@ -9,8 +9,8 @@ from numpy.random import Generator
 
 from oakgall.geometry import Box
 from oakgall.records.arrays import Grey
-from oakgall.specimens.printed.chance import pick
-from oakgall.specimens.printed.curves import SUBPIXEL_BITS, Path, bounds, fixed_point, oval, ribbon
+from oakgall.specimens.chance import pick
+from oakgall.specimens.curves import SUBPIXEL_BITS, Path, bounds, fixed_point, oval, ribbon
 
 MISHAPS = 6  # in the life of a block
 

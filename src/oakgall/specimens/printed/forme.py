@@ -9,9 +9,9 @@ from numpy.random import Generator
 from oakgall.geometry import Box
 from oakgall.records.arrays import Array, Floats, Grey
 from oakgall.records.ornaments import Kind
+from oakgall.specimens.latin import capitals, noun, prose
 from oakgall.specimens.printed.cutting import Woodblock
 from oakgall.specimens.printed.fonts import Face, cast_sort
-from oakgall.specimens.printed.latin import capitals, noun, prose
 from oakgall.specimens.printed.press import Presswork, pull
 from oakgall.specimens.printed.typesetting import Fount, set_line, stamp, take_line
 

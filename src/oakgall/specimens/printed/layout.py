@@ -6,10 +6,10 @@ from itertools import cycle
 from numpy.random import Generator
 
 from oakgall.records.books import Book
-from oakgall.specimens.printed.chance import pick
+from oakgall.specimens.chance import pick
+from oakgall.specimens.latin import INITIALS, capitals, noun, prose, roman_numeral
 from oakgall.specimens.printed.fonts import Face
 from oakgall.specimens.printed.forme import MEASURE, Forme, StockBlock
-from oakgall.specimens.printed.latin import INITIALS, capitals, noun, prose, roman_numeral
 from oakgall.specimens.printed.shops import Shop
 from oakgall.specimens.printed.typesetting import Fount, take_line
 

@@ -8,10 +8,10 @@ from numpy.random import Generator
 
 from oakgall.errors import UsageError
 from oakgall.records.arrays import Array, Floats, Grey
-from oakgall.specimens.printed.chance import mottle
+from oakgall.specimens.chance import mottle
+from oakgall.specimens.latin import prose
 from oakgall.specimens.printed.cutting import Woodblock
 from oakgall.specimens.printed.fonts import Face
-from oakgall.specimens.printed.latin import prose
 from oakgall.specimens.printed.typesetting import Fount, set_line
 
 BLACK = (36, 30, 27)

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from oakgall.records.ornaments import Kind
-from oakgall.specimens.printed.chance import pick
+from oakgall.specimens.chance import pick
+from oakgall.specimens.latin import INITIALS
 from oakgall.specimens.printed.cutting import cut_block
 from oakgall.specimens.printed.designs import draw_design
 from oakgall.specimens.printed.fonts import Face
 from oakgall.specimens.printed.forme import MEASURE, StockBlock
-from oakgall.specimens.printed.latin import INITIALS
 from oakgall.specimens.printed.typesetting import Fount
 
 _SIGNS = (

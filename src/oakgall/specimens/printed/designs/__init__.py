@@ -6,7 +6,8 @@ from numpy.random import Generator
 
 from oakgall.errors import UsageError
 from oakgall.records.ornaments import Kind
-from oakgall.specimens.printed.chance import pick
+from oakgall.specimens.chance import pick
+from oakgall.specimens.latin import INITIALS
 from oakgall.specimens.printed.designs.decoration import (
     draw_fleuron,
     draw_headpiece,
@@ -16,7 +17,6 @@ from oakgall.specimens.printed.designs.decoration import (
 from oakgall.specimens.printed.designs.devices import draw_device
 from oakgall.specimens.printed.designs.marks import Design
 from oakgall.specimens.printed.designs.pictures import draw_figure, draw_scene
-from oakgall.specimens.printed.latin import INITIALS
 
 _DESIGNERS = {
     Kind.HEADPIECE: draw_headpiece,

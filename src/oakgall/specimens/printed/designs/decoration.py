@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.specimens.printed.chance import pick
-from oakgall.specimens.printed.curves import oval, polygon, rectangle, smooth
+from oakgall.specimens.chance import pick
+from oakgall.specimens.curves import oval, polygon, rectangle, smooth
 from oakgall.specimens.printed.designs.foliage import grow_foliage
 from oakgall.specimens.printed.designs.leaves import Plant, flower, leaf, palmette, stem
 from oakgall.specimens.printed.designs.lettering import capital

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.specimens.printed.chance import pick
-from oakgall.specimens.printed.curves import bow, oval, polygon, rectangle, ribbon, smooth
+from oakgall.specimens.chance import pick
+from oakgall.specimens.curves import bow, oval, polygon, rectangle, ribbon, smooth
+from oakgall.specimens.latin import INITIALS, capitals, noun
 from oakgall.specimens.printed.designs.decoration import frame
 from oakgall.specimens.printed.designs.figures import person
 from oakgall.specimens.printed.designs.foliage import grow_foliage
@@ -13,7 +14,6 @@ from oakgall.specimens.printed.designs.lettering import capital
 from oakgall.specimens.printed.designs.marks import FINE, Cut, Drawing, Mark, outlined, place, with_reflection
 from oakgall.specimens.printed.designs.scenery import sun, tower, tree
 from oakgall.specimens.printed.fonts import Face
-from oakgall.specimens.printed.latin import INITIALS, capitals, noun
 
 _BAND = 0.07  # the width of the ribbon that bears the motto
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.specimens.printed.chance import pick
-from oakgall.specimens.printed.curves import Path, bow, oval, polygon, ribbon, smooth
+from oakgall.specimens.chance import pick
+from oakgall.specimens.curves import Path, bow, oval, polygon, ribbon, smooth
 from oakgall.specimens.printed.designs.marks import FINE, Cut, Mark, outlined, place, strokes
 
 _HEAD = 0.012 - 0.885j

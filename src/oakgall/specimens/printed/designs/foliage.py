@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.specimens.printed.chance import pick
-from oakgall.specimens.printed.curves import Path, bow, smooth
+from oakgall.specimens.chance import pick
+from oakgall.specimens.curves import Path, bow, smooth
 from oakgall.specimens.printed.designs.leaves import Plant, berries, flower, leaf, palmette, stem
 from oakgall.specimens.printed.designs.marks import Mark
 

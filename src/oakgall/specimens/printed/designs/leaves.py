@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.specimens.printed.chance import pick
-from oakgall.specimens.printed.curves import Path, bow, normals, oval, ribbon, scalloped
+from oakgall.specimens.chance import pick
+from oakgall.specimens.curves import Path, bow, normals, oval, ribbon, scalloped
 from oakgall.specimens.printed.designs.marks import Cut, Mark
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from oakgall.records.ornaments import Kind
-from oakgall.specimens.printed.curves import Path
+from oakgall.specimens.curves import Path
 
 RULED = 0.08  # the freedom of a mark that is cut against a straightedge
 FINE = 0.0042  # the weight of a picture's lines: just under 3 pixels of a block's face

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.specimens.printed.chance import pick
-from oakgall.specimens.printed.curves import Path, oval, smooth
+from oakgall.specimens.chance import pick
+from oakgall.specimens.curves import Path, oval, smooth
 from oakgall.specimens.printed.designs.decoration import frame
 from oakgall.specimens.printed.designs.figures import person
 from oakgall.specimens.printed.designs.marks import FINE, Cut, Drawing, Mark, place

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.specimens.printed.curves import Path, bow, oval, polygon, rectangle, ribbon, scalloped, smooth
+from oakgall.specimens.curves import Path, bow, oval, polygon, rectangle, ribbon, scalloped, smooth
 from oakgall.specimens.printed.designs.marks import FINE, Cut, Mark, outlined, place, strokes
 
 

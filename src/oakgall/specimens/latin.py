@@ -2,7 +2,7 @@
 
 from numpy.random import Generator
 
-from oakgall.specimens.printed.chance import pick
+from oakgall.specimens.chance import pick
 
 INITIALS = "ABCDEFGHILMNOPQRSTV"
 
