@@ -1,4 +1,4 @@
-"""The commands that match pictures."""
+"""The command that searches a collection."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -14,8 +14,6 @@ from oakgall.geometry import Box
 
 app = typer.Typer()
 
-PictureArgument = Annotated[str, typer.Argument(help="An image file, or the number of an impression.")]
-
 
 class Method(StrEnum):
     AUTO = "auto"
@@ -26,10 +24,6 @@ def parse_box(text: str) -> Box:
         return Box(*map(int, text.split(",")))
     except (TypeError, ValueError):
         raise typer.BadParameter(f"{text} is not four whole numbers, such as 120,80,300,300.") from None
-
-
-def file_or_number(text: str) -> Path | int:
-    return int(text) if text.isdecimal() and len(text) < 16 and not Path(text).exists() else Path(text)
 
 
 @app.command()
@@ -61,17 +55,3 @@ def search(
     columns = ("query", "query_box", "rank", "impression", "file", "block", "score", "verdict")
     show(columns, rows, format, output)
     exit_on(results.failures)
-
-
-@app.command()
-def compare(
-    a: PictureArgument,
-    b: PictureArgument,
-    collection: CollectionOption = DEFAULT_COLLECTION,
-    format: FormatOption = None,
-    output: OutputOption = None,
-) -> None:
-    """Tell whether two pictures come from the same block, from a copy of it, or from different blocks."""
-    judgement = oakgall.compare(file_or_number(a), file_or_number(b), collection=collection)
-    row = (a, b, judgement.score, judgement.verdict, judgement.reason)
-    show(("a", "b", "score", "verdict", "reason"), [row], format, output)
