@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oakgall.collection.migrations import migrate
 from oakgall.errors import CollectionError, UsageError
-from oakgall.sources.folders import COLLECTION_FILE
+from oakgall.records.books import COLLECTION_FILE
 
 PATIENCE = 60  # seconds to wait for another program's transaction, each of which is short
 

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from oakgall.ornaments.matching.verdict import strength
 from oakgall.records.ornaments import JudgedPair, Ruling, Verdict
 
 # A link this strong is far beyond any that two blocks have shown, and needs no second one.
-SURE_CUTS = 2.0
+SURE_STRENGTH = 1.8
 
 
 @dataclass(slots=True, eq=False)
@@ -45,7 +46,7 @@ def group_impressions(
         elif a is not b and b not in a.barred:
             _merge(a, b, group_of)
 
-    for link in sorted(links, key=lambda pair: (-pair.judgement.agreement.cuts, pair.a, pair.b)):
+    for link in sorted(links, key=lambda pair: (-strength(pair.judgement.agreement), pair.a, pair.b)):
         a, b = group_of[link.a], group_of[link.b]
         if a is not b and b not in a.barred and _is_enough(link, a, b):
             _merge(a, b, group_of)
@@ -61,7 +62,7 @@ def _is_enough(link: JudgedPair, a: _Group, b: _Group) -> bool:
     if a.denials[b] >= a.links[b]:
         return False
     attaches_one = min(len(a.members), len(b.members)) == 1
-    return attaches_one or a.links[b] > 1 or link.judgement.agreement.cuts >= SURE_CUTS
+    return attaches_one or a.links[b] > 1 or strength(link.judgement.agreement) >= SURE_STRENGTH
 
 
 def _merge(a: _Group, b: _Group, group_of: dict[int, _Group]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+COLLECTION_FILE = "oakgall.sqlite"  # a folder that holds it is a collection, and no book
 SYNTHETIC = "synthetic"  # the catalogue column that marks a specimen
 
 

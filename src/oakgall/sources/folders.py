@@ -11,10 +11,9 @@ from typing import Any
 
 from natsort import natsort_keygen, ns
 
-from oakgall.records.books import Failure
+from oakgall.records.books import COLLECTION_FILE, Failure
 from oakgall.sources.images.formats import holds_picture
 
-COLLECTION_FILE = "oakgall.sqlite"
 _LITTER = re.compile(
     r"[.].*|~\$.*|(eh)?thumbs\.db|desktop\.ini|icon\r|__macosx|@eadir|#recycle|\$recycle\.bin"
     r"|system volume information|lost\+found",

@@ -8,57 +8,61 @@ thick or dark the lines are, which is what changes from one printing to the next
 from dataclasses import dataclass
 from functools import cache
 
-import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from oakgall.ornaments.matching.align import Aligned
 from oakgall.ornaments.matching.picture import blurred, evened
-from oakgall.ornaments.matching.register import Registration
-from oakgall.records.arrays import Floats, Grey, Mask
+from oakgall.records.arrays import Array, Floats, Grey, Mask
 
-BANDS = (10, 14, 20, 28, 40, 56, 80)  # cycles per size at which each octave starts
+# Where each octave starts, in cycles per size, and about the most that real recut copies agree in it.
+CEILINGS = {10: 0.68, 14: 0.58, 20: 0.46, 28: 0.33, 40: 0.21, 56: 0.12, 80: 0.075}
+DRIFT_BAND = (14, 60)  # cycles per size
+DRIFT_REACH = 0.011  # of the size: about the pitch of fine hatching
 MAX_SIZE = 320  # px; the last band ends at this size's finest detail
 TILES = 8  # along a side, not counting their overlap
 MIN_TILE = 16  # px
 
 
 @dataclass(frozen=True, slots=True)
-class Aligned:
-    """Two pictures on one grid of pixels."""
-
-    frame: Grey
-    other: Grey
-    inside: Mask  # where both show their ornament
-
-
-@dataclass(frozen=True, slots=True)
 class Cuts:
-    phases: Floats  # for each band that the pixels resolve, from -1 (opposed) to 1 (in phase)
-    tiles: Floats  # the correlation in each tile that holds any detail
+    phase: float  # the best band's agreement, where 1 is the most that two real blocks have reached
+    drift: float  # the share of the agreement that is lost for want of moving each tile on its own
 
 
-def align(registration: Registration, size: int) -> Aligned:
-    frame = registration.frame.at(size)
-    moving = registration.other.at(registration.other_size(size))
-    return Aligned(frame, *registration.warp.pull(moving, registration.other, frame.shape, cv2.INTER_CUBIC))
-
-
-def measure_cuts(registration: Registration) -> Cuts:
-    """Return, for each band, h = sum(Re X / sqrt|X|) / sum(sqrt|X|), with X the tiles' cross-spectrum."""
-    size = round(min(registration.resolution, MAX_SIZE))
-    aligned = align(registration, size)
-    side = min(max(MIN_TILE, 2 * round(size / TILES / 2)), *aligned.frame.shape)
+def measure_cuts(aligned: Aligned) -> Cuts:
+    """With X the tiles' cross-spectrum, a band agrees by h = sum(Re X / sqrt|X|) / sum(sqrt|X|)."""
+    size = aligned.frame.size**0.5
+    side = min(max(MIN_TILE, 2 * round(size / TILES / 2)), min(aligned.frame.shape) // 2 * 2)
     a, b = (_spectra(_detail(grey, aligned.inside), side) for grey in (aligned.frame, aligned.other))
     cross = a * np.conj(b)
     root = np.sqrt(np.abs(cross)) + np.float32(1e-6)
+    cross /= root
     cycles = _frequencies(side) * size
-    bands = np.array([(cycles >= start) & (cycles < 2 * start) for start in BANDS if 2.8 * start <= size])
-    bands = bands.reshape(-1, len(cycles))
-    phases = (bands @ (cross.real / root).sum(axis=0)) / (bands @ root.sum(axis=0) + 1e-6)
-    energy_a, energy_b = (np.square(one.view(np.float32)).sum(axis=1) for one in (a, b))
-    energy = energy_a + energy_b
-    tiles = cross.real.sum(axis=1) / (np.sqrt(energy_a * energy_b) + 1e-6)
-    return Cuts(phases, tiles[energy >= 0.5 * energy.mean()])
+    phase = 0.0
+    real, weight = cross.real.sum(axis=0), root.sum(axis=0)
+    for start, ceiling in CEILINGS.items():
+        band = (cycles >= start) & (cycles < 2 * start)
+        if 2.8 * start <= size and band.any():
+            agreement = np.clip(real[band].sum() / weight[band].sum(), 0, 0.99)
+            phase = max(phase, float(np.arctanh(agreement) / np.arctanh(ceiling)))
+    band = (cycles >= DRIFT_BAND[0]) & (cycles < DRIFT_BAND[1])
+    detail = root @ band.astype(np.float32)
+    return Cuts(
+        phase, _drift(cross[detail >= 0.6 * detail.mean()] * band, side, max(1.2, size * DRIFT_REACH))
+    )
+
+
+def _drift(cross: Array, side: int, reach: float) -> float:
+    """Compare the tiles' correlation where they lie with the best that each finds within reach pixels.
+
+    Dirt and poor inking lower both alike. Only lines that were cut in other places part the two.
+    """
+    shifts = np.linspace(-reach, reach, 13)
+    across = np.exp(2j * np.pi * np.outer(shifts, np.fft.rfftfreq(side))).astype(np.complex64)
+    down = np.exp(2j * np.pi * np.outer(np.fft.fftfreq(side), shifts)).astype(np.complex64)
+    surfaces = (across @ (cross.reshape(-1, side) @ down).reshape(len(cross), -1, len(shifts))).real
+    return 1 - float(surfaces[:, 6, 6].sum() / (surfaces.max(axis=(1, 2)).sum() + 1e-6))
 
 
 def _detail(grey: Grey, inside: Mask) -> Floats:
@@ -66,7 +70,7 @@ def _detail(grey: Grey, inside: Mask) -> Floats:
     return evened(image - blurred(image, 3), reach=11) * inside
 
 
-def _spectra(detail: Floats, side: int) -> Floats:
+def _spectra(detail: Floats, side: int) -> Array:
     """Return half the spectrum of each windowed tile, as a row. At these sizes a product beats an FFT."""
     waves = _waves(side)
     step = side // 2
@@ -79,7 +83,7 @@ def _spectra(detail: Floats, side: int) -> Floats:
 
 
 @cache
-def _waves(side: int) -> Floats:
+def _waves(side: int) -> Array:
     """Return the matrix of a Fourier transform under a sine window."""
     place = np.arange(side)
     window = np.sin(np.pi * (place + 0.5) / side)

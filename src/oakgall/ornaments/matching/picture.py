@@ -57,6 +57,12 @@ def evened(detail: Floats, reach: int, floor: float = 0.15) -> Floats:
     return detail / np.sqrt(energy + (floor * cv2.mean(energy)[0] + 1e-3))
 
 
+def strokes_of(grey: Grey) -> Floats:
+    """Return the strokes that are a few pixels wide, free of tone and contrast."""
+    image = grey.astype(np.float32)
+    return evened(blurred(image, 0.6) - blurred(image, 1.8), reach=9)
+
+
 class Picture:
     """A working picture, with the reduced forms of it that have been asked for so far."""
 
@@ -77,8 +83,6 @@ class Picture:
         return self._reduced[size]
 
     def strokes(self, size: int) -> Floats:
-        """Return the strokes that are a few pixels wide at this size, free of tone and contrast."""
         if size not in self._strokes:
-            image = self.at(size).astype(np.float32)
-            self._strokes[size] = evened(blurred(image, 0.6) - blurred(image, 1.8), reach=9)
+            self._strokes[size] = strokes_of(self.at(size))
         return self._strokes[size]

@@ -1,29 +1,67 @@
-"""From the measured agreement of two pictures to a verdict."""
+"""From the measured agreement of two pictures to a verdict. docs/matching.md has the measurements."""
+
+import numpy as np
 
 from oakgall.records.ornaments import Agreement, Judgement, Verdict
 
 METHOD = "cuts-1"
 
-SAME_CUTS = 1.3
-DOUBTFUL_CUTS = 1.1
-SAME_DESIGN = 0.5
-COPY_DESIGN = 0.35
-COPY_RESOLUTION = 120
+# The least misfit (drift plus crossing) of any real recut copy, shrunk to each resolution in pixels.
+CLOSEST_COPY = {62: 0.14, 90: 0.20, 130: 0.29, 170: 0.36}
+# Evidence is in units of the closest copy. The margin is for closer ones in books not yet seen.
+PROOF = 1.2
+DOUBT = 0.92
+LEAST_CUTS, LEAST_FIT = 0.95, 1.05  # neither measure may make up for the other's failure
+MIN_RESOLUTION = 50  # px; below this no cut can be seen
+COPY_RESOLUTION = 120  # px; below this a copy and a poor impression look alike
+SMALL_LOOKALIKE = 0.62  # outline correlation; unrelated small initials reach 0.6
+# The likeness of design that unrelated pictures stay under. Small ones have less in which to differ.
+COPY_DESIGN = {120: 0.64, 250: 0.5}
 
 
 def judge(agreement: Agreement) -> Judgement:
     verdict, reason = _conclude(agreement)
-    score = 0.5 * max(agreement.design, 0) + 0.5 * agreement.cuts / (1 + abs(agreement.cuts))
+    evidence = strength(agreement)
+    score = (max(agreement.outline, 0) + evidence / (1 + evidence)) / 2
     return Judgement(verdict, round(score, 4), reason, agreement, METHOD)
 
 
+def fit(agreement: Agreement) -> float:
+    """Return how many times better than the closest copy the cuts lie on one another."""
+    return _at(CLOSEST_COPY, agreement.resolution) / max(agreement.drift + agreement.crossing, 0.02)
+
+
+def strength(agreement: Agreement) -> float:
+    """Return the evidence for one block: the geometric mean of two measures that fail in different ways."""
+    return (agreement.cuts * fit(agreement)) ** 0.5
+
+
+def cuts_coincide(agreement: Agreement) -> bool:
+    return (
+        strength(agreement) >= PROOF
+        and agreement.cuts >= LEAST_CUTS
+        and fit(agreement) >= LEAST_FIT
+        and agreement.resolution >= MIN_RESOLUTION
+    )
+
+
 def _conclude(agreement: Agreement) -> tuple[Verdict, str]:
-    if agreement.cuts > SAME_CUTS and agreement.design > SAME_DESIGN:
+    if cuts_coincide(agreement):
         if agreement.mirrored:
             return Verdict.COPY, "The design agrees, but as its mirror image."
         return Verdict.SAME, "The fine cuts coincide."
-    if agreement.cuts > DOUBTFUL_CUTS:
-        return Verdict.CANNOT_TELL, "The cuts agree better than a copy's do, but not well enough for proof."
-    if agreement.design > COPY_DESIGN and agreement.resolution >= COPY_RESOLUTION:
-        return Verdict.COPY, "The design agrees, but the fine cuts do not."
+    if agreement.resolution < COPY_RESOLUTION:
+        if agreement.outline >= SMALL_LOOKALIKE or strength(agreement) >= DOUBT:
+            return Verdict.CANNOT_TELL, "The designs agree, but there are too few pixels to judge the cuts."
+    elif strength(agreement) >= DOUBT and not agreement.mirrored:
+        return Verdict.CANNOT_TELL, "The cuts agree as well as a close copy's or a poor impression's would."
+    elif agreement.design >= _at(COPY_DESIGN, agreement.resolution):
+        return (
+            Verdict.COPY,
+            f"The design agrees{', mirrored' * agreement.mirrored}, but the fine cuts do not.",
+        )
     return Verdict.DIFFERENT, "The designs do not agree."
+
+
+def _at(table: dict[int, float], resolution: int) -> float:
+    return float(np.interp(resolution, list(table), list(table.values())))

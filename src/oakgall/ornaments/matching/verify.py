@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oakgall.ornaments.matching.cuts import measure_cuts
+from oakgall.ornaments.matching import crossing, cuts, likeness
+from oakgall.ornaments.matching.align import align, find_trim
 from oakgall.ornaments.matching.describe import ORIENTATIONS, describe
 from oakgall.ornaments.matching.picture import Picture
 from oakgall.ornaments.matching.register import Registration, register_finely, register_roughly
@@ -16,7 +17,6 @@ from oakgall.records.arrays import Floats
 from oakgall.records.ornaments import Agreement, Judgement
 
 RIVAL_FIT = 0.8  # a pose with this share of the best one's rough correlation may be the right one
-CEILINGS = np.array([0.68, 0.58, 0.46, 0.33, 0.21, 0.12, 0.075])
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +31,7 @@ def verify(query: Picture, stored: Picture, candidate: Candidate) -> Verificatio
     results = [Verification(judge(Agreement()))]
     for rough in fits:
         if rough.correlation >= RIVAL_FIT * fits[0].correlation and (fine := register_finely(rough)):
-            phases = measure_cuts(fine).phases
-            cuts = (np.arctanh(np.minimum(phases, 0.99)) / np.arctanh(CEILINGS[: len(phases)])).max(initial=0)
-            agreement = Agreement(rough.correlation, float(cuts), round(fine.resolution), fine.warp.mirrored)
-            results.append(Verification(judge(agreement), fine))
+            results.append(Verification(judge(_measure(fine, rough.correlation)), fine))
     return max(results, key=lambda result: result.judgement.score)
 
 
@@ -45,6 +42,21 @@ def verify_pair(a: Picture, b: Picture) -> Verification:
         (candidate,) = CodeIndex.of_one(describe(stored)).shortlist(describe(query), 1)
         results.append(verify(query, stored, candidate))
     return max(results, key=lambda result: result.judgement.score)
+
+
+def _measure(registration: Registration, outline: float) -> Agreement:
+    resolution = round(registration.resolution)
+    trim = find_trim(registration)
+    fine = cuts.measure_cuts(align(registration, min(resolution, cuts.MAX_SIZE), trim))
+    return Agreement(
+        outline=outline,
+        design=likeness.measure_likeness(align(registration, likeness.SIZE)),
+        cuts=fine.phase,
+        drift=fine.drift,
+        crossing=crossing.measure_crossing(align(registration, min(resolution, crossing.MAX_SIZE), trim)),
+        resolution=resolution,
+        mirrored=registration.warp.mirrored,
+    )
 
 
 def _rough_fits(query: Picture, stored: Picture, candidate: Candidate) -> Iterator[Registration]:

@@ -73,7 +73,7 @@ def _bins(hits: Hits, scale: Floats, shift: Floats) -> Array:
     return ((head << 6 | (x + (grid & 1)) >> 1) << 6 | (y + (grid >> 1)) >> 1) << 2 | grid
 
 
-def _winners(keys: Array, votes: Floats, count: int) -> dict[int, list[int]]:
+def _winners(keys: Array, votes: Array, count: int) -> dict[int, list[int]]:
     """Return the best bins of the best pictures: at most one bin for each orientation."""
     starts = np.flatnonzero(np.diff(keys >> 17, prepend=-1))
     ends = np.append(starts[1:], len(keys))
