@@ -1,7 +1,16 @@
 import os
+import subprocess
+import sys
+from functools import cache
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
+from PIL import Image
+
+from oakgall.records.ornaments import Kind
+from oakgall.specimens.printed import cut_block, draw_design, print_impression
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +20,56 @@ def real_data():
     if not folder:
         pytest.skip("needs real scans: set OAKGALL_TEST_DATA to their folder")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def woodblock():
+    """Return the specimen block of a number. Another `cutter` gives a recut copy of it."""
+
+    @cache
+    def cut(number, cutter=0, kind=Kind.INITIAL):
+        design = draw_design(kind, np.random.default_rng(number))
+        return cut_block(design, np.random.default_rng([number, cutter]))
+
+    return cut
+
+
+@pytest.fixture(scope="session")
+def printed(woodblock):
+    """Return a grey impression of a block: the same one for the same `pull`."""
+
+    def print_one(number, pull=0, size=200, **block):
+        colour = print_impression(woodblock(number, **block), np.random.default_rng([number, pull, 7]), size)
+        return cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+
+    return print_one
+
+
+@pytest.fixture
+def crop_book(tmp_path, printed):
+    """Write a folder of crops from {file's stem: (block, pull)}, and return it."""
+
+    def write(name, **crops):
+        folder = tmp_path / name
+        folder.mkdir(parents=True, exist_ok=True)
+        for stem, (number, pull) in crops.items():
+            Image.fromarray(printed(number, pull)).save(folder / f"{stem}.png")
+        return folder
+
+    return write
+
+
+@pytest.fixture
+def collection(tmp_path):
+    return tmp_path / "collection"
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run the real program in a scratch folder."""
+
+    def run_oakgall(*arguments):
+        command = [sys.executable, "-m", "oakgall", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, check=False)
+
+    return run_oakgall

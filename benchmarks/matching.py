@@ -1,0 +1,83 @@
+"""Measure grouping, search and verdicts on a folder of labelled crops, and what they cost.
+
+The folder holds crops/ and crops.csv, with the columns file and block. Rows with 1 under `uncertain`
+are left out, and blocks that share a `lookalike_group` starting with "copy" are recut copies. Costs
+are the wall time on one core, over that of reading the same files and extracting SIFT with OpenCV.
+"""
+
+import argparse
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import combinations
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import oakgall
+from oakgall import Match, Verdict
+from oakgall.sources.tables import Row, read_table
+
+TOP = 25
+
+
+def yardstick(files: list[Path]) -> float:
+    cv2.setNumThreads(1)
+    start = time.perf_counter()
+    for file in files:
+        cv2.SIFT_create().detectAndCompute(cv2.imread(str(file), cv2.IMREAD_GRAYSCALE), None)
+    return (time.perf_counter() - start) / len(files)
+
+
+def print_share(name: str, flags: Iterable[bool]) -> None:
+    flags = list(flags)
+    print(f"{name:34}{np.mean(flags):.3f}  ({sum(flags)} of {len(flags)})" if flags else f"{name:34}none")
+
+
+def print_verdicts(labels: dict[str, Row], block_of: dict[str, int], matches: Iterable[Match]) -> None:
+    said = defaultdict(set)
+    for match in matches:
+        names = sorted((Path(match.query).name, Path(match.impression.page.source).name))
+        said[tuple(names)].add(match.judgement.verdict)
+    true, copies, others = [], [], []
+    for pair in combinations(sorted(labels), 2):
+        a, b = (labels[name] for name in pair)
+        design = a.text("lookalike_group")
+        is_copy = design.startswith("copy") and design == b.text("lookalike_group")
+        (true if a.text("block") == b.text("block") else copies if is_copy else others).append(pair)
+    wrong = [(a, b) for a, b in copies + others if block_of[a] == block_of[b] or Verdict.SAME in said[a, b]]
+    print(f"{'two blocks called one':34}{len(wrong)}", *wrong)
+    print_share("one block: grouped", (block_of[a] == block_of[b] for a, b in true))
+    for verdict in Verdict:
+        print_share(f"one block: called {verdict}", (verdict in said[pair] for pair in true))
+    print_share("copies called copy", (Verdict.COPY in said[pair] for pair in copies))
+    called = [pair in copies for pair in copies + others if Verdict.COPY in said[pair]]
+    print_share("two blocks called copy, and are", called)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    rows = read_table(folder / "crops.csv", ["file", "block"])
+    labels = {Path(row.text("file")).name: row for row in rows if row.text("uncertain") != "1"}
+    queries = [folder / "crops" / name for name in labels]
+    with tempfile.TemporaryDirectory() as collection:
+        start = time.perf_counter()
+        added = oakgall.add(folder / "crops", collection=collection, crops=True, jobs=1)
+        middle = time.perf_counter()
+        results = oakgall.search(queries, collection=collection, top=TOP, jobs=1)
+        end = time.perf_counter()
+        found = oakgall.impressions(collection=collection)
+        size = sum(file.stat().st_size for file in Path(collection).rglob("*.*"))
+    print_verdicts(labels, {Path(one.page.source).name: one.block for one in found}, results.matches)
+    unit = yardstick(queries)
+    print(f"{'yardsticks to add a crop':34}{(middle - start) / added.pages / unit:.2f}")
+    print(f"{'yardsticks to search':34}{(end - middle) / len(queries) / unit:.2f}")
+    print(f"{'kB a crop':34}{size / added.pages / 1000:.0f}")
+
+
+if __name__ == "__main__":
+    main()
