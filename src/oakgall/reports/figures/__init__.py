@@ -1,0 +1,1 @@
+"""Figures that are fit to print, as PNG, SVG or PDF."""
