@@ -130,6 +130,14 @@ def test_a_sure_core_grows_back_into_its_box():
     assert list(detections_in(Reading(core, kinds))) == [Detection(Box(35, 15, 90, 50), Kind.DEVICE, 1)]
 
 
+def test_cores_joined_by_a_neck_or_drawn_out_by_a_spur_keep_their_boxes():
+    core = np.zeros((50, 60))
+    core[5:25, 5:25] = core[5:25, 28:48] = core[30:45, 5:20] = 1
+    core[10:13, 25:28] = core[35:37, 20:30] = 1
+    found = detections_in(Reading(core, np.zeros((50, 60, len(KINDS)))))
+    assert [each.box for each in found] == [Box(15, 15, 90, 90), Box(107, 15, 90, 90), Box(15, 115, 70, 70)]
+
+
 def test_reading_order_is_by_rows():
     boxes = [Box(0, 12, 50, 100), Box(60, 10, 50, 100), Box(0, 130, 50, 50)]
     detections = [Detection(box, Kind.ILLUSTRATION, 1) for box in boxes]

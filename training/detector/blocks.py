@@ -94,6 +94,25 @@ def open_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
     return Sheet(sheet.picture, [Label(sheet.box, Kind.INITIAL)])
 
 
+def outline_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
+    """Return an initial that is mostly paper: a fat letter in thin lines, with carving in it and sprigs on it."""
+    height = int(rng.integers(42, 100))
+    shape = round(height * rng.uniform(0.75, 1.15)), height
+    strokes = cv2.resize(np.pad(letter, 8, constant_values=255), shape, interpolation=cv2.INTER_AREA)
+    fat = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(rng.integers(3, 9)),) * 2)
+    body = (cv2.erode(strokes, fat) < 200).astype(np.uint8)
+    sprigs = cv2.resize(cloud(rng, 6, 32), shape) > rng.uniform(0.5, 0.85)
+    source = block(rng, stock, one_of(rng, [Kind.ILLUSTRATION, any_kind(rng, stock)]), height * 3).picture
+    y, x = (rng.integers(max(1, side - height)) for side in source.shape)
+    carving = cv2.resize(source[y : y + height, x : x + height], shape)
+    picture = np.where(sprigs if rng.random() < 0.3 else body | sprigs, carving, 255).astype(np.uint8)
+    for part in (body, sprigs.astype(np.uint8))[: rng.integers(1, 3)]:
+        outlines = cv2.findContours(part, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+        cv2.drawContours(picture, outlines, -1, int(rng.integers(30, 130)), 1)
+    sheet = Sheet(cv2.GaussianBlur(picture, (0, 0), 0.5), []).inked(rng.uniform(0.6, 1))
+    return Sheet(sheet.picture, [Label(sheet.box, Kind.INITIAL)])
+
+
 def in_a_row(rng: Generator, blocks: list[Sheet], least_gap: int, most_gap: int) -> Sheet:
     gaps = rng.integers(least_gap, most_gap + 1, len(blocks))
     row = blank(

@@ -76,6 +76,9 @@ def surround(rng: Generator, length: int) -> Sheet:
         cv2.rectangle(light, *corners, rng.uniform(0.02, 0.6), one_of(rng, [-1, -1, 2, 6]))
     light *= 1 + rng.uniform(0.1, 1.2) * (weave - 0.5)
     sheet = Sheet((255 * light[:, : rng.integers(25, 150)].clip(0, 1)).astype(np.uint8), [])
+    if rng.random() < 0.6:  # the block of leaves, seen from its head or fore-edge
+        leaves = cv2.resize(cloud(rng, 24, 24)[: rng.integers(3, 24)], (int(rng.integers(8, 25)), length))
+        sheet.picture[:, -leaves.shape[1] :] = 255 * rng.uniform(0.25, 0.7) * (1 - 0.4 * leaves.clip(0, 1))
     return sheet.transposed() if rng.random() < 0.5 else sheet
 
 

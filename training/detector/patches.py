@@ -72,7 +72,7 @@ class Patches:
             self.place(patch, one_of(rng, self.laid_over), paper if rng.random() < 0.4 else None)
         if rng.random() < 0.08:  # librarians stamp ornaments too
             patch.stamp(one_of(rng, self.laid_over).inked(0.8), *map(int, rng.integers(-20, SIDE - 40, 2)))
-        if rng.random() < 0.15:
+        if rng.random() < 0.25:
             self.end_the_page(patch)
         if rng.random() < 0.1:  # a block on the other side of the leaf
             behind = cv2.GaussianBlur(self.any_blocks().picture, (0, 0), rng.uniform(0.7, 1.5))
@@ -88,7 +88,9 @@ class Patches:
             return blocks.figures(rng, stock)
         if chance < 0.26:
             return blocks.row_of_flowers(rng, stock)
-        if chance < 0.38:
+        if chance < 0.42 and stock.blocks[Kind.ILLUSTRATION]:
+            return blocks.outline_initial(rng, stock, one_of(rng, self.letters))
+        if chance < 0.5:
             return blocks.open_initial(rng, stock, one_of(rng, self.letters))
         return blocks.block(rng, stock, blocks.any_kind(rng, stock))
 
