@@ -95,7 +95,7 @@ def open_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
 
 
 def outline_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
-    """Return an initial that is mostly paper: a fat letter in thin lines, with carving in it and sprigs on it."""
+    """Return an initial that is mostly paper: a fat letter in thin lines, with carving and sprigs."""
     height = int(rng.integers(42, 100))
     shape = round(height * rng.uniform(0.75, 1.15)), height
     strokes = cv2.resize(np.pad(letter, 8, constant_values=255), shape, interpolation=cv2.INTER_AREA)
