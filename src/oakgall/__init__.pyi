@@ -6,7 +6,10 @@ from .geometry import Box as Box
 from .records.books import Book as Book
 from .records.books import Failure as Failure
 from .records.books import Page as Page
+from .records.evaluation import Retrieval as Retrieval
 from .records.inks import InkComparison as InkComparison
+from .records.lettrine import Lettrine as Lettrine
+from .records.lettrine import Method as Method
 from .records.ornaments import Block as Block
 from .records.ornaments import Impression as Impression
 from .records.ornaments import Judgement as Judgement
@@ -15,10 +18,13 @@ from .records.ornaments import Match as Match
 from .records.ornaments import Verdict as Verdict
 from .workflows.add.run import Added as Added
 from .workflows.add.run import add as add
+from .workflows.compare import Comparison as Comparison
 from .workflows.compare import compare as compare
 from .workflows.demo import Demo as Demo
 from .workflows.demo import demo as demo
+from .workflows.evaluate import evaluate as evaluate
 from .workflows.inks.compare import compare_inks as compare_inks
+from .workflows.layers import layers as layers
 from .workflows.listings import blocks as blocks
 from .workflows.listings import books as books
 from .workflows.listings import impressions as impressions

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from oakgall.cli import collect, compare, ink, listings, search
+from oakgall.cli import collect, compare, evaluate, ink, layers, listings, search
 from oakgall.cli.messages import say
 from oakgall.errors import OakgallError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (collect, listings, search, compare):
+for commands in (collect, listings, search, compare, layers, evaluate):
     app.add_typer(commands.app)
 app.add_typer(ink.app, name="ink")
 

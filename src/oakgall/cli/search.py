@@ -1,6 +1,5 @@
 """The command that searches a collection."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,12 +10,9 @@ from oakgall.cli.messages import exit_on, progress_bars
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, JobsOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.geometry import Box
+from oakgall.records.lettrine import Method
 
 app = typer.Typer()
-
-
-class Method(StrEnum):
-    AUTO = "auto"
 
 
 def parse_box(text: str) -> Box:
@@ -35,7 +31,9 @@ def search(
     ] = None,
     page: Annotated[bool, typer.Option("--page", help="Search for each ornament on a whole page.")] = False,
     top: Annotated[int, typer.Option(min=1, max=1000, help="The most matches to give for each.")] = 10,
-    method: Annotated[Method, typer.Option(help="How to match.")] = Method.AUTO,
+    method: Annotated[
+        Method, typer.Option(help="How to rank. mst and pgh are those of Uttama et al. (2005).")
+    ] = Method.AUTO,
     jobs: JobsOption = None,
     format: FormatOption = None,
     output: OutputOption = None,
@@ -43,7 +41,14 @@ def search(
     """Find the impressions that are most like each picture."""
     with progress_bars() as progress:
         results = oakgall.search(
-            images, collection=collection, region=region, page=page, top=top, jobs=jobs, progress=progress
+            images,
+            collection=collection,
+            region=region,
+            page=page,
+            top=top,
+            method=method,
+            jobs=jobs,
+            progress=progress,
         )
     rows = []
     for match in results.matches:
