@@ -6,8 +6,8 @@ from oakgall.ornaments.lettrine.bins import grid_shares
 from oakgall.records.arrays import Array, Floats
 from oakgall.records.lettrine import Axes
 
-ANGLE_BINS, POSITION_BINS = 8, 4  # with zones, finer bins gained nothing
-NEIGHBOURS = 12  # axes that each is paired with; the mAP with 6 was about 0.04 lower
+ANGLE_BINS, POSITION_BINS = 8, 4  # 18 x 10 moved the mAP by 0.02 or less, either way
+NEIGHBOURS = 12  # axes that each is paired with; 6 did no better
 PARALLEL = 1e-6  # the sine of an angle that is rounding error
 
 

@@ -11,10 +11,12 @@ from oakgall.ornaments.matching.picture import blurred, resized
 from oakgall.records.arrays import Floats, Grey, Mask
 from oakgall.records.lettrine import Layer, LayerKind
 
-# px. A component that breaks at one size holds at another: with 128 alone, pgh's mAP was 0.1 lower.
+# px. A component that breaks at one size holds at another: benchmarks/methods.py measures the gain.
 SIZES = (64, 96, 128, 160)
 FLAT = 0.5  # of the picture's mean gradient; an area with less is homogeneous
-PARALLEL = 0.6  # the coherence of the gradients, from 0 to 1, above which strokes are hatching
+HATCHING_SIZE = 320  # px; at 256 the hatching of a full-page woodcut was missed
+PARALLEL = 0.35  # the share of the fine gradients that run one way, above which they are hatching
+HATCHING_WIDTH = 13  # px; more than a single line covers
 RIDGE = 0.5  # of the curvature round about; a stroke's spine has more
 DIRECTIONS = 4  # so that quarter turns and mirroring only exchange them
 LEAST_CONTRAST = 8  # grey levels; keeps the grain of blank paper from being stretched into ink
@@ -22,29 +24,47 @@ LEAST_CONTRAST = 8  # grey levels; keeps the grain of blank paper from being str
 
 def find_layers(grey: Grey) -> list[Layer]:
     """Return the three layers at each of the sizes, smallest first."""
-    return [layer for size in SIZES for layer in layers_at(grey, size)]
+    hatching = _hatching(grey)
+    return [layer for size in SIZES for layer in _layers_at(grey, hatching, size)]
 
 
-def layers_at(grey: Grey, size: int) -> list[Layer]:
+def _layers_at(grey: Grey, hatching: Grey, size: int) -> list[Layer]:
     smooth = blurred(resized(grey, size).astype(np.float32), 1.0)
     ink, paper = np.percentile(smooth, (3, 95)).tolist()
     tone = (smooth - ink) / max(paper - ink, LEAST_CONTRAST)
-    flat, parallel = _flat_and_parallel(tone)
+    hatched = cv2.resize(hatching, tone.shape[::-1], interpolation=cv2.INTER_AREA) > 127
+    flat = _flat(tone)
     strokes = _strokes(tone)
     parts = (
-        (LayerKind.HOMOGENEOUS, flat, [tone < 0.5, tone >= 0.5]),
-        (LayerKind.TEXTURE, ~flat & parallel, strokes),
-        (LayerKind.OUTLINE, ~flat & ~parallel, strokes),
+        (LayerKind.HOMOGENEOUS, flat & ~hatched, [tone < 0.5, tone >= 0.5]),
+        (LayerKind.TEXTURE, hatched, strokes),
+        (LayerKind.OUTLINE, ~flat & ~hatched, strokes),
     )
     return [Layer(kind, size, area, find_axes(area & one for one in masks)) for kind, area, masks in parts]
 
 
-def _flat_and_parallel(tone: Floats) -> tuple[Mask, Mask]:
-    """Return where the tone hardly changes, and where it changes in one direction only."""
-    dx, dy = cv2.Sobel(tone, -1, 1, 0), cv2.Sobel(tone, -1, 0, 1)
+def _hatching(grey: Grey) -> Grey:
+    """Return 255 where several fine lines run side by side, and 0 elsewhere."""
+    image = resized(grey, HATCHING_SIZE).astype(np.float32)
+    dx, dy = _gradients(blurred(image, 0.6) - blurred(image, 1.5))
+    energy = blurred(dx * dx + dy * dy, 1.2)
+    energy += (
+        0.15 * energy.mean() + 1e-3
+    )  # faint lines count like strong ones, but the paper's grain does not
+    along, across = (blurred(term / energy, 2.5) for term in (dx * dx - dy * dy, 2 * dx * dy))
+    parallel = (np.hypot(along, across) > PARALLEL).astype(np.uint8) * 255
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (HATCHING_WIDTH, HATCHING_WIDTH))
+    return cv2.morphologyEx(parallel, cv2.MORPH_OPEN, disc)
+
+
+def _flat(tone: Floats) -> Mask:
+    dx, dy = _gradients(tone)
     gradient = np.sqrt(blurred(dx * dx + dy * dy, 1.2))
-    xx, yy, xy = (blurred(product, 3) for product in (dx * dx, dy * dy, dx * dy))
-    return gradient <= FLAT * gradient.mean() + 1e-3, np.hypot(xx - yy, 2 * xy) > PARALLEL * (xx + yy)
+    return gradient <= FLAT * gradient.mean() + 1e-3
+
+
+def _gradients(image: Floats) -> tuple[Floats, Floats]:
+    return cv2.Sobel(image, -1, 1, 0), cv2.Sobel(image, -1, 0, 1)
 
 
 def _strokes(tone: Floats) -> list[Mask]:

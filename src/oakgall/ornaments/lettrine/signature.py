@@ -16,7 +16,10 @@ from oakgall.records.arrays import Array, Floats, Grey
 from oakgall.records.lettrine import Layer, LayerKind, Method
 
 VERSION = "lettrine-1"  # cached signatures of another version are made again
-ZONES = 4  # along each side. pgh's mAP was 0.73 with 1, 0.86 with 3, 0.88 with 4 and 0.91 with 6
+ZONES = 4  # along each side. 3 cost pgh 0.03 of mAP; 6 gained 0.02, for over twice the storage
+# The weight of the layers' sum against the layers apart. Hatching that fills with ink changes layer, and
+# with the sum, thickened prints found their block first 0.97 of the time, not 0.80.
+TOGETHER = 3
 BATCH = 4096  # signatures compared at a time, which bounds the memory
 
 
@@ -36,7 +39,7 @@ def tree_signature(layers: Sequence[Layer], zones: int = ZONES) -> Floats:
 
 
 def histogram_signature(layers: Sequence[Layer], zones: int = ZONES, *, by_elongation: bool = True) -> Floats:
-    """Return the roots of the three layers' histograms, each pooled over the sizes, which together sum to 1.
+    """Return the roots of the layers' histograms over all sizes, and of their sum, scaled to a total of 1.
 
     A layer so counts by its share of the votes, and one with few components adds little noise.
     """
@@ -44,7 +47,8 @@ def histogram_signature(layers: Sequence[Layer], zones: int = ZONES, *, by_elong
     for layer in layers:
         votes = cast_votes(layer.axes, by_elongation=by_elongation)
         pooled[layer.kind] = pooled.get(layer.kind, 0) + _by_zone(layer, layer.axes.centres, votes, zones)
-    histograms = np.stack(list(pooled.values()), axis=2).reshape(zones, zones, -1)
+    apart = list(pooled.values())
+    histograms = np.stack([*apart, TOGETHER * np.sum(apart, axis=0)], axis=2).reshape(zones, zones, -1)
     return np.sqrt(histograms / (histograms.sum() or 1))
 
 
