@@ -35,7 +35,7 @@ def test_permuting_a_histogram_equals_turning_the_picture(printed, orientation):
 def test_another_impression_is_shortlisted_first_with_its_pose(index, printed, orientation):
     best = index.shortlist(describe(Picture(turned(printed(4, pull=1), orientation))), 5)[0]
     assert best.number == 4
-    np.testing.assert_allclose(best.poses[0][:, :2], ORIENTATIONS[orientation].T, atol=0.1)
+    np.testing.assert_allclose(best.poses[0].matrix[:, :2], ORIENTATIONS[orientation].T, atol=0.1)
 
 
 def test_a_fifth_of_a_block_finds_the_whole_and_its_place(index, printed):
@@ -44,7 +44,7 @@ def test_a_fifth_of_a_block_finds_the_whole_and_its_place(index, printed):
     part = whole[height // 10 : height * 55 // 100, width * 45 // 100 : width * 9 // 10]
     best = index.shortlist(describe(Picture(part)), 5)[0]
     assert best.number == 7
-    np.testing.assert_allclose(best.poses[0], [[0.45, 0, 0.175], [0, 0.45, -0.175]], atol=0.06)
+    np.testing.assert_allclose(best.poses[0].matrix, [[0.45, 0, 0.175], [0, 0.45, -0.175]], atol=0.06)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 900), (200, 200)])

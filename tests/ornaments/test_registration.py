@@ -25,12 +25,9 @@ def test_a_curled_page_is_laid_flat(printed):
     curled = cv2.remap(flat, x + curl - 4, y + curl + 3, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     rough = register_roughly(Picture(flat), Picture(curled), IDENTITY)
 
-    def agreement(registration):
-        aligned = align(registration, 280)
-        return np.corrcoef(aligned.frame[aligned.inside], aligned.other[aligned.inside])[0, 1]
-
-    assert agreement(rough) < 0.93
-    assert agreement(register_finely(rough)) > 0.98
+    aligned = align(register_finely(rough), 280)
+    assert np.corrcoef(flat.ravel(), curled.ravel())[0, 1] < 0.3
+    assert np.corrcoef(aligned.frame[aligned.inside], aligned.other[aligned.inside])[0, 1] > 0.99
 
 
 def test_a_pose_that_barely_overlaps_is_refused(printed):

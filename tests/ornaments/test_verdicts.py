@@ -1,9 +1,11 @@
+import cv2
 import numpy as np
 import pytest
 
-from oakgall.ornaments.matching.picture import Picture, encode_picture
+from oakgall.ornaments.matching.picture import Picture, encode_picture, resized
 from oakgall.ornaments.matching.verify import verify_pair
 from oakgall.records.ornaments import Kind, Verdict
+from oakgall.specimens.printed import RED, Presswork, print_impression
 
 
 def verdict(a, b):
@@ -37,3 +39,59 @@ def test_a_block_printed_sideways_or_upside_down_is_the_same_block(printed, turn
 
 def test_a_mirror_image_is_a_copy(printed):
     assert verdict(printed(5), np.fliplr(printed(5, 1))) is Verdict.COPY
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        Presswork(spread=1, wear=0.6),
+        Presswork(spread=-0.9, unevenness=0.9),
+        Presswork(ink=RED),
+        Presswork(show_through=0.35),
+        Presswork(skew=2.5, stretch=0.04),
+    ],
+    ids=["clogged", "starved", "red", "show-through", "stretched"],
+)
+def test_presswork_and_damage_do_not_sway_the_verdict(printed, woodblock, work):
+    def poorly(block):
+        colour = print_impression(block, np.random.default_rng(1), 260, damage=4, work=work)
+        return cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+
+    assert verdict(printed(6, size=260), poorly(woodblock(6))) is Verdict.SAME
+    assert verdict(printed(6, size=260), poorly(woodblock(6, cutter=1))) is (
+        Verdict.CANNOT_TELL if work.spread == 1 else Verdict.COPY
+    )
+
+
+def test_neighbouring_text_does_not_sway_the_verdict(printed):
+    def in_text(pull, words):
+        crop = np.pad(printed(8, pull), ((0, 25), (0, 30)), constant_values=220)
+        for row in range(20, len(crop), 22):
+            cv2.putText(crop, words[row % 7 :], (crop.shape[1] - 36, row), 0, 0.7, 30, 2)
+        return cv2.putText(crop, words, (0, len(crop) - 8), 0, 0.9, 30, 2)
+
+    assert (
+        verdict(in_text(0, "in principio erat verbum"), in_text(1, "Beatus vir qui non abiit"))
+        is Verdict.SAME
+    )
+
+
+def test_a_factotum_is_one_block_whatever_letter_it_holds(printed):
+    def holding(letter, pull):
+        crop = printed(9, pull).copy()
+        crop[75:150, 75:150] = 220
+        return cv2.putText(crop, letter, (88, 137), 0, 2.2, 30, 5)
+
+    assert verdict(holding("L", 0), holding("M", 1)) is Verdict.SAME
+
+
+def test_too_few_pixels_mean_cannot_tell(printed):
+    assert verdict(resized(printed(5), 40), printed(5, 1)) is Verdict.CANNOT_TELL
+
+
+@pytest.mark.parametrize("size", [56, 70, 90, 130])
+@pytest.mark.parametrize("enlarged", [False, True])
+def test_a_copy_is_never_the_same_block_for_being_small_or_blurred(printed, size, enlarged):
+    for number in range(3):
+        pair = [resized(printed(number, cutter, 300, cutter=cutter), size) for cutter in (0, 1)]
+        assert verdict(*(resized(one, 300) if enlarged else one for one in pair)) is not Verdict.SAME

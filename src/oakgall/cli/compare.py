@@ -23,10 +23,14 @@ def compare(
     a: PictureArgument,
     b: PictureArgument,
     collection: CollectionOption = DEFAULT_COLLECTION,
+    figure: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw both and their overlay, as PNG, SVG or PDF.")
+    ] = None,
     format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
     """Tell whether two pictures come from the same block, from a copy of it, or from different blocks."""
-    judgement = oakgall.compare(file_or_number(a), file_or_number(b), collection=collection)
-    row = (a, b, judgement.score, judgement.verdict, judgement.reason)
-    show(("a", "b", "score", "verdict", "reason"), [row], format, output)
+    found = oakgall.compare(file_or_number(a), file_or_number(b), collection=collection, figure=figure)
+    parts = (str(part) if part else None for part in (found.part_a, found.part_b))
+    row = (a, b, found.judgement.score, found.judgement.verdict, found.judgement.reason, *parts)
+    show(("a", "b", "score", "verdict", "reason", "part_a", "part_b"), [row], format, output)

@@ -61,12 +61,17 @@ class Agreement:
     """How well two registered pictures coincide."""
 
     outline: float = 0.0  # correlation of the coarse shapes as they lie
-    design: float = 0.0  # the same, allowing for a copyist's liberties
+    design: float = 0.0  # the same, allowing for a copyist's liberties; 0 where that is not needed
     cuts: float = 0.0  # agreement of the fine cuts, where 1 is the most that two blocks have reached
     drift: float = 1.0  # how far the cuts lie beside one another, from 0 to 1
     crossing: float = 1.0  # how much of the difference more or less ink cannot explain, from 0
     resolution: int = 0  # the size in pixels at which the coarser picture shows what both cover
     mirrored: bool = False
+    solid: float = 0.0  # the share of the heavier impression in which the ink has run together
+    lettered: bool = False  # both are initials; only noted where the verdict could turn on it
+    weakest_piece: float = 1.0  # how well the worst strip or corner agrees, against the rest
+    covers_smaller: float = 1.0  # the share of its detail that was compared, in the picture that shows less
+    covers_larger: float = 1.0  # and in the other
 
 
 @dataclass(frozen=True, slots=True)

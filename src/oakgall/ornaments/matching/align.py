@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from oakgall.ornaments.matching.picture import strokes_of
+from oakgall.ornaments.matching.picture import WHOLE, Part, strokes_of
 from oakgall.ornaments.matching.register import Registration
 from oakgall.records.arrays import Floats, Grey, Mask
 
@@ -20,39 +20,23 @@ class Aligned:
     inside: Mask  # where both show their ornament
 
 
-@dataclass(frozen=True, slots=True)
-class Trim:
-    """The edges of what is compared, as shares of the frame's width and height."""
-
-    left: float = 0.0
-    top: float = 0.0
-    right: float = 1.0
-    bottom: float = 1.0
-
-
-UNTRIMMED = Trim()
-
-
-def align(registration: Registration, size: int, trim: Trim = UNTRIMMED) -> Aligned:
+def align(registration: Registration, size: int, trim: Part = WHOLE) -> Aligned:
     frame = registration.frame.at(size)
     moving = registration.other.at(registration.other_size(size))
     other, overlap = registration.warp.pull(moving, registration.other, frame.shape, cv2.INTER_CUBIC)
-    height, width = frame.shape
-    rows = slice(round(trim.top * height), round(trim.bottom * height))
-    columns = slice(round(trim.left * width), round(trim.right * width))
     inside = np.zeros_like(overlap)
-    inside[rows, columns] = overlap[rows, columns]
+    inside[trim.slices(frame.shape)] = overlap[trim.slices(frame.shape)]
     return Aligned(frame, other, inside)
 
 
-def find_trim(registration: Registration) -> Trim:
+def find_trim(registration: Registration) -> Part:
     """Return the edges beyond which the pictures agree less than half as well as they do overall."""
     aligned = align(registration, COARSE)
     a, b = (strokes_of(grey) * aligned.inside for grey in (aligned.frame, aligned.other))
     shared, energy = a * b, (a * a + b * b) / 2
     worth = shared - energy * max(shared.sum(), 0) / (energy.sum() + 1e-6) / 2
     across, down = worth.sum(axis=0), worth.sum(axis=1)
-    return Trim(_cut(across), _cut(down), 1 - _cut(across[::-1]), 1 - _cut(down[::-1]))
+    return Part(_cut(across), _cut(down), 1 - _cut(across[::-1]), 1 - _cut(down[::-1]))
 
 
 def _cut(worth: Floats) -> float:

@@ -29,6 +29,13 @@ def measure_crossing(aligned: Aligned) -> float:
     return float(crossing.sum() / (np.sqrt(variance_a * variance_b).sum() + 1e-6))
 
 
+def measure_solid(aligned: Aligned) -> float:
+    """Return the share of the heavier picture that is mostly ink for a few strokes' width around."""
+    side = round(aligned.frame.size**0.5 / 17) | 1
+    inks = (ink_of(grey, aligned.inside) for grey in (aligned.frame, aligned.other))
+    return max(float((cv2.blur(ink, (side, side))[aligned.inside] > 0.6).mean()) for ink in inks)
+
+
 def ink_of(grey: Grey, inside: Mask) -> Floats:
     """Return how much ink covers each pixel, from 0 on the paper nearby to 1 at the darkest."""
     image = blurred(grey.astype(np.float32), 0.6) + 1

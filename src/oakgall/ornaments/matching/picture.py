@@ -5,6 +5,7 @@ size, so that they mean the same at every resolution.
 """
 
 import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -16,6 +17,39 @@ MAX_SIZE = 384  # px; shows the hatching of a full-page woodcut, and costs about
 MARGIN = 0.06  # of each side, kept around an ornament's box so that a tight box loses no frame
 SMALL_SIZE = 200  # px; below this the cuts are a pixel or two wide, and coarse JPEG would blur them
 MIN_SIDE = 8  # px; a thinner picture is padded by the filters into more border than picture
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A box in a picture, with its edges as shares of the width and the height."""
+
+    left: float = 0.0
+    top: float = 0.0
+    right: float = 1.0
+    bottom: float = 1.0
+
+    @classmethod
+    def around(cls, positions: Floats, extent: Floats) -> "Part":
+        """Return the part of a picture of this extent that just holds the positions."""
+        shares = np.clip(positions / extent + 0.5, 0, 1)
+        return cls(*shares.min(axis=0).tolist(), *shares.max(axis=0).tolist())
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.bottom - self.top)
+
+    def corners(self, extent: Floats) -> Floats:
+        shares = [(x, y) for x in (self.left, self.right) for y in (self.top, self.bottom)]
+        return (np.array(shares) - 0.5) * extent
+
+    def box(self, width: int, height: int) -> Box:
+        return Box.from_edges(self.left * width, self.top * height, self.right * width, self.bottom * height)
+
+    def slices(self, shape: tuple[int, ...]) -> tuple[slice, slice]:
+        return self.box(shape[1], shape[0]).slices
+
+
+WHOLE = Part()
 
 
 def with_margin(box: Box, width: int, height: int) -> Box:

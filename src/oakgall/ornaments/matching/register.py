@@ -19,8 +19,8 @@ class Stage:
     give_up: float = 0.0  # the correlation below which the pictures have nothing in common
 
 
-ROUGH = (Stage(32, 1, 8, give_up=0.35), Stage(64, 1, 6, give_up=0.25))
-FINE = (Stage(64, 2, 5), Stage(100, 3, 5), Stage(170, 5, 5), Stage(280, 5, 3))
+ROUGH = (Stage(32, 1, 8, give_up=0.35), Stage(64, 1, 6, give_up=0.25), Stage(64, 2, 5))
+FINE = (Stage(100, 3, 5), Stage(170, 5, 5), Stage(280, 5, 3))
 SETTLED = 0.06  # px; a step that moves the frame less than this, on average, is the last
 MIN_OVERLAP = 0.5  # of the frame. A warp that collapses onto a corner or a line correlates well
 MAX_STRETCH = 1.35  # of one direction against the other, for the same reason
@@ -47,7 +47,7 @@ class Registration:
 
 
 def register_roughly(a: Picture, b: Picture, pose: Floats) -> Registration | None:
-    """Return the affine registration nearest to a pose from a to b, or None if nothing fits there."""
+    """Return the coarse registration nearest to a pose from a to b, or None if nothing fits there."""
     if abs(np.linalg.det(pose[:, :2])) > 1.3:
         a, b, pose = b, a, cv2.invertAffineTransform(pose)
     return _through(ROUGH, Registration(a, b, Warp.from_pose(pose, a.extent)))
@@ -55,7 +55,7 @@ def register_roughly(a: Picture, b: Picture, pose: Floats) -> Registration | Non
 
 def register_finely(rough: Registration) -> Registration | None:
     """Return the registration that allows for paper stretch and page curl."""
-    return _through(tuple(stage for stage in FINE if stage.size <= max(64, 1.15 * rough.resolution)), rough)
+    return _through(tuple(stage for stage in FINE if stage.size <= 1.15 * rough.resolution), rough)
 
 
 def _through(stages: tuple[Stage, ...], start: Registration) -> Registration | None:
@@ -69,19 +69,22 @@ def _descend(start: Registration, stage: Stage) -> Registration | None:
     """Run Gauss-Newton on the difference between the two pictures' strokes."""
     frame, other, warp = start.frame, start.other, start.warp
     fixed, moving = frame.strokes(stage.size), other.strokes(start.other_size(stage.size))
-    correlation = 0.0
-    for _ in range(stage.steps):
+    correlation, linear = 0.0, warp.linear
+    for done in range(stage.steps):
         pulled, inside = warp.pull(moving, other, fixed.shape)
         if np.count_nonzero(inside) < MIN_OVERLAP * inside.size:
             return None
         weight = inside.astype(np.float32)
         a, b = fixed * weight, pulled * weight
         correlation = float(np.vdot(a, b) / (np.sqrt(np.vdot(a, a) * np.vdot(b, b)) + 1e-6))
+        # Pictures that belong together pull into place within a few steps, and most candidates do not.
+        if correlation < stage.give_up * min(1, (done - 0.5) / 3):
+            return None
         step, moved = _step(fixed + pulled, a - b, weight, stage.degree)
         # What the pictures do not share adds to the gradients but not to the pull, and shortens the step.
         gain = 0.75 / np.sqrt(max(correlation, 0.1))
         coefficients = warp.coefficients.copy()
-        change = (warp.linear * gain / stage.size) @ step.reshape(2, -1)
+        change = (linear * gain / stage.size) @ step.reshape(2, -1)
         coefficients[:, : stage.degree + 1, : stage.degree + 1] += change.reshape(step.shape)
         warp = Warp(coefficients, warp.extent)
         if moved < SETTLED:
@@ -131,5 +134,6 @@ def _terms(degree: int) -> _Terms:
 
 
 def _plausible(warp: Warp) -> bool:
-    area, squares = abs(warp.determinant), float((warp.linear**2).sum())
+    (a, b), (c, d) = warp.linear.tolist()
+    area, squares = abs(a * d - b * c), a * a + b * b + c * c + d * d
     return SCALES[0] ** 2 < area < SCALES[1] ** 2 and squares < area * (MAX_STRETCH + 1 / MAX_STRETCH)

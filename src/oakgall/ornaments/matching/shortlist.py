@@ -55,7 +55,7 @@ class CodeIndex:
         places = {candidate.number: float(place) for place, candidate in enumerate(by_spots)}
         for place, (number, orientations) in enumerate(self._like_outlines(query, count).items()):
             known = merged.get(number, Candidate(number))
-            merged[number] = Candidate(number, known.poses, tuple(orientations), known.votes)
+            merged[number] = Candidate(number, known.poses, tuple(orientations))
             places[number] = min(places.get(number, count), place + 0.5)
         return sorted(merged.values(), key=lambda candidate: places[candidate.number])
 

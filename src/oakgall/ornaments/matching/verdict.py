@@ -12,17 +12,24 @@ CLOSEST_COPY = {62: 0.14, 90: 0.20, 130: 0.29, 170: 0.36}
 PROOF = 1.2
 DOUBT = 0.92
 LEAST_CUTS, LEAST_FIT = 0.95, 1.05  # neither measure may make up for the other's failure
+PIECE_AGREES = 0.36  # a replaced third of a picture stays under this 98 times in 100
+COVERED = 0.75  # of the detail; loose and tight crops of one block share 0.79 or more
+NESTED = 0.9  # and the tighter crop lies wholly within the looser
 MIN_RESOLUTION = 50  # px; below this no cut can be seen
 COPY_RESOLUTION = 120  # px; below this a copy and a poor impression look alike
 SMALL_LOOKALIKE = 0.62  # outline correlation; unrelated small initials reach 0.6
 # The likeness of design that unrelated pictures stay under. Small ones have less in which to differ.
-COPY_DESIGN = {120: 0.64, 250: 0.5}
+COPY_DESIGN = {120: 0.6, 250: 0.47}
+INITIAL_DESIGN = 0.6  # unrelated initials of one letter reach 0.57
+# With this much solid ink, impressions of one block have given as little evidence as this.
+CLOGGED, CLOGGED_DOUBT = 0.36, 0.66
 
 
-def judge(agreement: Agreement) -> Judgement:
-    verdict, reason = _conclude(agreement)
+def judge(agreement: Agreement, *, wholes: bool = False) -> Judgement:
+    """With `wholes`, each picture is a whole ornament, so one that lies within the other is only a piece."""
+    verdict, reason = _conclude(agreement, wholes)
     evidence = strength(agreement)
-    score = (max(agreement.outline, 0) + evidence / (1 + evidence)) / 2
+    score = (max(agreement.outline, 0) + evidence / (1 + evidence)) / 2 * (1 + agreement.covers_smaller) / 2
     return Judgement(verdict, round(score, 4), reason, agreement, METHOD)
 
 
@@ -45,17 +52,34 @@ def cuts_coincide(agreement: Agreement) -> bool:
     )
 
 
-def _conclude(agreement: Agreement) -> tuple[Verdict, str]:
+def designs_agree(agreement: Agreement) -> bool:
+    needed = INITIAL_DESIGN if agreement.lettered else _at(COPY_DESIGN, agreement.resolution)
+    return agreement.design >= needed
+
+
+def sticks_out(agreement: Agreement) -> bool:
+    """Tell whether neither picture lies within the other."""
+    return (
+        agreement.covers_smaller <= COVERED or max(agreement.covers_smaller, agreement.covers_larger) < NESTED
+    )
+
+
+def _conclude(agreement: Agreement, wholes: bool) -> tuple[Verdict, str]:
     if cuts_coincide(agreement):
         if agreement.mirrored:
             return Verdict.COPY, "The design agrees, but as its mirror image."
+        within = wholes and agreement.covers_larger <= COVERED
+        if agreement.weakest_piece < PIECE_AGREES or sticks_out(agreement) or within:
+            return Verdict.CANNOT_TELL, "Only a part agrees, as in pictures assembled from several blocks."
         return Verdict.SAME, "The fine cuts coincide."
     if agreement.resolution < COPY_RESOLUTION:
         if agreement.outline >= SMALL_LOOKALIKE or strength(agreement) >= DOUBT:
             return Verdict.CANNOT_TELL, "The designs agree, but there are too few pixels to judge the cuts."
     elif strength(agreement) >= DOUBT and not agreement.mirrored:
         return Verdict.CANNOT_TELL, "The cuts agree as well as a close copy's or a poor impression's would."
-    elif agreement.design >= _at(COPY_DESIGN, agreement.resolution):
+    elif agreement.solid >= CLOGGED and strength(agreement) >= CLOGGED_DOUBT and not agreement.mirrored:
+        return Verdict.CANNOT_TELL, "The designs agree, but ink has filled the cuts that would decide."
+    elif designs_agree(agreement):
         return (
             Verdict.COPY,
             f"The design agrees{', mirrored' * agreement.mirrored}, but the fine cuts do not.",

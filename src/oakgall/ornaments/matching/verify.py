@@ -1,38 +1,45 @@
 """Try a candidate's poses, and judge the pair by the one that fits best."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from oakgall.ornaments.matching import crossing, cuts, likeness
-from oakgall.ornaments.matching.align import align, find_trim
 from oakgall.ornaments.matching.describe import ORIENTATIONS, describe
-from oakgall.ornaments.matching.picture import Picture
-from oakgall.ornaments.matching.register import Registration, register_finely, register_roughly
+from oakgall.ornaments.matching.measure import MIN_OUTLINE, Measured, measure
+from oakgall.ornaments.matching.picture import MIN_SIDE, WHOLE, Part, Picture
+from oakgall.ornaments.matching.register import Registration, register_roughly
 from oakgall.ornaments.matching.shortlist import CodeIndex
-from oakgall.ornaments.matching.verdict import judge
-from oakgall.ornaments.matching.vote import Candidate
+from oakgall.ornaments.matching.verdict import COVERED, MIN_RESOLUTION, cuts_coincide, judge
+from oakgall.ornaments.matching.vote import Candidate, Pose
 from oakgall.records.arrays import Floats
-from oakgall.records.ornaments import Agreement, Judgement
+from oakgall.records.ornaments import Agreement, Judgement, Verdict
 
 RIVAL_FIT = 0.8  # a pose with this share of the best one's rough correlation may be the right one
+PIECE_VOTES = 0.8  # 99% of unrelated pictures get fewer
+PIECE_MARGIN = 0.07  # sizes around the spots that voted, which is about what each of them saw
 
 
 @dataclass(frozen=True, slots=True)
 class Verification:
     judgement: Judgement
     registration: Registration | None = None  # None if the pictures could not be laid on one another
+    agreeing: Part = WHOLE  # of the registration's frame
 
 
 def verify(query: Picture, stored: Picture, candidate: Candidate) -> Verification:
     """Return the verdict on a pair that a shortlist put forward."""
     fits = sorted(_rough_fits(query, stored, candidate), key=lambda fit: -fit.correlation)
-    results = [Verification(judge(Agreement()))]
+    results = []
     for rough in fits:
-        if rough.correlation >= RIVAL_FIT * fits[0].correlation and (fine := register_finely(rough)):
-            results.append(Verification(judge(_measure(fine, rough.correlation)), fine))
-    return max(results, key=lambda result: result.judgement.score)
+        if rough.correlation >= RIVAL_FIT * fits[0].correlation:
+            results.append(_judged(measure(rough)))
+            if results[-1].judgement.verdict is Verdict.SAME:
+                return results[-1]
+    best = max(results, key=_precedence, default=Verification(judge(Agreement())))
+    if candidate.poses and not cuts_coincide(best.judgement.agreement):
+        return _shared_piece(query, stored, candidate.poses[0]) or best
+    return best
 
 
 def verify_pair(a: Picture, b: Picture) -> Verification:
@@ -41,27 +48,21 @@ def verify_pair(a: Picture, b: Picture) -> Verification:
     for query, stored in ((a, b), (b, a)):
         (candidate,) = CodeIndex.of_one(describe(stored)).shortlist(describe(query), 1)
         results.append(verify(query, stored, candidate))
-    return max(results, key=lambda result: result.judgement.score)
+    return max(results, key=_precedence)
 
 
-def _measure(registration: Registration, outline: float) -> Agreement:
-    resolution = round(registration.resolution)
-    trim = find_trim(registration)
-    fine = cuts.measure_cuts(align(registration, min(resolution, cuts.MAX_SIZE), trim))
-    return Agreement(
-        outline=outline,
-        design=likeness.measure_likeness(align(registration, likeness.SIZE)),
-        cuts=fine.phase,
-        drift=fine.drift,
-        crossing=crossing.measure_crossing(align(registration, min(resolution, crossing.MAX_SIZE), trim)),
-        resolution=resolution,
-        mirrored=registration.warp.mirrored,
-    )
+def _judged(measured: Measured) -> Verification:
+    return Verification(judge(measured.agreement), measured.registration, measured.agreeing)
+
+
+def _precedence(result: Verification) -> tuple[bool, float]:
+    return result.judgement.verdict is not Verdict.DIFFERENT, result.judgement.score
 
 
 def _rough_fits(query: Picture, stored: Picture, candidate: Candidate) -> Iterator[Registration]:
+    by_outline = (_edge_to_edge(query, stored, orientation) for orientation in candidate.orientations)
     fitted: list[Floats] = []
-    for pose in (*candidate.poses, *(_edge_to_edge(query, stored, one) for one in candidate.orientations)):
+    for pose in (*(pose.matrix for pose in candidate.poses), *by_outline):
         if any(np.abs(pose - other).max() < 0.25 for other in fitted):
             continue
         if fit := register_roughly(query, stored, pose):
@@ -74,3 +75,23 @@ def _edge_to_edge(query: Picture, stored: Picture, orientation: int) -> Floats:
     turn = ORIENTATIONS[orientation]
     stretch = stored.extent / np.abs(turn @ query.extent)
     return np.column_stack([stretch[:, None] * turn, np.zeros(2)])
+
+
+def _shared_piece(query: Picture, stored: Picture, pose: Pose) -> Verification | None:
+    """Return the verdict on the part of the query that voted for a pose, if its cuts coincide."""
+    part = Part.around(np.concatenate([pose.voters - PIECE_MARGIN, pose.voters + PIECE_MARGIN]), query.extent)
+    grey = query.grey[part.slices(query.grey.shape)]
+    too_small = grey.size < MIN_RESOLUTION**2 or min(grey.shape) < MIN_SIDE
+    if pose.votes < PIECE_VOTES or part.area > COVERED or too_small:
+        return None
+    piece = Picture(grey)
+    into_query = np.diag([piece.size / query.size] * 2 + [1])
+    into_query[:2, 2] = part.corners(query.extent).mean(axis=0)
+    rough = register_roughly(piece, stored, pose.matrix @ into_query)
+    if rough is None or rough.frame is not piece or rough.correlation < MIN_OUTLINE:
+        return None
+    measured = measure(rough)
+    if judge(measured.agreement).verdict is not Verdict.SAME:
+        return None
+    whole = Registration(query, stored, measured.registration.warp.widened(part, query.extent))
+    return Verification(judge(replace(measured.agreement, covers_smaller=part.area)), whole, part)

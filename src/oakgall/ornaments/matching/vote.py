@@ -11,6 +11,7 @@ CODE_SPREAD = 28.0  # bits of 128: a hit's vote falls off as a Gaussian of its d
 SHIFT_BIN = 0.2  # sizes of the stored picture
 RIVAL_SHARE = 0.5  # another orientation with this share of the best one's votes is tried as well
 MAX_POSES = 3
+FIRM_SHARE = 0.4  # of the strongest vote for a pose
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +27,21 @@ class Hits:
 
 
 @dataclass(frozen=True, slots=True)
+class Pose:
+    """Roughly how the query lies on a stored picture."""
+
+    matrix: Floats  # 2 x 3, from the query's positions to the stored picture's
+    votes: float
+    voters: Floats  # the positions of the query's spots that say so most firmly
+
+
+@dataclass(frozen=True, slots=True)
 class Candidate:
     """A stored picture that may show the query's block."""
 
     number: int
-    poses: tuple[Floats, ...] = ()  # from its spots: 2 x 3 maps from the query's positions to its own
+    poses: tuple[Pose, ...] = ()  # from its spots, best first
     orientations: tuple[int, ...] = ()  # in which its outline is like the query's
-    votes: float = 0.0
 
 
 def tally(spots: Spots, hits: Hits, count: int) -> list[Candidate]:
@@ -56,8 +65,9 @@ def tally(spots: Spots, hits: Hits, count: int) -> list[Candidate]:
             voters = np.flatnonzero(member[keys[winner] & 3] == winner)
             pose = _fit(turned[voters], hits.position[voters], weight[voters], scale[voters])
             pose[:, :2] = pose[:, :2] @ ORIENTATIONS[hits.orientation[voters[0]]]
-            poses.append(pose)
-        candidates.append(Candidate(number, tuple(poses), (), float(votes[winners[0]])))
+            firm = voters[weight[voters] >= FIRM_SHARE * weight[voters].max()]
+            poses.append(Pose(pose, float(votes[winner]), spots.positions[hits.spot[firm]]))
+        candidates.append(Candidate(number, tuple(poses)))
     return candidates
 
 

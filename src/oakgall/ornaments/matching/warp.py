@@ -6,11 +6,16 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from oakgall.ornaments.matching.picture import Picture
+from oakgall.ornaments.matching.picture import Part, Picture
 from oakgall.records.arrays import Array, Floats, Mask
 
 MAX_DEGREE = 5  # follows a page that curls into the gutter, yet cannot bend a copy's cuts into place
 BORDER = 0.04  # of each side: the margin, where the neighbouring text is
+
+# How much each term rises from one edge of the frame to the other, on average: across, and down.
+_POWER = np.arange(MAX_DEGREE + 1)
+_RISE, _MEAN = 2 * (_POWER % 2), (1 - _POWER % 2) / (_POWER + 1)
+_MEAN_SLOPES = np.column_stack([np.outer(_MEAN, _RISE).ravel(), np.outer(_RISE, _MEAN).ravel()])
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +35,7 @@ class Warp:
     @property
     def linear(self) -> Floats:
         """The mean stretch and turn over the frame, as a 2 x 2 matrix."""
-        mean_power = np.array([1, 0, 1 / 3, 0, 1 / 5, 0])
-        across = self.coefficients[:, :, 1::2].sum(axis=2) @ mean_power
-        down = self.coefficients[:, 1::2, :].sum(axis=1) @ mean_power
-        return np.column_stack([across, down]) * 2 / self.extent
+        return self.coefficients.reshape(2, -1) @ _MEAN_SLOPES / self.extent
 
     @property
     def determinant(self) -> float:
@@ -48,6 +50,20 @@ class Warp:
     @property
     def mirrored(self) -> bool:
         return self.determinant < 0
+
+    def carry(self, part: Part, other: Picture) -> Part:
+        """Return where a part of the frame lies in the other picture."""
+        x, y = (
+            np.vander(side, MAX_DEGREE + 1, increasing=True) for side in part.corners(np.array([2.0, 2.0])).T
+        )
+        return Part.around(np.einsum("cj,kji,ci->ck", y, self.coefficients, x), other.extent)
+
+    def widened(self, part: Part, extent: Floats) -> "Warp":
+        """Return this warp's stretch, turn and shift for the picture of which its frame is a part."""
+        corners = part.corners(extent)
+        linear = self.linear * self.extent / np.ptp(corners, axis=0)
+        shift = self.coefficients[:, 0, 0] - linear @ corners.mean(axis=0)
+        return Warp.from_pose(np.column_stack([linear, shift]), extent)
 
     def pull(
         self, image: Array, other: Picture, shape: tuple[int, ...], interpolation: int = cv2.INTER_LINEAR

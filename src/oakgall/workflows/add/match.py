@@ -17,6 +17,7 @@ from oakgall.collection.index import SearchIndex, save_index
 from oakgall.collection.verdicts import store_verdict
 from oakgall.ornaments.matching.describe import Description
 from oakgall.ornaments.matching.picture import Picture
+from oakgall.ornaments.matching.verdict import judge
 from oakgall.ornaments.matching.verify import verify
 from oakgall.ornaments.matching.vote import Candidate
 from oakgall.records.ornaments import JudgedPair, Verdict
@@ -78,7 +79,8 @@ def run_trial(trial: Trial) -> list[JudgedPair]:
         if links.total() >= ENOUGH_LINKS or strangers >= ENOUGH_STRANGERS:
             break
         if links[rival.stored.block] < LINKS_TO_A_BLOCK:
-            judgement = verify(query, Picture.decode(rival.jpeg), rival.candidate).judgement
+            found = verify(query, Picture.decode(rival.jpeg), rival.candidate)
+            judgement = judge(found.judgement.agreement, wholes=True)
             judged.append(JudgedPair(rival.stored.impression, trial.impression, judgement))
             links[rival.stored.block] += judgement.verdict is Verdict.SAME
             strangers += judgement.verdict is Verdict.DIFFERENT

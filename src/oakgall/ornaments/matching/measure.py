@@ -1,0 +1,70 @@
+"""Take the measures of a registered pair that its verdict can depend on, the cheap ones first."""
+
+from dataclasses import dataclass, replace
+
+from oakgall.ornaments.detect import classify_crop
+from oakgall.ornaments.matching import crossing, cuts, likeness, pieces
+from oakgall.ornaments.matching.align import COARSE, align, find_trim
+from oakgall.ornaments.matching.picture import WHOLE, Part
+from oakgall.ornaments.matching.register import Registration, register_finely
+from oakgall.ornaments.matching.verdict import (
+    COPY_RESOLUTION,
+    INITIAL_DESIGN,
+    PIECE_AGREES,
+    cuts_coincide,
+    designs_agree,
+    sticks_out,
+)
+from oakgall.records.ornaments import Agreement, Kind
+
+MIN_OUTLINE = 0.42  # no two real impressions of one block correlate less than 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Measured:
+    agreement: Agreement
+    registration: Registration
+    agreeing: Part = WHOLE  # of the frame
+
+
+def measure(rough: Registration) -> Measured:
+    agreement = Agreement(
+        outline=rough.correlation, resolution=round(rough.resolution), mirrored=rough.warp.mirrored
+    )
+    measured = Measured(agreement, rough)
+    if rough.correlation >= MIN_OUTLINE and (fine := register_finely(rough)):
+        measured = _measure_cuts(fine, agreement)
+    if cuts_coincide(measured.agreement) or agreement.resolution < COPY_RESOLUTION:
+        return measured
+    return replace(measured, agreement=_measure_design(measured.registration, measured.agreement))
+
+
+def _measure_design(registration: Registration, agreement: Agreement) -> Agreement:
+    """Add what tells a copy from an unrelated picture, and from a clogged impression."""
+    agreement = replace(agreement, design=likeness.measure_likeness(align(registration, likeness.SIZE)))
+    if not designs_agree(agreement):
+        return agreement
+    lettered = agreement.design < INITIAL_DESIGN and all(
+        classify_crop(picture.grey) is Kind.INITIAL for picture in (registration.frame, registration.other)
+    )
+    return replace(
+        agreement, lettered=lettered, solid=crossing.measure_solid(align(registration, COPY_RESOLUTION))
+    )
+
+
+def _measure_cuts(fine: Registration, agreement: Agreement) -> Measured:
+    trim = find_trim(fine)
+    found = cuts.measure_cuts(align(fine, min(agreement.resolution, cuts.MAX_SIZE), trim))
+    middling = align(fine, min(agreement.resolution, crossing.MAX_SIZE), trim)
+    crossed = crossing.measure_crossing(middling)
+    agreement = replace(agreement, cuts=found.phase, drift=found.drift, crossing=crossed)
+    if not cuts_coincide(agreement):
+        return Measured(agreement, fine)
+    weakest = pieces.find_weakest_piece(align(fine, COARSE, trim), middling)
+    smaller, larger = pieces.coverage(fine)
+    agreement = replace(
+        agreement, weakest_piece=weakest.agreement, covers_smaller=smaller, covers_larger=larger
+    )
+    if weakest.agreement < PIECE_AGREES:
+        return Measured(agreement, fine, weakest.rest)
+    return Measured(agreement, fine, pieces.overlap(fine) if sticks_out(agreement) else WHOLE)

@@ -1,0 +1,46 @@
+"""Show what a verification saw: the part that agrees, both inks on one grid, and where they differ."""
+
+import cv2
+import numpy as np
+
+from oakgall.ornaments.matching import crossing
+from oakgall.ornaments.matching.align import align
+from oakgall.ornaments.matching.picture import WHOLE, Part, Picture, blurred, strokes_of
+from oakgall.ornaments.matching.register import Registration
+from oakgall.ornaments.matching.verdict import COVERED, cuts_coincide
+from oakgall.ornaments.matching.verify import Verification
+from oakgall.records.arrays import Floats
+from oakgall.records.overlay import Overlay
+
+MIN_SIZE = 300  # px; a small initial is enlarged, so that its overlay is smooth in print
+
+
+def agreeing_part(found: Verification, picture: Picture) -> Part | None:
+    """Return the part of either picture in which the cuts coincide, unless that is all of it or none."""
+    agreement, registration = found.judgement.agreement, found.registration
+    if registration is None or not cuts_coincide(agreement):
+        return None
+    if picture is registration.frame:
+        return None if found.agreeing == WHOLE else found.agreeing
+    if found.agreeing == WHOLE and agreement.covers_larger > COVERED:
+        return None
+    return registration.warp.carry(found.agreeing, registration.other)
+
+
+def lay_over(registration: Registration, a: Picture) -> Overlay:
+    aligned = align(registration, round(max(registration.frame.size, MIN_SIZE)))
+    frame, other = (crossing.ink_of(grey, aligned.inside) for grey in (aligned.frame, aligned.other))
+    disagreement = cv2.resize(_disagreement(registration), frame.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    ink_a, ink_b = (frame, other) if a is registration.frame else (other, frame)
+    return Overlay(ink_a, ink_b, disagreement * aligned.inside, aligned.inside)
+
+
+def _disagreement(registration: Registration) -> Floats:
+    """Return one minus the local correlation of the strokes, fading to nothing on blank paper."""
+    size = round(min(registration.resolution, crossing.MAX_SIZE))
+    aligned = align(registration, size)
+    a, b = strokes_of(aligned.frame), strokes_of(aligned.other)
+    apart, energy = (
+        blurred(one * aligned.inside, max(1.5, size / 60)) for one in ((a - b) ** 2, a * a + b * b)
+    )
+    return np.clip(apart / np.maximum(energy, energy[aligned.inside].mean()), 0, 1)
