@@ -1,4 +1,5 @@
-"""Measure the ornament detector on a folder of labelled pages (training/README.md has its form).
+"""Measure the ornament detector on a folder of labelled pages (training/README.md has its form),
+or on synthetic pages that each hold one difficulty.
 
 A find must overlap a label by half (intersection over union). Cast flowers count neither for nor against.
 """
@@ -7,6 +8,7 @@ import argparse
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,7 +17,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # training/ is not installed
 
-from oakgall.ornaments.detect import PAGE_SIZE, classify_crop, detect_ornaments, resized
+from oakgall.ornaments.detect import classify_crop, detect_ornaments, resized
 from oakgall.ornaments.detect_network import Network, shipped_network
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Detection, Kind
@@ -29,8 +31,17 @@ from training.detector.labelled import (
     labelled_pages,
     read_grey,
 )
+from training.detector.pasting import pasted_pages
+from training.detector.trials import TRIALS, trial_pages
 
 MIN_OVERLAP = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    name: str
+    picture: Grey
+    labels: tuple[Label, ...]
 
 
 @dataclass(slots=True)
@@ -38,6 +49,7 @@ class Outcome:
     hits: list[tuple[Label, Detection]] = field(default_factory=list)
     missed: list[Label] = field(default_factory=list)
     spurious: list[Detection] = field(default_factory=list)
+    seconds: float = 0
 
 
 def outcome_of(labels: tuple[Label, ...], detections: list[Detection]) -> Outcome:
@@ -57,8 +69,9 @@ def outcome_of(labels: tuple[Label, ...], detections: list[Detection]) -> Outcom
     return outcome
 
 
-def as_scanned(picture: Grey, labels: tuple[Label, ...], condition: str) -> tuple[Grey, tuple[Label, ...]]:
+def as_scanned(page: LabelledPage, condition: str) -> Scan:
     """Return a page and its labels as another kind of scan would have them."""
+    picture, labels = read_grey(page.file), page.labels
     width = picture.shape[1]
     if condition == "microfilm":
         picture = cv2.threshold(picture, 0, 255, cv2.THRESH_OTSU)[1]
@@ -67,7 +80,7 @@ def as_scanned(picture: Grey, labels: tuple[Label, ...], condition: str) -> tupl
     elif condition == "opening":  # the page facing itself
         picture = np.hstack([picture, picture])
         labels += tuple(replace(each, box=replace(each.box, x=each.box.x + width)) for each in labels)
-    return picture, labels
+    return Scan(f"{page.book}-{page.file.stem}", picture, labels)
 
 
 def draw_overlay(file: Path, page: Grey, labels: tuple[Label, ...], detections: list[Detection]) -> None:
@@ -88,29 +101,45 @@ def print_share(name: str, part: int, whole: int) -> None:
     print(f"{name:28}{part / whole:.3f}  ({part} of {whole})" if whole else f"{name:28}none")
 
 
-def measure_pages(pages: list[LabelledPage], network: Network, condition: str, overlays: Path | None) -> None:
-    outcomes, decoding, detecting = [], 0.0, 0.0
-    for page in pages:
+def outcomes_on(scans: Iterable[Scan], network: Network, overlays: Path | None) -> list[Outcome]:
+    outcomes = []
+    for scan in scans:
         start = time.process_time()
-        picture, labels = as_scanned(read_grey(page.file), page.labels, condition)
-        decoded = time.process_time()
-        detections = detect_ornaments(picture, network)
-        decoding, detecting = decoding + decoded - start, detecting + time.process_time() - decoded
-        outcome = outcome_of(labels, detections)
+        detections = detect_ornaments(scan.picture, network)
+        outcome = replace(outcome_of(scan.labels, detections), seconds=time.process_time() - start)
         outcomes.append(outcome)
         misnamed = any(label.kind != found.kind for label, found in outcome.hits)
         if overlays and (outcome.missed or outcome.spurious or misnamed):
-            draw_overlay(overlays / f"{page.book}-{page.file.stem}.jpg", picture, labels, detections)
+            draw_overlay(overlays / f"{scan.name}.jpg", scan.picture, scan.labels, detections)
+    return outcomes
+
+
+def measure_pages(scans: Iterable[Scan], network: Network, overlays: Path | None) -> None:
+    start = time.process_time()
+    outcomes = outcomes_on(scans, network, overlays)
+    detecting = sum(outcome.seconds for outcome in outcomes)
+    ratio = detecting / (time.process_time() - start - detecting)
     hits = [hit for outcome in outcomes for hit in outcome.hits]
     found = Counter(label.kind for label, _ in hits)
     wanted = found + Counter(label.kind for outcome in outcomes for label in outcome.missed)
-    print(f"{len(pages)} pages of {len({page.book for page in pages})} books, read at size {PAGE_SIZE}")
+    print(f"{'pages':28}{len(outcomes)}")
     print_share("recall", len(hits), wanted.total())
     print_share("recall of initials", found[Kind.INITIAL], wanted[Kind.INITIAL])
     print_share("precision", len(hits), len(hits) + sum(len(outcome.spurious) for outcome in outcomes))
     print_share("kind right", sum(label.kind == each.kind for label, each in hits), len(hits))
     print(f"{'median overlap':28}{np.median([label.box.overlap(each.box) for label, each in hits]):.3f}")
-    print(f"{'CPU ms a page':28}{1000 * detecting / len(pages):.1f}  ({detecting / decoding:.1f} x decoding)")
+    print(f"{'CPU ms a page':28}{1000 * detecting / len(outcomes):.1f}  ({ratio:.1f} x preparing it)")
+
+
+def measure_trials(count: int, seed: int, network: Network, overlays: Path | None) -> None:
+    print(f"{'synthetic trial':24}pages right  blocks found  false boxes")
+    for name in TRIALS:
+        scans = (Scan(f"{name} {n}", *page) for n, page in enumerate(trial_pages(name, count, seed)))
+        outcomes = outcomes_on(scans, network, overlays)
+        right = sum(not (each.missed or each.spurious) for each in outcomes)
+        hits, missed = sum(len(each.hits) for each in outcomes), sum(len(each.missed) for each in outcomes)
+        false = sum(len(each.spurious) for each in outcomes)
+        print(f"{name:24}{f'{right}/{count}':13}{f'{hits}/{hits + missed}':14}{false}")
 
 
 def measure_crops(crops: list[LabelledCrop], network: Network) -> None:
@@ -126,22 +155,37 @@ def measure_crops(crops: list[LabelledCrop], network: Network) -> None:
     print(f"{'CPU ms a crop':28}{1000 * seconds / len(crops):.1f}")
 
 
-def main() -> None:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("folder", type=Path, nargs="?")
+    what.add_argument("--trials", type=int, metavar="N", help="N synthetic pages of each difficulty")
+    parser.add_argument("--seed", type=int, default=900, help="for --trials and --paste")
     parser.add_argument("--model", type=Path, help="an ONNX file to measure in place of the shipped one")
     parser.add_argument("--fold", type=int, choices=range(FOLDS), help="only this fifth of the books")
     parser.add_argument("--overlays", type=Path, help="a folder for a picture of each page with a mistake")
     parser.add_argument("--condition", choices=["plain", "microfilm", "shadow", "opening"], default="plain")
-    options = parser.parse_args()
+    parser.add_argument("--paste", type=Path, help="print this other folder's crops on the pages, in pairs")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_arguments()
     cv2.setNumThreads(1)
     network = Network(options.model.read_bytes()) if options.model else shipped_network()
+    if options.folder is None:
+        measure_trials(options.trials, options.seed, network, options.overlays)
+        return
     pages, crops = labelled_pages(options.folder), labelled_crops(options.folder)
     if options.fold is not None:
         books = books_in_fold(pages, options.fold)
         pages = [page for page in pages if page.book in books]
         crops = [crop for crop in crops if crop.book in books]
-    measure_pages(pages, network, options.condition, options.overlays)
+    if options.paste:
+        pasted = pasted_pages(pages, labelled_crops(options.paste), options.seed)
+        measure_pages((Scan(str(n), *page) for n, page in enumerate(pasted)), network, options.overlays)
+        return
+    measure_pages((as_scanned(page, options.condition) for page in pages), network, options.overlays)
     if crops and options.condition == "plain":
         measure_crops(crops, network)
 

@@ -1,4 +1,5 @@
 import csv
+import importlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib import resources
@@ -9,6 +10,7 @@ import pytest
 
 from oakgall.geometry import Box
 from oakgall.ornaments.detect import (
+    checked_against_the_ink,
     classify_crop,
     detect_ornaments,
     detections_in,
@@ -16,6 +18,7 @@ from oakgall.ornaments.detect import (
     likeliest_kind,
 )
 from oakgall.ornaments.detect_network import KINDS, Reading, input_planes
+from oakgall.ornaments.detect_pieces import as_blocks
 from oakgall.records.ornaments import Detection, Kind
 from oakgall.specimens.printed import make_library
 
@@ -169,3 +172,80 @@ def test_real_music_pages_that_were_not_trained_on(real_data):
         wanted, found = wanted + len(boxes), found + len(blocks)
     assert right / wanted >= 0.97
     assert right / found >= 0.97
+
+
+@pytest.fixture
+def trial_pages(monkeypatch, pytestconfig):
+    monkeypatch.syspath_prepend(pytestconfig.rootpath)  # training/ is not installed
+    return importlib.import_module("training.detector.trials").trial_pages
+
+
+@pytest.mark.parametrize(
+    "trial",
+    [
+        "figures side by side",
+        "frames side by side",
+        "picture with gaps",
+        "plain capital",
+        "ornamented type",
+        "music",
+        "staves, show-through",
+        "table",
+        "library stamp",
+        "show-through",
+        "page edges",
+        "facing page",
+    ],
+)
+def test_finds_the_blocks_and_nothing_else_on_a_difficult_page(trial_pages, trial):
+    for picture, labels in trial_pages(trial, 2, seed=5):
+        assert_finds(picture, labels)
+
+
+def pictures_in(darkness, *boxes):
+    found = as_blocks([Detection(box, Kind.ILLUSTRATION, 1) for box in boxes], darkness)
+    return sorted((each.box for each in found), key=lambda box: (box.x, box.y))
+
+
+@pytest.fixture
+def two_figures():
+    darkness = np.zeros((140, 160), np.float32)
+    for x in (45, 105):
+        cv2.ellipse(darkness, (x, 70), (22, 48), 0, 0, 360, 0.8, 2)
+    return darkness
+
+
+def test_figures_with_bare_paper_between_are_separate_blocks(two_figures):
+    left, right = pictures_in(two_figures, Box(20, 20, 110, 100))
+    assert left.overlap(Box(22, 21, 47, 99)) > 0.9
+    assert right.overlap(Box(82, 21, 47, 99)) > 0.9
+
+
+@pytest.mark.parametrize("found", [[Box(20, 20, 110, 106)], [Box(20, 20, 50, 106), Box(80, 20, 50, 106)]])
+def test_figures_on_common_ground_are_one_picture(two_figures, found):
+    two_figures[123:125, 22:128] = 0.8
+    assert pictures_in(two_figures, *found) == [Box(20, 20, 110, 106)]
+
+
+def test_frames_that_touch_are_not_joined():
+    darkness, frames = np.zeros((120, 200), np.float32), [Box(10, 10, 80, 90), Box(90, 10, 80, 90)]
+    for frame in frames:
+        cv2.rectangle(darkness, (frame.x, frame.y), (frame.right - 1, frame.bottom - 1), 0.8, 2)
+    assert pictures_in(darkness, *frames) == frames
+
+
+def test_stacked_frames_are_separate_blocks():
+    darkness, frames = np.zeros((160, 120), np.float32), [Box(10, 10, 100, 60), Box(10, 75, 100, 60)]
+    for frame in frames:
+        cv2.rectangle(darkness, (frame.x, frame.y), (frame.right - 1, frame.bottom - 1), 0.8, 1)
+    assert pictures_in(darkness, Box(10, 10, 100, 125)) == frames
+
+
+def test_slivers_and_show_through_are_dropped_but_an_initial_at_the_edge_is_kept():
+    page = np.full((600, 400), 220, np.uint8)
+    initial, sliver, ghost = Box(0, 50, 38, 38), Box(375, 50, 25, 120), Box(100, 400, 100, 100)
+    page[200:350:4, 40:360] = 30
+    for box, grey in ((initial, 30), (sliver, 30), (ghost, 185)):
+        page[box.slices][::2] = grey
+    seen = [Detection(box, Kind.INITIAL, 1) for box in (initial, sliver, ghost)]
+    assert checked_against_the_ink(seen, page) == seen[:1]

@@ -68,6 +68,13 @@ def figure(rng: Generator, stock: Stock, height: int) -> Sheet:
     ragged = cv2.resize(cloud(rng, 7, 32), (width, height))
     body = (rows**4 + columns**2 + 0.8 * ragged < 1.15).astype(np.uint8)
     picture = np.where(body, source[y : y + height, x : x + width], 255).astype(np.uint8)
+    if rng.random() < 0.4:  # a coat in solid black, as chapbook cutters left them
+        coat = cv2.resize(cloud(rng, 5, 32), (width, height)) > rng.uniform(0.5, 0.8)
+        picture[coat & (body > 0)] //= 4
+    if rng.random() < 0.4:  # legs
+        legs = np.array([(0.5, rng.uniform(0.55, 0.75)), (0.35, 1), (0.65, 1)]) * (width, height)
+        cv2.fillPoly(body, [legs.astype(np.int32)], 0)
+        picture[body == 0] = 255
     cv2.drawContours(picture, cv2.findContours(body, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], -1, 40, 1)
     sheet = Sheet(picture[Box(*cv2.boundingRect(body)).slices], [])
     return Sheet(sheet.picture, [Label(sheet.box, Kind.ILLUSTRATION)])
@@ -136,7 +143,7 @@ def side_by_side(rng: Generator, stock: Stock) -> Sheet:
 
 def figures(rng: Generator, stock: Stock) -> Sheet:
     """Return figures in a row: each its own block, or one picture if ground or a frame joins them."""
-    height = rng.uniform(70, 170)
+    height = rng.uniform(70, 210)
     standing = [figure(rng, stock, round(height * rng.uniform(0.85, 1.1))) for _ in range(rng.integers(1, 4))]
     if rng.random() < 0.6:
         return in_a_row(rng, standing, 2, 18)

@@ -62,6 +62,11 @@ def ornamented(rng: Generator, capitals: Grey) -> Grey:
     return body
 
 
+def display_type(rng: Generator, count: int) -> Sheet:
+    fat = str(rng.choice(["STIXGeneralBol", "DejaVuSerif-Bold", "cmb10"]))
+    return Sheet(ornamented(rng, written(letters(rng, string.ascii_uppercase, count), fat, 100, 1)), [])
+
+
 def capitals(rng: Generator) -> Sheet:
     """Return one large plain capital, or a line of display type."""
     count = 1 if rng.random() < 0.45 else int(rng.integers(3, 11))
@@ -69,13 +74,16 @@ def capitals(rng: Generator) -> Sheet:
         name, first = FANCY_ALPHABETS[rng.integers(len(FANCY_ALPHABETS))]
         picture = written("".join(chr(first + each) for each in rng.integers(26, size=count)), name, 100)
     elif count > 1 and rng.random() < 0.5:
-        fat = str(rng.choice(["STIXGeneralBol", "DejaVuSerif-Bold", "cmb10"]))
-        picture = ornamented(rng, written(letters(rng, string.ascii_uppercase, count), fat, 100, 1))
+        picture = display_type(rng, count).picture
     else:
         text = letters(rng, string.ascii_uppercase, count)
         picture = written(text, str(rng.choice(FONTS)), 100, int(rng.integers(3)))
     scale = (rng.uniform(22, 80) if count == 1 else rng.uniform(15, 50)) / len(picture)
     return Sheet(picture, []).scaled(scale * rng.uniform(0.8, 1.1), scale)
+
+
+def plain_capital(rng: Generator) -> Sheet:
+    return Sheet(written(letters(rng, string.ascii_uppercase, 1), one_of(rng, FONTS), 100), [])
 
 
 def woodcut_letter(rng: Generator) -> Grey:

@@ -42,6 +42,7 @@ def draw_staff(rng: Generator, picture: Grey, top: int, space: int, lines: int, 
         cv2.rectangle(picture, (space // 2, y - space // 3), (2 * space, y + space // 3), 0, 4)
     cv2.line(picture, (space // 2, top - space), (space // 2, top + 5 * space), 0, 3)
     x, pace, stop = 3 * space, rng.uniform(1.3, 3), width * min(1, rng.uniform(0.2, 3))
+    stop = 0 if style == "empty" else stop
     jointed = rng.random() < 0.6  # printed from type, each sort with its own piece of the staff
     while x < stop:
         step = int(rng.integers(-1, 2 * lines))
@@ -56,15 +57,23 @@ def draw_staff(rng: Generator, picture: Grey, top: int, space: int, lines: int, 
         x += round(space * pace * rng.uniform(0.85, 1.3))
 
 
-def music(rng: Generator) -> Sheet:
+def music(rng: Generator, style: str | None = None) -> Sheet:
     """Return some staves, most with words under them."""
     space, lines = int(rng.integers(8, 25)), int(rng.choice([4, 5, 5, 5, 6]))
-    style = str(rng.choice(["lozenge", "lozenge", "square", "round"]))
+    style = style or str(rng.choice(["lozenge", "lozenge", "square", "round"]))
     pitch = round(space * (lines + rng.uniform(2, 5)))
     sheet = blank(FINE * rng.uniform(180, 340), pitch * int(rng.integers(2, 8)))
     for top in range(space, sheet.box.height, pitch):
         draw_staff(rng, sheet.picture, top, space, lines, style)
-        if rng.random() < 0.8:
+        if style != "empty" and rng.random() < 0.8:
             words = text_line(rng, sheet.box.width, max(16, round(space * 1.8)))
             sheet.stamp(words, 0, top + round((lines - 0.3) * space))
     return sheet.scaled(1 / FINE, 1 / FINE)
+
+
+def music_on_thin_paper(rng: Generator) -> Sheet:
+    """Return staves, most often empty, with the music of the other side showing through."""
+    sheet = music(rng, "empty" if rng.random() < 0.7 else None)
+    behind = cv2.GaussianBlur(music(rng).mirrored().picture, (0, 0), rng.uniform(0.5, 1.2))
+    sheet.stamp(Sheet(behind, []).inked(rng.uniform(0.25, 0.7)), 0, int(rng.integers(-12, 12)))
+    return sheet

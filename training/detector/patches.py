@@ -4,22 +4,41 @@ import math
 from dataclasses import replace
 
 import cv2
+import numpy as np
 from numpy.random import Generator
 
 from oakgall.geometry import Box
 from oakgall.ornaments.detect import CROP_SIZE, resized
 from oakgall.records.ornaments import Kind
-from training.detector import blocks, clutter, lettering
+from training.detector import blocks, clutter, lettering, recut
 from training.detector.labelled import Label
-from training.detector.music import music
+from training.detector.music import music, music_on_thin_paper
 from training.detector.scanning import scanned
 from training.detector.sheet import Sheet, blank, one_of, paper_level
 from training.detector.stock import CROP_MARGIN, Stock
 
 SIDE = 256  # pixels
 # What takes the place of the text, and what lies over it, with how many of each are drawn beforehand.
-SET_IN_TEXT = {music: 240, lettering.capitals: 400, lettering.table: 90, clutter.book_edge: 170}
+SET_IN_TEXT = {
+    music: 170,
+    music_on_thin_paper: 100,
+    lettering.capitals: 400,
+    lettering.table: 90,
+    clutter.book_edge: 170,
+}
 LAID_OVER = {clutter.rules: 120, clutter.library_stamp: 200, clutter.blot: 60, clutter.handwriting: 50}
+
+DARKEST_PAPER = 40  # grey level: below a page in the deepest shadow that `scanned` is meant to leave
+LEAST_CONTRAST = 0.12  # of the paper's grey level: about that of show-through
+
+
+def can_be_seen(patch: Sheet, box: Box) -> bool:
+    """A label on a black surround, or on a block that thresholding wiped out, would teach false boxes."""
+    shown = patch.picture[box.intersection(patch.box).slices]
+    if min(shown.shape) < 12:
+        return True
+    ink, paper = np.percentile(shown[::2, ::2], [6, 97])
+    return bool(paper >= DARKEST_PAPER and paper - ink >= LEAST_CONTRAST * paper)
 
 
 class Patches:
@@ -30,13 +49,17 @@ class Patches:
         self.set_in_text = [draw(rng) for draw, count in SET_IN_TEXT.items() for _ in range(count)]
         self.laid_over = [draw(rng) for draw, count in LAID_OVER.items() for _ in range(count)]
         self.surrounds = [clutter.surround(rng, SIDE) for _ in range(300)]
-        self.letters = [lettering.woodcut_letter(rng) for _ in range(150)]
+        self.letters = [lettering.woodcut_letter(rng) for _ in range(250)]
+        self.plain_capitals = [lettering.plain_capital(rng) for _ in range(80)]
 
     def __call__(self) -> Sheet:
         rng = self.rng
-        patch = self.lone_crops() if rng.random() < 0.1 else self.busy_page()
-        verso = cv2.flip(self.piece_of_page().picture, 1)
-        return replace(patch, picture=scanned(rng, patch.picture, verso))
+        while True:
+            patch = self.lone_crops() if rng.random() < 0.1 else self.busy_page()
+            verso = cv2.flip(self.piece_of_page().picture, 1)
+            patch = replace(patch, picture=scanned(rng, patch.picture, verso))
+            if all(can_be_seen(patch, label.box) for label in patch.labels):
+                return patch
 
     def any_stock(self) -> Stock:
         return self.stocks[self.rng.choice(len(self.stocks), p=self.shares)]
@@ -57,6 +80,8 @@ class Patches:
     def busy_page(self) -> Sheet:
         rng, patch = self.rng, self.piece_of_page()
         paper = paper_level(patch.picture)
+        if rng.random() < 0.4:
+            self.reset_initials(patch, paper)
         for _ in range(one_of(rng, [0, 1, 1, 2])):
             self.place(patch, one_of(rng, self.set_in_text).inked(rng.uniform(0.6, 1.1)), paper)
         if rng.random() < 0.15:  # text set like a block, so that a pasted edge says nothing
@@ -67,7 +92,7 @@ class Patches:
                     patch, Sheet(cv2.convertScaleAbs(piece, alpha=255 / paper_level(piece)), []), paper
                 )
         for _ in range(one_of(rng, [0, 1, 1, 2, 3])):
-            self.place(patch, self.any_blocks().inked(rng.uniform(0.85, 1.35)), paper)
+            self.place(patch, self.any_blocks().inked(rng.uniform(0.75, 1.35)), paper)
         if rng.random() < 0.3:
             self.place(patch, one_of(rng, self.laid_over), paper if rng.random() < 0.4 else None)
         if rng.random() < 0.08:  # librarians stamp ornaments too
@@ -76,23 +101,46 @@ class Patches:
             self.end_the_page(patch)
         if rng.random() < 0.1:  # a block on the other side of the leaf
             behind = cv2.GaussianBlur(self.any_blocks().picture, (0, 0), rng.uniform(0.7, 1.5))
-            ghost = Sheet(behind, []).inked(rng.uniform(0.1, 0.33))
+            ghost = Sheet(behind, []).inked(rng.uniform(0.08, 0.27))
             self.place(patch, ghost, paper if rng.random() < 0.5 else None)
         return patch
 
     def any_blocks(self) -> Sheet:
         rng, stock, chance = self.rng, self.any_stock(), self.rng.random()
-        if chance < 0.12:
+        if chance < 0.1:
             return blocks.side_by_side(rng, stock)
         if chance < 0.22 and stock.blocks[Kind.ILLUSTRATION]:
             return blocks.figures(rng, stock)
         if chance < 0.26:
             return blocks.row_of_flowers(rng, stock)
-        if chance < 0.42 and stock.blocks[Kind.ILLUSTRATION]:
-            return blocks.outline_initial(rng, stock, one_of(rng, self.letters))
-        if chance < 0.5:
-            return blocks.open_initial(rng, stock, one_of(rng, self.letters))
+        if chance < 0.38 and stock.blocks[Kind.ILLUSTRATION]:
+            return recut.new_design(rng, stock)
+        if chance < 0.6:
+            return self.new_initial(stock)
         return blocks.block(rng, stock, blocks.any_kind(rng, stock))
+
+    def new_initial(self, stock: Stock) -> Sheet:
+        rng, letter, chance = self.rng, one_of(self.rng, self.letters), self.rng.random()
+        if chance < 0.28:
+            return recut.framed_initial(rng, stock, letter)
+        if chance < 0.46:
+            return recut.factotum(rng, stock, letter)
+        unframed = blocks.outline_initial
+        if chance < 0.62 or not stock.blocks[Kind.ILLUSTRATION]:
+            unframed = blocks.open_initial
+        initial = unframed(rng, stock, letter)
+        return recut.with_tail(rng, initial) if rng.random() < 0.15 else initial
+
+    def reset_initials(self, patch: Sheet, paper: int) -> None:
+        """Put another initial, or a plain capital, in the place of each: real text around a new design."""
+        rng = self.rng
+        for label in [each for each in patch.labels if each.kind == Kind.INITIAL]:
+            box = label.box
+            plain = box.size < 75 and rng.random() < 0.25
+            new = one_of(rng, self.plain_capitals) if plain else self.new_initial(self.any_stock())
+            patch.labels.remove(label)
+            patch.erase(box.grown(1, 1), paper)
+            patch.stamp(new.scaled(box.width / new.box.width, box.height / new.box.height), box.x, box.y)
 
     def end_the_page(self, patch: Sheet) -> None:
         """Cover one side of the patch with what lies beyond a book, unless an ornament is there."""

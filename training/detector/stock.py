@@ -13,7 +13,7 @@ from oakgall.records.ornaments import Kind
 from training.detector.labelled import Label, books_in_fold, labelled_crops, labelled_pages, read_grey
 from training.detector.sheet import Sheet, paper_level
 
-PAGE_SCALES = (0.72, 0.86, 1.0, 1.18, 1.4)  # of PAGE_SIZE. The least is a page in a two-page opening
+PAGE_SCALES = (0.7, 0.85, 1.0, 1.18, 1.4, 1.65)  # of PAGE_SIZE: from wide surrounds to an oblong book
 BLOCK_SIZE = 260  # pixels: blocks are kept no larger
 CROP_MARGIN = 0.06  # of an ornament's width and height, on each side of its crop
 

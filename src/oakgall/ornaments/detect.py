@@ -2,20 +2,33 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detect_network import CORE_CELL, CORE_INSET, KINDS, Network, Reading, shipped_network
+from oakgall.ornaments.detect_network import (
+    CORE_CELL,
+    CORE_INSET,
+    KINDS,
+    Network,
+    Reading,
+    input_planes,
+    shipped_network,
+)
+from oakgall.ornaments.detect_pieces import as_blocks
 from oakgall.records.arrays import Array, Grey, Mask
 from oakgall.records.ornaments import Detection, Kind
 
-VERSION = "2"  # changes whenever the same page could give other boxes
+VERSION = "3"  # changes whenever the same page could give other boxes
 PAGE_SIZE = 512  # pixels: the square root of the area at which the network reads a page
 CROP_SIZE = 88  # pixels: the same for a picture of one ornament
 CROP_SURROUND = 12  # pixels of blank paper around that picture
 LONGEST_SIDE = 8  # times the size: a thinner strip is read smaller, which bounds the memory that it takes
+OPENING_SHAPES = (1.0, 2.0)  # width over height: two upright pages, each from a half to once as wide as tall
+SLIVER = 0.1  # of the scan's width. No labelled ornament of the training books is so narrow and cut off
+FAINTEST_PRINT = 0.35  # of the page's ink, below which it is show-through. The palest of 189 labels has 0.58
 
 # Two probabilities. On 30 ornaments of held-out books these find 28 with 1 false box; a level of 0.5 finds
 # 27, and a confidence of 0.7 finds 29 with 4 false boxes.
@@ -29,12 +42,13 @@ SURE_FLEURON = 0.8  # a probability, which none of 30 held-out blocks reached
 
 def detect_ornaments(page: Grey, network: Network | None = None) -> list[Detection]:
     """Return the ornaments on an upright page of any size, in its pixels and in reading order."""
-    small = resized(page, PAGE_SIZE)
+    small = resized(page, PAGE_SIZE * math.sqrt(pages_in(page)))
     down, across = page.shape[0] / small.shape[0], page.shape[1] / small.shape[1]
     whole = Box(0, 0, page.shape[1], page.shape[0])
+    seen = detections_in((network or shipped_network()).read(small))
     found = [
-        Detection(each.box.scaled(across, down).intersection(whole), each.kind, each.confidence)
-        for each in detections_in((network or shipped_network()).read(small))
+        replace(each, box=each.box.scaled(across, down).intersection(whole))
+        for each in checked_against_the_ink(list(seen), small)
     ]
     return in_reading_order([each for each in found if each.box.area])
 
@@ -46,6 +60,35 @@ def classify_crop(crop: Grey, network: Network | None = None) -> Kind:
     kinds = (network or shipped_network()).read(alone).kinds
     inside = Box(CROP_SURROUND, CROP_SURROUND, small.shape[1], small.shape[0]).grown(2, 2)
     return likeliest_kind(kinds[inside.scaled(1 / CORE_CELL, 1 / CORE_CELL).slices].mean(axis=(0, 1)))
+
+
+def pages_in(scan: Grey) -> int:
+    """Return 2 for a scan shaped like an opening, so that each of its pages is read at a page's scale."""
+    return 2 if OPENING_SHAPES[0] < scan.shape[1] / scan.shape[0] < OPENING_SHAPES[1] else 1
+
+
+def checked_against_the_ink(detections: list[Detection], page: Grey) -> list[Detection]:
+    """Drop what is not printed on this side of this leaf, and settle where each picture ends."""
+    whole = Box(0, 0, page.shape[1], page.shape[0])
+    on_page = [
+        each for each in detections if each.box.intersection(whole).area and not is_sliver(each.box, whole)
+    ]
+    if not on_page or min(page.shape) < 2 * CORE_INSET:
+        return []
+    darkness = input_planes(page)[0]
+    faintest = FAINTEST_PRINT * np.percentile(darkness[::3, ::3], 99)
+    printed = [
+        each
+        for each in on_page
+        if np.percentile(darkness[each.box.intersection(whole).slices], 97) >= faintest
+    ]
+    return as_blocks(printed, darkness)
+
+
+def is_sliver(box: Box, scan: Box) -> bool:
+    """Tell a sliver that the side of the scan cuts off: the binding, or the facing page's picture."""
+    is_cut_off = box.x <= 0 or box.right >= scan.right
+    return is_cut_off and box.intersection(scan).width < min(SLIVER * scan.width, 0.75 * box.height)
 
 
 def resized(picture: Grey, size: float) -> Grey:
