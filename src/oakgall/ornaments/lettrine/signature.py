@@ -18,7 +18,7 @@ from oakgall.records.lettrine import Layer, LayerKind, Method
 VERSION = "lettrine-1"  # cached signatures of another version are made again
 ZONES = 4  # along each side. 3 cost pgh 0.03 of mAP; 6 gained 0.02, for over twice the storage
 # The weight of the layers' sum against the layers apart. Hatching that fills with ink changes layer, and
-# with the sum, thickened prints found their block first 0.97 of the time, not 0.80.
+# with the sum, thickened prints found their block first 0.95 of the time, not 0.75.
 TOGETHER = 3
 BATCH = 4096  # signatures compared at a time, which bounds the memory
 
