@@ -6,16 +6,13 @@ from oakgall.collection.database import connect, transaction
 from oakgall.collection.inks import keep_comparison, read_comparisons
 from oakgall.geometry import Box
 from oakgall.records.books import Failure
+from oakgall.records.captures import Band, CapturePicture, Light, Region
 from oakgall.records.inks import (
-    Band,
-    CapturePicture,
     InkComparison,
     InkMethod,
     InkPair,
     InkProfile,
     InkVerdict,
-    Light,
-    Region,
     TextureSettings,
     Unit,
 )

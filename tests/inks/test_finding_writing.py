@@ -6,7 +6,7 @@ from oakgall.inks.mask import ink_mask, stroke_width
 from oakgall.inks.samples import sample_inks
 from oakgall.inks.segments import find_segments
 from oakgall.inks.texture.band import choose_band
-from oakgall.records.inks import Light, Region
+from oakgall.records.captures import Light, Region
 from oakgall.specimens.manuscripts.inks import CARBON, IRON_GALL
 from oakgall.specimens.manuscripts.leaf import Passage, photograph, write_leaf
 from oakgall.specimens.manuscripts.scribe import Hand

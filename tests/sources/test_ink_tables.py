@@ -4,7 +4,7 @@ import tifffile
 
 from oakgall.errors import InputError
 from oakgall.geometry import Box
-from oakgall.records.inks import Band, Light, Region
+from oakgall.records.captures import Band, Light, Region
 from oakgall.sources.captures import read_band, read_captures
 from oakgall.sources.regions import read_regions
 

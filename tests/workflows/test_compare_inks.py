@@ -5,7 +5,8 @@ import pytest
 import tifffile
 
 from oakgall.errors import InputError, UsageError
-from oakgall.records.inks import InkMethod, InkVerdict, Light
+from oakgall.records.captures import Light
+from oakgall.records.inks import InkMethod, InkVerdict
 from oakgall.workflows.inks.compare import compare_inks
 from oakgall.workflows.inks.specimen import write_specimen_manuscript
 

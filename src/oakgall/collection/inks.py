@@ -9,16 +9,13 @@ from typing import Any
 
 from oakgall.geometry import Box
 from oakgall.records.books import Failure
+from oakgall.records.captures import Band, CapturePicture, Light, Region
 from oakgall.records.inks import (
-    Band,
-    CapturePicture,
     InkComparison,
     InkMethod,
     InkPair,
     InkProfile,
     InkVerdict,
-    Light,
-    Region,
     TextureSettings,
     Unit,
 )

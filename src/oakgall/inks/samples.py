@@ -8,7 +8,7 @@ import numpy as np
 from oakgall.imaging.illumination import flatten
 from oakgall.inks.mask import Visibility, blank_support, ink_mask, visibility
 from oakgall.records.arrays import Array, Floats, Mask
-from oakgall.records.inks import Light, Region
+from oakgall.records.captures import Light, Region
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,10 @@
-"""Captures, the regions of writing in them, and what is concluded about their inks."""
+"""What is concluded about the inks of regions and captures."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
-from oakgall.geometry import Box
 from oakgall.records.books import Failure
+from oakgall.records.captures import CapturePicture, Light, Region
 
 
 class InkMethod(StrEnum):
@@ -24,56 +23,6 @@ class Unit(StrEnum):
 
     REGION = "region"
     CAPTURE = "capture"
-
-
-@dataclass(frozen=True, slots=True)
-class Light:
-    """What a band records. Bands of two captures are comparable when their lights are equal."""
-
-    wavelength: float | None = None  # in nm; None is broadband
-    fluorescence: bool = False
-
-    def __str__(self) -> str:
-        name = "broadband" if self.wavelength is None else f"{self.wavelength:g} nm"
-        return f"{name} fluorescence" if self.fluorescence else name
-
-
-@dataclass(frozen=True, slots=True)
-class Band:
-    """One image of a capture."""
-
-    source: str  # the file's absolute path
-    light: Light
-    other: Mapping[str, str] = field(default_factory=dict, hash=False)  # kept, and never evidence
-
-
-@dataclass(frozen=True, slots=True)
-class Capture:
-    """One page imaged at one or more wavelengths, on one grid of pixels."""
-
-    name: str
-    bands: tuple[Band, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class CapturePicture:
-    """A capture as it can be shown when its files are offline."""
-
-    name: str
-    width: int  # of the full-size bands, in whose pixels every box is given
-    height: int
-    jpeg: bytes = field(repr=False)  # a reduced copy of the band in which the writing shows best
-    bands: tuple[Band, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Region:
-    """An area of writing in a capture."""
-
-    name: str
-    capture: str
-    box: Box
-    other: Mapping[str, str] = field(default_factory=dict, hash=False)  # kept, and never evidence
 
 
 @dataclass(frozen=True, slots=True)

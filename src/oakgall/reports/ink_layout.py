@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from oakgall.records.inks import CapturePicture, InkComparison, InkPair, InkVerdict, Region, Unit
+from oakgall.records.captures import CapturePicture, Region
+from oakgall.records.inks import InkComparison, InkPair, InkVerdict, Unit
 
 MOST_MATRIX_COLUMNS = 18  # as many as fit across a printed page
 MOST_LISTED_PAIRS = 5000  # every pair of 100 regions

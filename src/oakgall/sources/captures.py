@@ -4,7 +4,7 @@ from pathlib import Path
 
 from oakgall.errors import InputError
 from oakgall.records.arrays import Array
-from oakgall.records.inks import Band, Capture, Light
+from oakgall.records.captures import Band, Capture, Light
 from oakgall.sources.images import count_frames, read_image
 from oakgall.sources.tables import Row, read_table
 

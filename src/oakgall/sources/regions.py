@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from oakgall.geometry import Box
-from oakgall.records.inks import Region
+from oakgall.records.captures import Region
 from oakgall.sources.tables import Row, read_table
 
 _COLUMNS = ("name", "capture", "x", "y", "width", "height")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from oakgall.errors import InputError, UsageError
 from oakgall.inks.samples import InkSample
-from oakgall.records.inks import Light
+from oakgall.records.captures import Light
 
 BROADBAND_NM = 550.0  # where an ordinary scan stands among narrow bands: the eye's peak
 LEAST_SHOWING = 0.9  # share of a page's segments: one rubric should not keep a whole page out of the infrared

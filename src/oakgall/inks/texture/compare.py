@@ -14,7 +14,8 @@ from oakgall.inks.texture.mixture import fit_mixture
 from oakgall.inks.texture.voting import label_shares, segment_label, similarity
 from oakgall.inks.texture.windows import choose_side, inked_windows, quantise
 from oakgall.records.arrays import Floats, Grey, Mask
-from oakgall.records.inks import InkPair, InkProfile, InkVerdict, Light, TextureSettings, Unit
+from oakgall.records.captures import Light
+from oakgall.records.inks import InkPair, InkProfile, InkVerdict, TextureSettings, Unit
 
 VERSION = 1
 

@@ -12,7 +12,8 @@ from oakgall.collection.inks import keep_comparison
 from oakgall.errors import InputError, UsageError
 from oakgall.inks.samples import InkSample
 from oakgall.inks.texture.compare import VERSION, compare_textures
-from oakgall.records.inks import Capture, InkComparison, InkMethod, Region, Unit
+from oakgall.records.captures import Capture, Region
+from oakgall.records.inks import InkComparison, InkMethod, Unit
 from oakgall.sources.captures import read_captures
 from oakgall.sources.regions import read_regions
 from oakgall.workflows.inks.sampling import SampledCapture, sample_capture

@@ -13,7 +13,7 @@ from oakgall.inks.samples import InkSample, sample_inks
 from oakgall.inks.segments import find_segments
 from oakgall.records.arrays import Array
 from oakgall.records.books import Failure
-from oakgall.records.inks import Band, Capture, CapturePicture, Light, Region
+from oakgall.records.captures import Band, Capture, CapturePicture, Light, Region
 from oakgall.sources.captures import read_band
 
 PICTURE_SIZE = 1200  # pixels, as the square root of the area: small writing is still legible

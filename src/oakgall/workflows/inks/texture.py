@@ -9,7 +9,8 @@ import numpy as np
 from oakgall.errors import InputError
 from oakgall.inks.samples import InkSample
 from oakgall.inks.texture.compare import VERSION, compare_textures
-from oakgall.records.inks import Capture, InkComparison, InkMethod, Region, Unit
+from oakgall.records.captures import Capture, Region
+from oakgall.records.inks import InkComparison, InkMethod, Unit
 from oakgall.workflows.inks.sampling import SampledCapture, sample_capture
 from oakgall.workflows.progress import Progress, counted, silent
 

@@ -1,4 +1,4 @@
-"""The `ink` commands."""
+"""The `ink compare` command."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +10,7 @@ from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOpti
 from oakgall.cli.output import show
 from oakgall.records.inks import InkComparison, InkMethod, InkPair, Unit
 
-app = typer.Typer(help="Which ink wrote this?", no_args_is_help=True)
+app = typer.Typer()
 
 _COLUMNS = ("a", "b", "similarity", "verdict", "method", "band", "window", "levels", "clusters", "cause")
 

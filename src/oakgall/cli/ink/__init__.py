@@ -1,0 +1,8 @@
+"""The `ink` commands."""
+
+import typer
+
+from oakgall.cli.ink import compare
+
+app = typer.Typer(help="Which ink wrote this?", no_args_is_help=True)
+app.add_typer(compare.app)

@@ -1,0 +1,59 @@
+"""The arguments and options that say which captures an `ink` command reads, and how."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from oakgall.records.captures import CaptureOptions
+
+_CAPTURE = "An image, a folder of bands, or a name in --bands."
+CaptureArgument = Annotated[str | None, typer.Argument(metavar="[CAPTURE]", help=_CAPTURE)]
+CapturesArgument = Annotated[list[str] | None, typer.Argument(metavar="[CAPTURE]...", help=_CAPTURE)]
+RegionsOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="The writing: a table of name, capture, and x, y, width, height or polygon."
+    ),
+]
+
+
+def _option(kind: object, metavar: str | None, help: str, *flags: str) -> object:
+    return Annotated[kind, typer.Option(*flags, metavar=metavar, help=help, rich_help_panel="Captures")]
+
+
+_OPTIONS = {
+    "bands": _option(Path | None, "FILE", "The images: a table of capture, file, wavelength_nm."),
+    "visible": _option(Path | None, "FILE", "A photograph in visible light, to go with --infrared."),
+    "infrared": _option(Path | None, "FILE", "An infrared photograph of the same page."),
+    "leave_out": _option(list[str], "BAND", "Ignore a wavelength, a range such as 1000-, or a file."),
+    "white": _option(Path | None, "PATH", "A photograph of a blank card, or a folder with one per band."),
+    "dark": _option(Path | None, "PATH", "A photograph with the lens capped, or a folder of them."),
+    "linear": _option(bool, None, "The files' values are proportional to light.", "--linear"),
+    "book": _option(str, "NAME", "The book that the captures belong to in the collection."),
+    "page": _option(str, "LABEL", "The page that the capture shows."),
+}
+
+
+def with_capture_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer the capture options in place of a command's first parameter, `options: CaptureOptions`."""
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> None:
+        chosen = {name: given.pop(name) for name in _OPTIONS}
+        command(CaptureOptions(**chosen | {"leave_out": tuple(chosen["leave_out"] or ())}), **given)
+
+    own = list(inspect.signature(command).parameters.values())[1:]
+    shared = [
+        inspect.Parameter(
+            one.name, inspect.Parameter.KEYWORD_ONLY, default=one.default, annotation=_OPTIONS[one.name]
+        )
+        for one in fields(CaptureOptions)
+    ]
+    gathered.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    gathered.__annotations__ = {one.name: one.annotation for one in (*own, *shared)}
+    return gathered
