@@ -9,6 +9,7 @@ from oakgall.records.captures import CapturePicture, Light, Region
 
 class InkMethod(StrEnum):
     AUTO = "auto"
+    SPECTRUM = "spectrum"
     TEXTURE = "texture"
 
 
@@ -58,6 +59,31 @@ class InkPair:
     similarity: float | None  # from 0 to 1; None if either could not be measured
     verdict: InkVerdict
     reason: str  # one sentence on why
+    difference: float | None = None  # by spectrum, in deviations of one ink
+    low: float | None = None  # its 90% interval, under every reading of the tone curve
+    high: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class BandDensity:
+    """How dark writing is in one band, as ln(support / ink) of the file's own values."""
+
+    band: str
+    wavelength: float  # nominal, in nm
+    fluorescence: bool
+    density: float  # the median over the writing
+    share: float  # the density with the amount of ink taken out: in reflected light, the squares sum to 1
+    low: float  # the shares of the middle 80% of the writing lie between these
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class InkCurve:
+    """The densities of one region's or capture's writing, by wavelength."""
+
+    name: str
+    words: int  # how many word-sized patches were measured
+    bands: tuple[BandDensity, ...]  # empty if nothing could be measured
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +93,10 @@ class InkComparison:
     method: InkMethod  # the one that ran: never `auto`
     version: int  # of that method
     by: Unit
-    settings: TextureSettings
+    settings: TextureSettings | None  # None by spectrum
     captures: tuple[CapturePicture, ...]
     regions: tuple[Region, ...]  # by capture, these are the segments: the user's, or found
-    profiles: tuple[InkProfile, ...]  # one for each name in `pairs`, in the same order
+    profiles: tuple[InkProfile, ...]  # by texture, one for each name in `pairs`, in the same order
     pairs: tuple[InkPair, ...]
     failures: tuple[Failure, ...] = ()  # band files that could not be read, and were left out
+    curves: tuple[InkCurve, ...] = ()  # by spectrum, one for each name in `pairs`

@@ -1,0 +1,61 @@
+"""Turn tiles into optical densities, and take the amount of ink out of them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from oakgall.inks.spectrum.tiles import Axis, Tiles
+from oakgall.records.arrays import Floats
+
+LEAST_AMOUNT = 1e-3  # optical density: keeps a tile of no contrast from dividing by zero
+
+
+class Tone(StrEnum):
+    """How to read the values of a band that is not known to be linear."""
+
+    LINEAR = "linear"
+    SRGB = "sRGB"
+
+
+def tones_of(*sets: Tiles) -> tuple[Tone, ...]:
+    """Return the readings that a conclusion about these tiles must survive."""
+    return (Tone.LINEAR,) if all(axis.linear for one in sets for axis in one.axes) else tuple(Tone)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Shapes:
+    """Tiles under one reading of the tone curve: a row for each tile, and a column for each axis.
+
+    Twice the ink has twice the density in every band (Beer and Lambert), so `shape` does not change.
+    """
+
+    axes: tuple[Axis, ...]
+    amount: Floats  # the length of each tile's vector of densities in reflected light
+    shape: Floats  # ln(support / ink), over the amount
+    support: Floats  # ln(support)
+    noise: Floats  # of a blank pixel, as a density
+
+    @property
+    def density(self) -> Floats:
+        return self.shape * self.amount[:, None]
+
+
+def shapes_of(tiles: Tiles, tone: Tone) -> Shapes:
+    """Fluorescence is a coordinate of the shape, but no measure of the amount: ink can quench or add to it."""
+    encoded = np.array([tone is Tone.SRGB and not axis.linear for axis in tiles.axes], bool)
+
+    def log_light(values: Floats) -> Floats:
+        return np.log(np.where(encoded, _from_srgb(values), values))
+
+    support = log_light(tiles.support)
+    density = support - log_light(tiles.ink)
+    reflected = np.array([not axis.light.fluorescence for axis in tiles.axes], bool)
+    amount = np.maximum(np.linalg.norm(density[:, reflected], axis=1), LEAST_AMOUNT)
+    noise = log_light(tiles.support * (1 + tiles.noise)) - support
+    return Shapes(tiles.axes, amount, density / amount[:, None], support, noise)
+
+
+def _from_srgb(values: Floats) -> Floats:
+    """IEC 61966-2-1."""
+    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
