@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from oakgall.records.books import Failure
-from oakgall.records.captures import CapturePicture, Light, Region
+from oakgall.records.captures import CapturePicture, Region
+from oakgall.records.texture import InkProfile, TextureSettings
 
 
 class InkMethod(StrEnum):
@@ -24,30 +25,6 @@ class Unit(StrEnum):
 
     REGION = "region"
     CAPTURE = "capture"
-
-
-@dataclass(frozen=True, slots=True)
-class TextureSettings:
-    """What the texture method worked with. Similarities mean something only beside these."""
-
-    band: Light
-    window: int  # the side, in pixels
-    levels: int  # of grey
-    clusters: int  # K; 0 if there was no writing to measure
-    clusters_fixed: bool = False  # by the user, and not by description length
-
-    def __str__(self) -> str:
-        return f"band {self.band}, window {self.window} px, {self.levels} grey levels, K = {self.clusters}"
-
-
-@dataclass(frozen=True, slots=True)
-class InkProfile:
-    """How the writing of one region or capture divides among the clusters."""
-
-    name: str
-    windows: int  # how many were measured
-    shares: tuple[float, ...]  # one for each cluster, summing to 1; empty if nothing could be measured
-    cause: str = ""  # why nothing could be measured
 
 
 @dataclass(frozen=True, slots=True)
