@@ -1,4 +1,4 @@
 """Ink similarity by texture: Licata, Psarrou and Kokla (ICDAR 2009).
 
-The steps are band, windows, features, mixture and voting; `compare` runs them in that order.
+The steps are band, windows, measure (features and colour), mixture and voting; `compare` runs them.
 """

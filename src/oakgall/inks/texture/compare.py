@@ -1,23 +1,27 @@
 """Run the texture method's steps on sampled inks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from oakgall.errors import UsageError
+from oakgall.geometry import Box
 from oakgall.inks.samples import InkSample
-from oakgall.inks.texture.band import choose_band
-from oakgall.inks.texture.features import FEATURE_NAMES, describe_window, standardise
+from oakgall.inks.texture.band import choose_band, visible_and_infrared
+from oakgall.inks.texture.colour import shared_colours
+from oakgall.inks.texture.features import FEATURE_NAMES, standardise
+from oakgall.inks.texture.measure import measure_windows
 from oakgall.inks.texture.mixture import fit_mixture
 from oakgall.inks.texture.voting import label_shares, segment_label, similarity
-from oakgall.inks.texture.windows import choose_side, inked_windows, quantise
-from oakgall.records.arrays import Floats, Grey, Mask
+from oakgall.inks.texture.windows import choose_side, inked_windows
+from oakgall.records.arrays import Floats, Mask
 from oakgall.records.captures import Light
-from oakgall.records.inks import InkPair, InkProfile, InkVerdict, TextureSettings, Unit
+from oakgall.records.inks import InkPair, InkVerdict, Unit
+from oakgall.records.texture import InkProfile, Segment, TextureEvidence, TextureSettings
 
-VERSION = 1
+VERSION = 2
 
 NO_VERDICT = "Texture follows the pen and the hand as well as the ink, so its similarity is not a verdict."
 ONE_CLUSTER = "All the windows fall in one cluster, so every similarity is 1 and says nothing about the ink."
@@ -25,7 +29,7 @@ ONE_CLUSTER = "All the windows fall in one cluster, so every similarity is 1 and
 
 @dataclass(frozen=True, slots=True)
 class TextureResult:
-    settings: TextureSettings
+    evidence: TextureEvidence
     profiles: tuple[InkProfile, ...]
     pairs: tuple[InkPair, ...]
 
@@ -37,29 +41,34 @@ def compare_textures(
     *,
     clusters: int | None = None,
     wavelength: float | None = None,
+    colour: bool = False,
+    both_lights: bool = False,
 ) -> TextureResult:
-    """Compare every pair of `units`: pages with their segments, or regions with one sample each."""
+    """Compare every pair of `units`: pages with their segments, or regions with one sample each.
+
+    With `both_lights`, the evidence has the features in a visible and in an infrared band, where both exist.
+    """
     # In order of place, so that neither the names nor the order of a table's rows can sway the mixture.
     samples = sorted((sample for unit in units.values() for sample in unit), key=_place)
     band = choose_band(list(units.values()), wavelength)
-    shown = [sample for sample in samples if sample.has_writing and sample.visibility[band].shows]
-    masks: dict[str, list[Mask]] = {}
-    for sample in shown:
-        masks.setdefault(_owner(sample, by), []).append(sample.ink)
-    side = choose_side(list(masks.values()))
-    levels = quantise([sample.greys[band] for sample in shown], side)
-    features = [_describe(sample.ink, greys, side) for sample, greys in zip(shown, levels, strict=True)]
-    posteriors = _cluster(features, clusters, rng)
+    bands = visible_and_infrared(list(units.values()), band) if both_lights else (band,)
+    colours = shared_colours(samples) if colour else []
+    shown = [sample for sample in samples if sample.shows(band)]
+    side, windows = _lay_windows(shown, by, band)
+    features = {light: measure_windows(shown, windows, light, side, colours) for light in bands}
+    posteriors = _cluster(features[band], clusters, rng)
     count = posteriors[0].shape[1] if posteriors else 0
-    settings = TextureSettings(band, side, levels=side, clusters=count, clusters_fixed=clusters is not None)
+    settings = TextureSettings(band, side, side, count, clusters_fixed=clusters is not None, colour=colour)
 
-    segments: dict[str, list[Floats]] = {name: [] for name in units}
-    for sample, windows in zip(shown, posteriors, strict=True):
-        if len(windows):
-            # Between regions each window is a segment: with one label a region, all would score 0 or 1.
-            segments[_owner(sample, by)].extend([windows] if by is Unit.CAPTURE else windows[:, None])
-    profiles = tuple(_profile(name, units[name], segments[name], settings) for name in units)
-    return TextureResult(settings, profiles, tuple(_pair(*two) for two in combinations(profiles, 2)))
+    segments: dict[str, list[Segment]] = {name: [] for name in units}
+    for at, sample in enumerate(shown):
+        if windows[at]:
+            own = {light: features[light][at] for light in bands}
+            segments[_owner(sample, by)].append(_segment(sample, by, windows[at], own, posteriors[at]))
+    profiles = tuple(_profile(name, units[name], segments[name], by, settings) for name in units)
+    names = (*FEATURE_NAMES, *(f"density_share_{name.replace(' ', '')}" for name in colours))
+    evidence = TextureEvidence(settings, names, bands, tuple(one for own in segments.values() for one in own))
+    return TextureResult(evidence, profiles, tuple(_pair(*two) for two in combinations(profiles, 2)))
 
 
 def _place(sample: InkSample) -> tuple[str, int, int, int, int]:
@@ -71,12 +80,22 @@ def _owner(sample: InkSample, by: Unit) -> str:
     return sample.region.capture if by is Unit.CAPTURE else sample.region.name
 
 
-def _describe(ink: Mask, greys: Grey, side: int) -> Floats:
-    """Return a row of features for each window of one sample."""
-    image = np.zeros(ink.shape, np.uint8)
-    image[ink] = greys
-    rows = [describe_window(image[box.slices], ink[box.slices], side) for box in inked_windows(ink, side)]
-    return np.reshape(rows, (-1, len(FEATURE_NAMES)))
+def _lay_windows(samples: Sequence[InkSample], by: Unit, band: Light) -> tuple[int, list[list[Box]]]:
+    """Return the one side that all windows have, and each sample's windows."""
+    masks = [sample.measurable(band) for sample in samples]
+    owned: dict[str, list[Mask]] = {}
+    for sample, mask in zip(samples, masks, strict=True):
+        owned.setdefault(_owner(sample, by), []).append(mask)
+    side = choose_side(list(owned.values()))
+    return side, [inked_windows(mask, side) for mask in masks]
+
+
+def _segment(
+    sample: InkSample, by: Unit, windows: Sequence[Box], features: Mapping[Light, Floats], posteriors: Floats
+) -> Segment:
+    corner = sample.region.box
+    placed = tuple(replace(box, x=corner.x + box.x, y=corner.y + box.y) for box in windows)
+    return Segment(sample.region, _owner(sample, by), placed, features, posteriors, segment_label(posteriors))
 
 
 def _cluster(features: Sequence[Floats], clusters: int | None, rng: np.random.Generator) -> list[Floats]:
@@ -92,18 +111,22 @@ def _cluster(features: Sequence[Floats], clusters: int | None, rng: np.random.Ge
 
 
 def _profile(
-    name: str, samples: Sequence[InkSample], segments: Sequence[Floats], settings: TextureSettings
+    name: str, samples: Sequence[InkSample], segments: Sequence[Segment], by: Unit, settings: TextureSettings
 ) -> InkProfile:
     if not segments:
         return InkProfile(name, 0, (), _why_unmeasured(name, samples, settings.band))
-    shares = label_shares([segment_label(windows) for windows in segments], settings.clusters)
-    return InkProfile(name, sum(map(len, segments)), shares)
+    # Between regions each window stands for a segment: with one label a region, all would score 0 or 1.
+    labels = [one.label for one in segments] if by is Unit.CAPTURE else segments[0].window_labels.tolist()
+    windows = sum(len(one.windows) for one in segments)
+    return InkProfile(name, windows, label_shares(labels, settings.clusters))
 
 
 def _why_unmeasured(name: str, samples: Sequence[InkSample], band: Light) -> str:
     if not any(sample.has_writing for sample in samples):
         return f"No dark writing was found in {name}."
-    if not any(sample.visibility[band].shows for sample in samples):
+    if all(sample.visibility[band].clipped for sample in samples if sample.has_writing):
+        return f"Most of the writing of {name} is clipped in the {band} band, or lies outside it."
+    if not any(sample.shows(band) for sample in samples):
         return f"The writing of {name} does not show in the {band} band: it fades, or is out of register."
     return f"There is too little writing in {name} to fill a window."
 

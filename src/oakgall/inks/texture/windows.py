@@ -51,8 +51,8 @@ def quantise(greys: Sequence[Floats], levels: int) -> list[Grey]:
 
     Faint ink fills a narrow range, where a 16-bit file has detail that a fixed scale would throw away.
     """
-    if not greys:
-        return []
+    if not any(map(len, greys)):
+        return [np.empty(0, np.uint8) for _ in greys]
     darkest, palest = np.percentile(np.concatenate(greys), [CLIPPED_PERCENT, 100 - CLIPPED_PERCENT])
     step = max(palest - darkest, 1e-6) / levels
     return [np.clip((grey - darkest) / step, 0, levels - 1).astype(np.uint8) for grey in greys]

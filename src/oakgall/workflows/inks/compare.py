@@ -1,28 +1,18 @@
 """Compare the inks of regions, or of whole pages."""
 
-import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import numpy as np
 
 from oakgall.collection import database
 from oakgall.collection.inks import keep_comparison
 from oakgall.errors import InputError, UsageError
-from oakgall.inks.samples import InkSample
-from oakgall.inks.texture.compare import VERSION, compare_textures
-from oakgall.records.captures import Capture, Region
 from oakgall.records.inks import InkComparison, InkMethod, Unit
 from oakgall.sources.captures import read_captures
 from oakgall.sources.regions import read_regions
-from oakgall.workflows.inks.sampling import SampledCapture, sample_capture
-from oakgall.workflows.progress import Progress, counted, silent
+from oakgall.workflows.inks.texture import compare_by_texture
+from oakgall.workflows.progress import Progress, silent
 
 MOST_COMPARED = 1000  # regions or captures: half a million pairs
 MOST_CLUSTERS = 100
-MOST_READERS = 4  # each holds one full-size band: 600 MB for 100 MP of 16-bit colour
-SEED = 0
 
 
 def compare_inks(
@@ -54,20 +44,7 @@ def compare_inks(
             f"A comparison takes 2 to {MOST_COMPARED} {by}s, and {regions or bands} has {count}."
         )
 
-    sampled = _sample(captures, marked, progress)
-    units = _units(sampled, marked, by)
-    result = compare_textures(units, by, np.random.default_rng(SEED), clusters=clusters, wavelength=band)
-    comparison = InkComparison(
-        InkMethod.TEXTURE,
-        VERSION,
-        by,
-        result.settings,
-        captures=tuple(one.picture for one in sampled if one.picture),
-        regions=tuple(sample.region for samples in units.values() for sample in samples),
-        profiles=result.profiles,
-        pairs=result.pairs,
-        failures=tuple(failure for one in sampled for failure in one.failures),
-    )
+    comparison = compare_by_texture(captures, marked, by, clusters=clusters, band=band, progress=progress)
     if collection is not None and database.exists(collection):
         with database.connect(collection) as connection, database.transaction(connection):
             keep_comparison(connection, comparison)
@@ -82,35 +59,3 @@ def _check_options(method: str, by: str, clusters: int | None, has_regions: bool
         raise UsageError("Give a table of regions with --regions, or compare whole pages with --by capture.")
     if clusters is not None and not 1 <= clusters <= MOST_CLUSTERS:
         raise UsageError(f"The number of clusters must be from 1 to {MOST_CLUSTERS}, not {clusters}.")
-
-
-def _sample(
-    captures: Sequence[Capture], marked: Sequence[Region] | None, progress: Progress
-) -> list[SampledCapture]:
-    def sample(capture: Capture) -> SampledCapture:
-        own = None if marked is None else [region for region in marked if region.capture == capture.name]
-        return sample_capture(capture, own)
-
-    # Threads are enough: decoding and filtering release the interpreter's lock.
-    with ThreadPoolExecutor(min(MOST_READERS, os.cpu_count() or 1)) as pool:
-        return list(counted(pool.map(sample, captures), len(captures), "Reading captures", progress))
-
-
-def _units(
-    sampled: Sequence[SampledCapture], marked: Sequence[Region] | None, by: Unit
-) -> dict[str, Sequence[InkSample]]:
-    """Return the samples of each thing to compare, in the table's order, less what could not be read."""
-    units: dict[str, Sequence[InkSample]]
-    if by is Unit.CAPTURE:
-        units = {one.picture.name: one.samples for one in sampled if one.picture}
-    else:
-        named = {sample.region.name: sample for one in sampled for sample in one.samples}
-        units = {region.name: [named[region.name]] for region in marked or () if region.name in named}
-    if len(units) < 2:
-        causes = [failure.cause for one in sampled for failure in one.failures]
-        raise InputError("\n".join([*causes, f"That leaves fewer than two {by}s to compare."]))
-    if not any(units.values()):
-        raise InputError(
-            "No writing was found on any page. Mark some in a table, and give it with --regions."
-        )
-    return units

@@ -1,20 +1,20 @@
 """Compare inks by texture: the method of Licata, Psarrou and Kokla (ICDAR 2009)."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 
-from oakgall.errors import InputError
+from oakgall.errors import InputError, UsageError
+from oakgall.inks.evaluation import evaluate_comparison, known_inks
 from oakgall.inks.samples import InkSample
 from oakgall.inks.texture.compare import VERSION, compare_textures
 from oakgall.records.captures import Capture, Region
 from oakgall.records.inks import InkComparison, InkMethod, Unit
-from oakgall.workflows.inks.sampling import SampledCapture, sample_capture
-from oakgall.workflows.progress import Progress, counted, silent
+from oakgall.records.texture import TextureEvidence
+from oakgall.workflows.inks.sampling import Sampled, sample_captures
+from oakgall.workflows.progress import Progress, silent
 
-MOST_READERS = 4
 SEED = 0
 
 
@@ -25,55 +25,89 @@ def compare_by_texture(
     *,
     clusters: int | None = None,
     band: float | None = None,
+    colour: bool = False,
+    figures: Path | str | None = None,
     progress: Progress = silent,
 ) -> InkComparison:
     """Read the captures and compare every pair of the regions, or of the captures.
 
-    By capture, the regions are each page's segments; with no regions, segments are found.
+    By capture, the regions are each page's segments; with no regions, segments are found. `figures` names
+    a folder for the paper's figures and tables.
     """
-    sampled = _sample(captures, regions, progress)
-    units = _units(sampled, regions, by)
-    result = compare_textures(units, by, np.random.default_rng(SEED), clusters=clusters, wavelength=band)
-    return InkComparison(
-        InkMethod.TEXTURE,
-        VERSION,
-        by,
-        result.settings,
-        captures=tuple(one.picture for one in sampled if one.picture),
-        regions=tuple(sample.region for samples in units.values() for sample in samples),
-        profiles=result.profiles,
-        pairs=result.pairs,
-        failures=tuple(failure for one in sampled for failure in one.failures),
+    folder = None if figures is None else _make_folder(Path(figures))
+    sampled = sample_captures(captures, regions, progress)
+    return compare_sampled(
+        sampled, by, clusters=clusters, band=band, colour=colour, folder=folder, progress=progress
     )
 
 
-def _sample(
-    captures: Sequence[Capture], marked: Sequence[Region] | None, progress: Progress
-) -> list[SampledCapture]:
-    def sample(capture: Capture) -> SampledCapture:
-        own = None if marked is None else [region for region in marked if region.capture == capture.name]
-        return sample_capture(capture, own)
+def compare_sampled(
+    sampled: Sampled,
+    by: Unit,
+    *,
+    clusters: int | None = None,
+    band: float | None = None,
+    colour: bool = False,
+    folder: Path | None = None,
+    progress: Progress = silent,
+) -> InkComparison:
+    """Compare what has been read already. Reading takes longest, and serves for any settings."""
+    result = compare_textures(
+        _units(sampled, by),
+        by,
+        np.random.default_rng(SEED),
+        clusters=clusters,
+        wavelength=band,
+        colour=colour,
+        both_lights=folder is not None,
+    )
+    comparison = InkComparison(
+        InkMethod.TEXTURE,
+        VERSION,
+        by,
+        result.evidence.settings,
+        captures=sampled.captures,
+        regions=tuple(sample.region for sample in sampled.samples),
+        profiles=result.profiles,
+        pairs=result.pairs,
+        failures=sampled.failures,
+    )
+    if folder is not None:
+        progress("Drawing figures", 0, 1)
+        _write_figures(folder, comparison, result.evidence)
+        progress("Drawing figures", 1, 1)
+    return comparison
 
-    # Threads are enough: decoding and filtering release the interpreter's lock.
-    with ThreadPoolExecutor(min(MOST_READERS, os.cpu_count() or 1)) as pool:
-        return list(counted(pool.map(sample, captures), len(captures), "Reading captures", progress))
+
+def _make_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(
+            f"{folder} cannot be a folder for the figures: {error.strerror}. Name another."
+        ) from error
+    return folder
 
 
-def _units(
-    sampled: Sequence[SampledCapture], marked: Sequence[Region] | None, by: Unit
-) -> dict[str, Sequence[InkSample]]:
+def _units(sampled: Sampled, by: Unit) -> dict[str, list[InkSample]]:
     """Return the samples of each thing to compare, in the table's order, less what could not be read."""
-    units: dict[str, Sequence[InkSample]]
-    if by is Unit.CAPTURE:
-        units = {one.picture.name: one.samples for one in sampled if one.picture}
-    else:
-        named = {sample.region.name: sample for one in sampled for sample in one.samples}
-        units = {region.name: [named[region.name]] for region in marked or () if region.name in named}
+    units: dict[str, list[InkSample]] = {one.name: [] for one in sampled.captures if by is Unit.CAPTURE}
+    for sample in sampled.samples:
+        units.setdefault(sample.region.capture if by is Unit.CAPTURE else sample.region.name, []).append(
+            sample
+        )
     if len(units) < 2:
-        causes = [failure.cause for one in sampled for failure in one.failures]
+        causes = [failure.cause for failure in sampled.failures]
         raise InputError("\n".join([*causes, f"That leaves fewer than two {by}s to compare."]))
-    if not any(units.values()):
+    if not sampled.samples:
         raise InputError(
             "No writing was found on any page. Mark some in a table, and give it with --regions."
         )
     return units
+
+
+def _write_figures(folder: Path, comparison: InkComparison, evidence: TextureEvidence) -> None:
+    from oakgall.reports.figures.texture.folder import write_outputs
+
+    has_inks = len(set(known_inks(comparison.regions, comparison.by).values())) > 1
+    write_outputs(folder, comparison, evidence, evaluate_comparison(comparison) if has_inks else None)
