@@ -7,7 +7,9 @@ from typing import TypeAlias
 import cv2
 import numpy as np
 
+from oakgall.geometry import Box
 from oakgall.imaging.shapes import grown
+from oakgall.imaging.thresholds import otsu
 from oakgall.inks.mask.outline import outline
 from oakgall.inks.mask.relief import Relief, flattened, measure_stroke_width
 from oakgall.inks.stack import Plane, Stack
@@ -18,8 +20,9 @@ Exposure: TypeAlias = tuple[Plane, ...]  # one band, or the three channels of a 
 PREVIEW_PIXELS = 700_000  # to this or up to four times as many, every n-th row and column is kept
 MOST_EXPOSURES = 3  # each one more adds its noise and its blur
 LEAST_CLARITY = 7.0  # grains; scroll parchment at 445 nm, where nothing can be read, measures up to 6
-LEAST_GAIN = 0.03  # the writing that a further exposure must add, as a share of what is already found
-MEASURABLE_WIDTH = 3.4  # pixels: narrower strokes are measured again in a finer preview
+LEAST_GAIN = 0.005  # the writing that a further exposure must add, as a share of what is already found
+WINDOWS, WINDOW = 9, 256  # how many close looks measure the strokes of a large capture, and their side
+CLOSE_WIDTH = 12  # pixels that the preview's stroke width spans in them, at least
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,7 +64,7 @@ def grey_of(exposure: Exposure, step: int = 1) -> Floats:
 def _choose(reliefs: list[Relief]) -> list[int]:
     """Take the clearest, and then whichever clear one adds most: no one band need show every ink."""
     best = max(range(len(reliefs)), key=lambda at: reliefs[at].clarity * math.sqrt(reliefs[at].depth))
-    deep = reliefs[best].depth / 3
+    deep = reliefs[best].depth / 4
     marks = {
         at: relief.flat < relief.blank - max(deep, LEAST_CLARITY * relief.grain)
         for at, relief in enumerate(reliefs)
@@ -80,14 +83,24 @@ def _choose(reliefs: list[Relief]) -> list[int]:
 
 
 def _stroke_width(exposure: Exposure, inside: Mask, step: int) -> float:
-    width = None
-    for _ in range(2):  # the second closing is fitted to the strokes, and so passes over stains
-        grey = grey_of(exposure, step)
-        within = _resized(inside, grey.shape)
-        width = step * measure_stroke_width(flattened(grey, within, width and width / step), within)
-        if width < MEASURABLE_WIDTH * step:
-            step = max(1, step // 2)
-    return width or 1.0
+    """Measure roughly in the preview, and then closely, with a closing that passes over stains."""
+    flat = flattened(grey_of(exposure, step), inside, None)
+    width = measure_stroke_width(flat, inside)
+    if step == 1:
+        return measure_stroke_width(flattened(grey_of(exposure), inside, width), inside)
+    # Small writing runs together in a preview, so it is looked at through windows, spread as the ink is.
+    rows, columns = np.nonzero(otsu(flat) & inside)
+    if not rows.size:
+        return width * step
+    finer = max(1, int(width * step / CLOSE_WIDTH))
+    side = max(1, WINDOW * finer // step)
+    widths = []
+    for at in np.linspace(0, rows.size, WINDOWS + 2).astype(int)[1:-1]:
+        window = Box(max(0, columns[at] - side // 2), max(0, rows[at] - side // 2), side, side)
+        grey = grey_of(tuple(plane.crop(window.scaled(step, step)) for plane in exposure), finer)
+        within = _resized(inside[window.slices], grey.shape)
+        widths.append(measure_stroke_width(flattened(grey, within, width * step / finer), within))
+    return finer * float(np.median(widths))
 
 
 def _resized(mask: Mask, shape: tuple[int, ...]) -> Mask:

@@ -24,12 +24,12 @@ WEAK_EDGE = 0.7  # of what is asked, for an edge that continues a strong one
 WINDOW_STROKES = 2.5  # the edges within so many stroke widths set a pixel's threshold
 # The threshold moves from the edges' grey towards the support by this share for strokes 4 pixels wide,
 # whose blur belongs to them, and by so much less for each doubling of the width.
-TOWARDS_SUPPORT, LESS_PER_DOUBLING = 0.3, 0.22
+TOWARDS_SUPPORT, LESS_PER_DOUBLING = 0.36, 0.25
 PIXEL_GRAINS, PIXEL_DEPTH = 3.0, 0.4  # a pixel of ink lies so many grains below the support, or so deep
 MARK_GRAINS, MARK_DEPTH = 8.0, 0.52  # and likewise the darkest pixel of a mark
 FAINTEST_MARK = 0.05  # share of the support; a faint stamp measured 0.06
 FAINTEST_SHARE = 0.3  # of the usual mark's depth
-SHARP_RIM = 0.5  # share of a mark's rim that is edge
+SHARP_RIM = 0.65  # share of a mark's rim that is edge
 SPECK_PIXELS, SPECK_STROKES = 6, 0.5  # a mark is larger than both; the second is in square stroke widths
 _SLOPE_UNITS = 100  # Canny takes whole numbers
 
@@ -86,7 +86,7 @@ def _true_marks(ink: Mask, relief: Relief, smooth: Floats, edges: Mask, width: f
     np.maximum.at(depths, owners, relief.blank - smooth[ink])
     faintest = max(FAINTEST_MARK, FAINTEST_SHARE * float(np.median(depths[owners])))
     rim = ink & ~shrunk(ink, 1)
-    sharp = rim & grown(edges, max(1, int(width / 8)))
+    sharp = rim & grown(edges, max(1, int(width / 5)))
     kept = depths > max(faintest, min(MARK_GRAINS * relief.grain, MARK_DEPTH))
     kept &= np.bincount(owners, minlength=count) >= max(SPECK_PIXELS, SPECK_STROKES * min(width, 12) ** 2)
     kept &= np.bincount(marks[sharp], minlength=count) >= SHARP_RIM * np.bincount(marks[rim], minlength=count)
