@@ -6,6 +6,7 @@ from .geometry import Box as Box
 from .records.books import Book as Book
 from .records.books import Failure as Failure
 from .records.books import Page as Page
+from .records.captures import CaptureOptions as CaptureOptions
 from .records.evaluation import Retrieval as Retrieval
 from .records.inks import InkComparison as InkComparison
 from .records.lettrine import Lettrine as Lettrine
@@ -24,6 +25,8 @@ from .workflows.demo import Demo as Demo
 from .workflows.demo import demo as demo
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.inks.compare import compare_inks as compare_inks
+from .workflows.inks.view import View as View
+from .workflows.inks.view import view_capture as view_capture
 from .workflows.layers import layers as layers
 from .workflows.listings import blocks as blocks
 from .workflows.listings import books as books

@@ -1,11 +1,11 @@
-import numpy as np
+import math
+
 import pytest
-import tifffile
 
 from oakgall.errors import InputError
 from oakgall.geometry import Box
-from oakgall.records.captures import Band, Light, Region
-from oakgall.sources.captures import read_band, read_captures
+from oakgall.records.captures import SOME_INFRARED, Light, Region
+from oakgall.sources.captures import read_captures
 from oakgall.sources.regions import read_regions
 
 BANDS, REGIONS = "capture,file,wavelength_nm,kind\n", "name,capture,x,y,w,h,note\n"
@@ -43,10 +43,35 @@ def test_bad_bands_are_named(table, rows, message):
         read_captures(table(BANDS + rows))
 
 
-def test_a_stack_of_images_is_not_read_as_its_first(tmp_path):
-    tifffile.imwrite(tmp_path / "stack.tif", np.zeros((5, 8, 8), np.uint16), photometric="minisblack")
-    with pytest.raises(InputError, match="holds 5 images"):
-        read_band(Band(str(tmp_path / "stack.tif"), Light()))
+@pytest.mark.parametrize(
+    ("file", "cell", "light"),
+    [
+        ("a.tif", "850-", Light(850, up_to=math.inf)),
+        ("a.tif", "850 \u2013 1000 nm", Light(850, up_to=1000)),
+        ("a.tif", '"532,5"', Light(532.5)),
+        ("a.tif", "1 050", Light(1050)),
+        ("a.tif", "IR", SOME_INFRARED),
+        ("f450-940nm.tif", "", Light(940)),
+        ("a_850-nm.tif", "", Light(850, up_to=math.inf)),
+        ("a_940nm.tif", "950", Light(950)),
+        ("a_365nm.tif", "", Light(365, fluorescence=True)),
+    ],
+)
+def test_wavelengths_as_people_write_them(table, file, cell, light):
+    assert read_captures(table(f"{BANDS}1r,{file},{cell},\n"))[0].bands[0].light == light
+
+
+def test_a_polygon_is_the_pixels_whose_centres_it_holds(table):
+    (region,) = read_regions(table('name,polygon\nnote,"(10, 20) (14.2, 20) (10, 24.2)"\n'), ["1r"])
+    assert (region.capture, region.box) == ("1r", Box(10, 20, 5, 5))
+    assert region.mask().sum(axis=1).tolist() == [4, 3, 2, 1, 0]
+    assert region.mask(Box(9, 19, 3, 2)).tolist() == [[False] * 3, [False, True, True]]
+
+
+@pytest.mark.parametrize("polygon", ["1,2 3,4", "10,5,20,5,30,40", "1,2 30,4 5", "0.1,0.1 0.9,0.1 0.5,0.9"])
+def test_a_doubtful_polygon_is_refused(table, polygon):
+    with pytest.raises(InputError, match=r"line 2: .*polygon"):
+        read_regions(table(f'name,polygon\nnote,"{polygon}"\n'), ["1r"])
 
 
 def test_regions_keep_other_columns_and_get_names_of_their_own(table):
@@ -59,7 +84,7 @@ def test_regions_keep_other_columns_and_get_names_of_their_own(table):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("a,2r,0,0,9,9,\n", "line 2: .*no capture named '2r'. It has: 1r"),
+        ("a,2r,0,0,9,9,\n", "line 2: .*no capture named '2r'. The captures are: 1r"),
         ("a,1r,0.1,0.1,0.5,0.2,\n", "line 2: .*in pixels"),
         ("a,1r,0,0,9,9,\na,1r,5,5,9,9,\n", "line 3: .*Rename one"),
     ],

@@ -8,7 +8,7 @@ import numpy as np
 from oakgall.geometry import Box
 from oakgall.records.arrays import Array, Mask
 from oakgall.records.books import Failure
-from oakgall.records.captures import Light, Point, Region
+from oakgall.records.captures import Light, Placement, Point, Region
 
 _SENSOR_DEPTHS = (8, 10, 12, 14, 16)  # bits that cameras write, unscaled, into 16-bit samples
 
@@ -33,6 +33,7 @@ class Plane:
     exposure: int = 0  # the channels of one file share it, and with it their focus and lighting
     linear: bool = False  # known to be proportional to light; otherwise the tone curve is unknown
     footprint: tuple[Point, ...] = ()  # what a registered band covers; outside, its edge is repeated
+    placement: Placement = field(default_factory=Placement)
 
     @property
     def name(self) -> str:
@@ -48,8 +49,7 @@ class Plane:
 
     @property
     def ceiling(self) -> int:
-        """The lowest value that is clipped. Ten bits shifted into sixteen stop just short of full scale."""
-        return self.full_scale - self.full_scale // 1024
+        return ceiling_of(self.full_scale)
 
     def covered(self) -> Mask:
         """Return the pixels that the photograph shows, clipped or not."""
@@ -100,6 +100,11 @@ class Stack:
     def copy(self) -> "Stack":
         """Return a stack with its own memory, so that a crop does not keep its whole page alive."""
         return replace(self, planes=tuple(replace(one, pixels=one.pixels.copy()) for one in self.planes))
+
+
+def ceiling_of(full_scale: int) -> int:
+    """Return the lowest value that is clipped. Ten bits shifted into sixteen stop short of full scale."""
+    return full_scale - full_scale // 1024
 
 
 def full_scale_of(image: Array) -> int:

@@ -62,7 +62,7 @@ class Band:
     source: str  # the file's absolute path
     light: Light
     other: Mapping[str, str] = field(default_factory=dict, hash=False)  # kept, and never evidence
-    frame: int = 0  # which image of the file
+    frame: int | None = None  # which image, from 0, of a file that holds several
     white: str = ""  # the path of a photograph of a blank card in the same light
     dark: str = ""  # and of one with the lens capped
     linear: bool = False  # the user says that values are proportional to light
@@ -78,6 +78,20 @@ class Capture:
     grid: Band | None = None  # the first band as given, if that is left out: it still fixes the boxes
     book: str = ""
     page: str = ""
+    aligned: bool = False  # the user says that nothing moved between bands of one size
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """How a band was brought onto its capture's grid."""
+
+    resampled: bool = False
+    x: float = 0  # how far its centre was moved from the grid's, in pixels
+    y: float = 0
+    turn: float = 0  # degrees, clockwise
+    scale: float = 1
+    tiles: int = 0  # that confirm its place; 0 if it was taken as given
+    residual: float = 0  # their root mean square error, in pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +105,7 @@ class CaptureOptions:
     white: Path | str | None = None  # an image, or a folder with one for each band
     dark: Path | str | None = None
     linear: bool = False  # the files' values are proportional to light
+    aligned: bool = False  # take bands of one size as they are
     book: str = ""  # where the captures belong in a collection
     page: str = ""
 

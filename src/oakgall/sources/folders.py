@@ -65,6 +65,12 @@ def find_books(sources: Sequence[Path]) -> Found:
     return Found(tuple(books), tuple(dict.fromkeys(failures)))
 
 
+def images_in(folder: Path) -> list[Path]:
+    """Return the pictures that lie directly in a folder, in natural order."""
+    entries = (entry for entry in folder.iterdir() if not _is_litter(entry) and not entry.is_dir())
+    return sorted(filter(_is_page, entries), key=natural_key)
+
+
 def _search(source: Path) -> list[Path | Failure]:
     try:
         source.stat()

@@ -1,41 +1,89 @@
-"""regions.csv: the boxes of writing that a user wants compared."""
+"""regions.csv: the boxes and polygons of writing that a user wants compared."""
 
+import math
+import re
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
+from oakgall.errors import InputError
 from oakgall.geometry import Box
-from oakgall.records.captures import Region
+from oakgall.records.captures import Point, Region
 from oakgall.sources.tables import Row, read_table
 
-_COLUMNS = ("name", "capture", "x", "y", "width", "height")
-_ALIASES = {"w": "width", "h": "height", "region": "name", "left": "x", "top": "y"}
+MOST_CORNERS = 10_000
+FARTHEST = 10**6  # pixels
+
+_BOX = ("x", "y", "width", "height")
+_COLUMNS = ("name", "capture", *_BOX, "polygon")
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_CORNER = re.compile(rf"({_NUMBER})\s*,\s*({_NUMBER})")
+_ALIASES = {"w": "width", "h": "height", "region": "name", "left": "x", "top": "y", "points": "polygon"}
 
 
 def read_regions(path: Path, captures: Collection[str]) -> list[Region]:
     """Return the table's regions in its order, each in one of `captures`.
 
-    A name that several captures use becomes `capture:name`, so that every region has its own.
+    Where there is only one capture, rows need not name it. A name that several captures use
+    becomes `capture:name`, so that every region has its own.
     """
     regions: dict[tuple[str, str], Region] = {}
     users: dict[str, set[str]] = {}
-    for row in read_table(path, _COLUMNS, _ALIASES):
+    for row in read_table(path, _COLUMNS[: 1 if len(captures) == 1 else 2], _ALIASES):
         region = _region(row, captures)
         if regions.setdefault((region.capture, region.name), region) != region:
             raise row.error(f"{region.capture} already has a region named '{region.name}'. Rename one.")
         users.setdefault(region.name, set()).add(region.capture)
+    if not regions:
+        raise InputError(f"{path} lists no regions. Add a row for each.")
     return [
-        region if len(users[name]) == 1 else Region(f"{capture}:{name}", capture, region.box, region.other)
+        region if len(users[name]) == 1 else replace(region, name=f"{capture}:{name}")
         for (capture, name), region in regions.items()
     ]
 
 
 def _region(row: Row, captures: Collection[str]) -> Region:
-    capture = row.required_text("capture")
+    unsaid = len(captures) == 1 and not row.text("capture")
+    capture = next(iter(captures)) if unsaid else row.required_text("capture")
     if capture not in captures:
         known = ", ".join(captures)[:200]
-        raise row.error(f"the bands table has no capture named '{capture}'. It has: {known}.")
-    x, y, width, height = (row.number(column) for column in _COLUMNS[2:])
+        raise row.error(f"there is no capture named '{capture}'. The captures are: {known}.")
+    polygon = _polygon(row) if row.text("polygon") else ()
+    box = _around(polygon) if polygon else _box(row)
+    if max(map(abs, (box.x, box.y, box.right, box.bottom))) > FARTHEST:
+        raise row.error("the region lies beyond any image. Give its place in pixels.")
+    return Region(row.required_text("name"), capture, box, row.others(_COLUMNS), polygon)
+
+
+def _box(row: Row) -> Box:
+    if missing := [column for column in _BOX if column not in row.headings]:
+        raise row.error(f"there is no polygon, and no column named {' or '.join(missing)}. Add a heading.")
+    x, y, width, height = (row.number(column) for column in _BOX)
     if min(width, height) < 1:
         raise row.error(f"the box is {width:g} x {height:g}. Give its width and height in pixels.")
-    box = Box.from_edges(x, y, x + width, y + height)
-    return Region(row.required_text("name"), capture, box, row.others(_COLUMNS))
+    return Box.from_edges(x, y, x + width, y + height)
+
+
+def _polygon(row: Row) -> tuple[Point, ...]:
+    """Read corners as SVG and PAGE write them, `10,20 90,20 50,70`, with or without brackets."""
+    text = row.text("polygon")
+    pairs = _CORNER.findall(text) if len(text) < 40 * MOST_CORNERS and not re.search(r"\d{20}", text) else []
+    corners = tuple((float(x), float(y)) for x, y in pairs)
+    # With no spaces or brackets between corners, a decimal comma could not be told from a separator.
+    if (
+        not 3 <= len(corners) <= MOST_CORNERS
+        or _CORNER.sub("", text).strip(" \t\r\n;,()[]")
+        or re.search(r"\d,\d+,\d", text)
+    ):
+        raise row.error(
+            f"polygon is '{text[:60]}'. Give 3 to {MOST_CORNERS} corners as x,y pairs: 10,20 90,20 50,70."
+        )
+    xs, ys = zip(*corners, strict=True)
+    if min(max(xs) - min(xs), max(ys) - min(ys)) <= 1:
+        raise row.error("the polygon is no more than a pixel across. Give its corners in pixels.")
+    return corners
+
+
+def _around(polygon: tuple[Point, ...]) -> Box:
+    xs, ys = zip(*polygon, strict=True)
+    return Box.from_edges(math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys)))

@@ -2,7 +2,8 @@
 
 import typer
 
-from oakgall.cli.ink import compare
+from oakgall.cli.ink import compare, view
 
 app = typer.Typer(help="Which ink wrote this?", no_args_is_help=True)
 app.add_typer(compare.app)
+app.add_typer(view.app)

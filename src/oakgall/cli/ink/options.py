@@ -34,6 +34,7 @@ _OPTIONS = {
     "white": _option(Path | None, "PATH", "A photograph of a blank card, or a folder with one per band."),
     "dark": _option(Path | None, "PATH", "A photograph with the lens capped, or a folder of them."),
     "linear": _option(bool, None, "The files' values are proportional to light.", "--linear"),
+    "aligned": _option(bool, None, "Nothing moved between the bands: do not register them.", "--aligned"),
     "book": _option(str, "NAME", "The book that the captures belong to in the collection."),
     "page": _option(str, "LABEL", "The page that the capture shows."),
 }
@@ -45,7 +46,8 @@ def with_capture_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def gathered(**given: Any) -> None:
         chosen = {name: given.pop(name) for name in _OPTIONS}
-        command(CaptureOptions(**chosen | {"leave_out": tuple(chosen["leave_out"] or ())}), **given)
+        chosen["leave_out"] = tuple(chosen["leave_out"] or ())
+        command(CaptureOptions(**chosen), **given)
 
     own = list(inspect.signature(command).parameters.values())[1:]
     shared = [

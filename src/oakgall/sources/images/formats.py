@@ -13,19 +13,20 @@ class Format(Enum):
     TIFF = "TIFF"
     JPEG_2000 = "JPEG 2000"
     WEBP = "WebP"
+    RAW = "camera raw"
 
 
 _SIGNATURES = {
+    # First, since some begin as a TIFF does and would give their thumbnail.
+    Format.RAW: rb"II\*\x00....(CR\x02|IIII)|....ftypcrx |FUJIFILMCCD-RAW|IIR[OS]|IIU\x00",
     Format.JPEG: rb"\xff\xd8\xff",
     Format.PNG: rb"\x89PNG\r\n\x1a\n",
     Format.TIFF: rb"II[*+]\x00|MM\x00[*+]",
     Format.JPEG_2000: rb"\x00\x00\x00\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
     Format.WEBP: rb"RIFF....WEBP",
 }
-# Pictures that people bring and that no decoder here reads. Camera raw files come first,
-# since some of them begin as a TIFF does and would give their thumbnail.
+# Pictures that people bring and that no decoder here reads.
 _UNREAD_SIGNATURES = {
-    "a camera raw file": rb"II\*\x00....CR\x02|....ftypcrx |FUJIFILMCCD-RAW|IIR[OS]|IIU\x00",
     "a PDF": rb"%PDF-",
     "a HEIC or AVIF image": rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs])",
     "a GIF image": rb"GIF8[79]a",

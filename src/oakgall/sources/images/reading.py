@@ -26,7 +26,7 @@ class GreyImage:
 def count_frames(path: Path) -> int:
     """Return the number of pages in an image file. Thumbnails and pyramid levels are not pages."""
     with _naming_failures(path):
-        if identify(path) is not Format.TIFF:
+        if _format(path) is not Format.TIFF:
             return 1
         from oakgall.sources.images import tiff
 
@@ -51,15 +51,34 @@ def read_grey(path: Path, frame: int = 0, at_least: float | None = None) -> Grey
     return GreyImage(upright.pixels, upright.width, upright.height)
 
 
+def is_raw(path: Path) -> bool:
+    """Say whether this is a camera's raw file, which `read_image` gives in proportion to light."""
+    with _naming_failures(path):
+        return _format(path) is Format.RAW
+
+
+def _format(path: Path) -> Format:
+    found = identify(path)
+    if found is not Format.TIFF:
+        return found
+    from oakgall.sources.images import tiff
+
+    return Format.RAW if tiff.holds_raw(path) else found
+
+
 def _decode(path: Path, request: Request) -> Frame:
     # Decoders are imported on use: a book of JPEGs need not wait for tifffile and imagecodecs.
-    found = identify(path)
+    found = _format(path)
     if found is Format.TIFF:
         from oakgall.sources.images import tiff
 
         return tiff.decode(path, request)
     if request.frame != 0:
         raise UnusableImageError(f"has one page, so there is no page {request.frame + 1}.")
+    if found is Format.RAW:
+        from oakgall.sources.images import raw
+
+        return raw.decode(path, request)
     if found is Format.JPEG_2000:
         from oakgall.sources.images import jpeg2000
 

@@ -10,7 +10,6 @@ import numpy as np
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from oakgall.records.arrays import Array
-from oakgall.sources.images.formats import unread_format
 from oakgall.sources.images.frames import Frame, Request, UnusableImageError, check_size
 from oakgall.sources.images.tones import fill_range, on_white, quantise, to_srgb
 
@@ -26,6 +25,17 @@ _CHANNELS = {
     PHOTOMETRIC.SEPARATED: 4,
 }
 _TRUNCATED = "is truncated: {}. Copy it again."
+
+
+def holds_raw(path: Path) -> bool:
+    """Say whether this is a camera's raw file in a TIFF's form, as DNG, NEF, ARW and PEF are."""
+    with TiffFile(path) as file:
+        if not len(file.pages):
+            return False
+        first = file.pages.first
+        return (
+            first.is_dng or first.photometric == PHOTOMETRIC.CFA or bool(first.is_reduced and first.subifds)
+        )
 
 
 def count_frames(path: Path) -> int:
@@ -52,8 +62,6 @@ def _pyramids(path: Path) -> Iterator[list[list[TiffPage]]]:
     with TiffFile(path) as file:
         images = [page.aspage() for page in file.pages]
         _check_whole(file, images)
-        if images[0].is_dng or (images[0].is_reduced and images[0].subifds):
-            raise unread_format("a camera raw file")
         pyramids: list[list[TiffPage]] = []
         for image in images:
             if pyramids and (image.is_reduced or _is_next_level(pyramids[-1][-1], image)):

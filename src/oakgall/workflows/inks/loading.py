@@ -1,51 +1,106 @@
 """From what the user named to captures, and from a capture's files to a stack."""
 
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
-import numpy as np
 
-from oakgall.errors import InputError
-from oakgall.geometry import Box
+from oakgall.errors import InputError, UsageError
+from oakgall.inks.alignment import Aligned, align, cannot_be_misplaced
+from oakgall.inks.calibration import FULL_SCALE, calibrate
+from oakgall.inks.false_colour import for_display
 from oakgall.inks.stack import Plane, Stack, planes_of
-from oakgall.records.captures import (
-    SOME_INFRARED,
-    Band,
-    Capture,
-    CaptureOptions,
-    CapturePicture,
-    Light,
-    Region,
-)
-from oakgall.sources.captures import read_band, read_captures
+from oakgall.records.books import Failure
+from oakgall.records.captures import Band, Capture, CapturePicture, Placement, Region
+from oakgall.sources.captures import find_captures as find_captures
+from oakgall.sources.images import count_frames, is_raw, read_image
 
+MOST_READERS = 3  # each holds a band twice while it is decoded or resampled
 PICTURE_SIZE = 1200  # pixels, as the square root of the area: small writing is still legible
 PICTURE_QUALITY = 80
 LEAST_INSIDE = 0.8  # share of a box. A hand overshoots an edge; more than this is another image's box
 
-
-def find_captures(names: Sequence[Path | str], options: CaptureOptions) -> list[Capture]:
-    """Return the captures named or, given no names, all that the options describe. No image is opened."""
-    listed = {one.name: one for one in read_captures(Path(options.bands))} if options.bands else {}
-    if options.visible and options.infrared:
-        bands = Band(str(options.visible), Light()), Band(str(options.infrared), SOME_INFRARED)
-        return [Capture(Path(options.visible).stem, bands)]
-    named = [listed.get(str(n)) or Capture(Path(n).stem, (Band(str(n), Light()),)) for n in names]
-    return named or list(listed.values())
+_Read = Aligned | tuple[Plane, ...] | Failure  # on the grid, not yet on it, or lost
 
 
 def load_stack(capture: Capture) -> Stack:
-    """Read a capture's bands onto the grid of the first."""
-    bands = enumerate(capture.bands)
-    return Stack(capture.name, tuple(p for at, b in bands for p in planes_of(read_band(b), b.light, at)))
+    """Read a capture's bands onto the grid of the first.
+
+    A band that cannot be read or registered is left out, and named in the stack's failures. The first
+    must be read, since every box is in its pixels.
+    """
+    grid = _planes(capture.grid or capture.bands[0], 0)
+
+    def read(exposure: int) -> _Read:
+        if exposure == 0 and capture.grid is None:
+            return Aligned(grid, Placement())
+        try:
+            planes = _planes(capture.bands[exposure], exposure)
+        except InputError as error:
+            return Failure(capture.bands[exposure].source, str(error))
+        if capture.aligned and planes[0].pixels.shape == grid[0].pixels.shape:
+            return Aligned(planes, Placement())
+        return align(planes, grid) or planes
+
+    # Threads are enough: decoding and filtering release the interpreter's lock.
+    with ThreadPoolExecutor(min(MOST_READERS, os.cpu_count() or 1)) as pool:
+        bands = list(pool.map(read, range(len(capture.bands))))
+    for at, band in enumerate(capture.bands):
+        if isinstance(planes := bands[at], tuple):
+            placed = [plane for one in bands if isinstance(one, Aligned) for plane in one.planes]
+            bands[at] = _through_neighbours(planes, placed, grid) or _unregistered(
+                band, planes, capture, grid
+            )
+    aligned = [band for band in bands if isinstance(band, Aligned)]
+    failures = tuple(band for band in bands if isinstance(band, Failure))
+    if not aligned:
+        raise InputError("\n".join(failure.cause for failure in failures))
+    planes = tuple(replace(plane, placement=band.placement) for band in aligned for plane in band.planes)
+    return Stack(capture.name, planes, failures)
+
+
+def _planes(band: Band, exposure: int) -> tuple[Plane, ...]:
+    path = Path(band.source)
+    if band.frame is None and (frames := count_frames(path)) > 1:
+        raise InputError(f"{path} holds {frames} images. List each in a bands table, with a frame column.")
+    image, raw = read_image(path, band.frame or 0), is_raw(path)
+    if band.white or band.dark:
+        white, dark = (read_image(Path(frame)) if frame else None for frame in (band.white, band.dark))
+        try:
+            image = calibrate(image, white, dark)
+        except InputError as error:
+            raise InputError(f"{path} cannot be corrected: {error}") from error
+    full_scale = FULL_SCALE if raw or band.white or band.dark else None
+    return planes_of(image, band.light, exposure, raw or band.linear, full_scale)
+
+
+def _through_neighbours(
+    planes: Sequence[Plane], placed: Sequence[Plane], grid: Sequence[Plane]
+) -> Aligned | None:
+    """Writing that has faded too far to match the first band may still match the next in wavelength."""
+    neighbours = [plane for plane in placed if not any(plane is first for first in grid)]
+    if neighbours and (aligned := align(planes, neighbours)):
+        return aligned
+    return Aligned(tuple(planes), Placement()) if cannot_be_misplaced(planes, [*grid, *neighbours]) else None
+
+
+def _unregistered(band: Band, planes: Sequence[Plane], capture: Capture, grid: Sequence[Plane]) -> Failure:
+    first = Path((capture.grid or capture.bands[0]).source).name
+    same_size = planes[0].pixels.shape == grid[0].pixels.shape
+    return Failure(
+        band.source,
+        f"{band.source} was left out: too little of it matches {first}. Check that both show the same page, "
+        "flat and in focus." + (" If nothing moved between them, add --aligned." if same_size else ""),
+    )
 
 
 def place_region(region: Region, stack: Stack) -> Region:
     """Return the region cut to the capture's edges, or refuse one that was drawn on another image."""
-    box: Box = region.box.intersection(stack.box)
+    box = region.box.intersection(stack.box)
     if not box.area or box.area < LEAST_INSIDE * region.box.area:
         raise InputError(
             f"The region {region.name} ({region.box}) lies outside {region.capture}, which is "
@@ -54,16 +109,25 @@ def place_region(region: Region, stack: Stack) -> Region:
     return replace(region, box=box)
 
 
+def protect_sources(outputs: Iterable[Path | str | None], captures: Iterable[Capture]) -> None:
+    """Refuse an output that is one of the captures' own files, under any name."""
+    bands = [band for capture in captures for band in (*capture.bands, *capture.left_out)]
+    sources = [Path(file) for band in bands for file in (band.source, band.white, band.dark) if file]
+    for output in (Path(one) for one in outputs if one and Path(one).exists()):
+        if any(source.exists() and source.samefile(output) for source in sources):
+            raise UsageError(f"{output} is one of the source images. Write to another file.")
+
+
 def picture_of(capture: Capture, stack: Stack, plane: Plane | None = None) -> CapturePicture:
     """Return a reduced picture of a whole capture: in colour if it has any, or else of `plane`."""
     colour = [one for one in stack.reflected if one.channel]
     scale = min(1, PICTURE_SIZE / math.sqrt(stack.width * stack.height))
     size = math.ceil(stack.width * scale), math.ceil(stack.height * scale)
-    shown = colour or [plane or stack.planes[0]]
-    small = np.dstack([cv2.resize(one.pixels, size, None, 0, 0, cv2.INTER_AREA) for one in shown])
-    if small.dtype != np.uint8:  # cameras use any part of the 16 bits
-        small = cv2.convertScaleAbs(small, alpha=245 / max(float(np.percentile(small[::4, ::4], 99.5)), 1))
-    jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes()
+    shown = colour or [plane or (stack.reflected or stack.planes)[0]]
+    small = [replace(one, pixels=cv2.resize(one.pixels, size, None, 0, 0, cv2.INTER_AREA)) for one in shown]
+    as_stored = bool(colour) and colour[0].pixels.itemsize == 1 and not colour[0].linear
+    picture = cv2.merge([one.pixels if as_stored else for_display(one) for one in small])
+    jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes()
     return CapturePicture(
         capture.name, stack.width, stack.height, jpeg, capture.bands, capture.book, capture.page
     )

@@ -1,0 +1,6 @@
+"""Lay one photograph of a flat page on another: guess roughly, match tiles, and fit what they agree on."""
+
+from oakgall.imaging.registration.fitting import Fit, register
+from oakgall.imaging.registration.tiles import is_blank
+
+__all__ = ["Fit", "is_blank", "register"]

@@ -1,0 +1,137 @@
+"""From a command's arguments and options to its captures."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from oakgall.errors import InputError, UsageError
+from oakgall.records.captures import SOME_INFRARED, Band, Capture, CaptureOptions, Light
+from oakgall.sources.captures.folder import light_in_folder, read_folder
+from oakgall.sources.captures.lights import FLUORESCENCE_WORDS, named_light, parse_light, words
+from oakgall.sources.captures.table import read_captures
+from oakgall.sources.folders import images_in
+
+
+def find_captures(names: Sequence[Path | str], options: CaptureOptions) -> list[Capture]:
+    """Return the captures named or, given no names, all that the options describe. No image is opened."""
+    leaving = [part.strip() for one in options.leave_out for part in _parts(str(one))]
+    listed = {one.name: one for one in read_captures(Path(options.bands))} if options.bands else {}
+    found = [listed.get(str(name)) or _at_path(name, listed, leaving) for name in dict.fromkeys(names)]
+    if options.visible or options.infrared:
+        found.append(_pair(options))
+    captures = _told_apart(found or list(listed.values()))
+    if not captures:
+        raise UsageError("Name an image or a folder of bands, or give --bands, or --visible and --infrared.")
+    if options.page and len(captures) > 1:
+        raise UsageError("--page fits one capture. For several, add a page column to the bands table.")
+    for asked in leaving:
+        if not any(_is_meant(band, asked) for one in captures for band in (*one.bands, *one.left_out)):
+            known = ", ".join(dict.fromkeys(str(band.light) for one in captures for band in one.bands))
+            raise UsageError(
+                f"No band to leave out matches '{asked}'. Give a file's name, or one of: {known}."
+            )
+    return [_as_chosen(_without(capture, leaving), options) for capture in captures]
+
+
+def _absolute(path: Path | str) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
+
+
+def _parts(text: str) -> list[str]:
+    """Split `340,1100`, but not a file's name."""
+    return text.split(",") if all(map(parse_light, text.split(","))) else [text]
+
+
+def _at_path(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str]) -> Capture:
+    path = _absolute(name)
+    if path.is_dir():
+        return read_folder(path, frozenset(Path(one).name for one in leaving))
+    if not path.exists():
+        known = f" The bands table has: {', '.join(listed)[:200]}." if listed else ""
+        raise (UsageError if listed else InputError)(
+            f"There is no image, folder or capture named {name}.{known}"
+        )
+    light = named_light(path.stem) or Light(fluorescence=bool(words(path.stem) & FLUORESCENCE_WORDS))
+    return Capture(path.stem, (Band(str(path), light),))
+
+
+def _pair(options: CaptureOptions) -> Capture:
+    if not options.visible or not options.infrared:
+        raise UsageError("--visible and --infrared go together. To use one image, name it with no option.")
+    first, second = _absolute(options.visible), _absolute(options.infrared)
+    if first.resolve() == second.resolve():
+        raise UsageError(f"{first} is given as both --visible and --infrared. Name two photographs.")
+    visible = Band(str(first), named_light(first.stem) or Light())
+    infrared = Band(str(second), named_light(second.stem) or SOME_INFRARED)
+    for band, option, wanted in ((visible, "--visible", False), (infrared, "--infrared", True)):
+        if band.light.infrared != wanted or band.light.fluorescence:
+            raise UsageError(f"{band.source} is {band.light} by its name, which does not fit {option}.")
+    return Capture(first.stem, (visible, infrared))
+
+
+def _told_apart(captures: list[Capture]) -> list[Capture]:
+    """Name captures after their paths where two would have one name."""
+    captures = list(dict.fromkeys(captures))
+    uses = Counter(capture.name for capture in captures)
+    return [one if uses[one.name] == 1 else replace(one, name=one.bands[0].source) for one in captures]
+
+
+def _is_meant(band: Band, asked: str) -> bool:
+    file, light, span = Path(band.source), band.light, parse_light(asked)
+    if asked in (file.name, file.stem, str(light)) or _absolute(asked) == file:
+        return True
+    if span is None:
+        return light.fluorescence and asked.casefold() in FLUORESCENCE_WORDS
+    if span == SOME_INFRARED:
+        return light.infrared
+    start = span.wavelength or 0
+    return light.wavelength is not None and start <= light.wavelength <= (span.up_to or start)
+
+
+def _without(capture: Capture, leaving: Sequence[str]) -> Capture:
+    dropped = tuple(band for band in capture.bands if any(_is_meant(band, asked) for asked in leaving))
+    kept = tuple(band for band in capture.bands if band not in dropped)
+    if not kept:
+        raise UsageError(f"That leaves out every band of {capture.name}.")
+    grid = capture.bands[0] if capture.bands[0] in dropped else None
+    return replace(capture, bands=kept, left_out=capture.left_out + dropped, grid=grid)
+
+
+def _as_chosen(capture: Capture, options: CaptureOptions) -> Capture:
+    bands = tuple(
+        replace(
+            band,
+            # A card does not glow as the page does, so it says nothing of fluorescence.
+            white=band.white or ("" if band.light.fluorescence else _frame_for(band, options.white, "white")),
+            dark=band.dark or _frame_for(band, options.dark, "dark"),
+            linear=options.linear,
+        )
+        for band in capture.bands
+    )
+    book, page = options.book or capture.book, options.page or capture.page
+    if page and not book:
+        raise UsageError(f"{capture.name} has a page but no book. Add --book, or a book column.")
+    return replace(capture, bands=bands, book=book, page=page, aligned=options.aligned)
+
+
+def _frame_for(band: Band, given: Path | str | None, kind: str) -> str:
+    """Return the white or dark frame of a band: the one image, or the one in the folder that fits."""
+    if not given:
+        return ""
+    if not Path(given).is_dir():
+        return str(_absolute(given))
+    other = {"white": "dark", "dark": "white"}[kind]
+    files = [file for file in images_in(_absolute(given)) if other not in words(file.stem)]
+    if Path(band.source).parent == _absolute(given):
+        files = [file for file in files if words(file.stem) & {kind, "flat" if kind == "white" else kind}]
+    fitting = [file for file in files if file.name == Path(band.source).name] or [
+        file for file in files if (light_in_folder(file) or Light()) == band.light
+    ]
+    if len(fitting) != 1:
+        raise InputError(
+            f"{given} has {len(fitting)} {kind} frames for {Path(band.source).name} ({band.light}). "
+            "Give one the band's file name or its wavelength."
+        )
+    return str(fitting[0])

@@ -1,0 +1,78 @@
+"""bands.csv: which images show each page, and in what light."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from oakgall.errors import InputError
+from oakgall.records.captures import SOME_INFRARED, Band, Capture, Light
+from oakgall.sources.captures.lights import INFRARED_WORDS, named_light, parse_light, words
+from oakgall.sources.tables import Row, read_table
+
+_REQUIRED = ("capture", "file", "wavelength_nm")
+_COLUMNS = (*_REQUIRED, "frame", "white", "dark", "book", "page")
+_ALIASES = {"wavelength": "wavelength_nm", "nm": "wavelength_nm", "filename": "file", "file name": "file"}
+
+
+def read_captures(path: Path) -> list[Capture]:
+    """Return the table's captures in its order. Their images are not opened."""
+    captures: dict[str, Capture] = {}
+    for row in read_table(path, _REQUIRED, _ALIASES):
+        name = row.required_text("capture")
+        captures[name] = _with_band(_with_place(captures.get(name, Capture(name, ())), row), row)
+    if not captures:
+        raise InputError(f"{path} lists no bands. Add a row for each image.")
+    return list(captures.values())
+
+
+def _with_place(capture: Capture, row: Row) -> Capture:
+    for column, known in (("book", capture.book), ("page", capture.page)):
+        if known and row.text(column) not in ("", known):
+            raise row.error(f"{column} is '{row.text(column)}', but '{known}' above for {capture.name}.")
+    return replace(capture, book=capture.book or row.text("book"), page=capture.page or row.text("page"))
+
+
+def _with_band(capture: Capture, row: Row) -> Capture:
+    row.required_text("file")
+    file, white, dark = (_path(row, column) for column in ("file", "white", "dark"))
+    band = Band(file, _light(row, Path(file)), row.others(_COLUMNS), _frame(row), white, dark)
+    if band in capture.bands:
+        return capture
+    for other in capture.bands:
+        if (other.source, other.frame) == (band.source, band.frame):
+            raise row.error(
+                f"this image is already the {other.light} band of {capture.name}. Check the file."
+            )
+        # Fluorescence is often taken through several filters under one lamp.
+        if other.light == band.light and not band.light.fluorescence:
+            raise row.error(
+                f"{capture.name} already has a {band.light} band. Give this its own wavelength or capture."
+            )
+    return replace(capture, bands=(*capture.bands, band))
+
+
+def _path(row: Row, column: str) -> str:
+    name = row.text(column).replace("\\", "/")  # as typed on Windows
+    return name and os.path.abspath(row.path.parent / name)  # noqa: PTH100 (a link keeps its own name)
+
+
+def _frame(row: Row) -> int | None:
+    frame = row.optional_number("frame")
+    if frame is not None and (frame < 1 or frame % 1):
+        raise row.error(f"frame is {frame:g}. Count the file's images from 1.")
+    return None if frame is None else int(frame) - 1
+
+
+def _light(row: Row, file: Path) -> Light:
+    text, kind = row.text("wavelength_nm"), row.text("kind").casefold()
+    if text:
+        light = parse_light(text) or (
+            None if "-" in text else parse_light(f"{row.number('wavelength_nm'):.2f}")
+        )
+    else:
+        light = named_light(file.stem) or (SOME_INFRARED if words(kind) & INFRARED_WORDS else Light())
+    if light is None:
+        raise row.error(
+            f"wavelength_nm is {text}. Give nanometres, such as 940 or 850-, or leave it empty for broadband."
+        )
+    return replace(light, fluorescence=True) if kind.startswith("uv") or "fluoresc" in kind else light

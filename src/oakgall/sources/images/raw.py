@@ -1,0 +1,34 @@
+"""Camera raw files, through LibRaw."""
+
+from pathlib import Path
+
+import rawpy
+
+from oakgall.sources.images.frames import Frame, Request, UnusableImageError, check_size
+
+
+def decode(path: Path, request: Request) -> Frame:
+    """Return the sensor's own channels, proportional to light, or an ordinary rendering if grey is asked."""
+    try:
+        with path.open("rb") as file, rawpy.imread(file) as raw:
+            check_size(raw.sizes.width, raw.sizes.height)
+            if request.grey:
+                pixels = raw.postprocess(use_camera_wb=True)
+            else:
+                # No white balance or colour matrix: both would move the level at which a channel clips.
+                pixels = raw.postprocess(
+                    demosaic_algorithm=rawpy.DemosaicAlgorithm.LINEAR,
+                    output_color=rawpy.ColorSpace.raw,
+                    user_wb=[1, 1, 1, 1],
+                    gamma=(1, 1),
+                    no_auto_bright=True,
+                    adjust_maximum_thr=0,
+                    output_bps=16,
+                )
+    except rawpy.LibRawError as error:
+        raise UnusableImageError(
+            "is a camera raw file that is damaged, or from a camera that LibRaw does not know. "
+            "Copy it again, or convert it to DNG."
+        ) from error
+    pixels = pixels[..., 0] if pixels.shape[2] == 1 else pixels[..., :3]
+    return Frame(pixels, pixels.shape[1], pixels.shape[0])  # LibRaw has turned it upright

@@ -1,0 +1,121 @@
+"""Write a capture's registered bands, and its false-colour infrared picture."""
+
+import itertools
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import tifffile
+from PIL import Image, PngImagePlugin
+
+from oakgall.errors import UsageError
+from oakgall.inks.false_colour import false_colour, false_colour_planes
+from oakgall.inks.stack import Plane, Stack
+from oakgall.records.books import Failure
+from oakgall.records.captures import Band, Capture, CaptureOptions, Light, Placement
+from oakgall.workflows.inks.loading import find_captures, load_stack, protect_sources
+
+FALSE_COLOUR = "false-colour.png"
+_SOFTWARE = "oakgall ink view"  # written into each file: only such a file is ever replaced
+
+
+@dataclass(frozen=True, slots=True)
+class ViewedBand:
+    band: Band
+    file: Path
+    placement: Placement
+    clipped: float  # share of the pixels, in its worst channel
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    capture: str
+    bands: tuple[ViewedBand, ...]
+    false_colour: Path | None  # None unless the capture has both visible and infrared light
+    shown: tuple[str, ...]  # the planes that are its red, green and blue
+    failures: tuple[Failure, ...]
+
+
+def view_capture(
+    capture: Path | str | None = None,
+    options: CaptureOptions | None = None,
+    *,
+    output: Path | str | None = None,
+) -> View:
+    """Write into the folder `output`, by default `NAME-view`. That folder is itself a capture."""
+    first, *others = find_captures([capture] if capture else [], options or CaptureOptions())
+    if others:
+        raise UsageError(f"Name one capture to view, such as {first.name}.")
+    folder = Path(output or re.sub(r"[^\w.-]+", "_", first.name) + "-view")
+    files = [folder / name for name in _file_names(first.bands)]
+    _check_outputs([*files, folder / FALSE_COLOUR], first)
+    stack = load_stack(first)
+    folder.mkdir(parents=True, exist_ok=True)
+    exposures = itertools.groupby(stack.planes, lambda plane: plane.exposure)
+    bands = tuple(_write_band(first.bands[at], list(planes), files[at]) for at, planes in exposures)
+    shown = _write_false_colour(stack, folder / FALSE_COLOUR)
+    return View(first.name, bands, folder / FALSE_COLOUR if shown else None, shown, stack.failures)
+
+
+def _file_names(bands: Sequence[Band]) -> list[str]:
+    stems = [_stem(band.light) for band in bands]
+    return [
+        f"{stem}_{stems[:at].count(stem) + 1}.tif" if stems.count(stem) > 1 else f"{stem}.tif"
+        for at, stem in enumerate(stems)
+    ]
+
+
+def _stem(light: Light) -> str:
+    """Name a band so that the folder reads back with the same lights."""
+    if light.wavelength is None or not light.stated:
+        return "uv" if light.fluorescence else "visible" if light.stated else "infrared"
+    end = "" if light.up_to is None else "-" if math.isinf(light.up_to) else f"-{light.up_to:g}"
+    kind = "_uv" if light.fluorescence else "_reflected" if light.nominal < 400 else ""
+    return f"{light.wavelength:g}{end}nm{kind}"
+
+
+def _check_outputs(files: Sequence[Path], capture: Capture) -> None:
+    protect_sources(files, [capture])
+    for file in files:
+        if file.exists() and not _is_a_view(file):
+            raise UsageError(f"{file} exists, and oakgall did not make it. Give another folder with -o.")
+    folder = files[0].parent
+    if folder.exists() and any(
+        Path(band.source).parent.resolve() == folder.resolve() for band in capture.bands
+    ):
+        raise UsageError(f"{folder} holds the source images. Give another folder with -o.")
+
+
+def _is_a_view(file: Path) -> bool:
+    with file.open("rb") as opened:
+        return _SOFTWARE.encode() in opened.read(4096)
+
+
+def _write_band(band: Band, planes: Sequence[Plane], file: Path) -> ViewedBand:
+    image, first = np.dstack([plane.pixels for plane in planes]), planes[0]
+    covered = first.covered()
+    image[~covered] = first.full_scale  # which reads back as clipped, and so is never measured
+    colour = len(planes) > 1
+    photometric = "rgb" if colour else "minisblack"
+    tifffile.imwrite(
+        file,
+        image if colour else image[..., 0],
+        photometric=photometric,
+        description=_SOFTWARE,
+        metadata=None,
+    )
+    usable = min(int(np.count_nonzero(plane.usable())) for plane in planes)
+    return ViewedBand(band, file, first.placement, 1 - usable / max(int(np.count_nonzero(covered)), 1))
+
+
+def _write_false_colour(stack: Stack, file: Path) -> tuple[str, ...]:
+    planes = false_colour_planes(stack)
+    if planes is None:
+        return ()
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("Software", _SOFTWARE)
+    Image.fromarray(false_colour(planes)).save(file, pnginfo=notes, compress_level=1)
+    return tuple(plane.name for plane in planes)
