@@ -18,6 +18,7 @@ import numpy as np
 
 import oakgall
 from oakgall import Match, Verdict
+from oakgall.ornaments.matching.verdict import PROOF, sticks_out, strength
 from oakgall.sources.tables import Row, read_table
 
 TOP = 25
@@ -57,6 +58,21 @@ def print_verdicts(labels: dict[str, Row], block_of: dict[str, int], matches: It
     print_share("two blocks called copy, and are", called)
 
 
+def print_closest(labels: dict[str, Row], matches: Iterable[Match]) -> None:
+    """Show how near to a wrong verdict each of the closest designs came."""
+    closest: dict[str, float] = defaultdict(float)
+    for match in matches:
+        a, b = labels[Path(match.query).name], labels.get(Path(match.impression.page.source).name)
+        agreement = match.judgement.agreement
+        if b and a.text("block") != b.text("block") and not sticks_out(agreement):
+            design = (
+                a.text("lookalike_group") if a.text("lookalike_group") == b.text("lookalike_group") else ""
+            )
+            closest[design] = max(closest[design], strength(agreement))
+    nearest = ", ".join(f"{value:.2f}" for value in sorted(closest.values(), reverse=True)[:3])
+    print(f"{'strongest evidence for two blocks':34}{nearest}  (proof is {PROOF})")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -73,6 +89,7 @@ def main() -> None:
         found = oakgall.impressions(collection=collection)
         size = sum(file.stat().st_size for file in Path(collection).rglob("*.*"))
     print_verdicts(labels, {Path(one.page.source).name: one.block for one in found}, results.matches)
+    print_closest(labels, results.matches)
     unit = yardstick(queries)
     print(f"{'yardsticks to add a crop':34}{(middle - start) / added.pages / unit:.2f}")
     print(f"{'yardsticks to search':34}{(end - middle) / len(queries) / unit:.2f}")

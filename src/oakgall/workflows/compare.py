@@ -14,7 +14,7 @@ from oakgall.ornaments.matching.picture import Picture, with_margin
 from oakgall.ornaments.matching.verify import Verification, verify_pair
 from oakgall.records.ornaments import Judgement
 from oakgall.records.overlay import Shown
-from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
+from oakgall.workflows.paths import DEFAULT_COLLECTION, Location, refuse_to_overwrite
 from oakgall.workflows.sight import sight_region
 
 
@@ -48,7 +48,7 @@ def compare(
     sides = _read(a, Path(collection)), _read(b, Path(collection))
     found = verify_pair(sides[0].picture, sides[1].picture)
     if figure is not None:
-        _refuse_to_overwrite(Path(figure), a, b)
+        refuse_to_overwrite(figure, [one for one in (a, b) if not isinstance(one, int)])
         _draw(sides, found, Path(figure))
     return Comparison(found.judgement, *(_agreeing(found, side.picture, side.box) for side in sides))
 
@@ -70,11 +70,6 @@ def _agreeing(found: Verification, picture: Picture, within: Box) -> Box | None:
         return None
     box = part.box(within.width, within.height)
     return Box(within.x + box.x, within.y + box.y, box.width, box.height)
-
-
-def _refuse_to_overwrite(figure: Path, *inputs: Location | int) -> None:
-    if figure.exists() and any(not isinstance(one, int) and figure.samefile(one) for one in inputs):
-        raise UsageError(f"{figure} is one of the pictures to compare. Give the figure another name.")
 
 
 def _draw(sides: tuple[_Side, _Side], found: Verification, path: Path) -> None:

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from oakgall.errors import UsageError
 from oakgall.geometry import Box
 from oakgall.ornaments.lettrine.histogram import cast_votes
 from oakgall.ornaments.lettrine.layers import find_layers
 from oakgall.ornaments.lettrine.tree import span
 from oakgall.ornaments.matching.picture import Picture
 from oakgall.records.lettrine import Lettrine, MeasuredLayer
-from oakgall.workflows.paths import Location
+from oakgall.workflows.paths import Location, refuse_to_overwrite
 from oakgall.workflows.sight import sight_region
 
 
@@ -25,7 +24,6 @@ def layers(image: Location, *, region: Box | None = None, figure: Location | Non
         from oakgall.reports.figures.layers import draw_layers
         from oakgall.reports.figures.sheet import save_figure
 
-        if Path(figure).exists() and Path(figure).samefile(image):
-            raise UsageError(f"The figure would be written over {image}. Give it another name.")
+        refuse_to_overwrite(figure, [image])
         save_figure(draw_layers(lettrine), Path(figure))
     return lettrine

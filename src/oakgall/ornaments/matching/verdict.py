@@ -8,8 +8,9 @@ METHOD = "cuts-1"
 
 # The least misfit (drift plus crossing) of any real recut copy, shrunk to each resolution in pixels.
 CLOSEST_COPY = {62: 0.14, 90: 0.20, 130: 0.29, 170: 0.36}
-# Evidence is in units of the closest copy. The margin is for closer ones in books not yet seen.
-PROOF = 1.2
+# Evidence is in units of the closest copy. That copy reaches 1.06 and the next design 0.83; the
+# margin above it is for closer ones in books not yet seen.
+PROOF = 1.25
 DOUBT = 0.92
 LEAST_CUTS, LEAST_FIT = 0.95, 1.05  # neither measure may make up for the other's failure
 PIECE_AGREES = 0.36  # a replaced third of a picture stays under this 98 times in 100
