@@ -9,6 +9,7 @@ from oakgall.inks.spectrum.tiles import Axis, Tiles
 from oakgall.records.arrays import Floats
 
 LEAST_AMOUNT = 1e-3  # optical density: keeps a tile of no contrast from dividing by zero
+FAINT_SHARE = 0.5  # of the amount in well-inked tiles. Ruling and show-through lie below it
 
 
 class Tone(StrEnum):
@@ -16,11 +17,19 @@ class Tone(StrEnum):
 
     LINEAR = "linear"
     SRGB = "sRGB"
+    SRGB_SCAN = "sRGB in the scan alone"  # an ordinary photograph, with bands from a scientific camera
+
+    def encodes(self, axis: Axis) -> bool:
+        scan = axis.light.wavelength is None
+        return not axis.linear and (self is Tone.SRGB or (self is Tone.SRGB_SCAN and scan))
 
 
 def tones_of(*sets: Tiles) -> tuple[Tone, ...]:
     """Return the readings that a conclusion about these tiles must survive."""
-    return (Tone.LINEAR,) if all(axis.linear for one in sets for axis in one.axes) else tuple(Tone)
+    readings: dict[tuple[bool, ...], Tone] = {}
+    for tone in Tone:
+        readings.setdefault(tuple(tone.encodes(axis) for one in sets for axis in one.axes), tone)
+    return tuple(readings.values())
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -43,7 +52,7 @@ class Shapes:
 
 def shapes_of(tiles: Tiles, tone: Tone) -> Shapes:
     """Fluorescence is a coordinate of the shape, but no measure of the amount: ink can quench or add to it."""
-    encoded = np.array([tone is Tone.SRGB and not axis.linear for axis in tiles.axes], bool)
+    encoded = np.array([tone.encodes(axis) for axis in tiles.axes], bool)
 
     def log_light(values: Floats) -> Floats:
         return np.log(np.where(encoded, _from_srgb(values), values))
@@ -54,6 +63,15 @@ def shapes_of(tiles: Tiles, tone: Tone) -> Shapes:
     amount = np.maximum(np.linalg.norm(density[:, reflected], axis=1), LEAST_AMOUNT)
     noise = log_light(tiles.support * (1 + tiles.noise)) - support
     return Shapes(tiles.axes, amount, density / amount[:, None], support, noise)
+
+
+def without_faint(tiles: Tiles) -> Tiles:
+    """Return the tiles of a region's own writing, in the bands that are not clipped."""
+    tiles = tiles.along(tiles.measured)
+    if not len(tiles):
+        return tiles
+    amount = shapes_of(tiles, Tone.LINEAR).amount
+    return tiles.take(amount >= FAINT_SHARE * np.percentile(amount, 75))
 
 
 def _from_srgb(values: Floats) -> Floats:

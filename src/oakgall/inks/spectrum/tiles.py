@@ -1,4 +1,8 @@
-"""Measure the cores of strokes, and the blank support beside them, in small square tiles."""
+"""Measure strokes, and the blank support beside them, in small square tiles.
+
+Whole strokes are measured. Their dark cores alone depend on the pen, as a lens and JPEG both spread colour
+further than darkness: keeping only pixels above 70% of the peak lowered the AUC from 0.98 to 0.92.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,7 +10,7 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from oakgall.inks.mask import Writing
+from oakgall.inks.mask import Writing, stroke_width
 from oakgall.inks.stack import Plane, Stack
 from oakgall.records.arrays import Array, Floats, Mask
 from oakgall.records.captures import Light
@@ -14,8 +18,7 @@ from oakgall.records.captures import Light
 TILE_STROKES, SMALLEST_TILE = 4, 16  # a tile's side, in stroke widths and in pixels: about one letter
 WORD_TILES = (4, 2)  # across and down: a word's worth of tiles, which are resampled together
 REACH_STROKES, LEAST_REACH = 1.5, 6  # how far support is averaged: a sigma in stroke widths, and in pixels
-CORE_SHARE = 0.7  # of a stroke's peak density. Nearer its edge, focus and registration set the colour
-LEAST_CORE = 0.5  # pixels of core in a tile, as a share of its side: a short piece of stroke
+LEAST_INK = 2  # pixels of ink in a tile, in lengths of its side: less is a corner of a stroke, or a speck
 LEAST_SUPPORT = 0.02  # share of a stroke's surroundings that must be measurable
 MOST_CLIPPED = 0.5  # share of the ink or the support, beyond which the rest of a band is no fair sample
 NOISE_PIXELS = 20_000  # of support are enough for a deviation
@@ -40,7 +43,7 @@ class Tiles:
     axes: tuple[Axis, ...]
     places: Array = field(repr=False)  # the x and y of each tile's top left corner
     words: Array = field(repr=False)  # tiles with one number are too near to be independent
-    ink: Floats = field(repr=False)  # the mean of the strokes' cores, as a share of full scale
+    ink: Floats = field(repr=False)  # the mean of the strokes, as a share of full scale
     support: Floats = field(repr=False)  # the same, of the blank support beside them
     noise: Floats = field(repr=False)  # the deviation of a blank pixel, as a share of its support
     side: int  # of a tile, in pixels
@@ -48,6 +51,10 @@ class Tiles:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    @property
+    def word_count(self) -> int:
+        return len(np.unique(self.words))
 
     @property
     def measured(self) -> tuple[str, ...]:
@@ -92,29 +99,27 @@ def join_tiles(parts: Sequence[Tiles]) -> Tiles:
 def measure_tiles(stack: Stack, writing: Writing, within: Mask | None = None) -> Tiles:
     """Measure the writing of a stack, or only the strokes `within` a mask. Support may lie outside it."""
     planes = sorted(stack.planes, key=lambda plane: (plane.light.fluorescence, plane.wavelength))
-    width = writing.stroke_width
+    strokes = writing.ink if within is None else writing.ink & within
+    width = stroke_width(strokes)
     side = max(SMALLEST_TILE, round(TILE_STROKES * width))
-    rows, columns = np.nonzero(writing.ink if within is None else writing.ink & within)
+    rows, columns = np.nonzero(strokes)
     reach = max(LEAST_REACH, REACH_STROKES * width)
     readings = [_read(plane, writing.support, rows, columns, reach) for plane in planes]
     ink, support, noise = (np.stack(part, axis=-1) for part in zip(*readings, strict=True))
 
     sound = np.isnan(ink + support).sum(axis=0) <= MOST_CLIPPED * len(rows)
     ink[:, ~sound] = support[:, ~sound] = np.nan
-    reflected = sound & [not plane.light.fluorescence for plane in planes]
-    density = np.log(support[:, reflected] / ink[:, reflected]).sum(axis=1)
-    core = _cores(density, rows, columns, writing.ink.shape, width)
-    core &= np.isfinite((ink + support)[:, sound]).all(axis=1)
+    kept = np.isfinite((ink + support)[:, sound]).all(axis=1)
 
     across = stack.width // side + 1
     cells, tile, counts = np.unique(
-        rows[core] // side * across + columns[core] // side, return_inverse=True, return_counts=True
+        rows[kept] // side * across + columns[kept] // side, return_inverse=True, return_counts=True
     )
-    full = counts >= LEAST_CORE * side
+    full = counts >= LEAST_INK * side
     y, x = np.divmod(cells[full], across)
 
     def means(values: Floats) -> Floats:
-        return np.column_stack([np.bincount(tile, one)[full] / counts[full] for one in values[core].T])
+        return np.column_stack([np.bincount(tile, one)[full] / counts[full] for one in values[kept].T])
 
     return Tiles(
         tuple(Axis(one.name, one.wavelength, one.light, one.exposure, one.linear) for one in planes),
@@ -159,11 +164,3 @@ def _local_mean(image: Array, step: int, sigma: float) -> Floats:
     # Floats, as rounding to eight bits would show in the support of crowded writing.
     coarse = cv2.resize(padded.astype(np.float32), size, interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.GaussianBlur(coarse, (0, 0), sigma / step), np.float32)
-
-
-def _cores(density: Floats, rows: Array, columns: Array, shape: tuple[int, ...], width: float) -> Mask:
-    """Say which ink pixels are nearly as dense as the densest within a stroke's width."""
-    image = np.zeros(shape, np.float32)
-    image[rows, columns] = np.nan_to_num(density)
-    peak = cv2.dilate(image, np.ones((max(3, round(width) | 1),) * 2, np.uint8))[rows, columns]
-    return np.asarray((density > 0) & (density >= CORE_SHARE * peak))

@@ -1,45 +1,111 @@
-"""Say whether two sets of tiles are in different inks, and why."""
+"""Say whether two samples of writing are in different inks, and why."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
-from oakgall.inks.spectrum.difference import difference, summarise
-from oakgall.inks.spectrum.shapes import tones_of
-from oakgall.inks.spectrum.tiles import Tiles
+from oakgall.inks.spectrum.difference import Difference, Summary, difference, variation
+from oakgall.inks.spectrum.sample import Sample
+from oakgall.inks.spectrum.shapes import Tone, tones_of
 from oakgall.records.inks import InkPair, InkVerdict
 
+__all__ = ["DIFFERENT_FROM", "VERSION", "Sample", "judge"]
+
 VERSION = 1
-DIFFERENT_FROM = 2.0
 
+# In deviations of one ink. benchmarks/inks.py measures the first with each manuscript left out.
+DIFFERENT_FROM = 1.75  # the intervals of real pairs in one ink began at up to 1.6
+ALIKE_UP_TO = 2.0  # where an interval must end, for two inks to be indistinguishable
+UNEXPLAINED = 1.0  # what must be left of a difference once stains and the amount of ink have had their share
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Sample:
-    """Named writing to judge. Use one for all the pairs that it is in: it keeps its summaries."""
-
-    name: str
-    capture: str
-    tiles: Tiles
+MOST_AMOUNTS = (
+    1.4  # times as dense. One ink's regions seldom differ more, and two inks of one colour often do
+)
+MOST_SPREAD = 0.2  # of shape, about 11 degrees. Iron-gall and carbon lie about so far apart in a colour scan
 
 
 def judge(a: Sample, b: Sample) -> InkPair:
-    """Compare two samples, using nothing but themselves."""
-    shared = [name for name in a.tiles.measured if name in b.tiles.measured]
-    if len(shared) < 2 or min(len(a.tiles), len(b.tiles)) < 6:
-        return InkPair(a.name, b.name, None, InkVerdict.INCONCLUSIVE, "Too little ink, or too few bands.")
-    found = [
-        difference(*(summarise(one.tiles.along(shared), tone, np.random.default_rng(0)) for one in (a, b)))
-        for tone in tones_of(a.tiles, b.tiles)
-    ]
-    size, low, high = (
-        min(one.size for one in found),
-        min(one.low for one in found),
-        max(one.high for one in found),
-    )
-    verdict = InkVerdict.INCONCLUSIVE
+    """Compare two samples, using nothing but themselves. A verdict holds under every tone curve."""
+    axes = tuple(name for name in a.tiles.measured if name in b.tiles.measured)
+    if cause := a.lack or b.lack or _incomparable(a, b, axes):
+        return InkPair(a.name, b.name, None, InkVerdict.INCONCLUSIVE, cause)
+    one_capture = a.capture == b.capture
+    tones = tones_of(a.tiles, b.tiles)
+    readings = zip(tones, tones, strict=True) if one_capture else _across(tones)
+    found = [difference(a.summary(axes, one), b.summary(axes, other), one_capture) for one, other in readings]
+    size = float(np.mean([one.size for one in found[: len(tones)]]))
+    low, high = min(one.low for one in found), max(one.high for one in found)
+
+    plain = a.summary(axes, Tone.LINEAR), b.summary(axes, Tone.LINEAR)
     if low > DIFFERENT_FROM:
-        verdict = InkVerdict.DIFFERENT
-    if high < DIFFERENT_FROM:
-        verdict = InkVerdict.INDISTINGUISHABLE
-    reason = f"They are {size:.1f} deviations apart."
+        verdict, reason = _apart(a, b, plain, found)
+    elif high < ALIKE_UP_TO and size < DIFFERENT_FROM:
+        verdict, reason = _alike(a, b, plain, max(one.amounts for one in found[: len(tones)]))
+    else:
+        verdict, reason = InkVerdict.INCONCLUSIVE, _undecided(found)
     return InkPair(a.name, b.name, 1 / (1 + (size / DIFFERENT_FROM) ** 2), verdict, reason, size, low, high)
+
+
+def _across(tones: Sequence[Tone]) -> list[tuple[Tone, Tone]]:
+    """Two captures need not share a tone curve. The readings in which they do come first."""
+    crossed = [
+        (one, other) for one, other in product(tones, tones) if {one, other} == {Tone.LINEAR, Tone.SRGB}
+    ]
+    return [*zip(tones, tones, strict=True), *crossed]
+
+
+def _incomparable(a: Sample, b: Sample, axes: Sequence[str]) -> str:
+    reflected = [axis for axis in a.tiles.axes if axis.name in axes and not axis.light.fluorescence]
+    if len(axes) > 1 and reflected:
+        return ""
+    if clipped := dict.fromkeys(a.clipped + b.clipped):
+        return f"Too few bands are left to compare, as these are clipped to black or white: {', '.join(clipped)}."
+    if a.tiles.measured == b.tiles.measured:
+        return "One band shows how much ink there is, not which. Add a colour or an infrared image."
+    has = "; ".join(f"{one.capture} has {', '.join(one.tiles.measured)}" for one in (a, b))
+    return f"The captures cannot be compared, as they share too few bands: {has}."
+
+
+def _apart(
+    a: Sample, b: Sample, plain: tuple[Summary, Summary], found: Sequence[Difference]
+) -> tuple[InkVerdict, str]:
+    if min(one.beyond_support for one in found) < UNEXPLAINED:
+        return InkVerdict.INCONCLUSIVE, (
+            "The difference follows the colour of the support, so a stain could explain it. "
+            "Compare writing on support of one colour."
+        )
+    if min(one.beyond_amount for one in found) < UNEXPLAINED:
+        return InkVerdict.INCONCLUSIVE, (
+            "The difference is what one ink shows between thick and thin. Compare strokes of like darkness."
+        )
+    apart = (plain[0].shape - plain[1].shape) / np.sqrt(np.diag(variation(*plain)))
+    at = int(np.argmax(np.abs(apart)))
+    darker, paler = (a, b) if apart[at] > 0 else (b, a)
+    proviso = "" if a.capture == b.capture else ", if both captures were made and processed alike"
+    return InkVerdict.DIFFERENT, (
+        f"For its amount of ink, {darker.name} is darker than {paler.name} in the {plain[0].axes[at].name} "
+        f"band, by more than one ink's variation, a stain or thickness explains{proviso}."
+    )
+
+
+def _alike(a: Sample, b: Sample, plain: tuple[Summary, Summary], amounts: float) -> tuple[InkVerdict, str]:
+    for sample, summary in zip((a, b), plain, strict=True):
+        if np.trace(summary.scatter) > MOST_SPREAD**2:
+            return InkVerdict.INCONCLUSIVE, (
+                f"{sample.name} varies so much that another ink could hide in it. It may hold two, or be damaged."
+            )
+    if amounts > MOST_AMOUNTS:
+        return InkVerdict.INCONCLUSIVE, (
+            f"The curves agree, but one is {amounts:.1f} times as dense: more of one ink, or another like it."
+        )
+    axes = plain[0].axes
+    bands = ", ".join(axis.name for axis in axes) if len(axes) <= 5 else f"{len(axes)} bands"
+    untried = "" if any(axis.light.infrared for axis in axes) else ", though infrared might part them"
+    return InkVerdict.INDISTINGUISHABLE, f"They differ no more than one ink varies in {bands}{untried}."
+
+
+def _undecided(found: Sequence[Difference]) -> str:
+    if any(one.low > DIFFERENT_FROM for one in found):
+        return "They differ under one tone curve but not under another. Use linear files, with --linear."
+    return "The interval fits one ink as well as two. More writing or more bands might decide."
