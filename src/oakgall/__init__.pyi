@@ -8,6 +8,8 @@ from .records.books import Failure as Failure
 from .records.books import Page as Page
 from .records.captures import CaptureOptions as CaptureOptions
 from .records.evaluation import Retrieval as Retrieval
+from .records.ink_types import InkTyping as InkTyping
+from .records.ink_evaluation import InkEvaluation as InkEvaluation
 from .records.inks import InkComparison as InkComparison
 from .records.lettrine import Lettrine as Lettrine
 from .records.lettrine import Method as Method
@@ -25,6 +27,8 @@ from .workflows.demo import Demo as Demo
 from .workflows.demo import demo as demo
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.inks.compare import compare_inks as compare_inks
+from .workflows.inks.evaluate import evaluate_inks as evaluate_inks
+from .workflows.inks.ink_type import type_inks as type_inks
 from .workflows.inks.view import View as View
 from .workflows.inks.view import view_capture as view_capture
 from .workflows.layers import layers as layers

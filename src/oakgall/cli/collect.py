@@ -28,7 +28,9 @@ def demo(
     impressions = sum(len(block.impressions) for block in done.blocks)
     shared = sum(len(block.books) > 1 for block in done.blocks)
     say(f"Found {impressions} impressions of {len(done.blocks)} blocks, {shared} of them in several books.")
+    gloss = next(pair for pair in done.inks.pairs if "text" in pair.a and "gloss" in pair.b)
     say(f"Compared the ink of {count_of(len(done.inks.pairs), 'pair')} of regions.")
+    say(f"The text and its gloss: {gloss.verdict}. {gloss.reason}")
     say(f"Explore with `oakgall blocks -c {done.collection}`, or open the report in a browser:")
     typer.echo(done.report)
 

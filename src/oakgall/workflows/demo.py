@@ -8,6 +8,7 @@ from PIL import Image
 
 from oakgall.errors import UsageError
 from oakgall.records.books import SYNTHETIC
+from oakgall.records.captures import CaptureOptions
 from oakgall.records.inks import InkComparison
 from oakgall.records.ornaments import Block
 from oakgall.reports.tables import write_csv
@@ -43,7 +44,9 @@ def demo(folder: Location = DEFAULT_DEMO, *, jobs: int | None = None, progress: 
     manuscript = write_specimen_manuscript(root / "manuscript", np.random.default_rng(SEED))
     progress("Making specimens", 2, 2)
     add(root / "books", collection=collection, metadata=catalogue, jobs=jobs, progress=progress)
-    inks = compare_inks(manuscript.bands, manuscript.regions, collection=collection)
+    inks = compare_inks(
+        options=CaptureOptions(manuscript.bands), regions=manuscript.regions, collection=collection
+    )
     written = report(root / "report.html", collection=collection, title="A demonstration on specimens")
     return Demo(collection, tuple(blocks(collection=collection)), inks, written)
 

@@ -2,8 +2,10 @@
 
 import typer
 
-from oakgall.cli.ink import compare, view
+from oakgall.cli.ink import compare, evaluate, ink_type, view
 
 app = typer.Typer(help="Which ink wrote this?", no_args_is_help=True)
 app.add_typer(compare.app)
+app.add_typer(ink_type.app)
 app.add_typer(view.app)
+app.add_typer(evaluate.app)

@@ -1,70 +1,100 @@
 """The `ink compare` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import oakgall
+from oakgall.cli.ink.options import CapturesArgument, RegionsOption, with_capture_options
 from oakgall.cli.messages import exit_on, progress_bars, say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
-from oakgall.records.inks import InkComparison, InkMethod, InkPair, Unit
+from oakgall.records.captures import CaptureOptions
+from oakgall.records.inks import InkMethod, InkPair, Unit
+from oakgall.records.texture import TextureSettings
 
 app = typer.Typer()
 
-_COLUMNS = ("a", "b", "similarity", "verdict", "method", "band", "window", "levels", "clusters", "cause")
+_PAIR = ("a", "b", "similarity", "verdict", "method")
+_SPECTRUM = (*_PAIR, "difference", "low", "high", "reason")
+_TEXTURE = (*_PAIR, "band", "window", "levels", "clusters", "cause")
+
+
+def _for_texture(help: str, metavar: str | None = None, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, rich_help_panel="Texture")
 
 
 @app.command()
+@with_capture_options
 def compare(
-    bands: Annotated[
-        Path, typer.Option(metavar="FILE", help="The images: a table of capture, file, wavelength_nm.")
-    ],
-    regions: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="The writing: a table of name, capture, x, y, width, height."),
-    ] = None,
-    method: Annotated[InkMethod, typer.Option(help="How to measure. auto is texture.")] = InkMethod.AUTO,
+    options: CaptureOptions,
+    captures: CapturesArgument = None,
+    regions: RegionsOption = None,
+    method: Annotated[
+        InkMethod,
+        typer.Option(help="How to measure. auto is spectrum, or texture if there is only one band."),
+    ] = InkMethod.AUTO,
     by: Annotated[
         Unit, typer.Option(help="Compare regions, or whole pages. Pages need no --regions.")
     ] = Unit.REGION,
+    figure: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the curves behind the verdicts: PNG, SVG or PDF."),
+    ] = None,
     clusters: Annotated[
-        int | None, typer.Option(metavar="K", help="How many clusters. By default, chosen from the data.")
+        int | None, _for_texture("How many clusters. By default, chosen from the data.", "K")
     ] = None,
     band: Annotated[
-        float | None,
-        typer.Option(metavar="NM", help="The wavelength. By default, the longest at which the ink shows."),
+        float | None, _for_texture("The wavelength. By default, the longest at which the ink shows.", "NM")
+    ] = None,
+    colour: Annotated[bool, _for_texture("Add the ink's hue to the features.", None, "--colour")] = False,
+    figures: Annotated[
+        Path | None, _for_texture("Write the method's figures and tables here.", "FOLDER")
     ] = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
-    """Score how alike the writing looks, from 0 to 1, for every pair of regions or pages.
+    """Say of each pair of regions or pages whether their inks are different, and why.
 
+    Images can tell two inks apart, but cannot prove them one.
     If the collection exists, the comparison is kept in it for the report.
     """
-    from oakgall.workflows.inks.compare import compare_inks
-
     with progress_bars() as progress:
-        comparison = compare_inks(
-            bands,
-            regions,
+        comparison = oakgall.compare_inks(
+            captures or (),
+            options,
+            regions=regions,
             method=method,
             by=by,
+            figure=figure,
             clusters=clusters,
             band=band,
+            colour=colour,
+            figures=figures,
             collection=collection,
             progress=progress,
         )
-    show(_COLUMNS, (_row(pair, comparison) for pair in comparison.pairs), format, output)
-    for reason in dict.fromkeys(pair.reason for pair in comparison.pairs if pair.similarity is not None):
-        say(reason)
+    if (settings := comparison.settings) is None:
+        show(_SPECTRUM, map(_spectrum_row, comparison.pairs), format, output)
+    else:
+        show(_TEXTURE, (_texture_row(pair, settings) for pair in comparison.pairs), format, output)
+        for reason in dict.fromkeys(pair.reason for pair in comparison.pairs if pair.similarity is not None):
+            say(reason)
     exit_on(comparison.failures)
 
 
-def _row(pair: InkPair, comparison: InkComparison) -> tuple[object, ...]:
-    used = comparison.settings
-    settings = (comparison.method.value, str(used.band), used.window, used.levels, used.clusters)
-    if pair.similarity is None:
-        return pair.a, pair.b, None, pair.verdict.value, *settings, pair.reason
-    return pair.a, pair.b, round(pair.similarity, 3), pair.verdict.value, *settings, None
+def _opening(pair: InkPair, method: InkMethod) -> tuple[object, ...]:
+    similarity = None if pair.similarity is None else round(pair.similarity, 3)
+    return pair.a, pair.b, similarity, pair.verdict.value, method.value
+
+
+def _spectrum_row(pair: InkPair) -> tuple[object, ...]:
+    interval = (None if one is None else round(one, 2) for one in (pair.difference, pair.low, pair.high))
+    return *_opening(pair, InkMethod.SPECTRUM), *interval, pair.reason
+
+
+def _texture_row(pair: InkPair, used: TextureSettings) -> tuple[object, ...]:
+    cause = pair.reason if pair.similarity is None else None
+    return *_opening(pair, InkMethod.TEXTURE), str(used.band), used.window, used.levels, used.clusters, cause

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from oakgall.inks.spectrum.shapes import Tone, shapes_of, without_faint
-from oakgall.inks.spectrum.tiles import Tiles
+from oakgall.inks.spectrum.sample import Sample
+from oakgall.inks.spectrum.shapes import Tone, shapes_of
 from oakgall.records.inks import BandDensity, InkCurve
 
 
-def curve_of(name: str, tiles: Tiles) -> InkCurve:
-    tiles = without_faint(tiles)
+def curve_of(sample: Sample) -> InkCurve:
+    name, tiles = sample.name, sample.tiles
     if not len(tiles) or not tiles.axes:
         return InkCurve(name, 0, ())
     shapes = shapes_of(tiles, Tone.LINEAR)

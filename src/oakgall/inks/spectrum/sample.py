@@ -17,7 +17,8 @@ class Sample:
 
     def __init__(self, name: str, capture: str, tiles: Tiles) -> None:
         self.name, self.capture = name, capture
-        self.tiles = without_faint(tiles)
+        self.marks = tiles.along(tiles.measured)  # with ruling, show-through and any paler writing
+        self.tiles = without_faint(self.marks)
         self.clipped = tuple(axis.name for axis in tiles.axes if axis not in self.tiles.axes)
         self._summaries: dict[tuple[tuple[str, ...], Tone], Summary] = {}
 

@@ -51,7 +51,7 @@ class Shapes:
 
 
 def shapes_of(tiles: Tiles, tone: Tone) -> Shapes:
-    """Fluorescence is a coordinate of the shape, but no measure of the amount: ink can quench or add to it."""
+    """Fluorescence is part of the shape, but no measure of the amount: ink can quench it or add to it."""
     encoded = np.array([tone.encodes(axis) for axis in tiles.axes], bool)
 
     def log_light(values: Floats) -> Floats:
@@ -66,8 +66,7 @@ def shapes_of(tiles: Tiles, tone: Tone) -> Shapes:
 
 
 def without_faint(tiles: Tiles) -> Tiles:
-    """Return the tiles of a region's own writing, in the bands that are not clipped."""
-    tiles = tiles.along(tiles.measured)
+    """Return the tiles of a region's own writing."""
     if not len(tiles):
         return tiles
     amount = shapes_of(tiles, Tone.LINEAR).amount

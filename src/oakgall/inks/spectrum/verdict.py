@@ -60,7 +60,7 @@ def _incomparable(a: Sample, b: Sample, axes: Sequence[str]) -> str:
     if len(axes) > 1 and reflected:
         return ""
     if clipped := dict.fromkeys(a.clipped + b.clipped):
-        return f"Too few bands are left to compare, as these are clipped to black or white: {', '.join(clipped)}."
+        return f"Too few bands are left, as these are clipped to black or white: {', '.join(clipped)}."
     if a.tiles.measured == b.tiles.measured:
         return "One band shows how much ink there is, not which. Add a colour or an infrared image."
     has = "; ".join(f"{one.capture} has {', '.join(one.tiles.measured)}" for one in (a, b))
@@ -93,7 +93,7 @@ def _alike(a: Sample, b: Sample, plain: tuple[Summary, Summary], amounts: float)
     for sample, summary in zip((a, b), plain, strict=True):
         if np.trace(summary.scatter) > MOST_SPREAD**2:
             return InkVerdict.INCONCLUSIVE, (
-                f"{sample.name} varies so much that another ink could hide in it. It may hold two, or be damaged."
+                f"{sample.name} varies too much to compare. It may hold two inks, or be damaged."
             )
     if amounts > MOST_AMOUNTS:
         return InkVerdict.INCONCLUSIVE, (

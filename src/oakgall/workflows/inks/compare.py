@@ -1,14 +1,15 @@
 """Compare the inks of regions, or of whole pages."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from oakgall.collection import database
-from oakgall.collection.inks import keep_comparison
 from oakgall.errors import InputError, UsageError
+from oakgall.records.captures import CaptureOptions
 from oakgall.records.inks import InkComparison, InkMethod, Unit
-from oakgall.sources.captures import read_captures
-from oakgall.sources.regions import read_regions
-from oakgall.workflows.inks.texture import compare_by_texture
+from oakgall.workflows.inks.curves import check_figure, write_curves
+from oakgall.workflows.inks.keeping import keep
+from oakgall.workflows.inks.measuring import Measured, find_marked, measure_captures
+from oakgall.workflows.inks.spectrum import compare_by_spectrum
 from oakgall.workflows.progress import Progress, silent
 
 MOST_COMPARED = 1000  # regions or captures: half a million pairs
@@ -16,38 +17,46 @@ MOST_CLUSTERS = 100
 
 
 def compare_inks(
-    bands: Path | str,
-    regions: Path | str | None = None,
+    captures: Sequence[Path | str] = (),
+    options: CaptureOptions | None = None,
     *,
+    regions: Path | str | None = None,
     method: InkMethod | str = InkMethod.AUTO,
     by: Unit | str = Unit.REGION,
+    figure: Path | str | None = None,
     clusters: int | None = None,
     band: float | None = None,
+    colour: bool = False,
+    figures: Path | str | None = None,
     collection: Path | None = None,
     progress: Progress = silent,
 ) -> InkComparison:
-    """Compare every pair of the regions, or of the captures, that the two tables list.
+    """Compare every pair of the regions that a table lists, or of the captures.
 
-    By capture, the regions are each page's segments; with no regions, segments are found. `clusters`
-    fixes K, and `band` the wavelength in nm. If `collection` exists, the comparison is kept in it.
+    `auto` is spectrum, unless there is only one band. `figure` names a file for spectrum's curves.
+    Texture takes `clusters` to fix K, `band` in nm, `colour`, and a folder for its `figures`.
+    If `collection` exists, the comparison is kept in it.
     """
     _check_options(method, by, clusters, regions is not None)
-    by = Unit(by)
-    captures = read_captures(Path(bands))
-    marked = None
-    if regions is not None:
-        marked = read_regions(Path(regions), [capture.name for capture in captures])
-        captures = [capture for capture in captures if any(capture.name == one.capture for one in marked)]
-    count = len(marked or ()) if by is Unit.REGION else len(captures)
+    for_texture = colour or any(one is not None for one in (clusters, band, figures))
+    method, by = _narrowed(InkMethod(method), figure is not None, for_texture), Unit(by)
+    check_figure(figure)
+    found, marked = find_marked(captures, options, regions)
+    count = len(marked or ()) if by is Unit.REGION else len(found)
     if not 2 <= count <= MOST_COMPARED:
-        raise InputError(
-            f"A comparison takes 2 to {MOST_COMPARED} {by}s, and {regions or bands} has {count}."
-        )
+        raise InputError(f"A comparison takes 2 to {MOST_COMPARED} {by}s, and {count} were given.")
 
-    comparison = compare_by_texture(captures, marked, by, clusters=clusters, band=band, progress=progress)
-    if collection is not None and database.exists(collection):
-        with database.connect(collection) as connection, database.transaction(connection):
-            keep_comparison(connection, comparison)
+    measured = None if method is InkMethod.TEXTURE else measure_captures(found, marked, progress)
+    if measured and (method is InkMethod.SPECTRUM or not _in_one_band(measured)):
+        comparison = compare_by_spectrum(measured, by, progress)
+        write_curves(figure, comparison.curves)
+    else:
+        from oakgall.workflows.inks.texture import compare_by_texture
+
+        comparison = compare_by_texture(
+            found, marked, by, clusters=clusters, band=band, colour=colour, figures=figures, progress=progress
+        )
+    keep(collection, comparison)
     return comparison
 
 
@@ -59,3 +68,20 @@ def _check_options(method: str, by: str, clusters: int | None, has_regions: bool
         raise UsageError("Give a table of regions with --regions, or compare whole pages with --by capture.")
     if clusters is not None and not 1 <= clusters <= MOST_CLUSTERS:
         raise UsageError(f"The number of clusters must be from 1 to {MOST_CLUSTERS}, not {clusters}.")
+
+
+def _narrowed(method: InkMethod, for_spectrum: bool, for_texture: bool) -> InkMethod:
+    """An option that only one method has chooses that method."""
+    spectrum = for_spectrum or method is InkMethod.SPECTRUM
+    texture = for_texture or method is InkMethod.TEXTURE
+    if spectrum and texture:
+        raise UsageError(
+            "--figure is for spectrum, and --clusters, --band, --colour and --figures are for texture. "
+            "Use one method at a time."
+        )
+    return InkMethod.SPECTRUM if spectrum else InkMethod.TEXTURE if texture else method
+
+
+def _in_one_band(measured: Measured) -> bool:
+    """One band has no spectrum, and only texture can say how alike its writing looks."""
+    return len({axis.name for tiles in measured.tiles for axis in tiles.axes}) == 1

@@ -32,7 +32,7 @@ def write_specimen_manuscript(folder: Path, rng: Generator) -> SpecimenTables:
         for wavelength in INFRARED:
             tifffile.imwrite(folder / f"{name}_{wavelength}nm.tif", photograph(leaf, wavelength, rng))
             bands.append((name, f"{name}_{wavelength}nm.tif", wavelength))
-        # A rubric vanishes in infrared, and would hold the whole comparison to the visible band.
+        # Anyone can see that a rubric differs, and it would hold the texture method to the visible band.
         dark = [passage for passage in leaf.passages if passage.ink is not VERMILION]
         regions += [(f"{name} {one.name}", name, *astuple(one.box), one.ink.name) for one in dark]
     tables = SpecimenTables(folder / "bands.csv", folder / "regions.csv")

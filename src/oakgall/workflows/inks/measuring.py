@@ -1,0 +1,85 @@
+"""Read captures, and keep only the tiles of their writing."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from oakgall.errors import InputError
+from oakgall.inks.mask import find_writing
+from oakgall.inks.spectrum.tiles import Tiles, measure_tiles
+from oakgall.inks.stack import Stack
+from oakgall.records.books import Failure
+from oakgall.records.captures import Capture, CaptureOptions, CapturePicture, Region
+from oakgall.sources.regions import read_regions
+from oakgall.workflows.inks.loading import find_captures, load_stack, picture_of, place_region
+from oakgall.workflows.progress import Progress, counted
+
+MOST_READERS = 2  # each holds a whole stack: 1.5 GB for 12 bands of 60 MP
+MARGIN = 16  # pixels around a region, so that a tight box still has blank support beside its strokes
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Measured:
+    captures: tuple[CapturePicture, ...]
+    regions: tuple[Region, ...]  # in the order given, less those of captures that could not be read
+    tiles: tuple[Tiles, ...]  # for each region
+    failures: tuple[Failure, ...]
+
+
+def measure_captures(
+    captures: Sequence[Capture], regions: Sequence[Region] | None, progress: Progress
+) -> Measured:
+    """Measure these regions or, given None, each capture as one region that is named after it."""
+
+    def measure(capture: Capture) -> Measured:
+        return _measure(
+            capture, None if regions is None else [r for r in regions if r.capture == capture.name]
+        )
+
+    # Threads are enough: decoding and filtering release the interpreter's lock.
+    with ThreadPoolExecutor(min(MOST_READERS, os.cpu_count() or 1)) as pool:
+        parts = list(counted(pool.map(measure, captures), len(captures), "Reading captures", progress))
+    found = {
+        one.name: (one, tiles) for part in parts for one, tiles in zip(part.regions, part.tiles, strict=True)
+    }
+    names = [one.name for one in regions or captures if one.name in found]
+    return Measured(
+        tuple(picture for part in parts for picture in part.captures),
+        tuple(found[name][0] for name in names),
+        tuple(found[name][1] for name in names),
+        tuple(failure for part in parts for failure in part.failures),
+    )
+
+
+def _measure(capture: Capture, regions: Sequence[Region] | None) -> Measured:
+    try:
+        stack = load_stack(capture)
+    except InputError as error:
+        return Measured((), (), (), (Failure(capture.bands[0].source, str(error)),))
+    whole = [Region(capture.name, capture.name, stack.box)]
+    placed = tuple(place_region(region, stack) for region in regions or whole)
+    tiles = tuple(_tiles(stack, region) for region in placed)
+    return Measured((picture_of(capture, stack),), placed, tiles, stack.failures)
+
+
+def _tiles(stack: Stack, region: Region) -> Tiles:
+    box = region.box.grown(MARGIN, MARGIN).intersection(stack.box)
+    crop = stack.crop(box)
+    return measure_tiles(crop, find_writing(crop), region.mask(box))
+
+
+def find_marked(
+    names: Sequence[Path | str], options: CaptureOptions | None, regions: Path | str | None
+) -> tuple[list[Capture], list[Region] | None]:
+    """Return the captures asked for or, given a table of regions, those that it marks and its rows."""
+    captures = find_captures(names, options or CaptureOptions())
+    if regions is None:
+        return captures, None
+    known = [capture.name for capture in captures]
+    if names and options and options.bands:  # the table of regions may cover the rest of the manuscript
+        known += [capture.name for capture in find_captures((), CaptureOptions(options.bands))]
+    rows = read_regions(Path(regions), dict.fromkeys(known))
+    captures = [capture for capture in captures if any(capture.name == row.capture for row in rows)]
+    return captures, [row for row in rows if any(capture.name == row.capture for capture in captures)]
