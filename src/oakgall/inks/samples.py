@@ -15,7 +15,10 @@ LUMINANCE = {Channel.RED: 0.299, Channel.GREEN: 0.587, Channel.BLUE: 0.114}  # I
 # marks measured 4.9 (pencil at 1000 nm), and a contrast of 0.06 (a stamp).
 LEAST_CONTRAST = 0.05
 LEAST_CLARITY = 4.0
-NEARLY_AS_CLEAR = 0.9  # of its best band: under a stain, legible writing measured 3.6 and no more in any
+# On stained or crowded parchment, writing measured a clarity of only 3.6, but a contrast of 0.26 or more.
+# A specimen's tide line measured 3.9 and 0.10.
+PLAIN_CONTRAST = 0.2
+NEARLY_AS_CLEAR = 0.9  # of its best band, which is enough for such writing
 MOST_CLIPPED = 0.5  # share of the ink, beyond which the rest is no fair sample of it
 
 
@@ -26,6 +29,10 @@ class Visibility:
     contrast: float = 0.0  # 1 - ink / support
     clarity: float = 0.0  # the contrast, in deviations of the blank support
     clipped: bool = False
+
+    @property
+    def stands_out(self) -> bool:
+        return self.contrast >= (LEAST_CONTRAST if self.clarity >= LEAST_CLARITY else PLAIN_CONTRAST)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,13 +47,13 @@ class InkSample:
 
     @property
     def has_writing(self) -> bool:
-        return any(seen.contrast >= LEAST_CONTRAST for seen in self.visibility.values())
+        return any(seen.stands_out for seen in self.visibility.values())
 
     def shows(self, light: Light) -> bool:
         """Whether the strokes can be measured in a band."""
         seen, clearest = self.visibility[light], max(one.clarity for one in self.visibility.values())
         clear = seen.clarity >= min(LEAST_CLARITY, NEARLY_AS_CLEAR * clearest)
-        return clear and seen.contrast >= LEAST_CONTRAST and not seen.clipped
+        return clear and seen.stands_out and not seen.clipped
 
     def spread(self, values: Floats) -> Floats:
         """Return values of the ink pixels as an image, which is NaN off the ink."""

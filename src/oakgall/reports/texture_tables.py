@@ -81,12 +81,12 @@ def similarity_table(names: Sequence[str], books: Sequence[str], matrix: Floats)
 
 def distance_table(evaluation: InkEvaluation) -> Table:
     rows = zip(evaluation.inks, evaluation.distances, strict=True)
-    return Table(("known ink", *evaluation.inks), [(ink, *map(_rounded, row)) for ink, row in rows])
+    return Table(("(ink)", *evaluation.inks), [(ink, *map(_rounded, row)) for ink, row in rows])
 
 
 def confusion_table(evaluation: InkEvaluation) -> Table:
     rows = zip(evaluation.inks, evaluation.confusion, strict=True)
-    return Table(("known ink", *evaluation.inks, "(none)"), [(ink, *row) for ink, row in rows])
+    return Table(("(ink)", *evaluation.inks, "(none)"), [(ink, *row) for ink, row in rows])
 
 
 def _rounded(value: float | None, places: int = 3) -> float | None:

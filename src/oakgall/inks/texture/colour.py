@@ -6,6 +6,7 @@ import numpy as np
 
 from oakgall.errors import UsageError
 from oakgall.inks.samples import InkSample
+from oakgall.inks.texture.features import FEATURE_NAMES
 from oakgall.records.arrays import Floats
 
 LEAST_DENSITY = 1e-6  # in a plane where the ink is no darker than its support
@@ -33,3 +34,12 @@ def colour_features(planes: Sequence[Floats]) -> Floats:
     densities = np.maximum(densities, LEAST_DENSITY)
     shares: Floats = densities / densities.sum()
     return shares
+
+
+def weigh_colour(features: Floats) -> Floats:
+    """Repeat any colour columns until they count about as much as the texture's.
+
+    Three among 44 are outvoted: a red and a blue ink of one luminance then fall in the same clusters.
+    """
+    texture, colour = np.hsplit(features, [len(FEATURE_NAMES)])
+    return np.hstack([texture, np.tile(colour, max(1, round(len(FEATURE_NAMES) / max(colour.shape[1], 1))))])

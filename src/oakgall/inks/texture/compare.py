@@ -10,7 +10,7 @@ from oakgall.errors import UsageError
 from oakgall.geometry import Box
 from oakgall.inks.samples import InkSample
 from oakgall.inks.texture.band import choose_band, visible_and_infrared
-from oakgall.inks.texture.colour import shared_colours
+from oakgall.inks.texture.colour import shared_colours, weigh_colour
 from oakgall.inks.texture.features import FEATURE_NAMES, standardise
 from oakgall.inks.texture.measure import measure_windows
 from oakgall.inks.texture.mixture import fit_mixture
@@ -105,7 +105,7 @@ def _cluster(features: Sequence[Floats], clusters: int | None, rng: np.random.Ge
     windows = np.concatenate(features)
     if clusters is not None and clusters > len(windows):
         raise UsageError(f"{len(windows)} windows cannot fill {clusters} clusters. Ask for fewer.")
-    points = standardise(windows)
+    points = standardise(weigh_colour(windows))
     posteriors, _ = fit_mixture(points, rng, clusters).explain(points)
     return np.split(posteriors, np.cumsum([len(rows) for rows in features])[:-1])
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from oakgall.errors import InputError
+from oakgall.geometry import Box
 from oakgall.inks.mask import find_writing
 from oakgall.inks.samples import InkSample, sample_ink
 from oakgall.inks.segments import find_segments
@@ -15,6 +16,7 @@ from oakgall.workflows.inks.loading import load_stack, picture_of, place_region
 from oakgall.workflows.progress import Progress, counted
 
 MOST_READERS = 2  # each holds a whole stack: 1.5 GB for 12 bands of 60 MP
+CONTEXT = 640  # pixels each way that the mask sees: from two large letters it cannot tell a stroke's width
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +63,12 @@ def _sample(capture: Capture, regions: Sequence[Region] | None) -> Sampled:
 def _marked(stack: Stack, regions: Sequence[Region]) -> Iterator[InkSample]:
     for region in regions:
         placed = place_region(region, stack)
-        crop = stack.crop(placed.box)
-        writing = find_writing(crop)
-        yield sample_ink(placed, crop, writing.ink, writing.support)
+        box = placed.box
+        around = box.grown(*(max(0, CONTEXT - side) / 2 for side in (box.width, box.height)))
+        around = around.intersection(stack.box)
+        writing = find_writing(stack.crop(around))
+        own = Box(box.x - around.x, box.y - around.y, box.width, box.height).slices
+        yield sample_ink(placed, stack.crop(box), writing.ink[own], writing.support[own])
 
 
 def _found(stack: Stack) -> Iterator[InkSample]:

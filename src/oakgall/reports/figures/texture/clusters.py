@@ -17,18 +17,19 @@ def draw_clusters(members: Sequence[Mapping[str, int]], kind: str, settings: Tex
     key = dict(zip(members[0], colours(len(members[0])), strict=True))
     across = max(min(ACROSS, len(members)), math.isqrt(len(members)))
     down = math.ceil(len(members) / across)
-    figure = new_figure(max(7, 2.5 + 2 * across), max(2.2 * down + 1, 0.22 * min(len(key), 20) + 1.2))
+    figure = new_figure(max(7, 2.5 + 2.4 * across), max(2.2 * down + 1, 0.22 * min(len(key), 20) + 1.2))
     for number, counts in enumerate(members, 1):
         panel, total = figure.add_subplot(down, across, number), sum(counts.values())
-        panel.set_title(f"Cluster {number}: {total} window{'s' * (total != 1)}", fontsize="small")
+        title = f"Cluster {number}: {total} window{'s' * (total != 1)}"
         if not total:
+            panel.set_title(title, fontsize="small")
             panel.set_axis_off()
             continue
         held = {name: count for name, count in counts.items() if count}
         edges = {"edgecolor": "white", "linewidth": 0.5 * (len(held) > 1)}
         panel.pie(list(held.values()), colors=[key[name] for name in held], startangle=90, wedgeprops=edges)
         largest = max(held, key=held.__getitem__)
-        panel.set_xlabel(f"{held[largest] / total:.0%} {short(largest)}", fontsize="x-small", labelpad=0)
+        panel.set_title(f"{title}\n{held[largest] / total:.0%} {short(largest)}", fontsize="small", pad=0)
     add_key(figure, key, kind.capitalize())
     add_caption(figure, f"Each cluster's windows, by {kind}", str(settings))
     return figure

@@ -18,7 +18,7 @@ from oakgall.reports.figures.texture.matrices import draw_known_inks, draw_simil
 from oakgall.reports.figures.texture.segments import draw_segments, draw_votes
 from oakgall.reports.tables import write_csv
 
-MOST_PAGES = 24  # drawn for Fig. 2, at about two seconds each. The tables have every page
+MOST_PAGES = 12  # drawn for Fig. 2, at about two seconds each. The tables have every page
 MOST_VOTES = 4  # segments drawn for Fig. 4
 NOT_KNOWN = "(not known)"
 OWN_FILES = re.compile(

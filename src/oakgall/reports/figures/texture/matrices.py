@@ -41,6 +41,8 @@ def draw_similarities(names: Sequence[str], books: Sequence[str], table: Floats,
     figure = new_figure(max(side + 1.5 * any(books), 6.5), side + 0.8)
     panel = figure.subplots()
     _draw_matrix(panel, table, table, ".0%", rows, rows)
+    if len(rows) > MOST_WRITTEN:
+        figure.colorbar(panel.images[0], label="Similarity", shrink=0.4)
     starts = [index for index, book in enumerate(books) if not index or book != books[index - 1]]
     if any(books) and len(starts) <= MOST_NAMED:
         for start in starts[1:]:

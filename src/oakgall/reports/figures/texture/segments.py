@@ -18,7 +18,7 @@ from oakgall.reports.figures.sheet import new_figure
 from oakgall.reports.figures.texture.keys import add_caption, add_key, colours, short
 
 OUTLINE = "#005a1e"  # green, as in the paper
-WINDOW_TINT = 0.3  # opacity: the writing stays legible
+WINDOW_TINT = 0.2  # opacity: the writing stays legible
 MOST_NAMED = 20  # segments on a page: more names would hide the writing
 
 
@@ -51,7 +51,9 @@ def draw_votes(
         crop.set(xlim=(box.x, box.right), ylim=(box.bottom, box.y), xticks=[], yticks=[])
         crop.set_title(short(segment.region.name), fontsize="medium")
         extent = (0.5, settings.clusters + 0.5, len(segment.windows) + 0.5, 0.5)
-        each.imshow(segment.posteriors, "Greys", aspect="auto", vmin=0, vmax=1, extent=extent)
+        each.imshow(
+            segment.posteriors, "Greys", aspect="auto", vmin=0, vmax=1, extent=extent, interpolation="nearest"
+        )
         each.set(xlabel="Cluster", ylabel="Window")
         each.set_title("Posteriors, from 0 (white) to 1", fontsize="medium")
         bars = summed.bar(numbers, segment.votes, color=colours(settings.clusters))
@@ -68,7 +70,8 @@ def _draw_page(
     panel: Axes, picture: CapturePicture, segments: Sequence[Segment], settings: TextureSettings
 ) -> None:
     pixels = np.asarray(Image.open(io.BytesIO(picture.jpeg)))
-    panel.imshow(pixels, "gray", vmin=0, vmax=255, extent=(0, picture.width, picture.height, 0))
+    extent = (0, picture.width, picture.height, 0)
+    panel.imshow(pixels, "gray", vmin=0, vmax=255, extent=extent, interpolation="none")
     palette = colours(settings.clusters)
     tints = [palette[cluster] for segment in segments for cluster in segment.window_labels]
     panel.add_collection(
@@ -77,7 +80,7 @@ def _draw_page(
             facecolors=to_rgba_array(tints, WINDOW_TINT),
             edgecolors=tints,
             linestyles="dashed",
-            linewidths=0.5,
+            linewidths=0.7,
         ),
         autolim=False,
     )
