@@ -8,8 +8,8 @@ from .records.books import Failure as Failure
 from .records.books import Page as Page
 from .records.captures import CaptureOptions as CaptureOptions
 from .records.evaluation import Retrieval as Retrieval
-from .records.ink_types import InkTyping as InkTyping
 from .records.ink_evaluation import InkEvaluation as InkEvaluation
+from .records.ink_types import InkTyping as InkTyping
 from .records.inks import InkComparison as InkComparison
 from .records.lettrine import Lettrine as Lettrine
 from .records.lettrine import Method as Method
@@ -19,6 +19,7 @@ from .records.ornaments import Judgement as Judgement
 from .records.ornaments import Kind as Kind
 from .records.ornaments import Match as Match
 from .records.ornaments import Verdict as Verdict
+from .records.survey import InkSurvey as InkSurvey
 from .workflows.add.run import Added as Added
 from .workflows.add.run import add as add
 from .workflows.compare import Comparison as Comparison
@@ -29,6 +30,9 @@ from .workflows.evaluate import evaluate as evaluate
 from .workflows.inks.compare import compare_inks as compare_inks
 from .workflows.inks.evaluate import evaluate_inks as evaluate_inks
 from .workflows.inks.ink_type import type_inks as type_inks
+from .workflows.inks.mask import InkMask as InkMask
+from .workflows.inks.mask import mask_ink as mask_ink
+from .workflows.inks.survey import survey_inks as survey_inks
 from .workflows.inks.view import View as View
 from .workflows.inks.view import view_capture as view_capture
 from .workflows.layers import layers as layers

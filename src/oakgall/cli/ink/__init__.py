@@ -2,10 +2,12 @@
 
 import typer
 
-from oakgall.cli.ink import compare, evaluate, ink_type, view
+from oakgall.cli.ink import compare, evaluate, ink_type, mask, survey, view
 
 app = typer.Typer(help="Which ink wrote this?", no_args_is_help=True)
 app.add_typer(compare.app)
 app.add_typer(ink_type.app)
+app.add_typer(survey.app)
+app.add_typer(mask.app)
 app.add_typer(view.app)
 app.add_typer(evaluate.app)

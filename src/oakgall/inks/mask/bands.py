@@ -36,12 +36,14 @@ class Preview:
     def inside_at(self, shape: tuple[int, ...]) -> Mask:
         return _resized(self.inside, shape)
 
+    def of_reduced(self, small: Stack, factor: int) -> "Preview":
+        """Return the same findings for a copy of the capture that is `factor` times smaller."""
+        exposures = tuple(_exposure(small, one[0].exposure) for one in self.exposures)
+        return Preview(exposures, self.stroke_width / factor, self.inside)
+
 
 def preview(stack: Stack) -> Preview:
-    exposures = [
-        tuple(plane for plane in stack.planes if plane.exposure == number)
-        for number in dict.fromkeys(plane.exposure for plane in stack.planes)
-    ]
+    exposures = [_exposure(stack, one) for one in dict.fromkeys(plane.exposure for plane in stack.planes)]
     step = max(1, math.isqrt(stack.width * stack.height // PREVIEW_PIXELS))
     greys = [grey_of(exposure, step) for exposure in exposures]
     inside = outline(greys)
@@ -59,6 +61,10 @@ def grey_of(exposure: Exposure, step: int = 1) -> Floats:
         grey += plane.pixels[::step, ::step]
     grey /= len(exposure) * exposure[0].full_scale
     return grey
+
+
+def _exposure(stack: Stack, number: int) -> Exposure:
+    return tuple(plane for plane in stack.planes if plane.exposure == number)
 
 
 def _choose(reliefs: list[Relief]) -> list[int]:
@@ -96,7 +102,7 @@ def _stroke_width(exposure: Exposure, inside: Mask, step: int) -> float:
     side = max(1, WINDOW * finer // step)
     widths = []
     for at in np.linspace(0, rows.size, WINDOWS + 2).astype(int)[1:-1]:
-        window = Box(max(0, columns[at] - side // 2), max(0, rows[at] - side // 2), side, side)
+        window = Box(max(0, int(columns[at]) - side // 2), max(0, int(rows[at]) - side // 2), side, side)
         grey = grey_of(tuple(plane.crop(window.scaled(step, step)) for plane in exposure), finer)
         within = _resized(inside[window.slices], grey.shape)
         widths.append(measure_stroke_width(flattened(grey, within, width * step / finer), within))

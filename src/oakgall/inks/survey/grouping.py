@@ -1,0 +1,96 @@
+"""Keep the clusters of a leaf that the spectrum method tells apart, and look for small additions."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from oakgall.inks.spectrum.verdict import DIFFERENT_FROM, Sample, judge
+from oakgall.inks.survey.assignment import Spread
+from oakgall.inks.survey.candidates import LEAST_TILES, candidates
+from oakgall.inks.survey.field import Field
+from oakgall.records.arrays import Array
+from oakgall.records.inks import InkPair, InkVerdict
+
+# A survey picks the oddest of hundreds of places, where a verdict judges one. So the interval must clear the
+# verdict's bound by SEARCH_MARGIN / sqrt(tiles) of itself: the fewer the tiles, the more places there were.
+SEARCH_MARGIN = 2.0
+MOST_TILES = 1000  # of a group are judged and kept, in whole words; more would change no verdict
+MOST_ADDITIONS = 16  # patches that are tried on one leaf, the largest first
+STRAY_FROM = 2.0  # deviations of a group's tiles
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cluster:
+    rows: Array  # of the field
+    sample: Sample
+
+
+def find_groups(field: Field, capture: str) -> list[Cluster]:
+    """Return the groups of one leaf, the largest first. Each two are clearly different."""
+    groups = _settled([_cluster(field, rows, capture) for rows in candidates(field)], field)
+    if not groups:
+        return []
+    strays = field.sound.copy()
+    for group in groups:
+        strays &= Spread.of(field.own[group.rows]).distance(field.local) > STRAY_FROM
+    additions = [
+        patch
+        for patch in (_cluster(field, rows, capture) for rows in _largest_patches(field, strays))
+        if all(_clear(patch, group, judge(patch.sample, group.sample)) for group in groups)
+    ]
+    if not additions:
+        return groups
+    taken = np.concatenate([patch.rows for patch in additions])
+    left = [rows for group in groups if len(rows := np.setdiff1d(group.rows, taken)) >= LEAST_TILES]
+    return _settled([*(_cluster(field, rows, capture) for rows in left), *additions], field)
+
+
+def clearly_different(pair: InkPair, tiles: int) -> bool:
+    """Say whether a difference stands although it was searched for. `tiles` is the smaller side's count."""
+    bound = DIFFERENT_FROM * (1 + SEARCH_MARGIN / math.sqrt(tiles))
+    return pair.verdict is InkVerdict.DIFFERENT and pair.low is not None and pair.low > bound
+
+
+def _clear(a: Cluster, b: Cluster, pair: InkPair) -> bool:
+    return clearly_different(pair, min(len(a.rows), len(b.rows)))
+
+
+def _cluster(field: Field, rows: Array, capture: str) -> Cluster:
+    words = field.tiles.words[rows]
+    kept = np.random.default_rng(0).random(words.max() + 1)[words] < MOST_TILES / len(rows)
+    return Cluster(rows, Sample(capture, capture, field.tiles.take(rows[kept])))
+
+
+def _largest_patches(field: Field, strays: Array) -> list[Array]:
+    patches = field.patches(strays)
+    sizes = np.bincount(patches[strays])
+    largest = np.argsort(-sizes, kind="stable")[:MOST_ADDITIONS]
+    return [np.flatnonzero(patches == patch) for patch in largest if sizes[patch] >= LEAST_TILES]
+
+
+def _settled(clusters: list[Cluster], field: Field) -> list[Cluster]:
+    """Take the nearest two that are not clearly different. Join them if alike; if in doubt, give one up."""
+    clusters = [one for one in clusters if not one.sample.lack]
+    pairs: dict[tuple[Cluster, Cluster], InkPair] = {}
+    while True:
+        pairs = {
+            (a, b): pairs.get((a, b)) or judge(a.sample, b.sample)
+            for a, b in itertools.combinations(clusters, 2)
+        }
+        unclear = {both: pair.difference or 0 for both, pair in pairs.items() if not _clear(*both, pair)}
+        if not unclear:
+            return sorted(clusters, key=lambda one: -len(one.rows))
+        a, b = min(unclear, key=unclear.__getitem__)
+        if unclear[a, b] < DIFFERENT_FROM:
+            joined = _cluster(field, np.concatenate([a.rows, b.rows]), a.sample.capture)
+            clusters = [*(one for one in clusters if one not in (a, b)), joined]
+        else:
+            clusters.remove(min(a, b, key=lambda one: _worth(one, clusters, unclear)))
+
+
+def _worth(one: Cluster, clusters: list[Cluster], unclear: dict[tuple[Cluster, Cluster], float]) -> float:
+    """Weigh what can be kept along with a cluster. One ink written over another resembles both, and loses."""
+    beside = (other for other in clusters if (one, other) not in unclear and (other, one) not in unclear)
+    return sum(math.sqrt(len(other.rows)) for other in beside)

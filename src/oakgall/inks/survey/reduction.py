@@ -1,0 +1,38 @@
+"""Reduce a capture to the size that its strokes need, so that time and memory follow the writing."""
+
+import math
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import cv2
+
+from oakgall.inks.stack import Plane, Stack
+
+NARROWEST_STROKE = 4.5  # pixels: a narrower stroke has no core that is free of its blurred edges
+CHEAP_PIXELS = 5_000_000  # a smaller capture is left alone, for the sake of its thinnest notes
+MOST_PIXELS = 16_000_000  # whatever the strokes: finding them takes about 40 bytes a pixel
+
+
+def reduction_for(stack: Stack, stroke_width: float) -> int:
+    """Return how many pixels, across and down, are to be averaged into one."""
+    pixels = stack.width * stack.height
+    wanted = min(math.ceil(math.sqrt(pixels / CHEAP_PIXELS)), int(stroke_width / NARROWEST_STROKE))
+    return min(max(wanted, math.ceil(math.sqrt(pixels / MOST_PIXELS))), stack.width, stack.height)
+
+
+def reduced(stack: Stack, factor: int) -> Stack:
+    if factor == 1:
+        return stack
+    width, height = stack.width // factor, stack.height // factor
+
+    def reduce(plane: Plane) -> Plane:
+        whole_cells = plane.pixels[: height * factor, : width * factor]
+        return replace(
+            plane,
+            pixels=cv2.resize(whole_cells, (width, height), interpolation=cv2.INTER_AREA),
+            footprint=tuple((x / factor, y / factor) for x, y in plane.footprint),
+        )
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return replace(stack, planes=tuple(pool.map(reduce, stack.planes)))

@@ -1,0 +1,118 @@
+"""The map of a survey: each capture with its strokes coloured by group, and the groups' curves."""
+
+import math
+import textwrap
+
+import cv2
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Rectangle
+
+from oakgall.records.arrays import Array
+from oakgall.records.captures import CapturePicture
+from oakgall.records.survey import BLANK, UNASSIGNED, InkMap, InkSurvey
+from oakgall.reports.figures.sheet import PALETTE, new_figure
+
+WIDTH = 6.7  # inches: the text width of an A4 page
+MOST_LEAVES = 24  # more would be too small to read; those with most to show are drawn
+MOST_COLUMNS = 4
+DOUBTFUL, FURTHER = "#9a9a9a", "#000000"  # strokes of no group, and of groups beyond the palette
+PAGE_STRENGTH = 0.25  # of the photograph behind the strokes
+SMALL_GROUP = 0.05  # share of the writing, below which a group's passages are boxed, to be noticed
+
+
+def draw_survey(survey: InkSurvey) -> Figure:
+    shown = _most_telling(survey)
+    pictures = {picture.name: picture for picture in survey.captures}
+    columns = min(MOST_COLUMNS, math.ceil(math.sqrt(len(shown)))) if len(shown) != 3 else 3
+    rows = math.ceil(len(shown) / columns)
+    tallest = min(1.6, max(pictures[one.capture].height / pictures[one.capture].width for one in shown))
+    maps_height, key_height = rows * (tallest * WIDTH / columns + 0.3), 2.0
+    figure = new_figure(WIDTH, maps_height + key_height)
+    above, below = figure.subfigures(2, 1, height_ratios=(maps_height, key_height), squeeze=False).ravel()
+    panels = above.subplots(rows, columns, squeeze=False).ravel()
+    for panel in panels:
+        panel.set_axis_off()
+    for panel, leaf in zip(panels, shown, strict=False):
+        _draw_leaf(panel, leaf, pictures[leaf.capture], survey)
+    key, curves = below.subplots(1, 2, width_ratios=(2, 3))
+    _draw_key(key, survey)
+    _draw_curves(curves, survey)
+    part = f"{len(shown)} of {len(survey.maps)} captures are shown. " if len(shown) < len(survey.maps) else ""
+    note = f"{part}{' '.join(survey.notes)} oakgall, method spectrum {survey.version}."
+    below.supxlabel(textwrap.fill(note, 135), fontsize=6.5, color="0.35")
+    return figure
+
+
+def colour_of(group: int) -> str:
+    return PALETTE[group - 1] if group <= len(PALETTE) else FURTHER
+
+
+def coloured_strokes(leaf: InkMap, picture: CapturePicture) -> Array:
+    """Return the map in RGB: the strokes in their groups' colours, over a faint photograph."""
+    strokes = np.asarray(cv2.imdecode(np.frombuffer(leaf.strokes, np.uint8), cv2.IMREAD_GRAYSCALE))
+    page = np.asarray(cv2.imdecode(np.frombuffer(picture.jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+    gain = 255 * PAGE_STRENGTH / max(float(np.percentile(page, 90)), 1)
+    faint = cv2.convertScaleAbs(page, alpha=gain, beta=250 * (1 - PAGE_STRENGTH))
+    image = cv2.cvtColor(cv2.resize(faint, strokes.shape[::-1]), cv2.COLOR_GRAY2RGB)
+    colours = [DOUBTFUL if number in (BLANK, UNASSIGNED) else colour_of(number) for number in range(256)]
+    written = strokes != BLANK
+    image[written] = (255 * np.array([to_rgb(colour) for colour in colours]))[strokes[written]]
+    return image
+
+
+def _most_telling(survey: InkSurvey) -> list[InkMap]:
+    def interest(leaf: InkMap) -> tuple[bool, int]:
+        return bool(leaf.apart), sum(leaf.capture in group.captures for group in survey.groups)
+
+    chosen = {leaf.capture for leaf in sorted(survey.maps, key=interest, reverse=True)[:MOST_LEAVES]}
+    return [leaf for leaf in survey.maps if leaf.capture in chosen]
+
+
+def _draw_leaf(panel: Axes, leaf: InkMap, picture: CapturePicture, survey: InkSurvey) -> None:
+    image = coloured_strokes(leaf, picture)
+    if len(survey.maps) > MOST_COLUMNS:  # a panel is then some 600 dots wide, and every image is held at once
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    panel.imshow(image, extent=(0, picture.width, picture.height, 0))
+    small = {group.number for group in survey.groups if group.share < SMALL_GROUP}
+    for passage in survey.passages:
+        if passage.capture == leaf.capture and passage.group in small and passage.group:
+            box, colour = passage.box, colour_of(passage.group)
+            panel.add_patch(
+                Rectangle((box.x, box.y), box.width, box.height, fill=False, color=colour, lw=0.5)
+            )
+    remark = ": stands apart" if leaf.apart else ": not grouped" if leaf.cause else ""
+    panel.set_title(
+        textwrap.fill(leaf.capture + remark, 30), fontsize=8, fontweight="bold" if leaf.apart else None
+    )
+
+
+def _draw_key(panel: Axes, survey: InkSurvey) -> None:
+    named, further = survey.groups[: len(PALETTE)], survey.groups[len(PALETTE) :]
+    entries = [(colour_of(one.number), f"Group {one.number}: {one.share:.1%}") for one in named]
+    if further:
+        entries.append((FURTHER, f"Later groups: {sum(one.share for one in further):.1%}"))
+    entries.append((DOUBTFUL, "Unassigned: lines, paint, crossings, doubts"))
+    handles = [Patch(color=colour, label=label) for colour, label in entries]
+    panel.legend(handles=handles, loc="upper left", fontsize=7, frameon=False)
+    panel.set_axis_off()
+
+
+def _draw_curves(panel: Axes, survey: InkSurvey) -> None:
+    if not survey.groups:
+        panel.text(0, 1, textwrap.fill(survey.maps[0].cause, 60), fontsize=8, va="top")
+        panel.set_axis_off()
+        return
+    for group in survey.groups[: len(PALETTE)]:
+        bands = [band for band in group.curve.bands if not band.fluorescence]
+        at, colour = [band.wavelength for band in bands], colour_of(group.number)
+        panel.plot(at, [band.share for band in bands], "o-", color=colour, markersize=3, linewidth=1)
+        panel.fill_between(
+            at, [b.low for b in bands], [b.high for b in bands], color=colour, alpha=0.15, lw=0
+        )
+    panel.set_xlabel("Wavelength (nm)", fontsize=7)
+    panel.set_ylabel("Density, for a like\namount of ink", fontsize=7)
+    panel.tick_params(labelsize=7)
+    panel.spines[["top", "right"]].set_visible(False)
