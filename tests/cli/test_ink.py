@@ -8,7 +8,8 @@ from typer.testing import CliRunner
 
 from oakgall.cli.main import app
 from oakgall.collection.database import connect
-from oakgall.collection.inks import read_comparisons
+from oakgall.collection.inks import read_results
+from oakgall.records.inks import InkComparison
 from oakgall.workflows.inks.specimen import write_specimen_manuscript
 
 
@@ -37,7 +38,7 @@ def test_a_collection_keeps_one_copy_with_pictures(tables, tmp_path):
     with connect(tmp_path, create=True) as connection:
         compare(*tables, tmp_path)
         compare(*tables, tmp_path)
-        (comparison,) = read_comparisons(connection)
+        (comparison,) = read_results(connection, InkComparison)
     leaf = comparison.captures[0]
     picture = Image.open(io.BytesIO(leaf.jpeg))
     assert (leaf.width, leaf.height) == (1050, 1400)

@@ -13,8 +13,11 @@ from oakgall.errors import OakgallError
 from oakgall.geometry import Box
 from oakgall.records import inks
 from oakgall.records.books import Book, Failure, Page
+from oakgall.records.captures import Light
+from oakgall.records.ink_types import InkType, InkTyping, Seen
 from oakgall.records.ornaments import Block, Impression, Kind
 from oakgall.records.report import ReportContents
+from oakgall.records.survey import InkGroup, InkMap, InkPassage, InkSurvey
 from oakgall.reports import ornament_layout, pictures
 from oakgall.reports.html import write_report
 
@@ -83,7 +86,7 @@ def comparison(names=("text", "gloss", "blank")):
         inks.InkMethod.TEXTURE,
         3,
         inks.Unit.REGION,
-        inks.TextureSettings(inks.Light(940), window=9, levels=32, clusters=6),
+        inks.TextureSettings(Light(940), window=9, levels=32, clusters=6),
         (inks.CapturePicture("leaf", 1000, 500, jpeg(0)),),
         tuple(regions),
         (*profiles, inks.InkProfile(names[-1], 0, (), "it holds no writing")),
@@ -167,6 +170,40 @@ def test_inks_show_regions_similarities_and_settings(report):
         "out: torn.tif",
     ):
         assert words in section.text
+
+
+def test_every_kind_of_ink_result_stands_beside_its_shelfmark_and_date(report):
+    leaf = replace(comparison().captures[0], book="psalter", page="12r")
+    region = inks.Region(MARKUP, "leaf", Box(0, 0, 9, 9), polygon=((0, 0), (9, 0), (4.5, 9)))
+    bands = (inks.BandDensity(f"{nm} nm", nm, False, 400 / nm, 0.5, 0.4, 0.6) for nm in (500, 940))
+    curve, strokes = inks.InkCurve(MARKUP, 12, tuple(bands)), io.BytesIO()
+    Image.fromarray(np.array([[0, 1, 255]], np.uint8)).save(strokes, "PNG")
+    pair = inks.InkPair(MARKUP, "b", 0.1, inks.InkVerdict.DIFFERENT, "Redder.", 6.2, 5.1, 7.3)
+    regions, curves = (region, replace(region, name="b")), (curve, replace(curve, name="b"))
+    compared = inks.InkComparison(
+        inks.InkMethod.SPECTRUM, 1, inks.Unit.REGION, None, (leaf,), regions, (), (pair,), curves=curves
+    )
+    maps, groups = (
+        (InkMap("leaf", strokes.getvalue(), 1, 0.5, apart="Its ink is redder."),),
+        (InkGroup(1, 1, ("leaf",), curve),),
+    )
+    contents = replace(
+        EMPTY,
+        books=[Book("psalter", shelfmark="MS 165", date="[ca. 1120]")],
+        ink_comparisons=[compared],
+        ink_surveys=[InkSurvey((leaf,), maps, groups, (InkPassage("leaf", Box(1, 2, 3, 4), 1),), (), (), 1)],
+        ink_typings=[
+            InkTyping(1, (leaf,), (region,), (InkType(MARKUP, Seen.FADES, "Gone.", curve, ("a dye",)),))
+        ],
+    )
+    section = report(contents).part("inks")
+    assert section.text.count("psalter, 12r · MS 165 · [ca. 1120]") == 3
+    for words in ("6.2 (5.1 to 7.3)", "leaf stands apart. Its ink is redder.", "leaf · 1,2,3,4", "a dye"):
+        assert words in section.text
+    assert "0,0 9,0 4.5,9" in section.values("points")
+    assert "script" not in section.tags
+    coloured = np.asarray(Image.open(io.BytesIO(section.jpegs[1])).convert("RGBA"))
+    assert coloured[0, :, 3].tolist() == [0, 255, 255]
 
 
 def test_whole_captures_can_be_compared(report):

@@ -118,7 +118,7 @@ def test_white_and_dark_frames_undo_uneven_light_and_keep_clipping(leaf):
     folder = leaf(f_940nm=page)
     (plane,) = load(folder, white=frames, dark=frames).planes
     assert np.argwhere(~plane.usable()).tolist() == [[5, 5]]
-    assert plane.pixels[10:, 10:-10] == pytest.approx(photograph(0.7)[10:, 10:-10], rel=0.015)
+    np.testing.assert_allclose(plane.pixels[10:, 10:-10], photograph(0.7)[10:, 10:-10], rtol=0.015)
     with pytest.raises(InputError, match="white frame is burnt out"):
         load(folder, white=frames / "burnt.tif")
 
@@ -129,7 +129,9 @@ def test_twelve_bits_in_sixteen_clip_at_their_own_top(leaf):
 
 
 def test_a_frame_of_a_file_is_a_band_only_when_the_table_says_which(tmp_path):
-    tifffile.imwrite(tmp_path / "all.tif", [photograph(0.7), photograph(0.2)], photometric="minisblack")
+    tifffile.imwrite(
+        tmp_path / "all.tif", np.stack([photograph(0.7), photograph(0.2)]), photometric="minisblack"
+    )
     (tmp_path / "bands.csv").write_text("capture,file,nm,frame\nf,all.tif,500,1\nf,all.tif,940,2\n")
     assert np.array_equal(load("f", bands=tmp_path / "bands.csv").planes[1].pixels, photograph(0.2))
     with pytest.raises(InputError, match="holds 2 images"):

@@ -1,105 +1,110 @@
-"""Keep ink comparisons, and read them back whole."""
+"""Keep ink results, and read them back whole, with each capture at its book and page."""
 
 import hashlib
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, astuple
-from sqlite3 import Connection
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from sqlite3 import Connection, Row
+from typing import TypeAlias, TypeVar
 
-from oakgall.geometry import Box
-from oakgall.records.books import Failure
-from oakgall.records.captures import Band, CapturePicture, Light, Region
-from oakgall.records.inks import (
-    InkComparison,
-    InkMethod,
-    InkPair,
-    InkProfile,
-    InkVerdict,
-    TextureSettings,
-    Unit,
-)
+import numpy as np
+from cattrs.preconf.json import make_converter
+
+from oakgall.records.captures import Band, CapturePicture
+from oakgall.records.ink_types import InkTyping
+from oakgall.records.inks import InkComparison
+from oakgall.records.survey import InkSurvey
+
+InkResult: TypeAlias = InkComparison | InkSurvey | InkTyping
+Kept = TypeVar("Kept", InkComparison, InkSurvey, InkTyping)
+
+_KINDS = {InkComparison: "comparison", InkSurvey: "survey", InkTyping: "type"}
+_converter = make_converter()
 
 
-def keep_comparison(connection: Connection, comparison: InkComparison) -> None:
-    """Store a comparison in place of any earlier answer to the same question. Call it in a transaction."""
-    question = _question(comparison)
-    connection.execute("DELETE FROM ink_comparisons WHERE question = ?", (question,))
-    settings, failures = _json(comparison.settings), _json(comparison.failures)
+def keep_result(connection: Connection, result: InkResult, digests: Mapping[str, str]) -> None:
+    """Store a result in place of any earlier answer to the same question. Call it in a transaction.
+
+    `digests` has the SHA-256 of each band's source.
+    """
+    question = _question(result, digests)
+    connection.execute("DELETE FROM ink_results WHERE question = ?", (question,))
     number = connection.execute(
-        "INSERT INTO ink_comparisons (question, method, version, unit, settings, failures)"
-        " VALUES (?, ?, ?, ?, ?, ?)",
-        (question, comparison.method, comparison.version, comparison.by, settings, failures),
+        "INSERT INTO ink_results (kind, question, record) VALUES (?, ?, ?)",
+        (_KINDS[type(result)], question, _json(replace(result, captures=()))),
     ).lastrowid
-    connection.executemany(
-        "INSERT INTO ink_captures VALUES (?, ?, ?, ?, ?, ?)",
-        [(number, c.name, c.width, c.height, c.jpeg, _json(c.bands)) for c in comparison.captures],
-    )
-    connection.executemany(
-        "INSERT INTO ink_regions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [(number, r.name, r.capture, *astuple(r.box), _json(r.other)) for r in comparison.regions],
-    )
-    connection.executemany(
-        "INSERT INTO ink_profiles VALUES (?, ?, ?, ?, ?)",
-        [(number, p.name, p.windows, _json(p.shares), p.cause) for p in comparison.profiles],
-    )
-    connection.executemany(
-        "INSERT INTO ink_pairs VALUES (?, ?, ?, ?, ?, ?)",
-        [(number, p.a, p.b, p.similarity, p.verdict, p.reason) for p in comparison.pairs],
-    )
+    for one in result.captures:
+        capture = connection.execute(
+            "INSERT INTO ink_captures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            (number, one.name, one.width, one.height, one.book, one.page, one.jpeg),
+        ).lastrowid
+        connection.executemany(
+            "INSERT INTO ink_bands VALUES (NULL, ?, ?, ?, ?)",
+            [(capture, digests[band.source], band.frame or 0, _json(band)) for band in one.bands],
+        )
 
 
-def _question(comparison: InkComparison) -> str:
-    """Digest what was asked. Captures count by their pictures, so moving the files changes nothing."""
-    settings = comparison.settings
-    asked = (
-        comparison.method,
-        comparison.by,
-        str(settings.band),
-        settings.clusters if settings.clusters_fixed else None,
-        sorted((c.name, hashlib.sha256(c.jpeg).hexdigest()) for c in comparison.captures),
-        sorted((r.capture, str(r.box)) for r in comparison.regions),
+def _question(result: InkResult, digests: Mapping[str, str]) -> str:
+    """Digest what was asked. Bands count by their content, so moving the files changes nothing."""
+    bands = sorted(
+        (
+            one.name,
+            digests[band.source],
+            str(band.light),
+            band.frame or 0,
+            band.linear,
+            bool(band.white or band.dark),
+        )
+        for one in result.captures
+        for band in one.bands
     )
+    asked: list[object] = [_KINDS[type(result)], bands]
+    if not isinstance(result, InkSurvey):
+        asked.append(sorted((one.capture, str(one.box), one.polygon) for one in result.regions))
+    if isinstance(result, InkComparison):
+        asked += [result.method, result.by]
+        if settings := result.settings:
+            asked += [str(settings.band), settings.colour, settings.clusters_fixed and settings.clusters]
     return hashlib.sha256(_json(asked).encode()).hexdigest()
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, default=asdict)
+    return _converter.dumps(value, default=np.generic.item)
 
 
-def read_comparisons(connection: Connection) -> list[InkComparison]:
-    """Return every comparison that is kept, oldest first."""
-    query = "SELECT id, method, version, unit, settings, failures FROM ink_comparisons ORDER BY id"
-    return [_comparison(connection, row) for row in connection.execute(query).fetchall()]
+def read_results(connection: Connection, kind: type[Kept]) -> list[Kept]:
+    """Return every result of one kind that is kept, oldest first."""
+    query = "SELECT id, record FROM ink_results WHERE kind = ? ORDER BY id"
+    return [
+        replace(_converter.loads(record, kind), captures=_captures(connection, number))
+        for number, record in connection.execute(query, (_KINDS[kind],)).fetchall()
+    ]
 
 
-def _comparison(connection: Connection, row: Sequence[Any]) -> InkComparison:
-    number, method, version, unit, settings, failures = row
-
-    def rows(select: str) -> list[Any]:
-        return connection.execute(f"{select} WHERE comparison = ? ORDER BY rowid", (number,)).fetchall()
-
-    captures = rows("SELECT name, width, height, jpeg, bands FROM ink_captures")
-    regions = rows("SELECT name, capture, x, y, width, height, other FROM ink_regions")
-    profiles = rows("SELECT name, windows, shares, cause FROM ink_profiles")
-    pairs = rows("SELECT a, b, similarity, verdict, reason FROM ink_pairs")
-    return InkComparison(
-        InkMethod(method),
-        version,
-        Unit(unit),
-        _settings(settings),
-        tuple(CapturePicture(name, w, h, jpeg, _bands(bands)) for name, w, h, jpeg, bands in captures),
-        tuple(Region(name, capture, Box(*box), json.loads(other)) for name, capture, *box, other in regions),
-        tuple(InkProfile(name, count, tuple(json.loads(p)), cause) for name, count, p, cause in profiles),
-        tuple(InkPair(a, b, score, InkVerdict(verdict), reason) for a, b, score, verdict, reason in pairs),
-        tuple(Failure(**failure) for failure in json.loads(failures)),
-    )
+def _captures(connection: Connection, result: int) -> tuple[CapturePicture, ...]:
+    pictures = []
+    for row in connection.execute(
+        "SELECT * FROM ink_captures WHERE result = ? ORDER BY id", (result,)
+    ).fetchall():
+        stored = connection.execute("SELECT band FROM ink_bands WHERE capture = ? ORDER BY id", (row["id"],))
+        bands = tuple(_converter.loads(band, Band) for (band,) in stored)
+        book, page = _place(connection, row)
+        pictures.append(
+            CapturePicture(row["name"], row["width"], row["height"], row["jpeg"], bands, book, page)
+        )
+    return tuple(pictures)
 
 
-def _settings(text: str) -> TextureSettings:
-    fields = json.loads(text)
-    return TextureSettings(Light(**fields.pop("band")), **fields)
-
-
-def _bands(text: str) -> tuple[Band, ...]:
-    return tuple(Band(band["source"], Light(**band["light"]), band["other"]) for band in json.loads(text))
+def _place(connection: Connection, capture: Row) -> tuple[str, str]:
+    """Return the book and page that were named, or else those whose image is one of the bands."""
+    book, page = capture["book"], capture["page"]
+    found = connection.execute(
+        """SELECT ink_bands.id, books.name, pages.label FROM ink_bands
+        JOIN pages USING (digest, frame) JOIN books ON books.id = pages.book
+        WHERE capture = ? AND ? IN ('', books.name) ORDER BY ink_bands.id""",
+        (capture["id"], book),
+    ).fetchall()
+    # An image that is in two books, or twice in one, does not say which is meant.
+    if page or len({name for _, name, _ in found}) != 1:
+        return book, page
+    labels = {label for band, _, label in found if band == found[0][0]}
+    return found[0][1], labels.pop() if len(labels) == 1 else ""

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from oakgall.records.books import Book
+from oakgall.records.ink_types import InkTyping
 from oakgall.records.inks import InkComparison
 from oakgall.records.ornaments import Block
+from oakgall.records.survey import InkSurvey
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,3 +21,5 @@ class ReportContents:
     blocks: Sequence[Block] = ()
     pictures: Mapping[int, bytes] = field(default_factory=dict)  # a JPEG by impression id; each is read once
     ink_comparisons: Sequence[InkComparison] = ()
+    ink_surveys: Sequence[InkSurvey] = ()
+    ink_typings: Sequence[InkTyping] = ()

@@ -6,7 +6,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from oakgall.errors import OakgallError
 from oakgall.records.report import ReportContents
-from oakgall.reports.ink_layout import lay_out_inks
+from oakgall.reports.ink_drawings import chart_of, colour_of, strokes_address
+from oakgall.reports.ink_layout import lay_out_inks, leaf_size, numbered
 from oakgall.reports.ornament_layout import lay_out_ornaments
 from oakgall.reports.pictures import Pictures, data_address
 
@@ -19,7 +20,9 @@ def write_report(contents: ReportContents, path: Path) -> None:
     context = {
         "contents": contents,
         "ornaments": ornaments,
-        "inks": [lay_out_inks(comparison) for comparison in contents.ink_comparisons],
+        "inks": [*contents.ink_surveys, *contents.ink_typings, *contents.ink_comparisons],
+        "leaf_size": leaf_size(contents),
+        "comparisons": [lay_out_inks(comparison) for comparison in contents.ink_comparisons],
         "pictures": Pictures(contents.pictures, ornaments.impressions, ornaments.faced),
     }
     pieces = _environment().get_template("report.html").generate(context)
@@ -46,6 +49,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(counted=_counted, data_address=data_address, file_name=_file_name)
+    environment.filters.update(chart_of=chart_of, colour_of=colour_of, numbered=numbered)
+    environment.filters.update(strokes_address=strokes_address)
     return environment
 
 

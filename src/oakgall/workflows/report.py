@@ -8,11 +8,14 @@ from oakgall.collection.blocks import blocks_of
 from oakgall.collection.books import read_books
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.impressions import read_impressions
-from oakgall.collection.inks import read_comparisons
+from oakgall.collection.inks import read_results
 from oakgall.collection.pages import detector_versions, read_pages
 from oakgall.collection.pictures import Jpegs
 from oakgall.collection.verdicts import verdict_methods
+from oakgall.records.ink_types import InkTyping
+from oakgall.records.inks import InkComparison
 from oakgall.records.report import ReportContents
+from oakgall.records.survey import InkSurvey
 from oakgall.reports.html import write_report
 from oakgall.workflows.paths import DEFAULT_COLLECTION, DEFAULT_REPORT, Location
 
@@ -20,7 +23,7 @@ from oakgall.workflows.paths import DEFAULT_COLLECTION, DEFAULT_REPORT, Location
 def report(
     output: Location = DEFAULT_REPORT, *, collection: Location = DEFAULT_COLLECTION, title: str | None = None
 ) -> Path:
-    """Write the blocks, the books that share them and the ink comparisons. Return the file's full path."""
+    """Write the blocks, the books that share them and the ink results. Return the file's full path."""
     folder, path = Path(collection), Path(output).absolute()
     with connect(folder) as connection, snapshot(connection):
         books = read_books(connection)
@@ -34,7 +37,9 @@ def report(
             page_counts=Counter(page.book for page in read_pages(connection)),
             blocks=blocks_of(read_impressions(connection)),
             pictures=Jpegs(connection),
-            ink_comparisons=read_comparisons(connection),
+            ink_comparisons=read_results(connection, InkComparison),
+            ink_surveys=read_results(connection, InkSurvey),
+            ink_typings=read_results(connection, InkTyping),
         )
         write_report(contents, path)
     return path

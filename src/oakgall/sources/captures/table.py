@@ -1,6 +1,7 @@
 """bands.csv: which images show each page, and in what light."""
 
 import os
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def _frame(row: Row) -> int | None:
 
 
 def _light(row: Row, file: Path) -> Light:
-    text, kind = row.text("wavelength_nm"), row.text("kind").casefold()
+    text, kind = row.text("wavelength_nm"), unicodedata.normalize("NFKC", row.text("kind")).casefold()
     if text:
         light = parse_light(text) or (
             None if "-" in text else parse_light(f"{row.number('wavelength_nm'):.2f}")

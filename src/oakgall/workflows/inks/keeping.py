@@ -1,23 +1,32 @@
 """Keep an ink result in a collection, for the report."""
 
+import hashlib
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from oakgall.collection import database
-from oakgall.collection.inks import keep_comparison
-from oakgall.records.captures import CapturePicture
-from oakgall.records.inks import InkComparison
+
+if TYPE_CHECKING:
+    from oakgall.collection.inks import InkResult
 
 
-class InkResult(Protocol):
-    """A frozen dataclass from `oakgall.records`, with a picture of each capture that it is about."""
-
-    @property
-    def captures(self) -> tuple[CapturePicture, ...]: ...
-
-
-def keep(collection: Path | None, result: InkResult) -> None:
+def keep(collection: Path | str | None, result: "InkResult") -> None:
     """Store the result if the collection exists, in place of an earlier answer to the same question."""
-    if collection is not None and database.exists(collection) and isinstance(result, InkComparison):
-        with database.connect(collection) as connection, database.transaction(connection):
-            keep_comparison(connection, result)
+    if collection is None or not database.exists(Path(collection)):
+        return
+    from oakgall.collection.inks import keep_result
+
+    sources = {band.source for capture in result.captures for band in capture.bands}
+    digests = {source: _digest(Path(source)) for source in sources}
+    with database.connect(Path(collection)) as connection, database.transaction(connection):
+        keep_result(connection, result, digests)
+
+
+def _digest(file: Path) -> str:
+    if not file.is_file():  # the result already names it among its failures
+        return ""
+    try:
+        with file.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except PermissionError:
+        return ""

@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from oakgall.collection.database import connect, transaction
+from oakgall.collection.inks import keep_result, read_results
+from oakgall.geometry import Box
+from oakgall.records.books import Failure
+from oakgall.records.captures import SOME_INFRARED, Band, CapturePicture, Light, Region
+from oakgall.records.ink_types import InkType, InkTyping, Seen
+from oakgall.records.inks import BandDensity, InkComparison, InkCurve, InkMethod, InkPair, InkVerdict, Unit
+from oakgall.records.survey import InkGroup, InkMap, InkPassage, InkSurvey
+from oakgall.records.texture import InkProfile, TextureSettings
+
+DIGESTS = {"/scans/1r.tif": "a", "/moved/1r.tif": "a", "/scans/ir.tif": "b", "/scans/2r.tif": "c"}
+BANDS = (Band("/scans/1r.tif", Light(), {"lens": "60 mm"}), Band("/scans/ir.tif", SOME_INFRARED, frame=1))
+LEAF = CapturePicture("1r", 600, 900, b"\xff\xd8", BANDS)
+REGIONS = (
+    Region("text", "1r", Box(1, 2, 300, 400), {"hand": "Æ"}),
+    Region("d'or", "1r", Box(400, 2, 90, 90), polygon=((400, 2), (490, 2), (450.5, 92))),
+)
+CURVE = InkCurve("text", np.int64(12), (BandDensity("red", 610, False, np.float32(0.5), 1, 0.9, 1),))
+PAIRS = (InkPair("text", "d'or", None, InkVerdict.INCONCLUSIVE, "Blank."),)
+TEXTURE = InkComparison(
+    InkMethod.TEXTURE,
+    1,
+    Unit.REGION,
+    TextureSettings(Light(940), 64, 64, 2),
+    (LEAF,),
+    REGIONS,
+    (InkProfile("text", 12, (0.25, 0.75)), InkProfile("d'or", 0, (), "Blank.")),
+    PAIRS,
+    (Failure("/scans/1v.tif", "It is damaged."),),
+)
+SPECTRUM = replace(TEXTURE, method=InkMethod.SPECTRUM, settings=None, profiles=(), curves=(CURVE,))
+TYPING = InkTyping(1, (LEAF,), REGIONS, (InkType("text", Seen.FADES, "Gone.", CURVE, ("iron-gall",)),))
+SURVEY = InkSurvey(
+    (LEAF,),
+    (InkMap("1r", b"\x89PNG", 1, 0.1),),
+    (InkGroup(1, 1.0, ("1r",), CURVE),),
+    (InkPassage("1r", Box(1, 2, 3, 4), None),),
+    PAIRS,
+    ("Colour only.",),
+    1,
+)
+
+
+@pytest.fixture
+def connection(tmp_path):
+    with connect(tmp_path, create=True) as connection:
+        yield connection
+
+
+def kept(connection, *results):
+    for result in results:
+        with transaction(connection):
+            keep_result(connection, result, DIGESTS)
+    found = [one for kind in (InkComparison, InkSurvey, InkTyping) for one in read_results(connection, kind)]
+    assert connection.execute("SELECT count(*) FROM ink_captures").fetchone()[0] == len(found)
+    return found
+
+
+def test_every_kind_of_result_comes_back_whole(connection):
+    assert kept(connection, TEXTURE, SPECTRUM, SURVEY, TYPING) == [TEXTURE, SPECTRUM, SURVEY, TYPING]
+
+
+def test_asking_again_replaces_the_answer_even_if_the_files_moved(connection):
+    moved = replace(LEAF, bands=(Band("/moved/1r.tif", Light()), BANDS[1]))
+    again = replace(TEXTURE, version=2, captures=(moved,))
+    assert kept(connection, TEXTURE, again) == [again]
+
+
+def test_another_band_k_region_or_leaf_is_another_comparison(connection):
+    comparisons = [
+        TEXTURE,
+        replace(TEXTURE, settings=TextureSettings(Light(850), 64, 64, 2)),
+        replace(TEXTURE, settings=TextureSettings(Light(940), 64, 64, 2, clusters_fixed=True)),
+        replace(TEXTURE, regions=(REGIONS[0], replace(REGIONS[1], polygon=()))),
+        replace(TEXTURE, captures=(replace(LEAF, bands=(Band("/scans/2r.tif", Light()),)),)),
+    ]
+    assert kept(connection, *comparisons) == comparisons
+
+
+@pytest.mark.parametrize(
+    ("holders", "named", "place"),
+    [
+        (["psalter"], ("", ""), ("psalter", "f1r")),
+        (["psalter"], ("hours", "3v"), ("hours", "3v")),
+        (["psalter", "hours"], ("", ""), ("", "")),
+        (["psalter", "hours"], ("hours", ""), ("hours", "f1r")),
+    ],
+)
+def test_a_capture_is_at_the_page_named_or_the_one_with_its_content(connection, holders, named, place):
+    kept(connection, replace(SURVEY, captures=(replace(LEAF, book=named[0], page=named[1]),)))
+    for number, book in enumerate(holders):
+        connection.execute("INSERT INTO books (id, name) VALUES (?, ?)", (number, book))
+        connection.execute(
+            "INSERT INTO pages (book, position, label, source, frame, digest, is_crop)"
+            " VALUES (?, 0, 'f1r', '/elsewhere.tif', 0, 'a', 0)",
+            (number,),
+        )
+    (capture,) = kept(connection)[0].captures
+    assert (capture.book, capture.page) == place
