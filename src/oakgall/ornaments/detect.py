@@ -30,8 +30,8 @@ OPENING_SHAPES = (1.0, 2.0)  # width over height: two upright pages, each from a
 SLIVER = 0.1  # of the scan's width. No labelled ornament of the training books is so narrow and cut off
 FAINTEST_PRINT = 0.35  # of the page's ink, below which it is show-through. The palest real label has 0.58
 
-# Two probabilities. Of 30 ornaments of held-out books, each scanned in three ways, these find 87 with no false
-# box. A level of 0.6 adds 2 false boxes, a confidence of 0.7 adds 3, and one of 0.9 finds only 84.
+# Two probabilities. Of 30 ornaments of held-out books, each scanned in three ways, these find 87 with no
+# false box. A level of 0.6 adds 2 false boxes, a confidence of 0.7 adds 3, and one of 0.9 finds only 84.
 CORE_LEVEL = 0.4
 MIN_CONFIDENCE = 0.85  # for the 70th percentile of a core, whose rim is always doubtful
 MIN_CORE_CELLS = 6  # half the core of the smallest initial in training, which is 24 pixels across
