@@ -17,8 +17,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # training/ is not installed
 
-from oakgall.ornaments.detect import classify_crop, detect_ornaments, resized
-from oakgall.ornaments.detect_network import Network, shipped_network
+from oakgall.ornaments.detection.detect import classify_crop, detect_ornaments, resized
+from oakgall.ornaments.detection.network import Network, shipped_network
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Detection, Kind
 from training.detector.labelled import (

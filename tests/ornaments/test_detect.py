@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detect import (
+from oakgall.ornaments.detection.detect import (
     checked_against_the_ink,
     classify_crop,
     detect_ornaments,
@@ -17,8 +17,8 @@ from oakgall.ornaments.detect import (
     in_reading_order,
     likeliest_kind,
 )
-from oakgall.ornaments.detect_network import KINDS, Reading, input_planes
-from oakgall.ornaments.detect_pieces import as_blocks
+from oakgall.ornaments.detection.network import KINDS, Reading, input_planes
+from oakgall.ornaments.detection.pieces import as_blocks
 from oakgall.records.ornaments import Detection, Kind
 from oakgall.specimens.printed import make_library
 

@@ -79,6 +79,6 @@ def test_layers_draws_blank_paper_and_refuses_a_bad_name_for_the_figure(tmp_path
     Image.new("L", (90, 60), 220).save(image)
     lettrine = oakgall.layers(image, figure=tmp_path / "layers.pdf")
     assert [len(one.layer.axes) for one in lettrine.layers[-3:]] == [1, 0, 0]
-    for figure, message in ((image, "written over"), (tmp_path / "layers.doc", "End it with")):
+    for figure, message in ((image, "another name"), (tmp_path / "layers.doc", "End it with")):
         with pytest.raises(oakgall.UsageError, match=message):
             oakgall.layers(image, figure=figure)

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detect_network import CORE_CELL, CORE_INSET, KIND_CELL, KINDS, input_planes
+from oakgall.ornaments.detection.network import CORE_CELL, CORE_INSET, KIND_CELL, KINDS, input_planes
 from oakgall.records.arrays import Array
 from training.detector.network import Detector
 from training.detector.sheet import Sheet

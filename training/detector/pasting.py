@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detect import PAGE_SIZE, resized
+from oakgall.ornaments.detection.detect import PAGE_SIZE, resized
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Kind
 from training.detector.blocks import in_a_row

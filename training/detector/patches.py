@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detect import CROP_SIZE, resized
+from oakgall.ornaments.detection.detect import CROP_SIZE, resized
 from oakgall.records.ornaments import Kind
 from training.detector import blocks, clutter, lettering, recut
 from training.detector.labelled import Label

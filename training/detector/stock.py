@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detect import PAGE_SIZE, resized
+from oakgall.ornaments.detection.detect import PAGE_SIZE, resized
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Kind
 from training.detector.labelled import Label, books_in_fold, labelled_crops, labelled_pages, read_grey

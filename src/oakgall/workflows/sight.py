@@ -5,7 +5,7 @@ from pathlib import Path
 
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
-from oakgall.ornaments import detect
+from oakgall.ornaments.detection import detect
 from oakgall.ornaments.matching.picture import MAX_SIZE, MIN_SIDE, encode_picture, with_margin
 from oakgall.records.ornaments import PageAnalysis, Sighting
 from oakgall.sources.images import GreyImage, read_grey
@@ -14,6 +14,7 @@ from oakgall.sources.images import GreyImage, read_grey
 def sight_page(path: Path, frame: int = 0) -> PageAnalysis:
     """Return the ornaments on a page. It is decoded no more finely than each step needs."""
     image = read_grey(path, frame, at_least=detect.PAGE_SIZE)
+    image = _at_least(detect.PAGE_SIZE * math.sqrt(detect.pages_in(image.pixels)), image, path, frame)
     rows, columns = image.pixels.shape
     found = detect.detect_ornaments(image.pixels)
     whole = _whole(image)
@@ -54,7 +55,12 @@ def _whole(image: GreyImage) -> Box:
 def _fine_enough(image: GreyImage, path: Path, frame: int, crops: list[Box]) -> GreyImage:
     """Return the image, decoded again if these crops need more of its pixels."""
     needed = _whole(image).size * max((min(1, MAX_SIZE / crop.size) for crop in crops), default=0)
-    return image if math.sqrt(image.pixels.size) >= needed else read_grey(path, frame, at_least=needed)
+    return _at_least(needed, image, path, frame)
+
+
+def _at_least(size: float, image: GreyImage, path: Path, frame: int) -> GreyImage:
+    enough = math.sqrt(image.pixels.size) >= min(size, _whole(image).size)
+    return image if enough else read_grey(path, frame, at_least=size)
 
 
 def _picture(image: GreyImage, box: Box) -> bytes:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from oakgall.ornaments.detect import classify_crop
+from oakgall.ornaments.detection.detect import classify_crop
 from oakgall.ornaments.matching import crossing, cuts, likeness, pieces
 from oakgall.ornaments.matching.align import COARSE, align, find_trim
 from oakgall.ornaments.matching.picture import WHOLE, Part

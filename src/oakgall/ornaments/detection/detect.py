@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detect_network import (
+from oakgall.ornaments.detection.network import (
     CORE_CELL,
     CORE_INSET,
     KINDS,
@@ -17,7 +17,7 @@ from oakgall.ornaments.detect_network import (
     input_planes,
     shipped_network,
 )
-from oakgall.ornaments.detect_pieces import as_blocks
+from oakgall.ornaments.detection.pieces import as_blocks
 from oakgall.records.arrays import Array, Grey, Mask
 from oakgall.records.ornaments import Detection, Kind
 
