@@ -8,7 +8,7 @@ are asked for the hand.
 import argparse
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from oakgall.workflows.inks.texture import compare_sampled
 from oakgall.workflows.progress import silent
 
 IMAGE = Box(0, 0, 480, 480)  # four of the paper's windows
+HANDS = 30
 INFRARED = 850  # nm
 LETTER_HEIGHTS = (20, 32)  # pixels
 
@@ -45,19 +46,17 @@ INKS = (
 
 
 def write_specimens(
-    folder: Path, hands: int, amount: float, rng: Generator
+    folder: Path, scribes: Sequence[Hand], rng: Generator
 ) -> Iterator[tuple[Capture, Region]]:
-    scribes = [Hand.random(rng, rng.uniform(*LETTER_HEIGHTS), cursive=bool(n % 2)) for n in range(hands)]
     for ink in INKS:
         for number, hand in enumerate(scribes, 1):
             name = f"{ink.name} {number}"
             leaf = write_leaf(IMAGE.width, IMAGE.height, [Passage(name, IMAGE, ink, hand)], rng, stains=0)
-            leaf = replace(leaf, amounts=(leaf.amounts[0] * rng.uniform(1 - amount, 1 + amount),))
             colour, infrared = folder / f"{name}.tif", folder / f"{name} infrared.tif"
             tifffile.imwrite(colour, colour_scan(leaf, rng), photometric="rgb")
             tifffile.imwrite(infrared, photograph(leaf, INFRARED, rng))
             capture = Capture(name, (Band(str(colour), Light()), Band(str(infrared), Light(INFRARED))))
-            yield capture, Region(name, name, IMAGE, {"ink": ink.name, "hand": str(number)})
+            yield capture, Region(name, name, IMAGE, {"ink": ink.name, "hand": str(scribes.index(hand))})
 
 
 def summary(comparison: InkComparison) -> str:
@@ -66,31 +65,30 @@ def summary(comparison: InkComparison) -> str:
     hands = evaluate_comparison(replace(comparison, regions=relabelled))
     distances = np.array(inks.distances, float)
     others = np.where(np.eye(len(distances), dtype=bool), np.inf, distances).min(axis=1)
+    control = "" if hands.auc is None else f"; AUC for the hand {hands.auc:.3f}"
     return (
-        f"{comparison.settings}\n"
-        f"  ink: {inks.right} of {len(inks.regions)} right, AUC {inks.auc:.3f}; "
-        f"{(distances.diagonal() < others).sum()} of {len(INKS)} inks are nearest to themselves\n"
-        f"  hand: {hands.right} right, AUC {hands.auc:.3f}"
+        f"{comparison.settings}\n  {inks.right} of {len(inks.regions)} right; AUC {inks.auc:.3f}; "
+        f"{(distances.diagonal() < others).sum()} of {len(INKS)} inks are nearest to themselves{control}"
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hands", type=int, default=30)
-    parser.add_argument("--amount", type=float, default=0, help="vary each image's ink by up to this share")
+    parser.add_argument("--one-hand", action="store_true", help="one hand and pen write every image")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--figures", type=Path, help="a folder for the figures of the first run")
     options = parser.parse_args()
     if options.figures:
         options.figures.mkdir(parents=True, exist_ok=True)
 
+    rng = np.random.default_rng(options.seed)
+    scribes = [Hand.random(rng, rng.uniform(*LETTER_HEIGHTS), cursive=bool(n % 2)) for n in range(HANDS)]
+    if options.one_hand:
+        scribes = scribes[:1] * HANDS
     with tempfile.TemporaryDirectory() as scratch:
-        rng = np.random.default_rng(options.seed)
-        captures, regions = zip(
-            *write_specimens(Path(scratch), options.hands, options.amount, rng), strict=True
-        )
+        captures, regions = zip(*write_specimens(Path(scratch), scribes, rng), strict=True)
         sampled = sample_captures(captures, regions, silent)
-    print(f"Synthetic: {len(INKS)} inks, {options.hands} hands, ink varied by {options.amount:.0%}")
+    print(f"Synthetic. Inks: {len(INKS)}; hands: {len(set(scribes))}; images: {len(captures)}")
     print(summary(compare_sampled(sampled, Unit.REGION, clusters=len(INKS), folder=options.figures)))
     print(summary(compare_sampled(sampled, Unit.REGION)))
     print(summary(compare_sampled(sampled, Unit.REGION, clusters=len(INKS), colour=True)))

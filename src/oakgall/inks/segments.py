@@ -18,6 +18,7 @@ LEAST_MARKS = 3
 TALLEST_LETTER = 0.8  # of the side
 MOST_IN_TALL_MARKS = 0.25  # share of the ink
 LEAST_SPREAD = 0.6  # share of a 4 x 4 grid's cells that hold ink
+SPARSEST = 0.5  # of the ink in the page's median square: what has less is a flourish or a line's end
 
 
 def find_segments(ink: Mask) -> list[Box]:
@@ -25,7 +26,9 @@ def find_segments(ink: Mask) -> list[Box]:
     side = next((side for side in SIDES if side * LEAST_ACROSS <= math.sqrt(ink.size)), SIDES[-1])
     rows, columns = (range(length % side // 2, length - side + 1, side) for length in ink.shape)
     squares = (Box(x, y, side, side) for y, x in itertools.product(rows, columns))
-    return [box for box in squares if _looks_like_letters(ink[box.slices])]
+    shares = {box: ink[box.slices].mean() for box in squares if _looks_like_letters(ink[box.slices])}
+    sparsest = SPARSEST * np.median(list(shares.values())) if shares else 0
+    return [box for box, share in shares.items() if share >= sparsest]
 
 
 def _looks_like_letters(ink: Mask) -> bool:

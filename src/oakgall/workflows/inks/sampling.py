@@ -13,9 +13,9 @@ from oakgall.inks.stack import Stack
 from oakgall.records.books import Failure
 from oakgall.records.captures import Capture, CapturePicture, Region
 from oakgall.workflows.inks.loading import load_stack, picture_of, place_region
+from oakgall.workflows.inks.measuring import MOST_READERS
 from oakgall.workflows.progress import Progress, counted
 
-MOST_READERS = 2  # each holds a whole stack: 1.5 GB for 12 bands of 60 MP
 CONTEXT = 640  # pixels each way that the mask sees: from two large letters it cannot tell a stroke's width
 
 

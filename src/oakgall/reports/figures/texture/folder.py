@@ -62,7 +62,7 @@ def _outputs(comparison: InkComparison, evidence: TextureEvidence, known: InkEva
     yield "fig2-windows", tables.window_table(evidence)
     yield "fig3-features", draw_features(evidence, groups, kind, settings)
     yield "fig3-features", tables.feature_table(evidence)
-    yield "fig4-votes", draw_votes(_examples(evidence, groups), comparison.captures, settings)
+    yield "fig4-votes", draw_votes([*_examples(evidence, groups)], comparison.captures, settings)
     yield "fig4-votes", tables.vote_table(evidence)
     if known:
         yield "fig5-known-inks", draw_known_inks(known, str(settings))
@@ -73,10 +73,13 @@ def _outputs(comparison: InkComparison, evidence: TextureEvidence, known: InkEva
     yield "fig6-clusters", tables.cluster_table(members, kind)
 
 
-def _examples(evidence: TextureEvidence, groups: Mapping[str, str]) -> list[Segment]:
-    """Return the segment with the most windows in each of the first few groups."""
-    largest = {groups[one.owner]: one for one in sorted(evidence.segments, key=lambda one: len(one.windows))}
-    return [largest[group] for group in dict.fromkeys(groups.values())][:MOST_VOTES]
+def _examples(evidence: TextureEvidence, groups: Mapping[str, str]) -> Iterator[Segment]:
+    """Yield a segment with the most windows for each of the first few groups, from the middle of its page."""
+    for group in list(dict.fromkeys(groups.values()))[:MOST_VOTES]:
+        own = [segment for segment in evidence.segments if groups[segment.owner] == group]
+        most = max(len(segment.windows) for segment in own)
+        largest = [segment for segment in own if len(segment.windows) == most]
+        yield largest[len(largest) // 2]
 
 
 def _similarities(comparison: InkComparison, caption: str) -> Outputs:
