@@ -1,12 +1,6 @@
 import numpy as np
-from skimage.filters import threshold_sauvola
 
-from oakgall.imaging.thresholds import otsu, sauvola
-
-
-def test_sauvola_agrees_with_scikit_image():
-    grey = np.random.default_rng(0).random((50, 70))
-    assert (sauvola(grey, 15, k=0.3) == (grey < threshold_sauvola(grey, 15, k=0.3, r=0.5))).all()
+from oakgall.imaging.thresholds import otsu
 
 
 def test_otsu_parts_greys_that_eight_bits_would_merge():

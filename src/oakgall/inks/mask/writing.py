@@ -41,3 +41,10 @@ def find_writing(stack: Stack, seen: Preview | None = None) -> Writing:
     support = inside & ~blemished & ~grown(ink, max(RIM_PIXELS, round(RIM_STROKES * width)))
     planes = tuple(plane for exposure in seen.exposures for plane in exposure)
     return Writing(ink, support, width, planes, flat)
+
+
+def stroke_width(ink: Mask) -> float:
+    """Return the mean width of some of a mask's strokes, in pixels: twice their area over their outline."""
+    outline = np.count_nonzero(ink[1:] != ink[:-1]) + np.count_nonzero(ink[:, 1:] != ink[:, :-1])
+    # Counted along rows and columns, an outline that runs every way is 4 / pi of its true length.
+    return 2 * np.count_nonzero(ink) / max(outline * np.pi / 4, 1)

@@ -43,11 +43,14 @@ def assign(field: Field, groups: Sequence[Array]) -> Array:
     local = np.column_stack([spread.distance(field.local) for spread in spreads])
     usual = np.array([np.median(own[rows, at]) for at, rows in enumerate(groups)])
 
-    rows, best = np.arange(len(own)), np.argmin(local, axis=1)
+    # Who is nearest is settled in the field's own units, or a motley group would draw in its neighbours.
+    centres = np.array([spread.centre for spread in spreads])
+    to_own, to_local = (np.linalg.norm(one[:, None] - centres, axis=2) for one in (field.own, field.local))
+    rows, best = np.arange(len(own)), np.argmin(to_local, axis=1)
     fits = (own[rows, best] < usual[best] + OWN_REACH) & (local[rows, best] < usual[best] + LOCAL_REACH)
-    fits &= own[rows, best] < own.min(axis=1) + CLEAR_LEAD
+    fits &= to_own[rows, best] < to_own.min(axis=1) + CLEAR_LEAD
     if len(groups) > 1:
-        fits &= np.partition(local, 1, axis=1)[:, 1] > local[rows, best] + CLEAR_LEAD
+        fits &= np.partition(to_local, 1, axis=1)[:, 1] > to_local[rows, best] + CLEAR_LEAD
     labels = np.where(fits, best, NONE)
 
     present = field.neighbours >= 0

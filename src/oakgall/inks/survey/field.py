@@ -34,6 +34,14 @@ class Field:
         """Lay one value for each tile out as the tiles lie on the page."""
         return _grid(self.cells, values, empty)
 
+    def chosen(self, rows: Array) -> Mask:
+        return np.bincount(rows, minlength=len(self.own)) > 0
+
+    def beside(self, chosen: Mask) -> Mask:
+        """Say which tiles lie within two of a chosen one."""
+        near = cv2.dilate(self.grid(chosen.astype(np.uint8), 0), np.ones((5, 5), np.uint8))
+        return np.asarray(near[self.cells[:, 1], self.cells[:, 0]] > 0)
+
     def patches(self, chosen: Mask) -> Array:
         """Number the chosen tiles from 1, alike where they lie within a tile or two of each other."""
         present = self.grid(chosen.astype(np.uint8), 0)

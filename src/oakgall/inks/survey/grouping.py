@@ -15,9 +15,11 @@ from oakgall.records.inks import InkPair, InkVerdict
 
 # A survey picks the oddest of hundreds of places, where a verdict judges one. So the interval must clear the
 # verdict's bound by SEARCH_MARGIN / sqrt(tiles) of itself: the fewer the tiles, the more places there were.
-SEARCH_MARGIN = 2.0
+# Rubbed words of one ink reached 2.8 deviations on BnF fr. 844, and whole corrections in BIS 193 had 2.9.
+SEARCH_MARGIN = 4.0
 MOST_TILES = 1000  # of a group are judged and kept, in whole words; more would change no verdict
 MOST_ADDITIONS = 16  # patches that are tried on one leaf, the largest first
+LEAST_STEP = 0.4  # a letter that had browned towards its edge measured 0.07; second inks 0.6 to 1.1
 STRAY_FROM = 2.0  # deviations of a group's tiles
 
 
@@ -25,26 +27,50 @@ STRAY_FROM = 2.0  # deviations of a group's tiles
 class Cluster:
     rows: Array  # of the field
     sample: Sample
+    extent: int  # the tiles of its largest patch: odd words picked from all over a page do not add up
 
 
 def find_groups(field: Field, capture: str) -> list[Cluster]:
     """Return the groups of one leaf, the largest first. Each two are clearly different."""
     groups = _settled([_cluster(field, rows, capture) for rows in candidates(field)], field)
-    if not groups:
-        return []
+    if groups and (additions := _additions(field, groups)):
+        taken = np.concatenate([patch.rows for patch in additions])
+        left = [rows for group in groups if len(rows := np.setdiff1d(group.rows, taken)) >= LEAST_TILES]
+        groups = _settled([*(_cluster(field, rows, capture) for rows in left), *additions], field)
+    kept = groups[:1]
+    for group in groups[1:]:
+        if all(step(field, group.rows, larger.rows) >= LEAST_STEP for larger in kept):
+            kept.append(group)
+    return kept
+
+
+def _additions(field: Field, groups: list[Cluster]) -> list[Cluster]:
+    """Return the patches that fit no group. A few words make no peak beside a page of text."""
     strays = field.sound.copy()
     for group in groups:
         strays &= Spread.of(field.own[group.rows]).distance(field.local) > STRAY_FROM
-    additions = [
+    patches = (_cluster(field, rows, groups[0].sample.capture) for rows in _largest_patches(field, strays))
+    return [
         patch
-        for patch in (_cluster(field, rows, capture) for rows in _largest_patches(field, strays))
+        for patch in patches
         if all(_clear(patch, group, judge(patch.sample, group.sample)) for group in groups)
     ]
-    if not additions:
-        return groups
-    taken = np.concatenate([patch.rows for patch in additions])
-    left = [rows for group in groups if len(rows := np.setdiff1d(group.rows, taken)) >= LEAST_TILES]
-    return _settled([*(_cluster(field, rows, capture) for rows in left), *additions], field)
+
+
+def step(field: Field, rows: Array, others: Array) -> float:
+    """Return the share of the difference from `others` that comes at once, at the edge of these tiles.
+
+    A second ink begins where the pen was changed. Damp and light change one ink by degrees.
+    """
+    start, end = (np.median(field.own[one], axis=0) for one in (others, rows))
+    along = (field.own - start) @ (end - start) / max(float((end - start) @ (end - start)), 1e-9)
+    inside = field.chosen(rows)
+    # Writing that is at least as unlike the others is more of the same, or a third ink.
+    unlike = np.linalg.norm(field.local - start, axis=1) > 0.75 * np.linalg.norm(end - start)
+    outside = field.sound & ~inside & ~unlike & field.beside(inside)
+    if outside.sum() < LEAST_TILES:
+        return 1.0
+    return float(np.median(along[inside & field.beside(outside)]) - np.median(along[outside]))
 
 
 def clearly_different(pair: InkPair, tiles: int) -> bool:
@@ -54,13 +80,14 @@ def clearly_different(pair: InkPair, tiles: int) -> bool:
 
 
 def _clear(a: Cluster, b: Cluster, pair: InkPair) -> bool:
-    return clearly_different(pair, min(len(a.rows), len(b.rows)))
+    return clearly_different(pair, min(a.extent, b.extent))
 
 
 def _cluster(field: Field, rows: Array, capture: str) -> Cluster:
     words = field.tiles.words[rows]
     kept = np.random.default_rng(0).random(words.max() + 1)[words] < MOST_TILES / len(rows)
-    return Cluster(rows, Sample(capture, capture, field.tiles.take(rows[kept])))
+    extent = int(np.bincount(field.patches(field.chosen(rows))[rows]).max())
+    return Cluster(rows, Sample(capture, capture, field.tiles.take(rows[kept])), extent)
 
 
 def _largest_patches(field: Field, strays: Array) -> list[Array]:

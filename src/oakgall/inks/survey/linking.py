@@ -16,25 +16,49 @@ from oakgall.records.survey import UNASSIGNED
 Linked: TypeAlias = list[LeafGroup]  # at most one from each leaf
 
 MEMBERS_TRIED = 3  # the most alike: light and parchment drift through a book, and one match is enough
-FARTHEST_LINK = 2 * DIFFERENT_FROM  # deviations. Further off, and yet not clearly different, is a doubt
+# Deviations. Further off, and yet not clearly different, is a doubt. The main writing of the leaves of six
+# real manuscripts lay up to 1.3 apart.
+FARTHEST_LINK = 1.3 * DIFFERENT_FROM
 MOST_GROUPS = UNASSIGNED - 1  # a map has one byte for a pixel
 
 
 def link(leaves: Sequence[LeafSurvey]) -> list[Linked]:
     """Return the manuscript's groups, the largest first. A leaf's group that is in doubt is in none."""
-    parts = [group for leaf in leaves for group in leaf.groups]
     linked: list[Linked] = []
-    for part in sorted(parts, key=lambda one: (-len(one.sample.tiles.measured), -one.tiles)):
-        elsewhere = [one for one in linked if all(m.sample.capture != part.sample.capture for m in one)]
-        near = [(size, group) for group in elsewhere if (size := distance(part, group)) is not None]
-        near.sort(key=lambda one: one[0])
-        alike = [group for size, group in near if size < FARTHEST_LINK]
-        near = [one for one in near if one[0] < math.inf]
-        if not near:
-            linked.append([part])
-        elif alike and not _undecidable(part, alike):
-            alike[0].append(part)
+    # Leaves with most bands and most groups first: what they tell apart must not be bridged by the others.
+    grouped = [leaf.groups for leaf in leaves if leaf.groups]
+    for parts in sorted(grouped, key=lambda one: (-len(one[0].sample.tiles.axes), -len(one), -one[0].tiles)):
+        linked += [[part] for part in _join(parts, linked)]
+    placed = {part for group in linked for part in group}
+    for parts in grouped:  # what was in doubt may fit a group that was begun after it
+        elsewhere = [group for group in linked if set(parts).isdisjoint(group)]
+        _join([part for part in parts if part not in placed], elsewhere)
+    for group in linked:
+        group.sort(key=lambda part: -part.tiles)
     return sorted(linked, key=lambda group: -sum(part.area for part in group))[:MOST_GROUPS]
+
+
+def _join(parts: Sequence[LeafGroup], linked: Sequence[Linked]) -> list[LeafGroup]:
+    """Add one leaf's groups to those they fit, the best fit first. Return the ones that are clearly new."""
+    sizes = {
+        (part, at): size
+        for part in parts
+        for at, group in enumerate(linked)
+        if (size := distance(part, group)) is not None and size < math.inf
+    }
+    left = list(parts)
+    while sizes and min(sizes.values()) < FARTHEST_LINK:
+        part, at = min(sizes, key=sizes.__getitem__)
+        alike = [
+            linked[other] for (one, other), size in sizes.items() if one is part and size < FARTHEST_LINK
+        ]
+        if not _undecidable(part, alike):
+            linked[at].append(part)
+        left.remove(part)
+        sizes = {
+            (one, other): size for (one, other), size in sizes.items() if one is not part and other != at
+        }
+    return [part for part in left if all(one is not part for one, _ in sizes)]
 
 
 def distance(part: LeafGroup, group: Linked) -> float | None:

@@ -8,6 +8,7 @@ from oakgall.records.arrays import Array, Mask
 THICKEST = 1.3  # stroke widths
 SHORTEST = 24  # stroke widths: about six letters
 LEAST_COVER = 0.8  # share of that length; a line is broken where letters cross it
+MOST_PARALLEL = 0.6  # coherence of the slopes, from 0 to 1
 TALLEST_MARKS, TALLEST_STROKES = 8, 40  # a mark taller than both, in usual marks and stroke widths, is drawn
 
 
@@ -37,3 +38,10 @@ def _level_lines(marks: Array, stroke_width: float) -> Array:
     slanted = cv2.dilate(thin, np.ones((3, 1), np.uint8)) * np.uint8(255)
     middles = cv2.blur(slanted, (length, 1), borderType=cv2.BORDER_CONSTANT) >= LEAST_COVER * 255
     return np.asarray(thin & cv2.dilate(middles.view(np.uint8), np.ones((5, length), np.uint8)))
+
+
+def runs_one_way(marks: Mask) -> bool:
+    """Say whether the outlines are nearly all parallel, as those of a fold, a tear or a line filler are."""
+    soft = cv2.GaussianBlur(marks.astype(np.float32), (0, 0), 2)
+    slopes = cv2.Sobel(soft, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(soft, cv2.CV_32F, 0, 1)
+    return bool(abs((slopes**2).sum()) > MOST_PARALLEL * (np.abs(slopes) ** 2).sum())
