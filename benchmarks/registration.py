@@ -19,7 +19,7 @@ import numpy as np
 import tifffile
 
 from oakgall.imaging.registration import register
-from oakgall.imaging.registration.tiles import moved
+from oakgall.imaging.registration.warp import moved
 from oakgall.records.captures import CaptureOptions
 from oakgall.workflows.inks.loading import find_captures, load_stack
 
@@ -47,7 +47,7 @@ def accuracy(pairs, rng):
             refused += 1
             continue
         points = np.array(list(itertools.product((0.25, 0.5, 0.75), repeat=2))) * fixed.shape[::-1]
-        back = moved(points, matrix if fit.matrix is None else fit.matrix @ matrix)
+        back = fit.warp.forward(moved(points, matrix)) if fit.warp else moved(points, matrix)
         errors.append(np.linalg.norm(back - points, axis=1).max())
     print(f"moved bands: {len(errors)} registered, {refused} refused")
     print(f"worst error in the middle half: median {np.median(errors):.2f} px, largest {max(errors):.2f} px")

@@ -76,6 +76,26 @@ def test_a_moved_band_is_put_back_even_where_its_ink_has_faded(leaf, contrast, m
     assert np.polyfit(strokes(0)[inside], darkness, 1)[0] == pytest.approx(contrast, rel=0.07)
 
 
+def displaced(image, across, down):
+    x, y = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in SIZE))
+    return cv2.remap(image, x + across(x, y), y + down(x, y), cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
+
+
+def test_a_lens_is_undone_and_a_crumpled_leaf_is_refused(leaf):
+    def barrel(x, y):
+        return 0.04 * ((x - 240) ** 2 + (y - 180) ** 2) / 300**2
+
+    lens = displaced(
+        photograph(0.4), lambda x, y: (x - 240) * barrel(x, y), lambda x, y: (y - 180) * barrel(x, y)
+    )
+    crumpled = displaced(photograph(0.4), lambda x, y: 4 * np.sin(y / 30), lambda x, y: 4 * np.sin(x / 35))
+    stack = load(leaf(f_500nm=photograph(0.7), f_850nm=lens, f_940nm=crumpled))
+    assert [plane.name for plane in stack.planes] == ["500 nm", "850 nm"]
+    corner = np.s_[15:110, 15:110]
+    darkness = 1 - stack.planes[1].pixels[corner] / 40_000
+    assert np.polyfit(strokes(0)[corner].ravel(), darkness.ravel(), 1)[0] == pytest.approx(0.4, rel=0.1)
+
+
 def test_what_a_moved_band_clipped_or_missed_is_not_usable(leaf):
     moved = photograph(0.4, shift=12)
     moved[112:122, 112:122] = 65535

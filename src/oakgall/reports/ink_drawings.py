@@ -10,9 +10,8 @@ from PIL import Image, ImageColor
 from oakgall.records.inks import InkCurve
 from oakgall.records.survey import BLANK, UNASSIGNED
 
-MOST_CURVES = 12  # more cannot be told apart
+MOST_CURVES = 7  # as many as there are colours
 LEAST_TICK_GAP = 0.09  # of the chart's width, so that wavelengths do not overprint
-UNASSIGNED_COLOUR = "#999999"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +32,9 @@ class Chart:
 
 def colour_of(number: int) -> str:
     """Return the colour of a group or curve, numbered from 1, as the figures have it."""
-    from oakgall.reports.figures.sheet import PALETTE
+    from oakgall.reports.figures import survey  # which loads matplotlib
 
-    return PALETTE[(number - 1) % len(PALETTE)]
+    return survey.DOUBTFUL if number in (BLANK, UNASSIGNED) else survey.colour_of(number)
 
 
 def chart_of(curves: Sequence[InkCurve], measure: str) -> Chart | None:
@@ -65,7 +64,7 @@ def chart_of(curves: Sequence[InkCurve], measure: str) -> Chart | None:
 
 def strokes_address(strokes: bytes) -> str:
     """Return a survey's map of strokes, in colour on a clear ground, ready to embed."""
-    colours = [UNASSIGNED_COLOUR if number == UNASSIGNED else colour_of(number) for number in range(256)]
+    colours = [colour_of(number) for number in range(256)]
     file = io.BytesIO()
     with Image.open(io.BytesIO(strokes)) as image:
         image.putpalette([part for colour in colours for part in ImageColor.getrgb(colour)])

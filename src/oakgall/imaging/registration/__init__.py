@@ -2,5 +2,6 @@
 
 from oakgall.imaging.registration.fitting import Fit, register
 from oakgall.imaging.registration.tiles import is_blank
+from oakgall.imaging.registration.warp import Warp
 
-__all__ = ["Fit", "is_blank", "register"]
+__all__ = ["Fit", "Warp", "is_blank", "register"]

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from oakgall.imaging.registration.tiles import relief, scaling, shift
+from oakgall.imaging.registration.tiles import relief
+from oakgall.imaging.registration.warp import scaling, shift
 from oakgall.records.arrays import Array, Floats
 
 SEARCH_SIDE = 160  # pixels: the longer side at which every turn and scale is tried

@@ -1,7 +1,4 @@
-"""Find where small tiles of one image lie in another, to a fraction of a pixel.
-
-A matrix here is 3 x 3, and takes the moving image's pixel centres to the fixed image's.
-"""
+"""Find where small tiles of one image lie in another, to a fraction of a pixel."""
 
 import math
 from dataclasses import dataclass
@@ -9,12 +6,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from oakgall.imaging.registration.warp import Warp, moved, shift
 from oakgall.records.arrays import Array, Floats
 
 TILE = 96  # pixels a side, at most
 REACH = 16  # pixels: how far from its expected place a tile is looked for
 SAMPLE_SIZE = 400  # pixels, as the square root of the area, at which tiles are chosen
-# Tiles of unrelated leaves passed both of these less than once in a hundred.
+# A tile may pass these by chance. It is the agreement of many that refuses a wrong page.
 LEAST_CORRELATION = 0.2
 MOST_RIVAL = 0.7  # the best match elsewhere, over the best. Rulings and JPEG blocks match in many places
 PEAK_RADIUS = 4  # pixels
@@ -47,26 +45,14 @@ def is_blank(image: Array) -> bool:
     return noise < MARK_CONTRAST and np.mean(darkness > max(MARK_CONTRAST, MARK_NOISE * noise)) < MARKED_SHARE
 
 
-def moved(points: Floats, matrix: Floats) -> Floats:
-    return cv2.perspectiveTransform(np.asarray(points, np.float64)[None], matrix)[0]
-
-
-def shift(x: float, y: float) -> Floats:
-    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], np.float64)
-
-
-def scaling(factor: float) -> Floats:
-    """Return the matrix of a resize, which keeps the corner of the first pixel in place."""
-    return shift(-0.5, -0.5) @ np.diag([factor, factor, 1]) @ shift(0.5, 0.5)
-
-
-def match_tiles(fixed: Array, moving: Array, matrix: Floats, across: int) -> Matches:
-    """Look for the busiest tile of each cell of a grid near where `matrix` puts it."""
+def match_tiles(fixed: Array, moving: Array, warp: Warp, across: int) -> Matches:
+    """Look for the busiest tile of each cell of a grid near where `warp` puts it."""
     side = min(TILE, max(min(moving.shape) // 4, 24))
     wide = side + 2 * REACH
     centres, found, tried = [], [], 0
     for x, y in _busiest(moving, side, across):
         centre = np.array([[x, y]]) + (side - 1) / 2
+        matrix = warp.near(centre[0])
         inner = moved(centre + side / 4 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]), matrix)
         if (inner < 0).any() or (inner >= fixed.shape[::-1]).any():
             continue

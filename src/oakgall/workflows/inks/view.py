@@ -51,9 +51,12 @@ def view_capture(
         raise UsageError(f"Name one capture to view, such as {first.name}.")
     folder = Path(output or re.sub(r"[^\w.-]+", "_", first.name) + "-view")
     files = [folder / name for name in _file_names(first.bands)]
-    _check_outputs([*files, folder / FALSE_COLOUR], first)
+    outputs = [*files, folder / FALSE_COLOUR]
+    _check_outputs(outputs, first)
     stack = load_stack(first)
     folder.mkdir(parents=True, exist_ok=True)
+    for earlier in outputs:  # a band that fails now must not live on from the last run
+        earlier.unlink(missing_ok=True)
     exposures = itertools.groupby(stack.planes, lambda plane: plane.exposure)
     bands = tuple(_write_band(first.bands[at], list(planes), files[at]) for at, planes in exposures)
     shown = _write_false_colour(stack, folder / FALSE_COLOUR)
