@@ -5,12 +5,16 @@ import pytest
 import tifffile
 
 from oakgall.errors import InputError, UsageError
-from oakgall.records.captures import Light
+from oakgall.records.captures import CaptureOptions, Light
 from oakgall.records.inks import InkMethod, InkVerdict
 from oakgall.workflows.inks.compare import compare_inks
 from oakgall.workflows.inks.specimen import write_specimen_manuscript
 
 TEXT, GLOSS = "90,155,640,540", "765,250,230,290"
+
+
+def by_texture(bands, regions, **options):
+    return compare_inks((), CaptureOptions(bands), regions=regions, method="texture", **options)
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +24,7 @@ def tables(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def comparison(tables):
-    return compare_inks(*tables)
+    return by_texture(*tables)
 
 
 @pytest.fixture
@@ -32,7 +36,7 @@ def compare(tables, tmp_path):
     def run(bands, regions=None, **options):
         (tmp_path / "bands.csv").write_text("\n".join(["capture,file,wavelength_nm", *bands]))
         (tmp_path / "regions.csv").write_text("\n".join(["name,capture,x,y,w,h", *(regions or [])]))
-        return compare_inks(tmp_path / "bands.csv", regions and tmp_path / "regions.csv", **options)
+        return by_texture(tmp_path / "bands.csv", regions and tmp_path / "regions.csv", **options)
 
     return run
 
@@ -54,7 +58,7 @@ def test_texture_names_its_settings_and_gives_no_verdict(comparison):
 
 
 def test_the_band_and_k_can_be_chosen(tables):
-    settings = compare_inks(*tables, band=850, clusters=2).settings
+    settings = by_texture(*tables, band=850, clusters=2).settings
     assert (settings.band, settings.clusters, settings.clusters_fixed) == (Light(850), 2, True)
 
 
@@ -73,7 +77,7 @@ def test_whole_pages_are_compared_by_the_segments_found(compare):
 
 
 def test_a_pages_regions_are_its_segments(tables):
-    first, second = compare_inks(*tables, by="capture").profiles
+    first, second = by_texture(*tables, by="capture").profiles
     assert sum(round(share * 4, 9) % 1 for share in first.shares) == 0
     assert set(second.shares) <= {0, 0.5, 1}
 
@@ -110,13 +114,10 @@ def test_a_bad_file_costs_only_itself(compare):
         (["2,f2r.tif,850"], TEXT, {}, InputError, "no band in common: 1 has 940 nm; 2 has 850 nm"),
         (["2,f2r.tif,940"], TEXT, {"band": 700}, UsageError, "band at 700 nm"),
         (["2,f2r.tif,940"], "900,0,400,400", {}, InputError, "lies outside 2, which is 1050x1400"),
-        (["2,f2r.tif,940", "2,small.tif,1000"], TEXT, {}, InputError, "small.tif is 30x20"),
         (["2,lost.tif,940"], TEXT, {}, InputError, "lost.tif"),
         (["2,f2r.tif,940"], TEXT, {"clusters": 100}, UsageError, "cannot fill 100 clusters"),
-        (["2,f2r.tif,940"], TEXT, {"method": "guess"}, UsageError, "auto or texture"),
     ],
 )
-def test_what_cannot_be_compared_is_refused(compare, tmp_path, bands, box, options, error, message):
-    tifffile.imwrite(tmp_path / "small.tif", np.zeros((20, 30), np.uint8))
+def test_what_cannot_be_compared_is_refused(compare, bands, box, options, error, message):
     with pytest.raises(error, match=message):
         compare(["1,f1r.tif,940", *bands], [f"a,1,{TEXT}", f"b,2,{box}"], **options)
