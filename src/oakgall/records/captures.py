@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
-
-import numpy as np
+from typing import TYPE_CHECKING, TypeAlias
 
 from oakgall.geometry import Box
-from oakgall.records.arrays import Mask
+
+if TYPE_CHECKING:
+    from oakgall.records.arrays import Mask
 
 INFRARED_FROM = 700  # nm
 SILICON_LIMIT = 1000  # nm: an ordinary sensor records little beyond it, whatever the filter passes
@@ -133,8 +133,10 @@ class Region:
     other: Mapping[str, str] = field(default_factory=dict, hash=False)  # kept, and never evidence
     polygon: tuple[Point, ...] = ()  # in the capture's pixels
 
-    def mask(self, within: Box | None = None) -> Mask:
+    def mask(self, within: Box | None = None) -> "Mask":
         """Return which pixels of `within`, by default the region's box, have their centres in the region."""
+        import numpy as np  # here, so that `--help` does not wait for it
+
         within, box = within or self.box, self.box
         x = np.arange(within.x, within.right) + 0.5
         y = np.arange(within.y, within.bottom) + 0.5
