@@ -1,77 +1,135 @@
-"""Measure how well ink similarity ranks labelled pairs of regions (docs/texture.md has the folder's form).
+"""Measure ink verdicts against labelled pairs of regions (docs/spectrum.md has the folders' form).
 
-The AUC is the chance that a pair in one ink scores above a pair in two. Ties, and pairs that could not
-be measured, count half. Only dark inks count: a rubric against text is too easy.
+The AUC is the chance that a pair in one dark ink scores above a pair in two. Ties, and pairs that could
+not be measured, count half. By spectrum, each manuscript is also judged with a limit set without it.
 """
 
 import argparse
-import csv
-import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from oakgall.records.inks import InkComparison, InkMethod
+from oakgall.geometry import Box
+from oakgall.inks.spectrum.verdict import DIFFERENT_FROM, Sample, judge
+from oakgall.records.captures import Capture, CaptureOptions, Region
+from oakgall.records.inks import InkPair, InkVerdict, Unit
 from oakgall.sources.tables import Row, read_table
-from oakgall.workflows.inks.compare import compare_inks
+from oakgall.workflows.inks.loading import find_captures
+from oakgall.workflows.inks.measuring import measure_captures
+from oakgall.workflows.inks.texture import compare_by_texture
+from oakgall.workflows.progress import silent
+
+HEADROOM = 0.1  # deviations: the limit lies so far above where any interval of one ink began
+
+Judge = Callable[[str, str, float], InkPair]
 
 
-def compare_group(folder: Path, regions: Sequence[Row], method: InkMethod) -> InkComparison:
-    """Compare one group's regions, with none of their labels."""
-    with tempfile.TemporaryDirectory() as scratch:
-        table = Path(scratch) / "regions.csv"
-        with table.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow(["name", "capture", *"xywh"])
-            writer.writerows([name(row), row.text("capture"), *map(row.text, "xywh")] for row in regions)
-        return compare_inks(folder / "bands.csv", table, method=method)
+@dataclass(frozen=True)
+class Labelled:
+    manuscript: str
+    same: bool
+    dark: bool
+    one_capture: bool
+    judged: Callable[[float], InkPair]  # given the limit
+
+
+def by_spectrum(captures: Sequence[Capture], regions: Sequence[Region]) -> Judge:
+    measured = measure_captures(captures, regions, silent)
+    samples = {
+        region.name: Sample(region.name, region.capture, tiles)
+        for region, tiles in zip(measured.regions, measured.tiles, strict=True)
+    }
+    return lambda a, b, limit: judge(samples[a], samples[b], limit)
+
+
+def by_texture(captures: Sequence[Capture], regions: Sequence[Region]) -> Judge:
+    pairs = {
+        frozenset((one.a, one.b)): one for one in compare_by_texture(captures, regions, Unit.REGION).pairs
+    }
+    return lambda a, b, _: pairs[frozenset((a, b))]
 
 
 def name(row: Row, side: str = "") -> str:
     return f"{row.text('capture' + side)}:{row.text('region' + side)}"
 
 
-def labelled_scores(comparison: InkComparison, labels: Sequence[Row], relation: str) -> Iterator[float]:
-    scores = {frozenset((pair.a, pair.b)): pair.similarity for pair in comparison.pairs}
-    for row in labels:
-        pair = frozenset((name(row, "_a"), name(row, "_b")))
-        if pair in scores and (row.text("relation"), row.text("kind")) == (relation, "dark"):
-            yield np.nan if (score := scores[pair]) is None else score
+def labelled_pairs(folder: Path, method: str) -> Iterator[Labelled]:
+    """Compare each group's regions, with none of their labels."""
+    captures = find_captures((), CaptureOptions(folder / "bands.csv"))
+    labels = read_table(folder / "pairs.csv", ["capture_a", "region_a", "relation", "kind", "group"])
+    groups = defaultdict(list)
+    for row in read_table(folder / "regions.csv", ["capture", "region", "group", *"xywh"]):
+        box = Box(*(int(row.text(column)) for column in "xywh"))
+        groups[row.text("group")].append(Region(name(row), row.text("capture"), box))
+    for group in dict.fromkeys(row.text("group") for row in labels):
+        used = [one for one in captures if any(one.name == region.capture for region in groups[group])]
+        judged = {"spectrum": by_spectrum, "texture": by_texture}[method](used, groups[group])
+        for row in labels:
+            if row.text("group") == group:
+                yield Labelled(
+                    group.split("_")[0],
+                    row.text("relation") == "same",
+                    row.text("kind") == "dark",
+                    row.text("capture_a") == row.text("capture_b"),
+                    partial(judged, name(row, "_a"), name(row, "_b")),
+                )
 
 
-def summary(same: Sequence[float], different: Sequence[float]) -> str:
-    counts = f"{len(same)} pairs in one ink, {len(different)} in two"
-    if not same or not different:
-        return counts
-    a, b = np.array(same)[:, None], np.array(different)
-    auc = (1 + (a > b).mean() - (a < b).mean()) / 2
-    return f"{counts}, AUC {auc:.3f}, medians {np.nanmedian(a):.2f} and {np.nanmedian(b):.2f}"
+def summary(results: Sequence[tuple[Labelled, InkPair]]) -> str:
+    def called(verdict: InkVerdict, chosen: Callable[[Labelled], bool]) -> str:
+        hits = [pair.verdict is verdict for label, pair in results if chosen(label)]
+        return f"{sum(hits)}/{len(hits)}"
+
+    figures = {
+        "false alarms": called(InkVerdict.DIFFERENT, lambda one: one.same),
+        "missed": called(InkVerdict.INDISTINGUISHABLE, lambda one: not one.same),
+        "found": called(InkVerdict.DIFFERENT, lambda one: not one.same and one.dark),
+        "coloured": called(InkVerdict.DIFFERENT, lambda one: not one.same and not one.dark),
+        "decided": called(InkVerdict.INDISTINGUISHABLE, lambda one: one.same and one.one_capture),
+    }
+    a, b = (
+        np.array([pair.similarity for label, pair in results if label.dark and label.same is same], float)
+        for same in (True, False)
+    )
+    if a.size and b.size:
+        auc = (1 + (a[:, None] > b).mean() - (a[:, None] < b).mean()) / 2
+        figures["AUC"] = f"{auc:.3f} (medians {np.nanmedian(a):.2f} and {np.nanmedian(b):.2f})"
+    return ", ".join(f"{figure} {value}" for figure, value in figures.items())
+
+
+def print_left_out(results: Sequence[tuple[Labelled, InkPair]]) -> None:
+    pooled = []
+    for manuscript in dict.fromkeys(label.manuscript for label, _ in results):
+        lows = [
+            pair.low for label, pair in results if label.same and label.manuscript != manuscript and pair.low
+        ]
+        if lows:
+            limit = max(lows) + HEADROOM
+            own = [(label, label.judged(limit)) for label, _ in results if label.manuscript == manuscript]
+            print(f"{manuscript} left out, limit {limit:.2f}: {summary(own)}")
+            pooled += own
+    if pooled:
+        print(f"All, each left out: {summary(pooled)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--method", type=InkMethod, choices=list(InkMethod), default=InkMethod.AUTO)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--method", choices=("spectrum", "texture"), default="spectrum")
     options = parser.parse_args()
-    labels = read_table(options.folder / "pairs.csv", ["capture_a", "region_a", "relation", "kind"])
-    groups = defaultdict(list)
-    for row in read_table(options.folder / "regions.csv", ["capture", "region", "group", *"xywh"]):
-        groups[row.text("group")].append(row)
-
-    start = time.process_time()
-    same: list[float] = []
-    different: list[float] = []
-    for group, regions in groups.items():
-        if len(regions) > 1:
-            comparison = compare_group(options.folder, regions, options.method)
-            one, two = (list(labelled_scores(comparison, labels, kind)) for kind in ("same", "different"))
-            print(f"{group}: {summary(one, two)} ({comparison.settings})")
-            same += one
-            different += two
-    print(f"All: {summary(same, different)}; {time.process_time() - start:.1f} s of CPU")
+    results = []
+    for folder in options.folders:
+        start = time.process_time()
+        own = [(label, label.judged(DIFFERENT_FROM)) for label in labelled_pairs(folder, options.method)]
+        print(f"{folder.name}: {summary(own)}; {time.process_time() - start:.1f} s of CPU")
+        results += own
+    print(f"All: {summary(results)}")
+    print_left_out(results)
 
 
 if __name__ == "__main__":

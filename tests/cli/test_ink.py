@@ -51,3 +51,30 @@ def test_a_missing_band_is_named_and_the_rest_is_compared(tables, tmp_path):
     result = compare(bands, tables.regions, tmp_path)
     assert (result.exit_code, len(result.stdout.splitlines())) == (1, 16)
     assert "lost.tif" in result.stderr
+
+
+def rows_of(*arguments):
+    result = CliRunner().invoke(app, ["ink", *map(str, arguments), "--format", "csv"])
+    assert result.exit_code == 0
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def test_a_verdict_comes_with_its_interval_its_reason_and_a_figure(tables, tmp_path):
+    figure = tmp_path / "curves.png"
+    _, gloss, *_ = rows_of(
+        "compare", "f1r", "--bands", tables.bands, "--regions", tables.regions, "--figure", figure
+    )
+    assert (gloss["b"], gloss["verdict"], gloss["method"]) == ("f1r upper gloss", "different", "spectrum")
+    assert float(gloss["low"]) <= float(gloss["difference"]) <= float(gloss["high"])
+    assert "f1r upper gloss is darker" in gloss["reason"]
+    assert Image.open(figure).width > 1000
+
+
+def test_two_photographs_are_enough_for_a_type_and_one_is_not(tables):
+    visible, infrared = (tables.bands.with_name(f"f2r_{band}.tif") for band in ("colour", "940nm"))
+    (row,) = rows_of("type", "--visible", visible, "--infrared", infrared)
+    assert "stays dark" in row["seen"]
+    assert "sepia" in row["fits"]
+    assert row["curve"].startswith("blue: ")
+    (row,) = rows_of("type", visible)
+    assert (row["seen"], row["fits"]) == ("cannot tell", "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.inks.spectrum.shapes import Shapes, Tone, shapes_of
+from oakgall.inks.spectrum.shapes import Tone, shapes_of
 from oakgall.inks.spectrum.tiles import Axis, Tiles
 from oakgall.records.arrays import Array, Floats
 
@@ -15,12 +15,15 @@ MOST_WORDS = 400  # more would narrow the interval by nothing that matters
 TAIL = RESAMPLES // 20  # draws left out at each end of a 90% interval
 CAP_DEVIATIONS = 2.5  # a blot or a stray mark counts as no further out than this
 
-LEAST_RANGE = 0.1  # of ln(amount): writing more even than this shows no drift
 
 # What one ink's shape may differ by, though no tile of it shows that. docs/spectrum.md has the figures.
 CHANNEL_FLOOR = 0.004  # in any band: a grey level of 8 bits
 EXPOSURE_FLOOR = 0.03  # between exposures, by focus and registration. At 0.025 a false alarm appeared
 CAPTURE_FLOOR = 0.015  # between captures. With none, pairs in one ink reached 1.8 deviations
+
+# The share of its density that the darkest band may lose for each e-fold of ink. At 0.3, a specimen
+# with 2.2 times the ink was called different.
+SATURATION = 0.4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,7 +35,6 @@ class Summary:
     shape: Floats  # the median
     resampled: Floats  # the median again, for each resampling of the words
     scatter: Floats  # the covariance of the tiles' shapes
-    drift: Floats  # how the shape changes with ln(amount)
     amount: float
     support: Floats
     noise: Floats
@@ -63,7 +65,6 @@ def summarise(tiles: Tiles, tone: Tone, rng: Generator) -> Summary:
         shape,
         _resampled_medians(shapes.shape, tiles.words, rng),
         errors.T @ errors / len(tiles),
-        _drift(shapes, errors),
         float(np.median(shapes.amount)),
         np.median(shapes.support, axis=0),
         np.median(shapes.noise, axis=0),
@@ -73,11 +74,6 @@ def summarise(tiles: Tiles, tone: Tone, rng: Generator) -> Summary:
 def _capped(errors: Floats) -> Floats:
     lengths = np.maximum(np.linalg.norm(errors, axis=1, keepdims=True), 1e-9)
     return np.asarray(errors * np.minimum(1, CAP_DEVIATIONS * np.median(lengths) / lengths))
-
-
-def _drift(shapes: Shapes, errors: Floats) -> Floats:
-    more = np.log(shapes.amount / np.median(shapes.amount))
-    return np.asarray(more @ errors / (more @ more + LEAST_RANGE**2 * len(more)))
 
 
 def _resampled_medians(values: Floats, words: Array, rng: Generator) -> Floats:
@@ -99,10 +95,10 @@ def _resampled_medians(values: Floats, words: Array, rng: Generator) -> Floats:
 
 def difference(a: Summary, b: Summary, one_capture: bool = True) -> Difference:
     """Return the Mahalanobis distance between two shapes, and its 90% interval."""
-    metric = np.linalg.inv(variation(a, b, one_capture))
+    metric = np.linalg.inv(_variation(a, b, one_capture))
     apart = a.shape - b.shape
     unstained = _beyond(apart, _stain(a, b, one_capture), metric)
-    levelled = _beyond(unstained, (a.drift + b.drift) / 2 * np.log(a.amount / b.amount), metric)
+    levelled = _beyond(unstained, _saturation(a, b), metric)
     vectors = np.vstack([apart, unstained, levelled, a.resampled - b.resampled])
     size, beyond_support, beyond_amount, *draws = np.sqrt(((vectors @ metric) * vectors).sum(axis=1)).tolist()
     draws.sort()
@@ -111,7 +107,7 @@ def difference(a: Summary, b: Summary, one_capture: bool = True) -> Difference:
     return Difference(size, low, high, beyond_support, beyond_amount, amounts)
 
 
-def variation(a: Summary, b: Summary, one_capture: bool = True) -> Floats:
+def _variation(a: Summary, b: Summary, one_capture: bool) -> Floats:
     """Return the covariance of shape that one ink would show in these two regions."""
     floor = CHANNEL_FLOOR**2 + (0 if one_capture else CAPTURE_FLOOR**2)
     mottling = sum((one.noise / one.amount) ** 2 / one.tiles for one in (a, b))
@@ -130,16 +126,35 @@ def _exposure_means(axes: tuple[Axis, ...]) -> Floats:
 
 
 def _stain(a: Summary, b: Summary, one_capture: bool) -> Floats:
-    """Return the difference in shape that the supports' colours would make if the ink hid them.
+    """Return the most that the difference between the supports could change the shape.
 
-    Under a clear ink a stain cancels. Over an opaque one, it lowers the density by all of its own.
+    Light that passes through the ink is stained as the support is, and that cancels. Light that the ink's
+    surface returns is not, and it counts for most in the band where the ink is darkest.
     """
-    tint = a.support - b.support
-    tint = tint - (tint.mean() if one_capture else _exposure_means(a.axes) @ tint)  # brightness is no tint
-    shape = a.shape + b.shape
-    return np.asarray(
-        (tint - shape * (shape @ tint) / (shape @ shape + 1e-12)) / np.sqrt(a.amount * b.amount)
-    )
+    means = _exposure_means(a.axes)
+    stain = a.support - b.support
+    if not one_capture:
+        stain = stain - means @ stain  # exposures differ at will
+    support = (a.support + b.support) / 2
+    darkness = (a.shape * a.amount + b.shape * b.amount) / 2 - (support - means @ support)
+    effect = stain * np.exp(darkness - darkness.max()) / np.sqrt(a.amount * b.amount)
+    return _across(effect, a.shape + b.shape)
+
+
+def _saturation(a: Summary, b: Summary) -> Floats:
+    """Return the most that the difference in amount could change the shape.
+
+    Blurred edges and stray light put a ceiling on density, which thick ink nears first in its darkest band.
+    So thick ink looks more neutral. This is the second-order term of any such curve.
+    """
+    shape = (a.shape + b.shape) / 2
+    loss = SATURATION * shape * np.abs(shape) / max(np.abs(shape).max(), 1e-12)
+    return _across(loss * np.log(b.amount / a.amount), shape)
+
+
+def _across(change: Floats, shape: Floats) -> Floats:
+    """Return the part of a change in density that alters the shape, and not just the amount."""
+    return np.asarray(change - shape * (shape @ change) / (shape @ shape + 1e-12))
 
 
 def _beyond(apart: Floats, effect: Floats, metric: Floats) -> Floats:

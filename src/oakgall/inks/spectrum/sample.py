@@ -8,7 +8,7 @@ from oakgall.inks.spectrum.difference import Summary, summarise
 from oakgall.inks.spectrum.shapes import Tone, shapes_of, without_faint
 from oakgall.inks.spectrum.tiles import Tiles
 
-LEAST_TILES = 4  # about so many letters. With three, one ink was called different
+LEAST_TILES = 4  # two or three letters. With three tiles, one ink was called different
 LEAST_CLARITY = 3.0  # density in the best band, in deviations of the blank support
 
 
@@ -32,9 +32,7 @@ class Sample:
         if not len(self.tiles):
             return f"Too little ink: no writing was found in {self.name}."
         if len(self.tiles) < LEAST_TILES:
-            return (
-                f"Too little ink: {self.name} has less than about {LEAST_TILES} letters that can be measured."
-            )
+            return f"Too little ink: {self.name} has only a letter or two that can be measured."
         shapes = shapes_of(self.tiles, Tone.LINEAR)
         if not (np.median(shapes.density - LEAST_CLARITY * shapes.noise, axis=0) > 0).any():
             return f"Too little ink: the marks in {self.name} hardly stand out from the grain of the support."

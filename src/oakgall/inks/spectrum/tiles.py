@@ -18,7 +18,7 @@ from oakgall.records.captures import Light
 TILE_STROKES, SMALLEST_TILE = 4, 16  # a tile's side, in stroke widths and in pixels: about one letter
 WORD_TILES = (4, 2)  # across and down: a word's worth of tiles, which are resampled together
 REACH_STROKES, LEAST_REACH = 1.5, 6  # how far support is averaged: a sigma in stroke widths, and in pixels
-LEAST_INK = 2  # pixels of ink in a tile, in lengths of its side: less is a corner of a stroke, or a speck
+LEAST_INK = 1.5  # pixels of ink in a tile, in lengths of its side: less is a corner of a stroke, or a speck
 LEAST_SUPPORT = 0.02  # share of a stroke's surroundings that must be measurable
 MOST_CLIPPED = 0.5  # share of the ink or the support, beyond which the rest of a band is no fair sample
 NOISE_PIXELS = 20_000  # of support are enough for a deviation
@@ -59,7 +59,7 @@ class Tiles:
     @property
     def measured(self) -> tuple[str, ...]:
         """The names of the axes that are not clipped."""
-        sound = np.isfinite(self.ink).all(axis=0)
+        sound = np.asarray(np.isfinite(self.ink).all(axis=0))
         return tuple(axis.name for axis, kept in zip(self.axes, sound, strict=True) if kept)
 
     def take(self, rows: Array) -> "Tiles":

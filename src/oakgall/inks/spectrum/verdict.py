@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from oakgall.inks.spectrum.difference import Difference, Summary, difference, variation
+from oakgall.inks.spectrum.difference import Difference, Summary, difference
 from oakgall.inks.spectrum.sample import Sample
 from oakgall.inks.spectrum.shapes import Tone, tones_of
 from oakgall.records.inks import InkPair, InkVerdict
@@ -15,17 +15,18 @@ __all__ = ["DIFFERENT_FROM", "VERSION", "Sample", "judge"]
 VERSION = 1
 
 # In deviations of one ink. benchmarks/inks.py measures the first with each manuscript left out.
-DIFFERENT_FROM = 1.75  # the intervals of real pairs in one ink began at up to 1.6
-ALIKE_UP_TO = 2.0  # where an interval must end, for two inks to be indistinguishable
-UNEXPLAINED = 1.0  # what must be left of a difference once stains and the amount of ink have had their share
+DIFFERENT_FROM = 1.75  # the intervals of real pairs in one ink began at up to 1.68
+ALIKE_UP_TO = 1.5  # a difference that one ink commonly shows. At 1.75, twice as many pairs were missed
+ALIKE_INTERVAL_END = 2.5  # an interval that reaches further is too wide to call anything indistinguishable
+BEYOND_AMOUNT = 1.0  # what must be left when the amount of ink, after a stain, has explained all it can
 
 MOST_AMOUNTS = (
     1.4  # times as dense. One ink's regions seldom differ more, and two inks of one colour often do
 )
-MOST_SPREAD = 0.2  # of shape, about 11 degrees. Iron-gall and carbon lie about so far apart in a colour scan
+MOST_SPREAD = 0.2  # of shape, about 11 degrees: further than most dark inks lie apart in a colour scan
 
 
-def judge(a: Sample, b: Sample) -> InkPair:
+def judge(a: Sample, b: Sample, limit: float = DIFFERENT_FROM) -> InkPair:
     """Compare two samples, using nothing but themselves. A verdict holds under every tone curve."""
     axes = tuple(name for name in a.tiles.measured if name in b.tiles.measured)
     if cause := a.lack or b.lack or _incomparable(a, b, axes):
@@ -38,12 +39,12 @@ def judge(a: Sample, b: Sample) -> InkPair:
     low, high = min(one.low for one in found), max(one.high for one in found)
 
     plain = a.summary(axes, Tone.LINEAR), b.summary(axes, Tone.LINEAR)
-    if low > DIFFERENT_FROM:
+    if low > limit:
         verdict, reason = _apart(a, b, plain, found)
-    elif high < ALIKE_UP_TO and size < DIFFERENT_FROM:
+    elif high < ALIKE_INTERVAL_END and size < ALIKE_UP_TO:
         verdict, reason = _alike(a, b, plain, max(one.amounts for one in found[: len(tones)]))
     else:
-        verdict, reason = InkVerdict.INCONCLUSIVE, _undecided(found)
+        verdict, reason = InkVerdict.INCONCLUSIVE, _undecided(found, limit)
     return InkPair(a.name, b.name, 1 / (1 + (size / DIFFERENT_FROM) ** 2), verdict, reason, size, low, high)
 
 
@@ -70,22 +71,23 @@ def _incomparable(a: Sample, b: Sample, axes: Sequence[str]) -> str:
 def _apart(
     a: Sample, b: Sample, plain: tuple[Summary, Summary], found: Sequence[Difference]
 ) -> tuple[InkVerdict, str]:
-    if min(one.beyond_support for one in found) < UNEXPLAINED:
+    if min(one.beyond_support for one in found) < ALIKE_UP_TO:
         return InkVerdict.INCONCLUSIVE, (
             "The difference follows the colour of the support, so a stain could explain it. "
             "Compare writing on support of one colour."
         )
-    if min(one.beyond_amount for one in found) < UNEXPLAINED:
+    if min(one.beyond_amount for one in found) < BEYOND_AMOUNT:
         return InkVerdict.INCONCLUSIVE, (
-            "The difference is what one ink shows between thick and thin. Compare strokes of like darkness."
+            "One ink can differ so between thick and thin. Compare strokes of like darkness."
         )
-    apart = (plain[0].shape - plain[1].shape) / np.sqrt(np.diag(variation(*plain)))
+    apart = plain[0].shape - plain[1].shape
     at = int(np.argmax(np.abs(apart)))
     darker, paler = (a, b) if apart[at] > 0 else (b, a)
+    band, against = (plain[0].axes[one].name for one in (at, int(np.argmin(apart * apart[at]))))
     proviso = "" if a.capture == b.capture else ", if both captures were made and processed alike"
     return InkVerdict.DIFFERENT, (
-        f"For its amount of ink, {darker.name} is darker than {paler.name} in the {plain[0].axes[at].name} "
-        f"band, by more than one ink's variation, a stain or thickness explains{proviso}."
+        f"In the {band} band, measured against the {against}, {darker.name} is darker than {paler.name} "
+        f"by more than one ink's variation, a stain or thickness explains{proviso}."
     )
 
 
@@ -105,7 +107,7 @@ def _alike(a: Sample, b: Sample, plain: tuple[Summary, Summary], amounts: float)
     return InkVerdict.INDISTINGUISHABLE, f"They differ no more than one ink varies in {bands}{untried}."
 
 
-def _undecided(found: Sequence[Difference]) -> str:
-    if any(one.low > DIFFERENT_FROM for one in found):
-        return "They differ under one tone curve but not under another. Use linear files, with --linear."
+def _undecided(found: Sequence[Difference], limit: float) -> str:
+    if any(one.low > limit for one in found):
+        return "The verdict depends on the tone curve, which is unknown. Camera RAW might decide it."
     return "The interval fits one ink as well as two. More writing or more bands might decide."

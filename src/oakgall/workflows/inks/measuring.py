@@ -17,7 +17,7 @@ from oakgall.workflows.inks.loading import find_captures, load_stack, picture_of
 from oakgall.workflows.progress import Progress, counted
 
 MOST_READERS = 2  # each holds a whole stack: 1.5 GB for 12 bands of 60 MP
-MARGIN = 16  # pixels around a region, so that a tight box still has blank support beside its strokes
+MARGIN = 8  # pixels of support around a tight box. With 16, darker neighbours hid a faint stamp from the mask
 
 
 @dataclass(frozen=True, slots=True, eq=False)
