@@ -19,6 +19,7 @@ TISSUE_RATIO = 2.0
 TISSUE_BRIGHTNESS = 1.5
 WHITE = 0.98  # of full scale
 PALEST_ON_WHITE = 0.75  # of full scale: a paler object is paper with burnt-out highlights
+SMALLEST_HOLE = 2  # radius in pixels of tissue that shows through the fragment; less is a glint
 RIM = 5  # pixels of shadow and fraying at the edge, which are left out too
 
 
@@ -35,10 +36,12 @@ def outline(greys: Sequence[Floats]) -> Mask:
         level = float(np.median(grey[black]))
         around = touching_border(grey < level + BACKING_TOLERANCE * (support - level))
         bare = ~around & (grey > 2 * DARKEST_SUPPORT * support)
+        tissue = np.zeros(grey.shape, bool)
         for other in greys:
             if other is not grey and bare.any():
-                around |= _tissue(grey, other, bare)
-        return ~grown(~opened(~touching_border(around), RIM - 1), RIM)
+                tissue |= _tissue(grey, other, bare)
+        foreign = touching_border(around | tissue) | opened(tissue, SMALLEST_HOLE)
+        return ~grown(~opened(~foreign, RIM - 1), RIM)
 
     white = grey >= WHITE
     if _border_share(opened(white, reach // 2)) >= LEAST_BORDER and _is_fragment(grey, ~white, reach):

@@ -6,7 +6,6 @@ import numpy as np
 
 from oakgall.geometry import Box
 from oakgall.inks.mask import Writing, find_writing
-from oakgall.inks.mask.bands import preview
 from oakgall.inks.spectrum.tiles import Tiles, measure_tiles
 from oakgall.inks.spectrum.verdict import Sample, judge
 from oakgall.inks.stack import Stack
@@ -15,7 +14,7 @@ from oakgall.inks.survey.candidates import LEAST_TILES
 from oakgall.inks.survey.field import Field, field_of
 from oakgall.inks.survey.grouping import Cluster, find_groups
 from oakgall.inks.survey.painting import as_map, painted
-from oakgall.inks.survey.reduction import reduced, reduction_for
+from oakgall.inks.survey.reduction import WorkingCopy
 from oakgall.inks.survey.sifting import runs_one_way, writing_only
 from oakgall.records.arrays import Array, Mask
 from oakgall.records.survey import UNASSIGNED
@@ -42,18 +41,16 @@ class LeafSurvey:
     cause: str = ""  # and why
 
 
-def survey_leaf(stack: Stack) -> LeafSurvey:
-    seen = preview(stack)
-    factor = reduction_for(stack, seen.stroke_width)
-    small = reduced(stack, factor)
-    writing = find_writing(small, seen.of_reduced(small, factor))
+def survey_leaf(copy: WorkingCopy) -> LeafSurvey:
+    stack = copy.stack
+    writing = find_writing(stack, copy.seen)
     text = writing_only(writing.ink, writing.stroke_width)
-    tiles = measure_tiles(small, writing, text)
+    tiles = measure_tiles(stack, writing, text)
     if len(tiles) < LEAST_TILES or not tiles.measured:
         return _ungrouped(stack, writing, (), "Too little writing was found, or it is clipped.")
 
     def boxes(passages: list[Array]) -> tuple[Box, ...]:
-        return tuple(_box(tiles, rows).scaled(factor, factor).intersection(stack.box) for rows in passages)
+        return tuple(copy.restore(_box(tiles, rows)) for rows in passages)
 
     field = field_of(tiles)
     cause = _lack(Sample(stack.name, stack.name, tiles))
@@ -61,7 +58,7 @@ def survey_leaf(stack: Stack) -> LeafSurvey:
     numbers = np.zeros(len(tiles), np.uint8)
     for cluster, passages in [] if cause else _assigned(field, find_groups(field, stack.name), text):
         rows = np.concatenate(passages)
-        area = len(rows) * (tiles.side * factor) ** 2
+        area = len(rows) * (tiles.side * copy.factor) ** 2
         groups.append(LeafGroup(cluster.sample, len(rows), area, boxes(passages)))
         numbers[rows] = len(groups)
     if not groups:

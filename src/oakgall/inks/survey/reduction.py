@@ -3,10 +3,12 @@
 import math
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 
+from oakgall.geometry import Box
+from oakgall.inks.mask.bands import Preview, preview
 from oakgall.inks.stack import Plane, Stack
 
 NARROWEST_STROKE = 4.5  # pixels: a narrower stroke has no core that is free of its blurred edges
@@ -14,14 +16,35 @@ CHEAP_PIXELS = 5_000_000  # a smaller capture is left alone, for the sake of its
 MOST_PIXELS = 16_000_000  # whatever the strokes: finding them takes about 40 bytes a pixel
 
 
-def reduction_for(stack: Stack, stroke_width: float) -> int:
+@dataclass(frozen=True, slots=True, eq=False)
+class WorkingCopy:
+    """A reduced capture. It does not keep the full-size planes alive."""
+
+    stack: Stack
+    seen: Preview
+    factor: int
+    original: Box
+
+    def restore(self, box: Box) -> Box:
+        """Return a box of this copy in the capture's own pixels."""
+        return box.scaled(self.factor, self.factor).intersection(self.original)
+
+
+def working_copy(stack: Stack) -> WorkingCopy:
+    seen = preview(stack)
+    factor = _factor(stack, seen.stroke_width)
+    small = _reduced(stack, factor)
+    return WorkingCopy(small, seen.of_reduced(small, factor), factor, stack.box)
+
+
+def _factor(stack: Stack, stroke_width: float) -> int:
     """Return how many pixels, across and down, are to be averaged into one."""
     pixels = stack.width * stack.height
     wanted = min(math.ceil(math.sqrt(pixels / CHEAP_PIXELS)), int(stroke_width / NARROWEST_STROKE))
     return min(max(wanted, math.ceil(math.sqrt(pixels / MOST_PIXELS))), stack.width, stack.height)
 
 
-def reduced(stack: Stack, factor: int) -> Stack:
+def _reduced(stack: Stack, factor: int) -> Stack:
     if factor == 1:
         return stack
     width, height = stack.width // factor, stack.height // factor

@@ -9,6 +9,7 @@ from pathlib import Path
 from oakgall.errors import InputError
 from oakgall.inks.survey.leaf import LeafSurvey, survey_leaf
 from oakgall.inks.survey.manuscript import survey_manuscript
+from oakgall.inks.survey.reduction import working_copy
 from oakgall.records.books import Failure
 from oakgall.records.captures import Capture, CaptureOptions, CapturePicture
 from oakgall.records.survey import InkSurvey
@@ -31,7 +32,7 @@ def survey_inks(
     options: CaptureOptions | None = None,
     *,
     figure: Path | str | None = None,
-    collection: Path | None = None,
+    collection: Path | str | None = None,
     progress: Progress = silent,
 ) -> InkSurvey:
     """Group the writing of the captures by ink. A capture that cannot be read is named in the failures.
@@ -69,7 +70,8 @@ def survey_inks(
 
 def _survey(capture: Capture) -> _Read:
     try:
-        stack = load_stack(capture)
+        copy = working_copy(load_stack(capture))
     except InputError as error:
         return _Read(None, None, (Failure(capture.bands[0].source, str(error)),))
-    return _Read(survey_leaf(stack), picture_of(capture, stack), stack.failures)
+    picture = replace(picture_of(capture, copy.stack), width=copy.original.width, height=copy.original.height)
+    return _Read(survey_leaf(copy), picture, copy.stack.failures)
