@@ -10,13 +10,14 @@ from oakgall.inks.mask import find_writing
 from oakgall.inks.samples import InkSample, sample_ink
 from oakgall.inks.segments import find_segments
 from oakgall.inks.stack import Stack
+from oakgall.inks.texture.windows import LEAST_INK
 from oakgall.records.books import Failure
 from oakgall.records.captures import Capture, CapturePicture, Region
 from oakgall.workflows.inks.loading import load_stack, picture_of, place_region
 from oakgall.workflows.inks.measuring import MOST_READERS
 from oakgall.workflows.progress import Progress, counted
 
-CONTEXT = 640  # pixels each way that the mask sees: from two large letters it cannot tell a stroke's width
+CONTEXT = 640  # pixels each way for a second look: in a box of two large letters, the mask finds nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,12 +64,19 @@ def _sample(capture: Capture, regions: Sequence[Region] | None) -> Sampled:
 def _marked(stack: Stack, regions: Sequence[Region]) -> Iterator[InkSample]:
     for region in regions:
         placed = place_region(region, stack)
-        box = placed.box
-        around = box.grown(*(max(0, CONTEXT - side) / 2 for side in (box.width, box.height)))
-        around = around.intersection(stack.box)
-        writing = find_writing(stack.crop(around))
-        own = Box(box.x - around.x, box.y - around.y, box.width, box.height).slices
-        yield sample_ink(placed, stack.crop(box), writing.ink[own], writing.support[own])
+        # The box alone comes first, since darker neighbours would hide a faint stamp from the mask.
+        sample = _masked_in(stack, placed, placed.box)
+        if sample.ink.mean() < LEAST_INK:
+            wider = placed.box.grown(*(max(0, CONTEXT - side) / 2 for side in sample.ink.shape[::-1]))
+            again = _masked_in(stack, placed, wider.intersection(stack.box))
+            sample = max(sample, again, key=lambda one: one.ink.sum())
+        yield sample
+
+
+def _masked_in(stack: Stack, region: Region, around: Box) -> InkSample:
+    box, writing = region.box, find_writing(stack.crop(around))
+    own = Box(box.x - around.x, box.y - around.y, box.width, box.height).slices
+    return sample_ink(region, stack.crop(box), writing.ink[own], writing.support[own])
 
 
 def _found(stack: Stack) -> Iterator[InkSample]:
