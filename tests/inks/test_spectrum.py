@@ -207,6 +207,15 @@ def test_captures_are_compared_in_the_bands_that_they_share():
     assert "One band" in across((550,), (550,)).reason
 
 
+def test_one_ink_is_not_different_for_a_band_saved_for_the_eye():
+    deep = stack_of(leaf_of())
+    shallow = (255 * (deep.planes[-1].pixels / 65535) ** (1 / 2.2)).astype(np.uint8)
+    other = Stack("other", deep.planes[:3] + planes_of(shallow, Light(940), 1))
+    pair = judge(sample(deep, LEFT), sample(other, RIGHT, "there"))
+    assert pair.difference > DIFFERENT_FROM
+    assert (pair.verdict, "tone curve" in pair.reason) == (INCONCLUSIVE, True)
+
+
 @pytest.mark.parametrize(
     ("ink", "wavelength", "seen", "fits", "unfit"),
     [

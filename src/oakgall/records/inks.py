@@ -43,7 +43,7 @@ class InkPair:
 
 @dataclass(frozen=True, slots=True)
 class BandDensity:
-    """How dark writing is in one band, as ln(support / ink) of the file's own values."""
+    """How dark writing is in one band, as ln(support / ink) under the likeliest tone curve."""
 
     band: str
     wavelength: float  # nominal, in nm

@@ -3,7 +3,7 @@
 import numpy as np
 
 from oakgall.inks.spectrum.sample import Sample
-from oakgall.inks.spectrum.shapes import Tone, shapes_of
+from oakgall.inks.spectrum.shapes import likeliest_tone, shapes_of
 from oakgall.records.inks import BandDensity, InkCurve
 
 
@@ -11,7 +11,7 @@ def curve_of(sample: Sample) -> InkCurve:
     name, tiles = sample.name, sample.tiles
     if not len(tiles) or not tiles.axes:
         return InkCurve(name, 0, ())
-    shapes = shapes_of(tiles, Tone.LINEAR)
+    shapes = shapes_of(tiles, likeliest_tone(tiles))
     columns = np.vstack(
         [np.median(shapes.density, axis=0), np.percentile(shapes.shape, (50, 10, 90), axis=0)]
     ).T

@@ -32,6 +32,11 @@ def tones_of(*sets: Tiles) -> tuple[Tone, ...]:
     return tuple(readings.values())
 
 
+def likeliest_tone(tiles: Tiles) -> Tone:
+    """For showing only. Scans and 8-bit files are made for the eye; a scientific camera's bands are not."""
+    return Tone.SRGB_SCAN if any(axis.deep and axis.light.wavelength for axis in tiles.axes) else Tone.SRGB
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Shapes:
     """Tiles under one reading of the tone curve: a row for each tile, and a column for each axis.

@@ -21,6 +21,7 @@ REACH_STROKES, LEAST_REACH = 1.5, 6  # how far support is averaged: a sigma in s
 LEAST_INK = 1.5  # pixels of ink in a tile, in lengths of its side: less is a corner of a stroke, or a speck
 LEAST_SUPPORT = 0.02  # share of a stroke's surroundings that must be measurable
 MOST_CLIPPED = 0.5  # share of the ink or the support, beyond which the rest of a band is no fair sample
+MOST_PIXELS = 1_500_000  # of ink. On a larger page every n-th is read, which leaves each tile scores of them
 NOISE_PIXELS = 20_000  # of support are enough for a deviation
 DEVIATION_PER_MAD = 1.4826
 
@@ -34,6 +35,7 @@ class Axis:
     light: Light
     exposure: int
     linear: bool
+    deep: bool  # saved in more than eight bits
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -102,7 +104,9 @@ def measure_tiles(stack: Stack, writing: Writing, within: Mask | None = None) ->
     strokes = writing.ink if within is None else writing.ink & within
     width = stroke_width(strokes)
     side = max(SMALLEST_TILE, round(TILE_STROKES * width))
-    rows, columns = np.nonzero(strokes)
+    pixels = np.flatnonzero(strokes)
+    stride = 1 + len(pixels) // MOST_PIXELS
+    rows, columns = np.divmod(pixels[::stride], stack.width)
     reach = max(LEAST_REACH, REACH_STROKES * width)
     readings = [_read(plane, writing.support, rows, columns, reach) for plane in planes]
     ink, support, noise = (np.stack(part, axis=-1) for part in zip(*readings, strict=True))
@@ -115,14 +119,17 @@ def measure_tiles(stack: Stack, writing: Writing, within: Mask | None = None) ->
     cells, tile, counts = np.unique(
         rows[kept] // side * across + columns[kept] // side, return_inverse=True, return_counts=True
     )
-    full = counts >= LEAST_INK * side
+    full = counts * stride >= LEAST_INK * side
     y, x = np.divmod(cells[full], across)
 
     def means(values: Floats) -> Floats:
         return np.column_stack([np.bincount(tile, one)[full] / counts[full] for one in values[kept].T])
 
     return Tiles(
-        tuple(Axis(one.name, one.wavelength, one.light, one.exposure, one.linear) for one in planes),
+        tuple(
+            Axis(one.name, one.wavelength, one.light, one.exposure, one.linear, one.full_scale > 255)
+            for one in planes
+        ),
         np.column_stack([x, y]) * side,
         y // WORD_TILES[1] * across + x // WORD_TILES[0],
         means(ink),

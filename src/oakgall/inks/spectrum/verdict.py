@@ -1,7 +1,7 @@
 """Say whether two samples of writing are in different inks, and why."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import permutations
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def judge(a: Sample, b: Sample, limit: float = DIFFERENT_FROM) -> InkPair:
         return InkPair(a.name, b.name, None, InkVerdict.INCONCLUSIVE, cause)
     one_capture = a.capture == b.capture
     tones = tones_of(a.tiles, b.tiles)
-    readings = zip(tones, tones, strict=True) if one_capture else _across(tones)
+    readings = _readings(a, b, axes, tones)
     found = [difference(a.summary(axes, one), b.summary(axes, other), one_capture) for one, other in readings]
     size = float(np.mean([one.size for one in found[: len(tones)]]))
     low, high = min(one.low for one in found), max(one.high for one in found)
@@ -48,12 +48,18 @@ def judge(a: Sample, b: Sample, limit: float = DIFFERENT_FROM) -> InkPair:
     return InkPair(a.name, b.name, 1 / (1 + (size / DIFFERENT_FROM) ** 2), verdict, reason, size, low, high)
 
 
-def _across(tones: Sequence[Tone]) -> list[tuple[Tone, Tone]]:
-    """Two captures need not share a tone curve. The readings in which they do come first."""
-    crossed = [
-        (one, other) for one, other in product(tones, tones) if {one, other} == {Tone.LINEAR, Tone.SRGB}
-    ]
-    return [*zip(tones, tones, strict=True), *crossed]
+def _readings(a: Sample, b: Sample, axes: Sequence[str], tones: Sequence[Tone]) -> list[tuple[Tone, Tone]]:
+    """Return the tone curves to try for each. Those that the two share come first.
+
+    Two captures need not share one. If their files are of different kinds, nor need their bands agree.
+    """
+    shared = list(zip(tones, tones, strict=True))
+    if a.capture == b.capture:
+        return shared
+    kinds = {
+        frozenset((x.name, x.deep, x.linear) for x in one.tiles.axes if x.name in axes) for one in (a, b)
+    }
+    return shared + [pair for pair in permutations(tones, 2) if len(kinds) > 1 or Tone.SRGB_SCAN not in pair]
 
 
 def _incomparable(a: Sample, b: Sample, axes: Sequence[str]) -> str:

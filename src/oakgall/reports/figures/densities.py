@@ -24,7 +24,9 @@ def draw_densities(curves: Sequence[InkCurve], notes: Sequence[str] = ()) -> Fig
         _draw(measured, shaped, curve, colour, marker)
         note = notes[at] if notes else "" if curve.bands else "not measured"
         labels.append(f"{curve.name}: {note}" if note else curve.name)
-    measured.set(title="As measured", ylabel="Optical density, ln(support / ink)")
+    measured.set(
+        title="As measured, by the likeliest tone curve", ylabel="Optical density, ln(support / ink)"
+    )
     shaped.set(title="For one amount of ink", ylabel="Share of density (shaded: the middle 80%)")
     bands = [band for curve in shown for band in curve.bands]
     hint = " (hollow: fluorescence)" if any(band.fluorescence for band in bands) else ""
