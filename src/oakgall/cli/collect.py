@@ -43,6 +43,9 @@ def add(
     ] = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     crops: Annotated[bool, typer.Option("--crops", help="Each image is one ornament, not a page.")] = False,
+    zones: Annotated[
+        bool, typer.Option("--zones", help="Take the ornaments from ALTO or PAGE files beside the images.")
+    ] = False,
     metadata: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Catalogue data, with a row for each book.")
     ] = None,
@@ -51,13 +54,23 @@ def add(
     """Read books, find their ornaments, and group them into blocks."""
     with progress_bars() as progress:
         added = oakgall.add(
-            sources or [], collection=collection, crops=crops, metadata=metadata, jobs=jobs, progress=progress
+            sources or [],
+            collection=collection,
+            crops=crops,
+            zones=zones,
+            metadata=metadata,
+            jobs=jobs,
+            progress=progress,
         )
     if added.pages:
         pages, impressions = count_of(added.pages, "page"), count_of(added.impressions, "impression")
         say(f"Read {pages} of {count_of(len(added.books), 'book')} and found {impressions}.")
     else:
         say(f"There were no new pages for {collection}.")
+    if added.without_zones:
+        say(
+            f"No zones were read for {count_of(added.without_zones, 'file')}, so the detector was used there."
+        )
     if unknown := added.unknown_books:
         names = ", ".join(unknown[:NAMES_SHOWN]) + (", ..." if len(unknown) > NAMES_SHOWN else "")
         say(f"{metadata} describes {count_of(len(unknown), 'book')} that the collection lacks: {names}")

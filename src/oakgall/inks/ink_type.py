@@ -25,7 +25,7 @@ MINORITY = 0.1  # share of the tiles that must fade, and that must stay dark, fo
 LEAST_MINORITY = 5  # tiles
 BLUE, RED = 460, 620  # nm
 NEAR = 60  # nm: how far from a colour a band may lie and stand for it
-RED_FROM = 1.7  # times as dense in green as in red. Pale iron-gall reaches 1.4, and vermilion passes 3
+RED_FROM = 1.7  # times as dense in green as in red. Brown specimens reach 1.3, and vermilion 6
 BLUE_FROM = 1.25  # times as dense in green or red as in blue. Brown and black inks are densest in blue
 NEAR_INFRARED, FAR_INFRARED = 900, 1300  # nm: iron-gall may not fade before the one, and is gone by the other
 

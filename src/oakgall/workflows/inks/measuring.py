@@ -17,7 +17,8 @@ from oakgall.workflows.inks.loading import find_captures, load_stack, picture_of
 from oakgall.workflows.progress import Progress, counted
 
 MOST_READERS = 2  # each holds a whole stack: 1.5 GB for 12 bands of 60 MP
-MARGIN = 8  # pixels of support around a tight box. With 16, darker neighbours hid a faint stamp from the mask
+# Pixels of support around a box. With 16 at first, darker neighbours hid a faint stamp from the mask.
+MARGINS = (8, 128)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,9 +66,12 @@ def _measure(capture: Capture, regions: Sequence[Region] | None) -> Measured:
 
 
 def _tiles(stack: Stack, region: Region) -> Tiles:
-    box = region.box.grown(MARGIN, MARGIN).intersection(stack.box)
-    crop = stack.crop(box)
-    return measure_tiles(crop, find_writing(crop), region.mask(box))
+    """A box of one or two large letters may show the mask too little support. Then it looks wider."""
+    for box in dict.fromkeys(region.box.grown(one, one).intersection(stack.box) for one in MARGINS):
+        crop = stack.crop(box)
+        if len(tiles := measure_tiles(crop, find_writing(crop), region.mask(box))):
+            break
+    return tiles
 
 
 def find_marked(
