@@ -11,7 +11,7 @@ from oakgall.geometry import Box
 from oakgall.imaging.shapes import grown
 from oakgall.imaging.thresholds import otsu
 from oakgall.inks.mask.outline import outline
-from oakgall.inks.mask.relief import Relief, flattened, measure_stroke_width
+from oakgall.inks.mask.relief import Relief, flattened, measure_stroke_width, roughly_flattened
 from oakgall.inks.stack import Plane, Stack
 from oakgall.records.arrays import Floats, Mask
 
@@ -48,7 +48,7 @@ def preview(stack: Stack) -> Preview:
     greys = [grey_of(exposure, step) for exposure in exposures]
     inside = outline(greys)
     chosen = (
-        [0] if len(greys) == 1 else _choose([Relief.of(flattened(g, inside, None), inside) for g in greys])
+        [0] if len(greys) == 1 else _choose([Relief.of(roughly_flattened(g, inside), inside) for g in greys])
     )
     width = _stroke_width(exposures[chosen[0]], inside, step)
     return Preview(tuple(exposures[at] for at in chosen), width, inside)
@@ -90,7 +90,7 @@ def _choose(reliefs: list[Relief]) -> list[int]:
 
 def _stroke_width(exposure: Exposure, inside: Mask, step: int) -> float:
     """Measure roughly in the preview, and then closely, with a closing that passes over stains."""
-    flat = flattened(grey_of(exposure, step), inside, None)
+    flat = roughly_flattened(grey_of(exposure, step), inside)
     width = measure_stroke_width(flat, inside)
     if step == 1:
         return measure_stroke_width(flattened(grey_of(exposure), inside, width), inside)

@@ -44,12 +44,21 @@ def sample(image: Floats, inside: Mask) -> Floats:
     return values if values.size else image[::step, ::step].ravel()
 
 
-def flattened(grey: Floats, inside: Mask, stroke_width: float | None) -> Floats:
-    """Divide by a closing, which fills in every mark that is about as narrow as a stroke."""
-    if stroke_width is None:
-        side, blur = max(FIRST_CLOSING, math.sqrt(grey.size) / 16), 1.0
-    else:
-        side, blur = max(SMALLEST_CLOSING, CLOSING_STROKES * stroke_width), max(0.8, stroke_width / 10)
+def roughly_flattened(grey: Floats, inside: Mask) -> Floats:
+    """Flatten while the width of the strokes is unknown, with a closing wider than any pen."""
+    side = round(max(FIRST_CLOSING, math.sqrt(grey.size) / 16))
+    # Carried on beyond the image, a shadow along its edge is broad, and is not taken for a stroke.
+    wider, within = np.pad(grey, side, "edge"), np.pad(inside, side, "edge")
+    return _divided(wider, within, side, 1.0)[side:-side, side:-side]
+
+
+def flattened(grey: Floats, inside: Mask, stroke_width: float) -> Floats:
+    side = max(SMALLEST_CLOSING, CLOSING_STROKES * stroke_width)
+    return _divided(grey, inside, side, max(0.8, stroke_width / 10))
+
+
+def _divided(grey: Floats, inside: Mask, side: float, blur: float) -> Floats:
+    """Divide by a closing, which fills in every mark that is narrower than `side`."""
     brush = np.ones((int(side) | 1,) * 2, np.uint8)
     support = cv2.GaussianBlur(grey, (0, 0), blur)
     if whole := bool(inside.all()):

@@ -20,6 +20,7 @@ EDGE_SHARE = 0.45
 EDGE_REACH = 6  # stroke widths
 EDGE_RANGE = (0.8, 1.5)  # the least and most that is asked, in Otsu's thresholds of all slopes
 EDGE_NOISE = 3.0  # and never less than this many median slopes
+SOFTEST_EDGE = 0.06  # in Sobel's units, 8 to a slope. Synthetic grime measured 0.04, and a faint stamp 0.29
 WEAK_EDGE = 0.7  # of what is asked, for an edge that continues a strong one
 WINDOW_STROKES = 2.5  # the edges within so many stroke widths set a pixel's threshold
 # The threshold moves from the edges' grey towards the support by this share for strokes 4 pixels wide,
@@ -49,7 +50,7 @@ def _edges(smooth: Floats, inside: Mask, width: float) -> Mask:
     slope = cv2.magnitude(across, down)
     slopes = sample(slope, inside)[None]
     usual = float(slopes[otsu(slopes)].max(initial=0))
-    least = max(EDGE_RANGE[0] * usual, EDGE_NOISE * float(np.median(slopes)), 0.01)
+    least = max(EDGE_RANGE[0] * usual, EDGE_NOISE * float(np.median(slopes)), SOFTEST_EDGE)
 
     step = max(1, int(width / 2))
     side = round(2 * EDGE_REACH * width / step) | 1

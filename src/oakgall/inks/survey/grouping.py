@@ -10,6 +10,7 @@ from oakgall.inks.spectrum.verdict import DIFFERENT_FROM, Sample, judge
 from oakgall.inks.survey.assignment import Spread
 from oakgall.inks.survey.candidates import LEAST_TILES, candidates
 from oakgall.inks.survey.field import Field
+from oakgall.inks.survey.impostors import is_overwritten, shades_into
 from oakgall.records.arrays import Array
 from oakgall.records.inks import InkPair, InkVerdict
 
@@ -19,7 +20,6 @@ from oakgall.records.inks import InkPair, InkVerdict
 SEARCH_MARGIN = 4.0
 MOST_TILES = 1000  # of a group are judged and kept, in whole words; more would change no verdict
 MOST_ADDITIONS = 16  # patches that are tried on one leaf, the largest first
-LEAST_STEP = 0.4  # a letter that had browned towards its edge measured 0.07; second inks 0.6 to 1.1
 STRAY_FROM = 2.0  # deviations of a group's tiles
 
 
@@ -32,14 +32,16 @@ class Cluster:
 
 def find_groups(field: Field, capture: str) -> list[Cluster]:
     """Return the groups of one leaf, the largest first. Each two are clearly different."""
-    groups = _settled([_cluster(field, rows, capture) for rows in candidates(field)], field)
+    proposed = candidates(field)
+    pure = [rows for rows in proposed if not is_overwritten(field, rows, proposed)]
+    groups = _settled([_cluster(field, rows, capture) for rows in pure], field)
     if groups and (additions := _additions(field, groups)):
         taken = np.concatenate([patch.rows for patch in additions])
         left = [rows for group in groups if len(rows := np.setdiff1d(group.rows, taken)) >= LEAST_TILES]
         groups = _settled([*(_cluster(field, rows, capture) for rows in left), *additions], field)
     kept = groups[:1]
     for group in groups[1:]:
-        if all(step(field, group.rows, larger.rows) >= LEAST_STEP for larger in kept):
+        if not any(shades_into(field, group.rows, larger.rows) for larger in kept):
             kept.append(group)
     return kept
 
@@ -53,24 +55,9 @@ def _additions(field: Field, groups: list[Cluster]) -> list[Cluster]:
     return [
         patch
         for patch in patches
-        if all(_clear(patch, group, judge(patch.sample, group.sample)) for group in groups)
+        if not is_overwritten(field, patch.rows, [group.rows for group in groups])
+        and all(_clear(patch, group, judge(patch.sample, group.sample)) for group in groups)
     ]
-
-
-def step(field: Field, rows: Array, others: Array) -> float:
-    """Return the share of the difference from `others` that comes at once, at the edge of these tiles.
-
-    A second ink begins where the pen was changed. Damp and light change one ink by degrees.
-    """
-    start, end = (np.median(field.own[one], axis=0) for one in (others, rows))
-    along = (field.own - start) @ (end - start) / max(float((end - start) @ (end - start)), 1e-9)
-    inside = field.chosen(rows)
-    # Writing that is at least as unlike the others is more of the same, or a third ink.
-    unlike = np.linalg.norm(field.local - start, axis=1) > 0.75 * np.linalg.norm(end - start)
-    outside = field.sound & ~inside & ~unlike & field.beside(inside)
-    if outside.sum() < LEAST_TILES:
-        return 1.0
-    return float(np.median(along[inside & field.beside(outside)]) - np.median(along[outside]))
 
 
 def clearly_different(pair: InkPair, tiles: int) -> bool:
@@ -83,11 +70,15 @@ def _clear(a: Cluster, b: Cluster, pair: InkPair) -> bool:
     return clearly_different(pair, min(a.extent, b.extent))
 
 
-def _cluster(field: Field, rows: Array, capture: str) -> Cluster:
+def sample_of(field: Field, rows: Array, capture: str) -> Sample:
     words = field.tiles.words[rows]
     kept = np.random.default_rng(0).random(words.max() + 1)[words] < MOST_TILES / len(rows)
+    return Sample(capture, capture, field.tiles.take(rows[kept]))
+
+
+def _cluster(field: Field, rows: Array, capture: str) -> Cluster:
     extent = int(np.bincount(field.patches(field.chosen(rows))[rows]).max())
-    return Cluster(rows, Sample(capture, capture, field.tiles.take(rows[kept])), extent)
+    return Cluster(rows, sample_of(field, rows, capture), extent)
 
 
 def _largest_patches(field: Field, strays: Array) -> list[Array]:

@@ -12,7 +12,7 @@ from oakgall.inks.stack import Stack
 from oakgall.inks.survey.assignment import assign
 from oakgall.inks.survey.candidates import LEAST_TILES
 from oakgall.inks.survey.field import Field, field_of
-from oakgall.inks.survey.grouping import Cluster, find_groups
+from oakgall.inks.survey.grouping import Cluster, find_groups, sample_of
 from oakgall.inks.survey.painting import as_map, painted
 from oakgall.inks.survey.reduction import WorkingCopy
 from oakgall.inks.survey.sifting import runs_one_way, writing_only
@@ -56,10 +56,10 @@ def survey_leaf(copy: WorkingCopy) -> LeafSurvey:
     cause = _lack(Sample(stack.name, stack.name, tiles))
     groups: list[LeafGroup] = []
     numbers = np.zeros(len(tiles), np.uint8)
-    for cluster, passages in [] if cause else _assigned(field, find_groups(field, stack.name), text):
+    for passages in [] if cause else _assigned(field, find_groups(field, stack.name), text):
         rows = np.concatenate(passages)
         area = len(rows) * (tiles.side * copy.factor) ** 2
-        groups.append(LeafGroup(cluster.sample, len(rows), area, boxes(passages)))
+        groups.append(LeafGroup(sample_of(field, rows, stack.name), len(rows), area, boxes(passages)))
         numbers[rows] = len(groups)
     if not groups:
         cause = cause or "The marks are too few, faint or scattered to group."
@@ -71,19 +71,19 @@ def _ungrouped(stack: Stack, writing: Writing, boxes: tuple[Box, ...], cause: st
     return LeafSurvey(stack.name, (), as_map(writing.ink * np.uint8(UNASSIGNED)), boxes, cause)
 
 
-def _assigned(field: Field, clusters: list[Cluster], text: Mask) -> list[tuple[Cluster, list[Array]]]:
-    """Return the clusters that make at least one passage of writing, with their passages, largest first."""
+def _assigned(field: Field, clusters: list[Cluster], text: Mask) -> list[list[Array]]:
+    """Return the passages of each cluster that has any writing, the largest cluster first."""
     if not clusters:
         return []
     labels = assign(field, [one.rows for one in clusters])
-    found = [(one, _passages(field, labels == at)) for at, one in enumerate(clusters)]
-    found.sort(key=lambda one: -sum(map(len, one[1])))
+    found = [_passages(field, labels == at) for at in range(len(clusters))]
+    found.sort(key=lambda one: -sum(map(len, one)))
 
     def is_writing(rows: Array) -> bool:
         return len(rows) >= LEAST_TILES and not runs_one_way(text[_box(field.tiles, rows).slices])
 
     # The main writing may slant as steeply as it likes: taking it for a fold would leave nothing.
-    return [one for at, one in enumerate(found) if (any(map(is_writing, one[1])) if at else one[1])]
+    return [one for at, one in enumerate(found) if (any(map(is_writing, one)) if at else one)]
 
 
 def _lack(sample: Sample) -> str:

@@ -19,6 +19,7 @@ MEMBERS_TRIED = 3  # the most alike: light and parchment drift through a book, a
 # Deviations. Further off, and yet not clearly different, is a doubt. The main writing of the leaves of six
 # real manuscripts lay up to 1.3 apart.
 FARTHEST_LINK = 1.3 * DIFFERENT_FROM
+LEAST_RIVAL = 0.25  # of its tiles. Hardly anything differs clearly from a few words, so they cast no doubt
 MOST_GROUPS = UNASSIGNED - 1  # a map has one byte for a pixel
 
 
@@ -58,7 +59,8 @@ def _join(parts: Sequence[LeafGroup], linked: Sequence[Linked]) -> list[LeafGrou
         sizes = {
             (one, other): size for (one, other), size in sizes.items() if one is not part and other != at
         }
-    return [part for part in left if all(one is not part for one, _ in sizes)]
+    doubted = {part for part, at in sizes if max(one.tiles for one in linked[at]) > LEAST_RIVAL * part.tiles}
+    return [part for part in left if part not in doubted]
 
 
 def distance(part: LeafGroup, group: Linked) -> float | None:
