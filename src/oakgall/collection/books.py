@@ -12,7 +12,9 @@ _COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("nam
 
 
 def read_books(connection: Connection) -> list[Book]:
-    return [_book(row) for row in connection.execute("SELECT * FROM books ORDER BY id")]
+    """Return the books, less any volume whose pages have all gone to the works in it."""
+    select = "SELECT * FROM books WHERE EXISTS (SELECT 1 FROM pages WHERE book = books.id) ORDER BY id"
+    return [_book(row) for row in connection.execute(select)]
 
 
 def book_name(connection: Connection, book: int) -> str:
@@ -26,13 +28,13 @@ def book_by_content(connection: Connection, scans: Sequence[Scan]) -> int | None
     """
     digests = {scan.digest for scan in scans}
     rows = connection.execute(
-        """SELECT book, count(DISTINCT digest) AS shared FROM pages
-        WHERE digest IN (SELECT value FROM json_each(?)) GROUP BY book ORDER BY shared DESC, book LIMIT 1""",
+        """SELECT volume, count(DISTINCT digest) AS shared FROM pages
+        WHERE digest IN (SELECT value FROM json_each(?)) GROUP BY volume ORDER BY 2 DESC, 1 LIMIT 1""",
         (json.dumps(sorted(digests)),),
     )
     for book, shared in rows.fetchall():
         (held,) = connection.execute(
-            "SELECT count(DISTINCT digest) FROM pages WHERE book = ?", (book,)
+            "SELECT count(DISTINCT digest) FROM pages WHERE volume = ?", (book,)
         ).fetchone()
         if shared == len(digests) or 2 * shared > held:
             return book
@@ -73,7 +75,9 @@ def describe_book(connection: Connection, entry: Book) -> bool:
 
 
 def drop_empty_books(connection: Connection) -> None:
-    connection.execute("DELETE FROM books WHERE NOT EXISTS (SELECT 1 FROM pages WHERE book = books.id)")
+    connection.execute(
+        "DELETE FROM books WHERE NOT EXISTS (SELECT 1 FROM pages WHERE book = books.id OR volume = books.id)"
+    )
 
 
 def _book(row: Row) -> Book:

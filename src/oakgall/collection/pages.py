@@ -1,10 +1,14 @@
 """Pages: entered when their files are first seen, and listed once their images have been read."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from sqlite3 import Connection, Row
 
+import cattrs
+
 from oakgall.records.books import Page, Scan
+from oakgall.records.marks import Marks
 
 PAGE_COLUMNS = """books.name AS book_name, pages.label, pages.source, pages.frame,
     pages.width AS page_width, pages.height AS page_height"""
@@ -18,7 +22,7 @@ class PageEntry:
     source: str
     frame: int
     digest: str
-    is_crop: bool
+    marks: Marks | None
 
 
 def page_from(row: Row) -> Page:
@@ -42,29 +46,33 @@ def detector_versions(connection: Connection) -> list[str]:
     return [row[0] for row in rows]
 
 
-def entries_of(connection: Connection, book: int) -> list[PageEntry]:
-    return _entries(connection, "book = ? ORDER BY position", book)
+def entries_of(connection: Connection, volume: int) -> list[PageEntry]:
+    return _entries(connection, "volume = ? ORDER BY position", volume)
 
 
 def waiting_entries(connection: Connection) -> list[PageEntry]:
     return _entries(connection, "analysed_by IS NULL ORDER BY id")
 
 
-def enter_page(connection: Connection, book: int, scan: Scan, frame: int, is_crop: bool) -> None:
+def enter_page(connection: Connection, volume: int, scan: Scan, frame: int, marks: Marks | None) -> None:
     connection.execute(
-        """INSERT INTO pages (book, position, label, source, frame, digest, is_crop)
-        VALUES (?, 0, ?, ?, ?, ?, ?)""",
-        (book, _label(scan, frame), scan.source, frame, scan.digest, is_crop),
+        """INSERT INTO pages (book, volume, position, label, source, frame, digest, marks)
+        VALUES (?1, ?1, 0, ?2, ?3, ?4, ?5, ?6)""",
+        (volume, _label(scan, frame), scan.source, frame, scan.digest, _as_json(marks)),
     )
 
 
-def update_page(connection: Connection, entry: PageEntry, scan: Scan, is_crop: bool) -> None:
-    """Point a page at its file as it now is. If that is another image, the page waits to be read again."""
-    changed = (entry.digest, entry.is_crop) != (scan.digest, is_crop)
+def update_page(connection: Connection, entry: PageEntry, scan: Scan, marks: Marks | None) -> None:
+    """Point a page at its file as it now is. If that is another image, or other marks, it is read again.
+
+    Marks that were given once hold until others are given.
+    """
+    marks = marks or entry.marks
+    changed = (entry.digest, entry.marks) != (scan.digest, marks)
     connection.execute(
-        """UPDATE pages SET source = ?, label = ?, digest = ?, is_crop = ?,
+        """UPDATE pages SET source = ?, label = ?, digest = ?, marks = ?,
         analysed_by = iif(?, NULL, analysed_by) WHERE id = ?""",
-        (scan.source, _label(scan, entry.frame), scan.digest, is_crop, changed, entry.id),
+        (scan.source, _label(scan, entry.frame), scan.digest, _as_json(marks), changed, entry.id),
     )
 
 
@@ -79,14 +87,23 @@ def forget_unread_page(connection: Connection, page: int) -> None:
     connection.execute("UPDATE pages SET digest = '', analysed_by = '' WHERE id = ?", (page,))
 
 
+def _as_json(marks: Marks | None) -> str | None:
+    return json.dumps(asdict(marks)) if marks else None
+
+
 def _label(scan: Scan, frame: int) -> str:
     return scan.label if scan.frames == 1 else f"{scan.label} [{frame + 1}]"
 
 
 def _entries(connection: Connection, condition: str, *values: object) -> list[PageEntry]:
-    rows = connection.execute(
-        f"SELECT id, source, frame, digest, is_crop FROM pages WHERE {condition}", values
-    )
+    rows = connection.execute(f"SELECT id, source, frame, digest, marks FROM pages WHERE {condition}", values)
     return [
-        PageEntry(row["id"], row["source"], row["frame"], row["digest"], bool(row["is_crop"])) for row in rows
+        PageEntry(
+            row["id"],
+            row["source"],
+            row["frame"],
+            row["digest"],
+            cattrs.structure(json.loads(row["marks"]), Marks) if row["marks"] else None,
+        )
+        for row in rows
     ]

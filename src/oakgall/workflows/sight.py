@@ -3,12 +3,17 @@
 import math
 from pathlib import Path
 
-from oakgall.errors import UsageError
+from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
 from oakgall.ornaments.detection import detect
-from oakgall.ornaments.matching.picture import MAX_SIZE, MIN_SIDE, encode_picture, with_margin
-from oakgall.records.ornaments import PageAnalysis, Sighting
+from oakgall.ornaments.detection.plain import is_plain_capital
+from oakgall.ornaments.matching.picture import MAX_SIZE, MIN_SIDE, Part, encode_picture, with_margin
+from oakgall.records.arrays import Grey
+from oakgall.records.marks import Marks
+from oakgall.records.ornaments import Kind, PageAnalysis, Sighting
 from oakgall.sources.images import GreyImage, read_grey
+
+SAME_SHAPE = 0.02  # how far a resized copy of a page may differ from it in width over height
 
 
 def sight_page(path: Path, frame: int = 0) -> PageAnalysis:
@@ -33,6 +38,32 @@ def sight_crop(path: Path, frame: int = 0) -> PageAnalysis:
     image = read_grey(path, frame, at_least=MAX_SIZE)
     sighting = Sighting(_whole(image), detect.classify_crop(image.pixels), _picture(image, _whole(image)))
     return PageAnalysis(image.width, image.height, (sighting,), detect.VERSION)
+
+
+def sight_zones(path: Path, marks: Marks) -> PageAnalysis:
+    """Return the ornaments that a layout file marks, less plain capitals, which link nobody."""
+    image = read_grey(path, at_least=detect.PAGE_SIZE)
+    if abs(math.log(marks.shape * image.height / image.width)) > SAME_SHAPE:
+        raise InputError(
+            f"{path} is {image.width}x{image.height}, but its zones were drawn on a page of another shape. "
+            "Give the image that they were drawn on, or leave out --zones."
+        )
+    boxes = [
+        Part(zone.left, zone.top, zone.right, zone.bottom).box(image.width, image.height)
+        for zone in marks.zones
+    ]
+    marked = [
+        (box, zone.kind)
+        for box, zone in zip(boxes, marks.zones, strict=True)
+        if min(box.width, box.height) >= MIN_SIDE
+    ]
+    image = _fine_enough(image, path, 0, [box for box, _ in marked])
+    sightings = []
+    for box, kind in marked:
+        crop = _pixels(image, with_margin(box, image.width, image.height))
+        if kind is not Kind.INITIAL or not is_plain_capital(_pixels(image, box)):
+            sightings.append(Sighting(box, kind or detect.classify_crop(crop), encode_picture(crop)))
+    return PageAnalysis(image.width, image.height, tuple(sightings), "zones")
 
 
 def sight_region(path: Path, region: Box | None = None) -> tuple[Box, bytes]:
@@ -64,5 +95,9 @@ def _at_least(size: float, image: GreyImage, path: Path, frame: int) -> GreyImag
 
 
 def _picture(image: GreyImage, box: Box) -> bytes:
+    return encode_picture(_pixels(image, box))
+
+
+def _pixels(image: GreyImage, box: Box) -> Grey:
     rows, columns = image.pixels.shape
-    return encode_picture(image.pixels[box.scaled(columns / image.width, rows / image.height).slices])
+    return image.pixels[box.scaled(columns / image.width, rows / image.height).slices]

@@ -11,7 +11,7 @@ from oakgall.errors import InputError
 from oakgall.records.books import Failure
 from oakgall.records.ornaments import PageAnalysis
 from oakgall.workflows.progress import Progress, counted
-from oakgall.workflows.sight import sight_crop, sight_page
+from oakgall.workflows.sight import sight_crop, sight_page, sight_zones
 from oakgall.workflows.workers import Workers
 
 
@@ -40,4 +40,7 @@ def analyse_waiting_pages(connection: Connection, workers: Workers, progress: Pr
 
 
 def analyse_page(entry: pages.PageEntry) -> PageAnalysis:
-    return (sight_crop if entry.is_crop else sight_page)(Path(entry.source), entry.frame)
+    path = Path(entry.source)
+    if entry.marks is None:
+        return sight_page(path, entry.frame)
+    return sight_crop(path, entry.frame) if entry.marks.is_crop else sight_zones(path, entry.marks)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Connection
@@ -12,6 +12,7 @@ from oakgall.collection.database import transaction
 from oakgall.collection.impressions import withdraw_page
 from oakgall.errors import InputError
 from oakgall.records.books import Failure, Scan
+from oakgall.records.marks import CROP, Marks
 from oakgall.sources.folders import BookFiles, natural_key
 from oakgall.sources.images import count_frames
 from oakgall.workflows.progress import Progress, counted
@@ -25,7 +26,11 @@ class Entered:
 
 
 def enter_books(
-    connection: Connection, found: Sequence[BookFiles], crops: bool, workers: Workers, progress: Progress
+    connection: Connection,
+    found: Sequence[BookFiles],
+    marks: Mapping[str, Marks],
+    workers: Workers,
+    progress: Progress,
 ) -> Entered:
     files = [file for book in found for file in book.files]
     outcomes = counted(workers.attempt(identify, files), len(files), "Reading files", progress)
@@ -36,12 +41,17 @@ def enter_books(
         for file in book.files:
             if isinstance(outcome := by_file[file], InputError):
                 entered.failures.append(Failure.of(str(file), outcome))
+            elif outcome.frames > 1 and marks.get(outcome.source, CROP) != CROP:
+                cause = (
+                    f"{file} holds {outcome.frames} pages, and its layout file marks one. Save them singly."
+                )
+                entered.failures.append(Failure(str(file), cause))
             else:
                 scans.append(outcome)
         if scans:
             with transaction(connection):
                 number = _book_of(connection, book, scans)
-                _enter_pages(connection, number, scans, crops)
+                _enter_pages(connection, number, scans, marks)
                 entered.names[book.name] = books.book_name(connection, number)
     return entered
 
@@ -71,7 +81,9 @@ def _book_of(connection: Connection, files: BookFiles, scans: Sequence[Scan]) ->
     return moved
 
 
-def _enter_pages(connection: Connection, book: int, scans: Sequence[Scan], crops: bool) -> None:
+def _enter_pages(
+    connection: Connection, book: int, scans: Sequence[Scan], marks: Mapping[str, Marks]
+) -> None:
     """Pair each scan with the pages that it was before, and enter what is left as new."""
     held: dict[tuple[str, str], list[pages.PageEntry]] = defaultdict(list)
     for entry in pages.entries_of(connection, book):
@@ -82,11 +94,11 @@ def _enter_pages(connection: Connection, book: int, scans: Sequence[Scan], crops
         if before and before[1] not in now and Path(before[1]).exists():
             continue  # a second copy of a file that is still in its place
         for entry in entries[: scan.frames]:
-            pages.update_page(connection, entry, scan, crops)
+            pages.update_page(connection, entry, scan, marks.get(scan.source))
         for entry in entries[scan.frames :]:
             withdraw_page(connection, entry.id)
         for frame in sorted(set(range(scan.frames)) - {entry.frame for entry in entries}):
-            pages.enter_page(connection, book, scan, frame, crops)
+            pages.enter_page(connection, book, scan, frame, marks.get(scan.source))
     entries = pages.entries_of(connection, book)
     pages.order_pages(
         connection, sorted(entries, key=lambda one: (natural_key(Path(Path(one.source).name)), one.frame))

@@ -14,6 +14,7 @@ from oakgall.sources.catalogue import read_catalogue
 from oakgall.sources.folders import find_books
 from oakgall.workflows.add.analyse import analyse_waiting_pages
 from oakgall.workflows.add.enter import enter_books
+from oakgall.workflows.add.mark import mark_files
 from oakgall.workflows.add.match import match_waiting_pictures
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location, as_paths
 from oakgall.workflows.progress import Progress, silent
@@ -29,6 +30,7 @@ class Added:
     impressions: int  # found on those pages
     failures: tuple[Failure, ...]
     unknown_books: tuple[str, ...]  # in the catalogue, but not in the collection
+    without_zones: int  # files that have no layout file, and whose ornaments were detected
 
 
 def add(
@@ -36,6 +38,7 @@ def add(
     *,
     collection: Location = DEFAULT_COLLECTION,
     crops: bool = False,
+    zones: bool = False,
     metadata: Location | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -43,18 +46,22 @@ def add(
     """Read books, find their ornaments and group them into blocks. The collection is made if need be.
 
     A folder of images is a book, and a folder of such folders is several. With `crops`, each image is
-    one ornament. `metadata` is a table of catalogue data. A file that cannot be read is returned among
-    the failures, and the rest is done.
+    one ornament. With `zones`, ALTO or PAGE files beside the images say where the ornaments are.
+    `metadata` is a table of catalogue data. A file that cannot be read is returned among the failures,
+    and the rest is done.
     """
     folder, paths = Path(collection), as_paths(sources)
     if not paths and not metadata:
         raise UsageError("There is nothing to add. Name a folder of scans, or a catalogue table.")
+    if crops and zones:
+        raise UsageError("A crop has no zones. Give --crops or --zones, not both.")
     catalogue = read_catalogue(Path(metadata)) if metadata else []
     found = find_books(paths)
     if found.failures and not found.books and not exists(folder):
         raise InputError("\n".join(failure.cause for failure in found.failures))
+    marked = mark_files(found.books, crops=crops, zones=zones)
     with connect(folder, create=bool(paths)) as connection, sole_job(folder), start_workers(jobs) as workers:
-        entered = enter_books(connection, found.books, crops, workers, progress)
+        entered = enter_books(connection, found.books, marked.marks, workers, progress)
         analysed = analyse_waiting_pages(connection, workers, progress)
         with transaction(connection):
             books.drop_empty_books(connection)
@@ -62,8 +69,8 @@ def add(
         match_waiting_pictures(connection, folder, workers, progress)
         held = {book.name for book in books.read_books(connection)}
     names = tuple(name for name in dict.fromkeys(entered.names.values()) if name in held)
-    failures = (*found.failures, *entered.failures, *analysed.failures)
-    return Added(names, analysed.pages, analysed.impressions, failures, unknown)
+    failures = (*found.failures, *marked.failures, *entered.failures, *analysed.failures)
+    return Added(names, analysed.pages, analysed.impressions, failures, unknown, marked.unmarked)
 
 
 def _apply_catalogue(connection: Connection, catalogue: list[Book], names: dict[str, str]) -> tuple[str, ...]:

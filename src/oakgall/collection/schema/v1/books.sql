@@ -16,16 +16,18 @@ CREATE INDEX books_by_origin ON books (origin);
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY,
     book INTEGER NOT NULL REFERENCES books,
-    position INTEGER NOT NULL,
+    volume INTEGER NOT NULL REFERENCES books,  -- the book as it was added, before any work was divided from it
+    position INTEGER NOT NULL,  -- in the volume
     label TEXT NOT NULL,
     source TEXT NOT NULL,  -- a file's absolute path, or an address
     frame INTEGER NOT NULL,
     digest TEXT NOT NULL,  -- SHA-256 of the source
-    is_crop INTEGER NOT NULL,  -- the whole image is one ornament
+    marks TEXT,  -- JSON: where the user says that the ornaments are. NULL leaves it to the detector
     width INTEGER,  -- upright and full size; NULL until the image has been read
     height INTEGER,
     analysed_by TEXT  -- the detector's version; NULL while the page waits
 );
 CREATE INDEX pages_by_book ON pages (book, position);
+CREATE INDEX pages_by_volume ON pages (volume, position);
 CREATE INDEX pages_by_digest ON pages (digest);
 CREATE INDEX waiting_pages ON pages (id) WHERE analysed_by IS NULL;
