@@ -146,8 +146,8 @@ def test_a_download_that_was_given_its_length_but_not_filled_is_refused(saved, n
     [
         (b"", "is empty"),
         (b"<!DOCTYPE html><title>Too many requests</title>", "web page"),
-        (b"%PDF-1.7", "is a PDF"),
-        (b"\0\0\0\x18ftypheic", "HEIC"),
+        (b"%PDF-1.7", "is truncated"),
+        (b"\0\0\0\x18ftypavif", "AVIF"),
         (b"some notes", "is not a JPEG"),
         (as_tiff(RGB, photometric="cielab"), "CIELAB"),
         (as_tiff(np.zeros((9, 9, 6), "u1"), photometric="minisblack", planarconfig="contig"), "bands"),

@@ -9,14 +9,14 @@ from oakgall.sources.catalogue import read_catalogue
 from oakgall.sources.folders import find_books
 from oakgall.sources.images import count_frames, read_grey, read_image
 
-LOSSY = ("jpg", "jpeg", "lossy", "palette")
+LOSSY = ("jpg", "jpeg", "lossy", "palette", "pdf")
 LOSSY_ERROR = 3.5 / 255  # a wrong reading is off by 12 or more
 
 
 def image_rows(formats, expected):
     with (formats / "expected.csv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["expected"] == expected]
-    return [row for row in rows if row["file"].startswith("images/") and not row["file"].endswith(".pdf")]
+    return [row for row in rows if row["file"].startswith("images/")]
 
 
 def fractions(pixels):
@@ -32,14 +32,14 @@ def tolerance(name):
 def test_every_image_equals_its_reference(real_data):
     formats = real_data / "formats"
     rows = image_rows(formats, "same picture as reference")
-    assert len(rows) == 50
+    assert len(rows) == 51
     for row in rows:
         path = formats / row["file"]
         assert count_frames(path) == int(row["pages"]), path
         for frame, name in enumerate(row["reference"].split(";")):
             reference = fractions(imagecodecs.imread(formats / name))
             pixels = read_image(path, frame)
-            assert pixels.dtype == (np.uint16 if int(row["bits"]) > 8 else np.uint8), path
+            assert pixels.dtype == (np.uint16 if int(row["bits"].split(";")[0]) > 8 else np.uint8), path
             assert pixels.shape == reference.shape, path
             gain = 16 if "12in16" in path.name else 1
             assert np.abs(fractions(pixels) * gain - reference).mean() <= tolerance(path.name), path

@@ -13,6 +13,8 @@ class Format(Enum):
     TIFF = "TIFF"
     JPEG_2000 = "JPEG 2000"
     WEBP = "WebP"
+    HEIC = "HEIC"
+    PDF = "PDF"
     RAW = "camera raw"
 
 
@@ -24,11 +26,12 @@ _SIGNATURES = {
     Format.TIFF: rb"II[*+]\x00|MM\x00[*+]",
     Format.JPEG_2000: rb"\x00\x00\x00\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
     Format.WEBP: rb"RIFF....WEBP",
+    Format.HEIC: rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1)",
+    Format.PDF: rb"(\xef\xbb\xbf)?\s*%PDF-",
 }
 # Pictures that people bring and that no decoder here reads.
 _UNREAD_SIGNATURES = {
-    "a PDF": rb"%PDF-",
-    "a HEIC or AVIF image": rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs])",
+    "an AVIF image": rb"....ftyp(.{4}){0,6}avi[fs]",
     "a GIF image": rb"GIF8[79]a",
     "a BMP image": rb"BM....\x00\x00\x00\x00",
     "a DjVu document": rb"AT&TFORM",
@@ -36,7 +39,7 @@ _UNREAD_SIGNATURES = {
     "a JPEG XL image": rb"\xff\x0a|\x00\x00\x00\x0cJXL ",
 }
 _WEB_PAGE = rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)"
-_READ = "JPEG, PNG, TIFF, JPEG 2000 or WebP"
+_READ = "JPEG, PNG, TIFF, JPEG 2000, WebP, HEIC or PDF"
 
 
 def identify(path: Path) -> Format:
@@ -52,7 +55,7 @@ def identify(path: Path) -> Format:
             return found
     if re.match(_WEB_PAGE, head):
         raise UnusableImageError("holds a web page instead of an image. Download it again.")
-    raise UnusableImageError(f"is not a {_READ} image, or its start is damaged. Copy or convert it again.")
+    raise UnusableImageError(f"is not a {_READ} file, or its start is damaged. Copy or convert it again.")
 
 
 def holds_picture(path: Path) -> bool:

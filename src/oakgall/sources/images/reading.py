@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -12,6 +14,15 @@ from oakgall.records.arrays import Array, Grey
 from oakgall.sources.images.formats import Format, identify
 from oakgall.sources.images.frames import Frame, Request, UnusableImageError
 from oakgall.sources.images.tones import to_grey
+
+_DECODERS = {
+    Format.TIFF: "tiff",
+    Format.PDF: "pdf",
+    Format.JPEG_2000: "jpeg2000",
+    Format.HEIC: "heic",
+    Format.RAW: "raw",
+}
+_PAGED = (Format.TIFF, Format.PDF)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,11 +37,8 @@ class GreyImage:
 def count_frames(path: Path) -> int:
     """Return the number of pages in an image file. Thumbnails and pyramid levels are not pages."""
     with _naming_failures(path):
-        if _format(path) is not Format.TIFF:
-            return 1
-        from oakgall.sources.images import tiff
-
-        return tiff.count_frames(path)
+        found = _format(path)
+        return _decoder(found).count_frames(path) if found in _PAGED else 1
 
 
 def read_image(path: Path, frame: int = 0) -> Array:
@@ -66,23 +74,17 @@ def _format(path: Path) -> Format:
     return Format.RAW if tiff.holds_raw(path) else found
 
 
+def _decoder(found: Format) -> ModuleType:
+    # Imported on use: a book of JPEGs need not wait for tifffile, imagecodecs and PDFium.
+    return import_module(f"oakgall.sources.images.{_DECODERS[found]}")
+
+
 def _decode(path: Path, request: Request) -> Frame:
-    # Decoders are imported on use: a book of JPEGs need not wait for tifffile and imagecodecs.
     found = _format(path)
-    if found is Format.TIFF:
-        from oakgall.sources.images import tiff
-
-        return tiff.decode(path, request)
-    if request.frame != 0:
+    if request.frame != 0 and found not in _PAGED:
         raise UnusableImageError(f"has one page, so there is no page {request.frame + 1}.")
-    if found is Format.RAW:
-        from oakgall.sources.images import raw
-
-        return raw.decode(path, request)
-    if found is Format.JPEG_2000:
-        from oakgall.sources.images import jpeg2000
-
-        return jpeg2000.decode(path, request)
+    if found in _DECODERS:
+        return _decoder(found).decode(path, request)
     from oakgall.sources.images import everyday
 
     return everyday.DECODERS[found](path, request)
@@ -112,4 +114,5 @@ def _naming_failures(path: Path) -> Iterator[None]:
     except Exception as error:  # given damaged bytes, the decoders raise nearly every kind
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
-        raise InputError(f"{path} is truncated or damaged: {error}. Copy it again.") from error
+        detail = " ".join(str(error).split()).rstrip(".")
+        raise InputError(f"{path} is truncated or damaged: {detail}. Copy it again.") from error

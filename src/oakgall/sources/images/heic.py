@@ -1,0 +1,17 @@
+"""A phone's HEIC, through libheif."""
+
+from pathlib import Path
+
+import numpy as np
+import pi_heif
+
+from oakgall.sources.images.frames import Frame, Request, check_size
+from oakgall.sources.images.tones import to_srgb, without_alpha
+
+
+def decode(path: Path, request: Request) -> Frame:
+    """Return the file's main picture. libheif turns it upright, so its Exif orientation must not be used."""
+    file = pi_heif.open_heif(path, convert_hdr_to_8bit=False)
+    check_size(*file.size)
+    pixels = without_alpha(np.array(file))
+    return Frame(pixels if request.grey else to_srgb(pixels, file.info.get("icc_profile")), *file.size)

@@ -1,0 +1,143 @@
+"""The grid of pixels on which a page is drawn: that of its scan, if it has one."""
+
+import ctypes
+import io
+import math
+from dataclasses import dataclass
+
+import pypdfium2 as pdfium
+
+from oakgall.geometry import Box
+from oakgall.sources.images.frames import check_size
+
+SCAN_SHARE = 0.25  # of the page's area. Logos and watermarks cover less, and may be finer than the scan
+DRAWN_DENSITY = 300 / 72  # pixels to the point, for a page that is no scan
+DRAWN_SIZE = 6000  # pixels, as the square root of the area: some PDFs take a point for each pixel
+MOST_STAMPS = 10  # runs of visible text that a library may write over a scan
+_SQUARE = 0.01  # how far a scan's pixels may be from square through the rounding of its page's size
+_STEPS = 2**22  # PDFium gives places on the shown page in whole parts of its sides
+
+_Size = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A picture's bounds on the upright page, in points from its top left corner."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+    across: float  # pixels to the point
+    down: float
+
+    @property
+    def density(self) -> float:
+        return max(self.across, self.down)
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A page's size in pixels, and the whole pixels that its scan is to fill."""
+
+    width: int
+    height: int
+    scan: Placed
+    box: Box
+
+
+def grid_of(page: pdfium.PdfPage, number: int) -> Grid:
+    width, height = page.get_size()
+    drawn = min(DRAWN_DENSITY, DRAWN_SIZE / math.sqrt(width * height))
+    scan = _scan(page, number)
+    if scan is None or (scan.density < drawn and _is_typeset(page)):
+        scan = Placed(0, 0, width, height, drawn, drawn)
+    square = math.isclose(scan.across, scan.down, rel_tol=_SQUARE)
+    across, down = (scan.across, scan.down) if square else (scan.density, scan.density)
+    sides = max(1, round(scan.width * across)), max(1, round(scan.height * down))
+    box = Box(round(scan.left * across), round(scan.top * down), *sides)
+    return Grid(max(1, round(width * across)), max(1, round(height * down)), scan, box)
+
+
+def pictures_on(page: pdfium.PdfPage) -> list[pdfium.PdfImage]:
+    return list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+
+
+def _scan(page: pdfium.PdfPage, number: int) -> Placed | None:
+    """Return the finest picture that, with any finer ones, covers enough of the page. It may be a strip."""
+    pictures, enough = pictures_on(page), SCAN_SHARE * math.prod(page.get_size())
+    for picture in pictures:
+        check_size(*picture.get_px_size())
+    placed = [_place(page, picture, picture.get_px_size()) for picture in pictures]
+    if sum(one.width * one.height >= enough for one in placed) > 1:
+        masks = _mask_sizes(page.pdf, number)
+        placed += [
+            _place(page, one, size) for one in pictures if (size := masks.get(one.get_px_size())) is not None
+        ]
+    covered = 0.0
+    for one in sorted(placed, key=lambda one: -one.density):
+        if (covered := covered + one.width * one.height) >= enough:
+            return one
+    return None
+
+
+def _place(page: pdfium.PdfPage, picture: pdfium.PdfImage, size: _Size) -> Placed:
+    matrix, form = picture.get_matrix(), picture.container
+    while form is not None:
+        matrix, form = matrix.multiply(form.get_matrix()), form.container
+    corners = [_shown(page, *matrix.on_point(x, y)) for x, y in ((0, 0), (1, 0), (0, 1), (1, 1))]
+    row, column = corners[1] - corners[0], corners[2] - corners[0]
+    if not row or not column:
+        return Placed(0, 0, 0, 0, 0, 0)
+    densities = size[0] / abs(row), size[1] / abs(column)
+    across, down = densities if abs(row.real) >= abs(row.imag) else densities[::-1]
+    xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
+    return Placed(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys), across, down)
+
+
+def _shown(page: pdfium.PdfPage, x: float, y: float) -> complex:
+    """Return where a point of the page's own space lies once the page is cropped and turned."""
+    across, down = ctypes.c_int(), ctypes.c_int()
+    pdfium.raw.FPDF_PageToDevice(page, 0, 0, _STEPS, _STEPS, 0, x, y, across, down)
+    return complex(across.value * page.get_width(), down.value * page.get_height()) / _STEPS
+
+
+def _mask_sizes(document: pdfium.PdfDocument, number: int) -> dict[_Size, _Size]:
+    """Return the size of each picture's mask, by the picture's own.
+
+    In a layered scan only the mask has the full resolution. PDFium draws masks but does not list
+    them, so the page is copied out for a parser that does.
+    """
+    import pypdf
+
+    copy = io.BytesIO()
+    with pdfium.PdfDocument.new() as single:
+        single.import_pages(document, [number])
+        single.save(copy)
+    reader = pypdf.PdfReader(copy)
+    sizes: dict[_Size, _Size] = {}
+    for picture in map(reader.get_object, list(reader.xref[0])):
+        if isinstance(picture, dict) and "/Width" in picture:
+            for mask in (picture[key] for key in ("/SMask", "/Mask") if key in picture):
+                if isinstance(mask, dict):
+                    check_size(*(size := (int(mask["/Width"]), int(mask["/Height"]))))
+                    sizes[int(picture["/Width"]), int(picture["/Height"])] = size
+    return sizes
+
+
+def _is_typeset(page: pdfium.PdfPage) -> bool:
+    """Say whether text is set over the pictures. Recognised text lies under a scan, or is invisible."""
+    runs = 0
+    for one in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_TEXT]):
+        if one.type == pdfium.raw.FPDF_PAGEOBJ_TEXT:
+            runs += _is_visible(one)
+        elif (at := _place(page, one, (1, 1))).width * at.height > math.prod(page.get_size()) * 0.9:
+            runs = 0
+    return runs > MOST_STAMPS
+
+
+def _is_visible(text: pdfium.PdfObject) -> bool:
+    *colour, opacity = (ctypes.c_uint(255) for _ in range(4))
+    pdfium.raw.FPDFPageObj_GetFillColor(text, *colour, opacity)
+    mode = pdfium.raw.FPDFTextObj_GetTextRenderMode(text)
+    return opacity.value > 0 and mode != pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE
