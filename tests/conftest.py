@@ -70,6 +70,8 @@ def run(tmp_path):
 
     def run_oakgall(*arguments):
         command = [sys.executable, "-m", "oakgall", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, check=False)
+        return subprocess.run(
+            command, input="", capture_output=True, encoding="utf-8", cwd=tmp_path, check=False
+        )
 
     return run_oakgall

@@ -27,6 +27,8 @@ from .workflows.compare import compare as compare
 from .workflows.demo import Demo as Demo
 from .workflows.demo import demo as demo
 from .workflows.evaluate import evaluate as evaluate
+from .workflows.export import Exported as Exported
+from .workflows.export import export as export
 from .workflows.inks.compare import compare_inks as compare_inks
 from .workflows.inks.evaluate import evaluate_inks as evaluate_inks
 from .workflows.inks.ink_type import type_inks as type_inks
@@ -43,3 +45,6 @@ from .workflows.listings import pages as pages
 from .workflows.report import report as report
 from .workflows.search import SearchResults as SearchResults
 from .workflows.search import search as search
+from .workflows.volumes import Removed as Removed
+from .workflows.volumes import divide as divide
+from .workflows.volumes import remove as remove

@@ -96,8 +96,8 @@ def test_a_capture_is_at_the_page_named_or_the_one_with_its_content(connection, 
     for number, book in enumerate(holders):
         connection.execute("INSERT INTO books (id, name) VALUES (?, ?)", (number, book))
         connection.execute(
-            "INSERT INTO pages (book, position, label, source, frame, digest, is_crop)"
-            " VALUES (?, 0, 'f1r', '/elsewhere.tif', 0, 'a', 0)",
+            "INSERT INTO pages (book, position, label, source, frame, digest, volume)"
+            " VALUES (?1, 0, 'f1r', '/elsewhere.tif', 0, 'a', ?1)",
             (number,),
         )
     (capture,) = kept(connection)[0].captures

@@ -1,6 +1,5 @@
 """The commands that list what a collection holds."""
 
-from dataclasses import astuple
 from typing import Annotated
 
 import typer
@@ -8,6 +7,7 @@ import typer
 import oakgall
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
+from oakgall.reports.listings import blocks_table, books_table, impressions_table, pages_table
 
 app = typer.Typer()
 
@@ -21,18 +21,7 @@ def books(
     output: OutputOption = None,
 ) -> None:
     """List the books, with their catalogue data."""
-    found = oakgall.books(collection=collection)
-    known = ("title", "printer", "date", "edition", "publisher", "place", "shelfmark")
-    others = list(dict.fromkeys(column for book in found for column in book.other))
-    rows = (
-        (
-            book.name,
-            *(getattr(book, column) for column in known),
-            *(book.other.get(one, "") for one in others),
-        )
-        for book in found
-    )
-    show(("book", *known, *others), rows, format, output)
+    show(*books_table(oakgall.books(collection=collection)), format, output)
 
 
 @app.command()
@@ -43,9 +32,7 @@ def pages(
     output: OutputOption = None,
 ) -> None:
     """List the pages."""
-    found = oakgall.pages(collection=collection, book=book)
-    rows = ((page.book, page.label, page.source, page.width, page.height) for page in found)
-    show(("book", "page", "file", "width", "height"), rows, format, output)
+    show(*pages_table(oakgall.pages(collection=collection, book=book)), format, output)
 
 
 @app.command()
@@ -57,11 +44,9 @@ def impressions(
     output: OutputOption = None,
 ) -> None:
     """List the impressions: where each ornament is, and which block printed it."""
-    rows = (
-        (one.id, one.page.book, one.page.label, one.page.source, *astuple(one.box), one.kind, one.block)
-        for one in oakgall.impressions(collection=collection, book=book, block=block)
+    show(
+        *impressions_table(oakgall.impressions(collection=collection, book=book, block=block)), format, output
     )
-    show(("id", "book", "page", "file", "x", "y", "width", "height", "kind", "block"), rows, format, output)
 
 
 @app.command()
@@ -71,6 +56,4 @@ def blocks(
     output: OutputOption = None,
 ) -> None:
     """List the blocks, with how many impressions each has and in how many books."""
-    found = oakgall.blocks(collection=collection)
-    rows = ((block.number, block.kind, len(block.impressions), len(block.books)) for block in found)
-    show(("block", "kind", "impressions", "books"), rows, format, output)
+    show(*blocks_table(oakgall.blocks(collection=collection)), format, output)

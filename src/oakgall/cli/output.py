@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from oakgall.cli.options import Format
-from oakgall.reports.tables import write_csv
+from oakgall.reports.tables import Table, save_csv, write_csv
 
 Rows = Iterable[Sequence[object]]
 
@@ -17,18 +17,24 @@ def show(
     columns: Sequence[str], rows: Rows, format: Format | None = None, output: Path | None = None
 ) -> None:
     """Write the rows to a file or to standard output. None is an empty cell."""
+    if output and output.suffix.lower() == ".xlsx" and format is None:
+        from oakgall.reports.workbook import write_workbook
+
+        write_workbook({"oakgall": Table(columns, list(rows))}, output)
+        return
     if format is None:
         endings = {".csv": Format.CSV, ".json": Format.JSON}
         format = endings.get(output.suffix.lower() if output else "", Format.TABLE)
     write = {Format.TABLE: _write_table, Format.CSV: write_csv, Format.JSON: _write_json}[format]
-    if output:
-        # Without the byte order mark, Excel reads a CSV file in the system's old code page.
-        with output.open("w", encoding="utf-8-sig" if format is Format.CSV else "utf-8", newline="") as file:
+    if output and format is Format.CSV:
+        save_csv(columns, rows, output)
+    elif output:
+        with output.open("w", encoding="utf-8") as file:
             write(columns, rows, file)
-        return
-    if format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
-    write(columns, rows, sys.stdout)
+    else:
+        if format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        write(columns, rows, sys.stdout)
 
 
 def _write_json(columns: Sequence[str], rows: Rows, file: TextIO) -> None:

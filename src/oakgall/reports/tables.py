@@ -2,9 +2,21 @@
 
 import csv
 from collections.abc import Iterable, Sequence
-from typing import TextIO
+from pathlib import Path
+from typing import NamedTuple, TextIO
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class Table(NamedTuple):
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+def save_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], path: Path) -> None:
+    # Without the byte order mark, Excel reads the file in the system's old code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        write_csv(columns, rows, file)
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], file: TextIO) -> None:

@@ -11,7 +11,7 @@ from oakgall.records.books import SYNTHETIC
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.inks import InkComparison
 from oakgall.records.ornaments import Block
-from oakgall.reports.tables import write_csv
+from oakgall.reports.tables import save_csv
 from oakgall.specimens.printed import SpecimenBook, make_library
 from oakgall.workflows.add.run import add
 from oakgall.workflows.inks.compare import compare_inks
@@ -58,8 +58,7 @@ def write_specimen_books(folder: Path, library: list[SpecimenBook]) -> Path:
         for page in specimen.pages:
             Image.fromarray(page.image).save(folder / specimen.book.name / f"{page.label}.jpg", quality=88)
     rows = [(one.book.name, one.book.title, one.book.printer, one.book.date, "yes") for one in library]
-    with (folder / "books.csv").open("w", encoding="utf-8", newline="") as file:
-        write_csv(("book", "title", "printer", "date", SYNTHETIC), rows, file)
+    save_csv(("book", "title", "printer", "date", SYNTHETIC), rows, folder / "books.csv")
     return folder / "books.csv"
 
 

@@ -8,6 +8,7 @@ from oakgall.collection.books import read_books
 from oakgall.collection.database import connect
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.pages import read_pages
+from oakgall.collection.volumes import find_book
 from oakgall.errors import UsageError
 from oakgall.records.books import Book, Page
 from oakgall.records.ornaments import Block, Impression
@@ -42,8 +43,8 @@ def blocks(*, collection: Location = DEFAULT_COLLECTION) -> list[Block]:
 
 
 def _require_book(connection: Connection, name: str | None) -> None:
-    if name is not None and name not in {book.name for book in read_books(connection)}:
-        raise UsageError(f"The collection has no book called {name}. `oakgall books` lists them.")
+    if name is not None:
+        find_book(connection, name)
 
 
 def _present_block(connection: Connection, cited: int | None) -> int | None:

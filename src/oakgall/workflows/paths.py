@@ -11,6 +11,7 @@ Location: TypeAlias = str | PathLike[str]
 
 DEFAULT_COLLECTION = Path("oakgall-collection")
 DEFAULT_DEMO = Path("oakgall-demo")
+DEFAULT_EXPORT = Path("oakgall-export")
 DEFAULT_REPORT = Path("oakgall-report.html")
 
 

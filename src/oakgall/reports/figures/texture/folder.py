@@ -16,7 +16,7 @@ from oakgall.reports.figures.texture.clusters import draw_clusters
 from oakgall.reports.figures.texture.features import draw_features
 from oakgall.reports.figures.texture.matrices import draw_known_inks, draw_similarities
 from oakgall.reports.figures.texture.segments import draw_segments, draw_votes
-from oakgall.reports.tables import write_csv
+from oakgall.reports.tables import save_csv
 
 MOST_PAGES = 12  # drawn for Fig. 2, at about two seconds each. The tables have every page
 MOST_VOTES = 4  # segments drawn for Fig. 4
@@ -42,8 +42,7 @@ def write_outputs(
                 save_figure(output, folder / f"{name}{ending}")
                 output.set_layout_engine("none")  # laid out once: it takes as long as the drawing
         else:
-            with (folder / f"{name}.csv").open("w", encoding="utf-8-sig", newline="") as file:
-                write_csv(output.columns, output.rows, file)
+            save_csv(output.columns, output.rows, folder / f"{name}.csv")
 
 
 def _outputs(comparison: InkComparison, evidence: TextureEvidence, known: InkEvaluation | None) -> Outputs:

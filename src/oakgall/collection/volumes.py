@@ -1,0 +1,60 @@
+"""Move pages between books, and take books out."""
+
+from sqlite3 import Connection, Row
+
+from oakgall.collection.books import drop_empty_books
+from oakgall.collection.impressions import withdraw_page
+from oakgall.errors import UsageError
+
+
+def find_book(connection: Connection, name: str) -> int:
+    select = "SELECT id FROM books WHERE name = ? AND EXISTS (SELECT 1 FROM pages WHERE book = books.id)"
+    if row := connection.execute(select, (name,)).fetchone():
+        return row[0]
+    raise UsageError(f"The collection has no book called {name}. `oakgall books` lists them.")
+
+
+def divide_book(connection: Connection, book: str, first: str, last: str, name: str) -> int:
+    """Give a range of a book's pages to a new book, or to another from the same volume. Return how many."""
+    select = "SELECT id, label, volume FROM pages WHERE book = ? AND width IS NOT NULL ORDER BY position"
+    pages = connection.execute(select, (find_book(connection, book),)).fetchall()
+    start, end = (_place(pages, book, page) for page in (first, last))
+    if start > end:
+        raise UsageError(f"In {book}, {first} comes after {last}. Give the first page first.")
+    target = _receiver(connection, name, pages[0]["volume"])
+    moves = [(target, page["id"]) for page in pages[start : end + 1]]
+    connection.executemany("UPDATE pages SET book = ? WHERE id = ?", moves)
+    drop_empty_books(connection)
+    return len(moves)
+
+
+def remove_book(connection: Connection, name: str) -> None:
+    """Take a book out. The numbers of its impressions are kept, as withdrawn."""
+    book = find_book(connection, name)
+    for (page,) in connection.execute("SELECT id FROM pages WHERE book = ?", (book,)).fetchall():
+        withdraw_page(connection, page)
+    drop_empty_books(connection)
+
+
+def _place(pages: list[Row], book: str, page: str) -> int:
+    """Find a page by its label or, written as #12, by its place in the book."""
+    places = [place for place, row in enumerate(pages) if row["label"] == page]
+    if not places and page.startswith("#") and page[1:].isdecimal() and 1 <= int(page[1:]) <= len(pages):
+        return int(page[1:]) - 1
+    if len(places) != 1:
+        raise UsageError(
+            f"{book} has {len(places) or 'no'} pages labelled {page}. "
+            f"Give a label from `oakgall pages`, or a place from #1 to #{len(pages)}."
+        )
+    return places[0]
+
+
+def _receiver(connection: Connection, name: str, volume: int) -> int:
+    if not name.strip():
+        raise UsageError("The new book needs a name.")
+    connection.execute("INSERT OR IGNORE INTO books (name) VALUES (?)", (name,))
+    (book,) = connection.execute("SELECT id FROM books WHERE name = ?", (name,)).fetchone()
+    elsewhere = "SELECT 1 FROM pages WHERE ?1 IN (book, volume) AND volume != ?2"
+    if connection.execute(elsewhere, (book, volume)).fetchone():
+        raise UsageError(f"{name} is a book from another volume. Choose a new name.")
+    return book

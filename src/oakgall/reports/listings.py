@@ -1,0 +1,69 @@
+"""The collection's records as tables, the same on the screen and in an export."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple
+
+from oakgall.ornaments.sharing import Link
+from oakgall.records.books import Book, Page
+from oakgall.records.ornaments import Block, Impression
+from oakgall.reports.tables import Table
+from oakgall.sources.imprints import read_name, read_years
+
+_DETAILS = ("title", "printer", "date", "edition", "publisher", "place", "shelfmark")
+_READINGS = ("earliest_year", "latest_year", "date_inferred", "printer_inferred")
+
+
+def books_table(books: Sequence[Book]) -> Table:
+    """Return the catalogue as it was written, then how it is read, then its other columns."""
+    columns = ("book", *_DETAILS, *_READINGS)
+    others = [one for one in dict.fromkeys(key for book in books for key in book.other) if one not in columns]
+    rows = [
+        (
+            book.name,
+            *(getattr(book, column) for column in _DETAILS),
+            *_readings(book),
+            *(book.other.get(column, "") for column in others),
+        )
+        for book in books
+    ]
+    return Table((*columns, *others), rows)
+
+
+def pages_table(pages: Iterable[Page]) -> Table:
+    rows = [(page.book, page.label, page.source, page.width, page.height) for page in pages]
+    return Table(("book", "page", "file", "width", "height"), rows)
+
+
+def impressions_table(impressions: Iterable[Impression]) -> Table:
+    rows = [
+        (one.id, one.page.book, one.page.label, one.page.source, *astuple(one.box), one.kind, one.block)
+        for one in impressions
+    ]
+    return Table(("id", "book", "page", "file", "x", "y", "width", "height", "kind", "block"), rows)
+
+
+def blocks_table(blocks: Iterable[Block]) -> Table:
+    rows = [(block.number, block.kind, len(block.impressions), len(block.books)) for block in blocks]
+    return Table(("block", "kind", "impressions", "books"), rows)
+
+
+def links_table(links: Iterable[Link]) -> Table:
+    rows = [
+        (link.a.name, link.b.name, len(link.blocks), block_numbers(link), _yes(link.same_edition))
+        for link in links
+    ]
+    return Table(("a", "b", "shared", "blocks", "same_edition"), rows)
+
+
+def block_numbers(link: Link) -> str:
+    return " ".join(str(block.number) for block in link.blocks)
+
+
+def _readings(book: Book) -> tuple[object, ...]:
+    years, printer = read_years(book.date), read_name(book.printer)
+    dated = (years.earliest, years.latest, _yes(years.inferred)) if years else (None, None, None)
+    return *dated, _yes(printer.inferred) if printer.text else None
+
+
+def _yes(flag: bool) -> str:
+    return "yes" if flag else "no"

@@ -1,0 +1,124 @@
+"""Write a collection's findings in forms that other programs read."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import imagecodecs
+
+from oakgall.collection.blocks import blocks_of
+from oakgall.collection.books import read_books
+from oakgall.collection.database import connect, snapshot
+from oakgall.collection.impressions import read_impressions
+from oakgall.collection.pages import read_pages
+from oakgall.errors import InputError, UsageError
+from oakgall.ornaments.sharing import find_links
+from oakgall.records.books import Failure
+from oakgall.records.exports import Form
+from oakgall.records.ornaments import Impression
+from oakgall.reports import listings
+from oakgall.reports.annotations import annotation_page
+from oakgall.reports.network import write_network
+from oakgall.reports.tables import Table, save_csv
+from oakgall.reports.workbook import write_workbook
+from oakgall.workflows.paths import DEFAULT_COLLECTION, DEFAULT_EXPORT, Location
+from oakgall.workflows.progress import Progress, counted, silent
+from oakgall.workflows.sight import read_crop
+from oakgall.workflows.workers import start_workers
+
+TABLES = ("books", "pages", "impressions", "blocks", "links")
+FILES = {
+    Form.TABLES: ("tables.xlsx", *(f"{name}.csv" for name in TABLES)),
+    Form.NETWORK: ("books.graphml",),
+    Form.ANNOTATIONS: ("annotations.json",),
+    Form.CROPS: ("crops",),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    paths: tuple[Path, ...]
+    failures: tuple[Failure, ...]  # pages whose crops could not be cut
+
+
+def export(
+    folder: Location = DEFAULT_EXPORT,
+    *,
+    collection: Location = DEFAULT_COLLECTION,
+    only: Iterable[Form | str] = (),
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Exported:
+    """Write tables, crops, IIIF annotations and the network of books. No file is replaced."""
+    root, forms = Path(folder), _forms(only)
+    with connect(Path(collection)) as connection, snapshot(connection):
+        books, pages, impressions = (
+            read_books(connection),
+            read_pages(connection),
+            read_impressions(connection),
+        )
+    paths = [root / name for form, names in FILES.items() if form in forms for name in names]
+    if taken := next((path for path in paths if path.exists()), None):
+        raise UsageError(f"{taken} is already there, and may have been edited. Export to another folder.")
+    root.mkdir(parents=True, exist_ok=True)
+    blocks = blocks_of(impressions)
+    links = find_links(books, blocks)
+    failures: list[Failure] = []
+    if Form.TABLES in forms:
+        tables = (
+            listings.books_table(books),
+            listings.pages_table(pages),
+            listings.impressions_table(impressions),
+            listings.blocks_table(blocks),
+            listings.links_table(links),
+        )
+        _write_tables(dict(zip(TABLES, tables, strict=True)), root)
+    if Form.NETWORK in forms:
+        write_network(books, links, root / "books.graphml")
+    if Form.ANNOTATIONS in forms:
+        _write_annotations(impressions, root / "annotations.json")
+    if Form.CROPS in forms:
+        failures += _write_crops(impressions, root / "crops", Path(collection), jobs, progress)
+    return Exported(tuple(path for path in paths if path.exists()), tuple(failures))
+
+
+def cut_crops(impressions: Sequence[Impression], folder: Path, collection: Path) -> None:
+    for one in impressions:
+        (folder / f"{one.id}.png").write_bytes(
+            imagecodecs.png_encode(read_crop(one.page, one.box, collection), level=3)
+        )
+
+
+def _forms(only: Iterable[Form | str]) -> set[Form]:
+    try:
+        return {Form(one) for one in ([only] if isinstance(only, str) else only)} or set(Form)
+    except ValueError as error:
+        raise UsageError(f"{error}. Choose from {', '.join(Form)}.") from None
+
+
+def _write_tables(tables: dict[str, Table], root: Path) -> None:
+    write_workbook(tables, root / "tables.xlsx")
+    for name, table in tables.items():
+        save_csv(table.columns, table.rows, root / f"{name}.csv")
+
+
+def _write_annotations(impressions: Sequence[Impression], path: Path) -> None:
+    if (page := annotation_page(impressions))["items"]:
+        path.write_text(json.dumps(page, ensure_ascii=False, indent=1), "utf-8")
+
+
+def _write_crops(
+    impressions: Sequence[Impression], folder: Path, collection: Path, jobs: int | None, progress: Progress
+) -> Iterator[Failure]:
+    folder.mkdir()
+    by_page = [list(own) for _, own in groupby(impressions, key=lambda one: one.page)]
+    with start_workers(jobs) as workers:
+        outcomes = workers.attempt(partial(cut_crops, folder=folder, collection=collection), by_page)
+        for own, outcome in zip(
+            by_page, counted(outcomes, len(by_page), "Cutting crops", progress), strict=True
+        ):
+            if isinstance(outcome, InputError):
+                yield Failure.of(own[0].page.source, outcome)

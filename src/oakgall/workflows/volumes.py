@@ -1,0 +1,56 @@
+"""Divide works that are bound together, and take books out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from oakgall.collection.database import connect, transaction
+from oakgall.collection.decisions import decisions_about_book
+from oakgall.collection.impressions import read_impressions
+from oakgall.collection.lock import sole_job
+from oakgall.collection.volumes import divide_book, find_book, remove_book
+from oakgall.errors import UsageError
+from oakgall.records.decisions import Decision
+from oakgall.workflows.add.match import match_waiting_pictures
+from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
+from oakgall.workflows.progress import Progress, silent
+from oakgall.workflows.workers import start_workers
+
+
+@dataclass(frozen=True, slots=True)
+class Removed:
+    book: str
+    impressions: int
+    decisions: tuple[Decision, ...]  # which go with them
+
+
+def divide(book: str, first: str, last: str, name: str, *, collection: Location = DEFAULT_COLLECTION) -> int:
+    """Make the pages from `first` to `last` a book called `name`, and return how many they are.
+
+    A page is given by its label, or by its place as `#12`. No impression or block changes.
+    """
+    with connect(Path(collection)) as connection, transaction(connection):
+        return divide_book(connection, book, first, last, name)
+
+
+def remove(
+    book: str,
+    *,
+    collection: Location = DEFAULT_COLLECTION,
+    confirm: Callable[[Removed], bool] | None = None,
+    progress: Progress = silent,
+) -> Removed:
+    """Take a book out of the collection. Its scans are not touched.
+
+    If decisions would go with it, `confirm` is shown them and must return True.
+    """
+    folder = Path(collection)
+    with connect(folder) as connection, sole_job(folder), start_workers(None) as workers:
+        decisions = tuple(decisions_about_book(connection, find_book(connection, book)))
+        removed = Removed(book, len(read_impressions(connection, book=book)), decisions)
+        if decisions and not (confirm and confirm(removed)):
+            raise UsageError(f"{book} was kept, because {len(decisions)} of your decisions would go with it.")
+        with transaction(connection):
+            remove_book(connection, book)
+        match_waiting_pictures(connection, folder, workers, progress)
+    return removed
