@@ -13,6 +13,9 @@ from oakgall.records.arrays import Floats, Mask
 DARKEST_SUPPORT = 0.3
 BACKING_TOLERANCE = 0.1  # of the way from the backing to the support; their ink starts at about 0.1
 LEAST_BORDER = 0.2  # share of the image's border that a backing covers; strokes cut by a crop cover less
+# Dark grey cloth is below the first share of the support. So are a stain and a dim corner, but they do not
+# surround the object, nor end so abruptly that they make up most of what is below the second.
+GREY_BACKING, GREY_BORDER, ABRUPT = (0.5, 0.65), 0.5, 0.75
 NARROWEST_BACKING = 25  # pixels, or a sixteenth of the image if that is more
 # Tissue is 3 to 7 times as bright as scroll parchment at 445 nm, and darker than it at 924 nm.
 TISSUE_RATIO = 2.0
@@ -34,7 +37,7 @@ def outline(greys: Sequence[Floats]) -> Mask:
     black = touching_border(opened(grey < DARKEST_SUPPORT * support, reach))
     if _border_share(black) >= LEAST_BORDER:
         level = float(np.median(grey[black]))
-        around = touching_border(grey < level + BACKING_TOLERANCE * (support - level))
+        around = black | touching_border(grey < level + BACKING_TOLERANCE * (support - level))
         bare = ~around & (grey > 2 * DARKEST_SUPPORT * support)
         tissue = np.zeros(grey.shape, bool)
         for other in greys:
@@ -42,6 +45,10 @@ def outline(greys: Sequence[Floats]) -> Mask:
                 tissue |= _tissue(grey, other, bare)
         foreign = touching_border(around | tissue) | opened(tissue, SMALLEST_HOLE)
         return ~grown(~opened(~foreign, RIM - 1), RIM)
+
+    dim, dimmish = (touching_border(opened(grey < share * support, reach // 2)) for share in GREY_BACKING)
+    if _border_share(dim) >= GREY_BORDER and dim.sum() > ABRUPT * dimmish.sum():
+        return ~grown(dim, RIM)
 
     white = grey >= WHITE
     if _border_share(opened(white, reach // 2)) >= LEAST_BORDER and _is_fragment(grey, ~white, reach):

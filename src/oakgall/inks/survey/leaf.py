@@ -19,6 +19,7 @@ from oakgall.inks.survey.sifting import runs_one_way, writing_only
 from oakgall.records.arrays import Array, Mask
 from oakgall.records.survey import UNASSIGNED
 
+LETTERS = 3  # tiles, within which writing turns every way
 SMALLEST_PASSAGE = 4  # tiles: fewer are a stray sign, and are not assigned
 
 
@@ -79,11 +80,20 @@ def _assigned(field: Field, clusters: list[Cluster], text: Mask) -> list[list[Ar
     found = [_passages(field, labels == at) for at in range(len(clusters))]
     found.sort(key=lambda one: -sum(map(len, one)))
 
-    def is_writing(rows: Array) -> bool:
-        return len(rows) >= LEAST_TILES and not runs_one_way(text[_box(field.tiles, rows).slices])
-
     # The main writing may slant as steeply as it likes: taking it for a fold would leave nothing.
-    return [one for at, one in enumerate(found) if (any(map(is_writing, one)) if at else one)]
+    return [one for at, one in enumerate(found) if one and (at == 0 or _is_writing(field.tiles, one, text))]
+
+
+def _is_writing(tiles: Tiles, passages: list[Array], text: Mask) -> bool:
+    """Say whether the sizeable passages are mostly letters, and not folds, edges or flourishes."""
+    lead = 0
+    for rows in (one for one in passages if len(one) >= LEAST_TILES):
+        box = _box(tiles, rows)
+        marks, own = text[box.slices], np.zeros(text[box.slices].shape, bool)
+        for x, y in tiles.places[rows] - (box.x, box.y):
+            own[y : y + tiles.side, x : x + tiles.side] = True
+        lead += -len(rows) if runs_one_way(marks & own, LETTERS * tiles.side) else len(rows)
+    return lead > 0
 
 
 def _lack(sample: Sample) -> str:

@@ -8,7 +8,9 @@ from oakgall.records.arrays import Array, Mask
 THICKEST = 1.3  # stroke widths
 SHORTEST = 24  # stroke widths: about six letters
 LEAST_COVER = 0.8  # share of that length; a line is broken where letters cross it
-MOST_PARALLEL = 0.6  # coherence of the slopes, from 0 to 1
+MOST_PARALLEL = (
+    0.6  # coherence of the slopes. Real notes measured up to 0.48, and edges of leaves 0.8 or more
+)
 TALLEST_MARKS, TALLEST_STROKES = 8, 40  # a mark taller than both, in usual marks and stroke widths, is drawn
 
 
@@ -40,8 +42,9 @@ def _level_lines(marks: Array, stroke_width: float) -> Array:
     return np.asarray(thin & cv2.dilate(middles.view(np.uint8), np.ones((5, length), np.uint8)))
 
 
-def runs_one_way(marks: Mask) -> bool:
-    """Say whether the outlines are nearly all parallel, as those of a fold, a tear or a line filler are."""
+def runs_one_way(marks: Mask, side: int) -> bool:
+    """Say whether outlines are parallel throughout squares of this side, as a fold's or a tear's are."""
     soft = cv2.GaussianBlur(marks.astype(np.float32), (0, 0), 2)
-    slopes = cv2.Sobel(soft, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(soft, cv2.CV_32F, 0, 1)
-    return bool(abs((slopes**2).sum()) > MOST_PARALLEL * (np.abs(slopes) ** 2).sum())
+    across, down = cv2.Sobel(soft, cv2.CV_32F, 1, 0), cv2.Sobel(soft, cv2.CV_32F, 0, 1)
+    xx, yy, xy = (cv2.blur(one, (side, side)) for one in (across * across, down * down, across * down))
+    return bool(np.hypot(xx - yy, 2 * xy).sum() > MOST_PARALLEL * (xx + yy).sum())
