@@ -1,0 +1,168 @@
+"""The pixels of one image: any part of it, at any scale, stitched from what its server will give."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import cv2
+import numpy as np
+
+from oakgall.errors import InputError
+from oakgall.geometry import Box
+from oakgall.records.arrays import Array
+from oakgall.records.iiif import WebImage
+from oakgall.sources.iiif.pace import LARGE
+from oakgall.sources.iiif.presentation import part_of
+from oakgall.sources.iiif.refusals import NotOfferedError
+from oakgall.sources.iiif.service import Piece, Service, parse_service
+from oakgall.sources.iiif.values import naming_faults, printable
+from oakgall.sources.iiif.web import Web
+from oakgall.sources.images import MAX_PIXELS
+
+SMALLEST_PIECE = 256  # px; a server that cannot give this much is broken, and has no hidden limit
+
+
+class _WrongSizeError(InputError):
+    """A picture is not the size that was asked for, so nothing can be measured in it."""
+
+    longer_side = 0
+
+
+class OpenImage:
+    """An image as its manifest shows it, cut and turned. Boxes are in those pixels, at full size."""
+
+    def __init__(self, image: WebImage, web: Web, grey: bool = False, lossless: bool = False) -> None:
+        self._image, self._web, self._grey, self._lossless = image, web, grey, lossless
+        self._last: tuple[str, Array] | None = None  # a whole picture is cut many times over
+        self._service = self._find_service()
+        stored = self._service.whole if self._service else _bounds(self._ready_made())
+        check_size(image.source, stored)
+        with naming_faults(image.source):
+            self._shown = part_of(image.region, stored.width, stored.height).intersection(stored)
+            turns, rest = divmod(float(image.rotation.removeprefix("!")) % 360, 90)
+            self._turns, self._mirrored = int(turns), image.rotation.startswith("!")
+        if rest or not self._shown.area:
+            raise InputError(
+                f"{image.source} is shown as the region {printable(image.region)}, turned by "
+                f"{printable(image.rotation)} degrees. Only quarter turns of a part of the image are read."
+            )
+        sides = self._shown.width, self._shown.height
+        self.whole = Box(0, 0, *(sides[::-1] if self._turns % 2 else sides))
+
+    def read(self, box: Box, reduction: float = 1) -> Array:
+        """Return a box, reduced by no more than this factor."""
+        stored = self._as_stored(box)
+        pixels = self._served(self._service, stored, reduction) if self._service else None
+        pixels = self._ready_made()[stored.slices] if pixels is None else pixels
+        return np.ascontiguousarray(np.rot90(pixels[:, ::-1] if self._mirrored else pixels, -self._turns))
+
+    def _find_service(self) -> Service | None:
+        image = self._image
+        if not image.service:
+            return None
+        try:
+            return parse_service(
+                self._web.document(f"{image.service}/info.json", image.private), image.service
+            )
+        except NotOfferedError:
+            if not image.address:
+                raise
+            return None
+
+    def _as_stored(self, box: Box) -> Box:
+        width, height = self.whole.width, self.whole.height
+        for _ in range(self._turns):  # undo a quarter turn clockwise
+            box, width, height = Box(box.y, width - box.right, box.height, box.width), height, width
+        x = width - box.right if self._mirrored else box.x
+        return Box(self._shown.x + x, self._shown.y + box.y, box.width, box.height)
+
+    def _served(self, service: Service, box: Box, reduction: float) -> Array:
+        """Stitch a box, and ask for smaller pieces for as long as the server balks at their size."""
+        while True:
+            with naming_faults(service.address):
+                pieces = service.pieces(box, reduction)
+            first = pieces[0]
+            across, down = first.size.width / first.region.width, first.size.height / first.region.height
+            try:
+                parts = ((one.region.scaled(across, down), self._piece(service, one)) for one in pieces)
+                return stitch(box.scaled(across, down), parts)
+            except (NotOfferedError, _WrongSizeError) as error:
+                asked = max(first.size.width, first.size.height)
+                if not service.cuts or asked <= SMALLEST_PIECE:
+                    raise InputError(str(error)) from error
+                given = error.longer_side if isinstance(error, _WrongSizeError) else 0
+                side = given if SMALLEST_PIECE <= given < asked else max(asked // 2, SMALLEST_PIECE)
+                service = self._service = service.within(side)
+
+    def _piece(self, service: Service, piece: Piece) -> Array:
+        extension = service.lossless if self._lossless and service.cuts and service.lossless else "jpg"
+        *earlier, last = service.spellings(piece, extension)
+        for address in earlier:
+            with suppress(NotOfferedError):
+                return self._measured(address, piece)
+        return self._measured(last, piece)
+
+    def _measured(self, address: str, piece: Piece) -> Array:
+        size, region = piece.size, piece.region
+        pixels = self._picture(address, max(size.width, size.height))
+        rows, columns = pixels.shape[:2]
+        # A server works the height out from the width, which was itself rounded.
+        if abs(columns - size.width) > 1 or abs(rows - size.height) > 1 + region.height / region.width:
+            error = _WrongSizeError(
+                f"{address} came back as {columns} x {rows} pixels, where {size.width} x {size.height} "
+                "were asked for. The server squeezes or withholds the image: tell the library."
+            )
+            error.longer_side = max(rows, columns)
+            raise error
+        return pixels
+
+    def _ready_made(self) -> Array:
+        return self._picture(self._image.address, LARGE + 1)
+
+    def _picture(self, address: str, side: int) -> Array:
+        if not self._last or self._last[0] != address:
+            self._last = address, self._web.picture(address, self._image.private, self._grey, side)
+        return self._last[1]
+
+
+def check_size(source: str, whole: Box) -> None:
+    if whole.area > MAX_PIXELS:
+        raise InputError(
+            f"{source} is too large: {whole.width} x {whole.height} pixels, where the limit is "
+            f"{MAX_PIXELS // 10**6} megapixels."
+        )
+
+
+def stitch(box: Box, parts: Iterable[tuple[Box, Array]]) -> Array:
+    """Return a box of the picture that these parts make, each stretched to its place. The rest is white."""
+    box = Box(box.x, box.y, max(1, box.width), max(1, box.height))
+    sheet = np.full((box.height, box.width), 255, np.uint8)
+    for place, pixels in parts:
+        seen = place.intersection(box)
+        if seen.area:
+            sheet, part = _alike(sheet, _resized(pixels, place)[relative(seen, place).slices])
+            sheet[relative(seen, box).slices] = part
+    return sheet
+
+
+def _alike(*pictures: Array) -> Iterator[Array]:
+    """Yield pictures in the greatest depth among them, and in colour if any is."""
+    for picture in pictures:
+        if picture.ndim < max(other.ndim for other in pictures):
+            picture = np.repeat(picture[..., None], 3, axis=2)
+        shallow = picture.itemsize < max(other.itemsize for other in pictures)
+        yield picture.astype(np.uint16) * 257 if shallow else picture
+
+
+def _resized(pixels: Array, place: Box) -> Array:
+    if pixels.shape[:2] == (place.height, place.width):
+        return pixels
+    method = cv2.INTER_AREA if pixels.shape[1] > place.width else cv2.INTER_CUBIC
+    return cv2.resize(pixels, (place.width, place.height), interpolation=method)
+
+
+def relative(box: Box, frame: Box) -> Box:
+    return Box(box.x - frame.x, box.y - frame.y, box.width, box.height)
+
+
+def _bounds(pixels: Array) -> Box:
+    return Box(0, 0, pixels.shape[1], pixels.shape[0])

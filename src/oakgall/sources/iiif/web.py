@@ -1,0 +1,90 @@
+"""Documents and pictures by their addresses, from the cache if they are in it."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from oakgall.errors import InputError, UsageError
+from oakgall.records.arrays import Array
+from oakgall.sources.iiif.downloads import Downloads
+from oakgall.sources.iiif.guard import web_address
+from oakgall.sources.iiif.presentation import Document
+from oakgall.sources.iiif.refusals import PassingError
+from oakgall.sources.iiif.transfer import Transfer, too_large
+from oakgall.sources.iiif.values import Json
+from oakgall.sources.images import read_grey, read_image
+
+MB = 10**6
+MAX_DOCUMENT = 100 * MB  # a manifest takes about 1 kB a page
+MAX_PICTURE = 2000 * MB  # a map of 400 megapixels is 1200 MB with no compression at all
+KEPT_DOCUMENTS = 200 * MB
+KEPT_PICTURES = 500 * MB
+_JSON = "application/ld+json, application/json;q=0.9, */*;q=0.1"
+
+
+@dataclass(frozen=True, slots=True)
+class Web:
+    """The settings of one run's downloads. Workers that are given it share its pace and its cache."""
+
+    folder: Path  # for the cache, and made when it is first needed
+    pace: float | None = None  # requests a minute to each server
+    refresh: bool = False  # fetch again what earlier runs have cached
+    since: float = field(default_factory=time.time)
+
+    def __post_init__(self) -> None:
+        if self.pace is not None and not self.pace > 0:
+            raise UsageError(f"The pace is the number of requests a minute, so it cannot be {self.pace:g}.")
+
+    def document(self, address: str, private: bool) -> Document:
+        """Return the JSON at an address, which may be on the user's own network only if `private`."""
+        downloads = Downloads(self.folder / "documents", KEPT_DOCUMENTS)
+        key = f"{private} {address}"
+        if not self.refresh and (kept := downloads.find(key)):
+            with suppress(OSError, ValueError, TypeError):
+                return Document(address, *json.loads(kept.read_bytes()))
+        transfer = self._transfer(address, private, _JSON, MAX_DOCUMENT, 0)
+        with downloads.receiving(key) as path:
+            content = transfer.save(path, lambda file: read_document(file, address))
+            path.write_text(json.dumps([content, transfer.private]), "ascii")
+        return Document(address, content, transfer.private)
+
+    def picture(self, address: str, private: bool, grey: bool, side: int) -> Array:
+        """Return the upright picture at an address. It is cached only once it has been decoded."""
+        downloads = Downloads(self.folder / "pictures", KEPT_PICTURES)
+        key = f"{private} {address}"
+        if not self.refresh and (kept := downloads.find(key)):
+            with suppress(InputError):
+                return _decode(kept, address, grey)
+        transfer = self._transfer(address, private, "image/*, */*;q=0.1", MAX_PICTURE, side)
+        with downloads.receiving(key) as path:
+            return transfer.save(path, lambda file: _decode(file, address, grey))
+
+    def _transfer(self, address: str, private: bool, accept: str, limit: int, side: int) -> Transfer:
+        hosts = self.folder / "hosts"
+        return Transfer(web_address(address), private, accept, limit, side, hosts, self.pace, self.since)
+
+
+def read_document(path: Path, source: str) -> Json:
+    try:
+        if path.stat().st_size > MAX_DOCUMENT:
+            raise too_large(source, MAX_DOCUMENT)
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{source} cannot be opened: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{source} is not a IIIF manifest: it is not JSON, or is cut short ({error}). Give the "
+            "manifest's address, which libraries put behind a IIIF logo."
+        ) from error
+
+
+def _decode(path: Path, address: str, grey: bool) -> Array:
+    try:
+        return read_grey(path).pixels if grey else read_image(path)
+    except InputError as error:
+        cause = str(error).replace(str(path), address)
+        if "truncated" in cause or "is empty" in cause:  # servers do send half a picture, now and then
+            raise PassingError(cause, attempts=2) from error
+        raise InputError(cause) from error
