@@ -75,3 +75,10 @@ def test_a_survey_lists_draws_and_keeps_the_groups_and_names_what_it_could_not_r
     assert (result.exit_code, "torn.png" in result.stderr) == (1, True)
     assert len(kept.groups) == 2
     assert "Group 2" in (tmp_path / "map.svg").read_text(encoding="utf-8")
+
+
+def test_the_table_of_bands_is_not_written_over(scan):
+    table = scan.with_name("bands.csv")
+    table.write_text("capture,file,wavelength_nm\nf1r,f1r.png,\n")
+    assert ink("survey", "--bands", table, "-o", "bands.csv").exit_code != 0
+    assert table.read_text().startswith("capture,file,")

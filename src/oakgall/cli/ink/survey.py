@@ -9,6 +9,7 @@ from oakgall.cli.ink.options import CapturesArgument, with_capture_options
 from oakgall.cli.messages import count_of, exit_on, progress_bars, say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
+from oakgall.errors import UsageError
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.survey import InkSurvey
 
@@ -38,6 +39,8 @@ def survey(
 
     if output:
         protect_sources([output], find_captures(captures or (), options))
+        if options.bands and output.exists() and output.samefile(options.bands):
+            raise UsageError(f"{output} is the table of bands. Write to another file.")
     with progress_bars() as progress:
         found = survey_inks(captures or (), options, figure=figure, collection=collection, progress=progress)
     rows = (

@@ -47,14 +47,14 @@ def survey_leaf(copy: WorkingCopy) -> LeafSurvey:
     writing = find_writing(stack, copy.seen)
     text = writing_only(writing.ink, writing.stroke_width)
     tiles = measure_tiles(stack, writing, text)
+    cause = _lack(Sample(stack.name, stack.name, tiles))
     if len(tiles) < LEAST_TILES or not tiles.measured:
-        return _ungrouped(stack, writing, (), "Too little writing was found, or it is clipped.")
+        return _ungrouped(stack, writing, (), cause or "Too little ink: it has less than two words.")
 
     def boxes(passages: list[Array]) -> tuple[Box, ...]:
         return tuple(copy.restore(_box(tiles, rows)) for rows in passages)
 
     field = field_of(tiles)
-    cause = _lack(Sample(stack.name, stack.name, tiles))
     groups: list[LeafGroup] = []
     numbers = np.zeros(len(tiles), np.uint8)
     for passages in [] if cause else _assigned(field, find_groups(field, stack.name), text):
