@@ -8,14 +8,21 @@ from pathlib import Path
 
 from oakgall.errors import InputError, UsageError
 from oakgall.records.captures import SOME_INFRARED, Band, Capture, CaptureOptions, Light
-from oakgall.sources.captures.folder import light_in_folder, read_folder
-from oakgall.sources.captures.lights import FLUORESCENCE_WORDS, named_light, parse_light, words
+from oakgall.sources.captures.folder import read_folder
+from oakgall.sources.captures.lights import (
+    FLUORESCENCE_WORDS,
+    labelled_light,
+    named_light,
+    parse_light,
+    words,
+)
+from oakgall.sources.captures.stacked import bands_in
 from oakgall.sources.captures.table import read_captures
 from oakgall.sources.folders import images_in
 
 
 def find_captures(names: Sequence[Path | str], options: CaptureOptions) -> list[Capture]:
-    """Return the captures named or, given no names, all that the options describe. No image is opened."""
+    """Return the captures named or, given no names, all that the options describe. No pixel is read."""
     leaving = [part.strip() for one in options.leave_out for part in _parts(str(one))]
     listed = {one.name: one for one in read_captures(Path(options.bands))} if options.bands else {}
     found = [listed.get(str(name)) or _at_path(name, listed, leaving) for name in dict.fromkeys(names)]
@@ -54,7 +61,8 @@ def _at_path(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str
             f"There is no image, folder or capture named {name}.{known}"
         )
     light = named_light(path.stem) or Light(fluorescence=bool(words(path.stem) & FLUORESCENCE_WORDS))
-    return Capture(path.stem, (Band(str(path), light),))
+    bands = bands_in(path) or (Band(str(path), light),)
+    return Capture(Path(bands[0].source).stem, bands)
 
 
 def _pair(options: CaptureOptions) -> Capture:
@@ -127,7 +135,7 @@ def _frame_for(band: Band, given: Path | str | None, kind: str) -> str:
     if Path(band.source).parent == _absolute(given):
         files = [file for file in files if words(file.stem) & {kind, "flat" if kind == "white" else kind}]
     fitting = [file for file in files if file.name == Path(band.source).name] or [
-        file for file in files if (light_in_folder(file) or Light()) == band.light
+        file for file in files if (labelled_light(file.stem) or Light()) == band.light
     ]
     if len(fitting) != 1:
         raise InputError(

@@ -4,24 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from oakgall.errors import InputError
-from oakgall.records.captures import SOME_INFRARED, Band, Capture, Light
-from oakgall.sources.captures.lights import FLUORESCENCE_WORDS, INFRARED_WORDS, named_light, words
+from oakgall.records.captures import Band, Capture, Light
+from oakgall.sources.captures.lights import labelled_light, words
+from oakgall.sources.envi import header_of
 from oakgall.sources.folders import images_in
 
-_VISIBLE_WORDS = {"colour", "color", "rgb", "vis", "visible"}
 _NOT_BANDS = {"mask", "false", "white", "dark", "flat"}  # results, and the frames for --white and --dark
-
-
-def light_in_folder(file: Path) -> Light | None:
-    """Return what a name says among the names of other bands, where a word such as `ir` is enough."""
-    said = words(file.stem)
-    if light := named_light(file.stem):
-        return light
-    if said & FLUORESCENCE_WORDS:
-        return Light(fluorescence=True)
-    if said & INFRARED_WORDS:
-        return SOME_INFRARED
-    return Light() if said & _VISIBLE_WORDS else None
 
 
 def read_folder(folder: Path, leaving: frozenset[str]) -> Capture:
@@ -29,11 +17,14 @@ def read_folder(folder: Path, leaving: frozenset[str]) -> Capture:
 
     The files whose names are in `leaving` need not make sense as bands.
     """
+    for file in sorted(folder.glob("[!.]*")):
+        if (header := header_of(file)) not in (None, file):  # a picture beside it would be a mere preview
+            raise InputError(f"{folder} holds a cube. Name its header, such as {header}.")
     files = images_in(folder)
     # A word that every name has is part of the shelfmark, and says nothing of one file.
     everywhere = set.intersection(*(words(file.stem) for file in files)) if files else set()
     lights = {
-        file: light_in_folder(file) for file in files if not words(file.stem) & (_NOT_BANDS - everywhere)
+        file: labelled_light(file.stem) for file in files if not words(file.stem) & (_NOT_BANDS - everywhere)
     }
     bands = [Band(str(file), light) for file, light in lights.items() if light]
     unnamed = [file for file, light in lights.items() if not light and file.name not in leaving]
@@ -46,17 +37,22 @@ def read_folder(folder: Path, leaving: frozenset[str]) -> Capture:
         )
     if not bands:
         raise InputError(f"{folder} holds no images of bands. Name an image, or the folder of one page.")
-    _check_distinct([band for band in bands if Path(band.source).name not in leaving])
+    check_distinct([band for band in bands if Path(band.source).name not in leaving])
     bands.sort(key=lambda band: (band.light.fluorescence, band.light.wavelength or 0))
     stray = (Band(str(file), Light()) for file in files if file.name in leaving and not lights.get(file))
     return replace(Capture(folder.name, tuple(bands)), left_out=tuple(stray))
 
 
-def _check_distinct(bands: list[Band]) -> None:
+def check_distinct(bands: list[Band]) -> None:
+    """Refuse two bands in one reflected light, which would be two pages."""
     seen: dict[Light, Band] = {}
     for band in bands:
         if seen.setdefault(band.light, band) != band and not band.light.fluorescence:
             raise InputError(
-                f"{seen[band.light].source} and {Path(band.source).name} are both {band.light}. "
+                f"{_name(seen[band.light])} and {_name(band)} are both {band.light}. "
                 "Give each page a folder of its own, or list the files in a table for --bands."
             )
+
+
+def _name(band: Band) -> str:
+    return band.source if band.frame is None else f"page {band.frame + 1} of {band.source}"

@@ -11,10 +11,13 @@ WAVELENGTHS = (100, 20_000)  # nm, from far ultraviolet to thermal infrared
 VISIBLE_FROM = 400  # nm
 INFRARED_WORDS = frozenset({"ir", "nir", "irr", "infrared"})
 FLUORESCENCE_WORDS = frozenset({"uv", "uvf", "uvl", "uvif", "fluorescence", "luminescence"})
+VISIBLE_WORDS = frozenset({"colour", "color", "rgb", "vis", "visible"})
 
 _NUMBER = r"\d+(?:[.,]\d{1,2})?"
 _SPAN = re.compile(rf"({_NUMBER})\s*(?:nm)?\s*(?:(-)\s*({_NUMBER})?\s*(?:nm)?)?")
-_NAMED = re.compile(r"(?:(?<![^\W_])([3-9]\d\d|1\d{3})-)?(?<!\d)(\d{3,4}(?:\.\d)?)(-(?=nm))?[ _]?nm(?![a-z])")
+_NAMED = re.compile(
+    r"(?:(?<![^\W_])([3-9]\d\d|[12]\d{3})-)?(?<!\d)(\d{3,4}(?:\.\d)?)(-(?=nm))?[ _]?nm(?![a-z])"
+)
 
 
 def words(name: str) -> set[str]:
@@ -48,3 +51,15 @@ def named_light(name: str) -> Light | None:
     # Under an ultraviolet lamp an ordinary camera records the glow, unless a filter keeps that out.
     lamp = light.nominal < VISIBLE_FROM and not words(name) & {"uvr", "reflected", "reflectance"}
     return replace(light, fluorescence=lamp or bool(words(name) & FLUORESCENCE_WORDS))
+
+
+def labelled_light(name: str) -> Light | None:
+    """Return what a name says among the names of other bands, where a word such as `ir` is enough."""
+    said = words(name)
+    if light := named_light(name):
+        return light
+    if said & FLUORESCENCE_WORDS:
+        return Light(fluorescence=True)
+    if said & INFRARED_WORDS:
+        return SOME_INFRARED
+    return Light() if said & VISIBLE_WORDS else None

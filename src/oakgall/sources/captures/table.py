@@ -2,12 +2,15 @@
 
 import os
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from oakgall.errors import InputError
 from oakgall.records.captures import SOME_INFRARED, Band, Capture, Light
 from oakgall.sources.captures.lights import INFRARED_WORDS, named_light, parse_light, words
+from oakgall.sources.captures.stacked import bands_in
+from oakgall.sources.envi import header_of, read_cube
 from oakgall.sources.tables import Row, read_table
 
 _REQUIRED = ("capture", "file", "wavelength_nm")
@@ -16,11 +19,13 @@ _ALIASES = {"wavelength": "wavelength_nm", "nm": "wavelength_nm", "filename": "f
 
 
 def read_captures(path: Path) -> list[Capture]:
-    """Return the table's captures in its order. Their images are not opened."""
+    """Return the table's captures in its order. No pixel is read."""
     captures: dict[str, Capture] = {}
     for row in read_table(path, _REQUIRED, _ALIASES):
         name = row.required_text("capture")
-        captures[name] = _with_band(_with_place(captures.get(name, Capture(name, ())), row), row)
+        captures[name] = _with_place(captures.get(name, Capture(name, ())), row)
+        for band in _bands(row):
+            captures[name] = _with_band(captures[name], band, row)
     if not captures:
         raise InputError(f"{path} lists no bands. Add a row for each image.")
     return list(captures.values())
@@ -33,10 +38,20 @@ def _with_place(capture: Capture, row: Row) -> Capture:
     return replace(capture, book=capture.book or row.text("book"), page=capture.page or row.text("page"))
 
 
-def _with_band(capture: Capture, row: Row) -> Capture:
+def _bands(row: Row) -> list[Band]:
+    """Return the row's band, or all that its file holds if the row does not say which."""
     row.required_text("file")
     file, white, dark = (_path(row, column) for column in ("file", "white", "dark"))
     band = Band(file, _light(row, Path(file)), row.others(_COLUMNS), _frame(row), white, dark)
+    if band.frame is None and not row.text("wavelength_nm") and (held := bands_in(Path(file))):
+        return [replace(one, other=band.other, white=white, dark=dark) for one in held]
+    if header_of(Path(file)):
+        with suppress(InputError):  # it is named as a failure when it is read
+            return [replace(band, source=str(read_cube(Path(file)).data))]
+    return [band]
+
+
+def _with_band(capture: Capture, band: Band, row: Row) -> Capture:
     if band in capture.bands:
         return capture
     for other in capture.bands:

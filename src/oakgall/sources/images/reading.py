@@ -41,6 +41,12 @@ def count_frames(path: Path) -> int:
         return _decoder(found).count_frames(path) if found in _PAGED else 1
 
 
+def frame_labels(path: Path) -> list[tuple[str, ...]]:
+    """Return the names that a TIFF gives to each of its pages. Other formats give none."""
+    with _naming_failures(path):
+        return _decoder(Format.TIFF).frame_labels(path) if _format(path) is Format.TIFF else []
+
+
 def read_image(path: Path, frame: int = 0) -> Array:
     """Return a frame upright and at its own depth: uint8 or uint16, rows x columns (x RGB)."""
     with _naming_failures(path):

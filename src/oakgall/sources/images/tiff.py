@@ -43,6 +43,15 @@ def count_frames(path: Path) -> int:
         return len(pyramids)
 
 
+def frame_labels(path: Path) -> list[tuple[str, ...]]:
+    with _pyramids(path) as pyramids:
+        pages = [pyramid[0] for pyramid in pyramids]
+        slices = (pages[0].parent.imagej_metadata or {}).get("Labels", ())
+        if len(slices) == len(pages):
+            return [(str(label),) for label in slices]
+        return [(str(page.tags.valueof("PageName", "")), page.description) for page in pages]
+
+
 def decode(path: Path, request: Request) -> Frame:
     with _pyramids(path) as pyramids:
         if not 0 <= request.frame < len(pyramids):

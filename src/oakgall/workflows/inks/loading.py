@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -14,10 +14,13 @@ from oakgall.inks.alignment import Aligned, align, cannot_be_misplaced
 from oakgall.inks.calibration import FULL_SCALE, calibrate
 from oakgall.inks.false_colour import for_display
 from oakgall.inks.stack import Plane, Stack, planes_of
+from oakgall.records.arrays import Array
 from oakgall.records.books import Failure
 from oakgall.records.captures import Band, Capture, CapturePicture, Placement, Region
 from oakgall.sources.captures import find_captures as find_captures
+from oakgall.sources.envi import header_of
 from oakgall.sources.images import count_frames, is_raw, read_image
+from oakgall.workflows.inks.cubes import cube_planes
 
 MOST_READERS = 3  # each holds a band twice while it is decoded or resampled
 PICTURE_SIZE = 1200  # pixels, as the square root of the area: small writing is still legible
@@ -33,16 +36,19 @@ def load_stack(capture: Capture) -> Stack:
     A band that cannot be read or registered is left out, and named in the stack's failures. The first
     must be read, since every box is in its pixels.
     """
-    grid = _planes(capture.grid or capture.bands[0], 0)
+    first = capture.grid or capture.bands[0]
+    in_cubes = cube_planes(list(dict.fromkeys([first, *capture.bands])))
+    grid = _planes(first, 0, in_cubes)
 
     def read(exposure: int) -> _Read:
         if exposure == 0 and capture.grid is None:
             return Aligned(grid, Placement())
         try:
-            planes = _planes(capture.bands[exposure], exposure)
+            planes = _planes(capture.bands[exposure], exposure, in_cubes)
         except InputError as error:
             return Failure(capture.bands[exposure].source, str(error))
-        if capture.aligned and planes[0].pixels.shape == grid[0].pixels.shape:
+        one_cube = first in in_cubes and capture.bands[exposure].source == first.source
+        if (capture.aligned or one_cube) and planes[0].pixels.shape == grid[0].pixels.shape:
             return Aligned(planes, Placement())
         return align(planes, grid) or planes
 
@@ -63,19 +69,29 @@ def load_stack(capture: Capture) -> Stack:
     return Stack(capture.name, planes, failures)
 
 
-def _planes(band: Band, exposure: int) -> tuple[Plane, ...]:
+def _planes(band: Band, exposure: int, in_cubes: Mapping[Band, Plane]) -> tuple[Plane, ...]:
+    if band in in_cubes:
+        return (replace(in_cubes[band], exposure=exposure),)
     path = Path(band.source)
     if band.frame is None and (frames := count_frames(path)) > 1:
-        raise InputError(f"{path} holds {frames} images. List each in a bands table, with a frame column.")
+        raise InputError(
+            f"{path} holds {frames} images, and does not name the wavelength of each. "
+            "List them in a bands table, with a frame column."
+        )
     image, raw = read_image(path, band.frame or 0), is_raw(path)
     if band.white or band.dark:
-        white, dark = (read_image(Path(frame)) if frame else None for frame in (band.white, band.dark))
+        white, dark = (_reference(Path(file), band) if file else None for file in (band.white, band.dark))
         try:
             image = calibrate(image, white, dark)
         except InputError as error:
             raise InputError(f"{path} cannot be corrected: {error}") from error
     full_scale = FULL_SCALE if raw or band.white or band.dark else None
     return planes_of(image, band.light, exposure, raw or band.linear, full_scale)
+
+
+def _reference(path: Path, band: Band) -> Array:
+    """Return a white or dark frame: the band's own page, if the file has a page for each band."""
+    return read_image(path, (band.frame or 0) if count_frames(path) > 1 else 0)
 
 
 def _through_neighbours(
@@ -90,11 +106,13 @@ def _through_neighbours(
 
 def _unregistered(band: Band, planes: Sequence[Plane], capture: Capture, grid: Sequence[Plane]) -> Failure:
     first = Path((capture.grid or capture.bands[0]).source).name
+    page = "" if band.frame is None else f" ({band.light})"
     same_size = planes[0].pixels.shape == grid[0].pixels.shape
     return Failure(
         band.source,
-        f"{band.source} was left out: too little of it matches {first}. Check that both show the same page, "
-        "flat and in focus." + (" If nothing moved between them, add --aligned." if same_size else ""),
+        f"{band.source}{page} was left out: too little of it matches {first}. "
+        "Check that both show the same page, flat and in focus."
+        + (" If nothing moved between them, add --aligned." if same_size else ""),
     )
 
 
@@ -113,6 +131,7 @@ def protect_sources(outputs: Iterable[Path | str | None], captures: Iterable[Cap
     """Refuse an output that is one of the captures' own files, under any name."""
     bands = [band for capture in captures for band in (*capture.bands, *capture.left_out)]
     sources = [Path(file) for band in bands for file in (band.source, band.white, band.dark) if file]
+    sources += filter(None, list(map(header_of, sources)))
     for output in (Path(one) for one in outputs if one and Path(one).exists()):
         if any(source.exists() and source.samefile(output) for source in sources):
             raise UsageError(f"{output} is one of the source images. Write to another file.")
