@@ -1,6 +1,6 @@
 """Cutting a design in wood. Every cutter keeps to its outlines, and no two make the same fine cuts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -32,12 +32,21 @@ class Woodblock:
     mirrored: bool
     face: Grey  # as it prints when new, trimmed to the ink: 255 is wood that takes ink
     damage: tuple[Damage, ...]  # all that it will suffer, in order
+    mended: frozenset[int] = frozenset()  # the mishaps, counted from 0, that no longer show
+
+    def repaired(self, *mishaps: int) -> "Woodblock":
+        """Return the block with these mishaps plugged or closed so well that no trace is left."""
+        return replace(self, mended=self.mended | set(mishaps))
+
+    def showing(self, damage: int) -> list[int]:
+        """Return which of its first `damage` mishaps show."""
+        return [number for number in range(min(damage, len(self.damage))) if number not in self.mended]
 
     def face_at(self, size: float, damage: int = 0) -> Grey:
         """Return the face after its first `damage` mishaps, with an area of `size` squared pixels."""
         face = self.face.copy()
-        for mishap in self.damage[:damage]:
-            mishap.inflict(face)
+        for number in self.showing(damage):
+            self.damage[number].inflict(face)
         scale = size / np.sqrt(face.size)
         height, width = (max(1, round(side * scale)) for side in face.shape)
         return cv2.resize(

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from oakgall.errors import UsageError
 from oakgall.records.arrays import Array, Floats, Grey
 from oakgall.specimens.chance import mottle
+from oakgall.specimens.curves import SUBPIXEL_BITS, bow, fixed_point, oval, ribbon
 from oakgall.specimens.latin import prose
 from oakgall.specimens.printed.cutting import Woodblock
 from oakgall.specimens.printed.fonts import Face
@@ -32,6 +33,8 @@ class Presswork:
     stretch: float = 0.0  # of the width against the height, as damp paper dries
     paper: tuple[float, float, float] = (234, 223, 198)
     ink: tuple[float, float, float] = BLACK
+    creases: int = 0  # pleats in the damp sheet, which took no ink. Each crosses something that is printed
+    holes: int = 0  # eaten through the leaf since, each in something that is printed
 
     @classmethod
     def random(cls, rng: Generator) -> "Presswork":
@@ -70,11 +73,30 @@ def pull(forme: Grey, verso: Grey, work: Presswork, rng: Generator, softness: fl
     cover *= np.clip(1.25 + 0.3 * supply - 0.24 * fibres, 0.25, 1) * np.clip(0.95 + 0.08 * supply, 0.7, 1)
     light = 1 + 0.011 * fibres + 0.007 * mottle(rng, shape, 200 * softness) + 0.004 * mottle(rng, shape, 14)
     light -= cv2.GaussianBlur(cv2.flip(verso, 1), (0, 0), 2 * softness) * np.float32(work.show_through / 255)
+    if work.creases or work.holes:
+        cover *= 1 - _flaws_of_the_leaf(relief, work, softness, rng)
     bare = light * (1 - cover)
     channels = zip(work.paper, work.ink, strict=True)
     return cv2.merge(
         [cv2.addWeighted(bare, paper, cover, ink, 0, dtype=cv2.CV_8U) for paper, ink in channels]
     )
+
+
+def _flaws_of_the_leaf(relief: Floats, work: Presswork, softness: float, rng: Generator) -> Floats:
+    """Return how far creases and holes blank each pixel. They are as wide as cracks and wormholes."""
+    flaws = np.zeros(relief.shape, np.uint8)
+    blackness = cv2.blur(relief, (round(20 * softness),) * 2).ravel()
+    for number in range(work.creases + work.holes):
+        spots = rng.integers(relief.size, size=40)
+        row, column = divmod(spots[np.argmax(blackness[spots])], relief.shape[1])
+        centre = complex(column, row)
+        if number < work.creases:
+            reach = max(relief.shape) * np.exp(1j * rng.uniform(0, np.pi))
+            outline = ribbon(bow(centre - reach, centre + reach, 0, 24), softness * rng.uniform(4, 8))
+        else:
+            outline = oval(centre, softness * rng.uniform(6, 12))
+        cv2.fillPoly(flaws, [fixed_point(outline)], 255, cv2.LINE_AA, SUBPIXEL_BITS)
+    return flaws.astype(np.float32) / 255
 
 
 def print_impression(
