@@ -7,6 +7,10 @@ from .records.books import Book as Book
 from .records.books import Failure as Failure
 from .records.books import Page as Page
 from .records.captures import CaptureOptions as CaptureOptions
+from .records.decisions import Action as Action
+from .records.decisions import Contradiction as Contradiction
+from .records.decisions import Decision as Decision
+from .records.decisions import OpenPair as OpenPair
 from .records.evaluation import Retrieval as Retrieval
 from .records.ink_evaluation import InkEvaluation as InkEvaluation
 from .records.ink_types import InkTyping as InkTyping
@@ -24,6 +28,13 @@ from .workflows.add.run import Added as Added
 from .workflows.add.run import add as add
 from .workflows.compare import Comparison as Comparison
 from .workflows.compare import compare as compare
+from .workflows.decide.deciding import Decider as Decider
+from .workflows.decide.deciding import decide as decide
+from .workflows.decide.exchange import Imported as Imported
+from .workflows.decide.exchange import export_decisions as export_decisions
+from .workflows.decide.exchange import import_decisions as import_decisions
+from .workflows.decide.log import contradictions as contradictions
+from .workflows.decide.log import decisions as decisions
 from .workflows.demo import Demo as Demo
 from .workflows.demo import demo as demo
 from .workflows.evaluate import evaluate as evaluate
@@ -43,6 +54,7 @@ from .workflows.listings import books as books
 from .workflows.listings import impressions as impressions
 from .workflows.listings import pages as pages
 from .workflows.report import report as report
+from .workflows.review import review as review
 from .workflows.search import SearchResults as SearchResults
 from .workflows.search import search as search
 from .workflows.volumes import Removed as Removed

@@ -19,6 +19,12 @@ class Box:
         x, y = round(float(left)), round(float(top))
         return cls(x, y, max(0, round(float(right)) - x), max(0, round(float(bottom)) - y))
 
+    @classmethod
+    def parse(cls, text: str) -> "Box":
+        """Return the box that is written `x,y,width,height`."""
+        x, y, width, height = map(int, text.split(","))
+        return cls(x, y, width, height)
+
     def __str__(self) -> str:
         return f"{self.x},{self.y},{self.width},{self.height}"
 

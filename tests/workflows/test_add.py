@@ -1,11 +1,8 @@
 import shutil
-import sqlite3
 
 import pytest
 
 import oakgall
-from oakgall.collection.blocks import regroup
-from oakgall.collection.database import connect
 from oakgall.collection.lock import sole_job
 
 
@@ -92,18 +89,6 @@ def test_an_interrupted_add_ends_like_an_unbroken_one_on_more_cores(
     add(folder, collection=tmp_path / "unbroken", jobs=2)
     assert held() == held(tmp_path / "unbroken")
     assert [block for _, block in held().values()] == [n % 5 + 1 for n in range(14)]
-
-
-def test_a_decision_outlives_later_adds_and_cannot_be_erased(add, held, crop_book, collection):
-    add(crop_book("a", f1=(1, 0), f2=(1, 1)))
-    with connect(collection) as connection:
-        connection.execute("INSERT INTO decisions VALUES (1, '', '', 'not the same', 1, 2, '{}', NULL)")
-        regroup(connection, [1])
-        with pytest.raises(sqlite3.IntegrityError):
-            connection.execute("DELETE FROM decisions")
-    add(crop_book("b", f1=(1, 2)))
-    blocks = [block for _, block in held().values()]
-    assert blocks in ([1, 2, 1], [1, 2, 2])
 
 
 def test_catalogue_data_arrives_with_the_scans_or_later(add, crop_book, collection, tmp_path):

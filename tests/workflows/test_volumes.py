@@ -1,7 +1,6 @@
 import pytest
 
 import oakgall
-from oakgall.collection.database import connect
 
 
 @pytest.fixture
@@ -45,10 +44,7 @@ def test_numbers_outlive_a_removed_book_and_are_not_used_again(volume, collectio
 
 
 def test_remove_says_which_decisions_would_go_and_waits_for_leave(volume, collection, run):
-    with connect(collection) as connection:
-        connection.execute(
-            "INSERT INTO decisions (made_at, author, action, a, b) VALUES ('2027-01-01', 'me', 'same', 1, 2)"
-        )
+    oakgall.decide(collection=collection).join(1, 2)
     refused = run("remove", "volume", "-c", collection)
     assert (refused.returncode, "1 and 2" in refused.stderr, len(held(collection))) == (2, True, 4)
     assert run("remove", "volume", "-c", collection, "--yes").returncode == 0

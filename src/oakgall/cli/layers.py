@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 import oakgall
-from oakgall.cli.options import FormatOption, OutputOption
+from oakgall.cli.options import FormatOption, OutputOption, parse_box
 from oakgall.cli.output import show
-from oakgall.cli.search import parse_box
 from oakgall.geometry import Box
 
 app = typer.Typer()

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from oakgall.geometry import Box
 from oakgall.workflows.paths import DEFAULT_COLLECTION as DEFAULT_COLLECTION
 
 
@@ -31,3 +32,10 @@ OutputOption = Annotated[
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, help="How many cores to use. By default, all.")
 ]
+
+
+def parse_box(text: str) -> Box:
+    try:
+        return Box.parse(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text} is not four whole numbers, such as 120,80,300,300.") from None

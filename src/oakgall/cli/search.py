@@ -7,19 +7,19 @@ import typer
 
 import oakgall
 from oakgall.cli.messages import exit_on, progress_bars
-from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, JobsOption, OutputOption
+from oakgall.cli.options import (
+    DEFAULT_COLLECTION,
+    CollectionOption,
+    FormatOption,
+    JobsOption,
+    OutputOption,
+    parse_box,
+)
 from oakgall.cli.output import show
 from oakgall.geometry import Box
 from oakgall.records.lettrine import Method
 
 app = typer.Typer()
-
-
-def parse_box(text: str) -> Box:
-    try:
-        return Box(*map(int, text.split(",")))
-    except (TypeError, ValueError):
-        raise typer.BadParameter(f"{text} is not four whole numbers, such as 120,80,300,300.") from None
 
 
 @app.command()

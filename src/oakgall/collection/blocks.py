@@ -5,25 +5,17 @@ a split leaves it with the lowest-numbered impression, and any number that was e
 through that impression, to the block as it is now.
 """
 
-from collections import Counter, defaultdict
+import json
+from collections import defaultdict
 from collections.abc import Iterable
 from sqlite3 import Connection
 
-from oakgall.collection.decisions import rulings_on
+from oakgall.collection.decisions import standing_on
 from oakgall.collection.verdicts import verdicts_on
 from oakgall.ornaments.blocks import group_impressions
-from oakgall.records.ornaments import Block, Impression, JudgedPair, Ruling, Verdict
-
-
-def blocks_of(impressions: Iterable[Impression]) -> list[Block]:
-    """Return the blocks of these impressions. A block's kind is that of most of them."""
-    members = defaultdict(list)
-    for impression in impressions:
-        members[impression.block].append(impression)
-    return [
-        Block(number, Counter(one.kind for one in prints).most_common(1)[0][0], tuple(prints))
-        for number, prints in sorted(members.items())
-    ]
+from oakgall.ornaments.rulings import rulings_of
+from oakgall.records.decisions import ON_A_BLOCK, Action
+from oakgall.records.ornaments import JudgedPair, Ruling, Verdict
 
 
 def resolve_block(connection: Connection, number: int) -> int | None:
@@ -32,27 +24,43 @@ def resolve_block(connection: Connection, number: int) -> int | None:
     return row[0] if row else None
 
 
+def said_of_blocks(
+    connection: Connection, actions: Iterable[Action] = ON_A_BLOCK
+) -> dict[int, dict[Action, str]]:
+    """Return the latest name, letter and so on that each block has been given, through any impression."""
+    rows = connection.execute(
+        """SELECT block, action, value FROM standing_decisions AS given
+        JOIN subjects ON decision = given.id JOIN impressions ON impressions.id = impression
+        WHERE action IN (SELECT value FROM json_each(?)) ORDER BY made_at, given.id""",
+        (json.dumps(list(actions)),),
+    )
+    said: dict[int, dict[Action, str]] = defaultdict(dict)
+    for block, action, value in rows:
+        said[block][Action(action)] = value
+    return dict(said)
+
+
 def regroup(connection: Connection, changed: Iterable[int]) -> None:
     """Derive the blocks afresh, as far as a change to these impressions or blocks can reach."""
     before: dict[int, int] = {}
     withdrawn: set[int] = set()
     pairs: set[JudgedPair] = set()
-    rulings: dict[int, Ruling] = {}
     waiting = list(changed)
     while waiting:
         if (start := waiting.pop()) in before:
             continue
-        block = resolve_block(connection, start)
-        for number, page in connection.execute("SELECT id, page FROM impressions WHERE block = ?", (block,)):
-            before[number] = block or number
-            if page is None:
-                withdrawn.add(number)
-            judged, ruled = verdicts_on(connection, number), rulings_on(connection, number)
-            pairs.update(judged)
-            rulings.update(ruled)
-            waiting += [one.a + one.b - number for one in judged if one.judgement.verdict is Verdict.SAME]
-            waiting += [one.a + one.b - number for one in ruled.values()]
-    groups = group_impressions(before.keys() - withdrawn, pairs, [rulings[key] for key in sorted(rulings)])
+        block = resolve_block(connection, start) or start
+        members = dict(
+            connection.execute("SELECT id, page FROM impressions WHERE block = ?", (block,)).fetchall()
+        )
+        before |= dict.fromkeys(members, block)
+        withdrawn |= {number for number, page in members.items() if page is None}
+        judged = [pair for number in members for pair in verdicts_on(connection, number)]
+        pairs.update(judged)
+        links = [pair for pair in judged if pair.judgement.verdict is Verdict.SAME]
+        ties: list[JudgedPair | Ruling] = [*links, *_rulings_on(connection, members)]
+        waiting += [end for tie in ties for end in (tie.a, tie.b)]
+    groups = group_impressions(before.keys() - withdrawn, pairs, _rulings_on(connection, before))
     after = _numbered(groups, before, withdrawn)
     moves = [(block, number) for number, block in after.items() if block != before[number]]
     connection.executemany("UPDATE impressions SET block = ? WHERE id = ?", moves)
@@ -70,3 +78,7 @@ def _numbered(groups: list[list[int]], before: dict[int, int], withdrawn: set[in
         heirs.get(before[number], []).append(number)
     lowest = [min(group) for group in groups]
     return {number: first for group, first in zip(groups, lowest, strict=True) for number in group}
+
+
+def _rulings_on(connection: Connection, impressions: Iterable[int]) -> list[Ruling]:
+    return [ruling for one in standing_on(connection, impressions=impressions) for ruling in rulings_of(one)]

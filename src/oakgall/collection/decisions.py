@@ -1,29 +1,76 @@
 """The log of what people have said. Entries are only ever added: taking one back is another entry."""
 
-from sqlite3 import Connection
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from sqlite3 import Connection, Row
 
-from oakgall.records.decisions import Decision
-from oakgall.records.ornaments import Ruling
+from oakgall.geometry import Box
+from oakgall.records.decisions import Action, Decision, Place, Subject
+
+_SELECT = """SELECT *, action != 'undo'
+    AND NOT EXISTS (SELECT 1 FROM standing_decisions WHERE id = log.id) AS undone FROM decisions AS log"""
+_IN_ORDER = "ORDER BY made_at, id"
 
 
-def rulings_on(connection: Connection, impression: int) -> dict[int, Ruling]:
-    """Return the standing decisions on whether this impression and another are one block, by number."""
-    rows = connection.execute(
-        """SELECT id, a, b, action = 'same' FROM decisions
-        WHERE (a = ?1 OR b = ?1) AND action IN ('same', 'not the same')
-        AND NOT EXISTS (SELECT 1 FROM decisions AS later WHERE later.undoes = decisions.id)""",
-        (impression,),
+def append_decision(connection: Connection, decision: Decision) -> Decision:
+    """Write a decision in the log, and return it with its number."""
+    (number,) = connection.execute(
+        """INSERT INTO decisions (key, made_at, author, action, value, spelling)
+        VALUES (:key, :made_at, :author, :action, :value, :spelling) RETURNING id""",
+        asdict(decision),
+    ).fetchone()
+    connection.executemany(
+        "INSERT INTO subjects (decision, page, impression, apart, place) VALUES (?, ?, ?, ?, ?)",
+        [
+            (number, one.page, one.impression, one.apart, json.dumps(asdict(one.place)))
+            for one in decision.subjects
+        ],
     )
-    return {number: Ruling(a, b, bool(same)) for number, a, b, same in rows}
+    return replace(decision, number=number)
 
 
-def decisions_about_book(connection: Connection, book: int) -> list[Decision]:
-    """Return the standing decisions that name any of a book's impressions."""
-    rows = connection.execute(
-        """WITH own AS (SELECT impressions.id FROM impressions JOIN pages ON pages.id = page WHERE book = ?)
-        SELECT id, made_at, author, action, a, b FROM decisions
-        WHERE (a IN own OR b IN own) AND undoes IS NULL
-        AND NOT EXISTS (SELECT 1 FROM decisions AS later WHERE later.undoes = decisions.id) ORDER BY id""",
-        (book,),
+def read_log(connection: Connection) -> list[Decision]:
+    """Return every decision, undone or not, in the order of their numbers."""
+    return _read(connection, "ORDER BY id")
+
+
+def find_decision(connection: Connection, number_or_key: int | str) -> Decision | None:
+    column = "id" if isinstance(number_or_key, int) else "key"
+    return next(iter(_read(connection, f"WHERE {column} = ?", number_or_key)), None)
+
+
+def standing(connection: Connection, actions: Iterable[Action]) -> list[Decision]:
+    """Return the decisions of these kinds that have not been undone, the earliest first."""
+    condition = "action IN (SELECT value FROM json_each(?))"
+    return _read(connection, f"WHERE {condition} AND NOT undone {_IN_ORDER}", json.dumps(list(actions)))
+
+
+def standing_on(
+    connection: Connection, *, impressions: Iterable[int] = (), pages: Iterable[int] = ()
+) -> list[Decision]:
+    """Return the decisions that have not been undone and are about any of these, the earliest first."""
+    about = """SELECT decision FROM subjects WHERE impression IN (SELECT value FROM json_each(?))
+        UNION SELECT decision FROM subjects WHERE page IN (SELECT value FROM json_each(?))"""
+    lists = json.dumps(list(impressions)), json.dumps(list(pages))
+    return _read(connection, f"WHERE id IN ({about}) AND NOT undone {_IN_ORDER}", *lists)
+
+
+def _read(connection: Connection, condition: str, *values: object) -> list[Decision]:
+    return [
+        _decision(connection, row) for row in connection.execute(f"{_SELECT} {condition}", values).fetchall()
+    ]
+
+
+def _decision(connection: Connection, row: Row) -> Decision:
+    rows = connection.execute("SELECT * FROM subjects WHERE decision = ? ORDER BY id", (row["id"],))
+    subjects = tuple(
+        Subject(_place(one["place"]), one["page"], one["impression"], bool(one["apart"])) for one in rows
     )
-    return [Decision(*row) for row in rows]
+    said = (row["key"], row["made_at"], row["author"], Action(row["action"]))
+    return Decision(*said, subjects, row["value"], row["spelling"], row["id"], bool(row["undone"]))
+
+
+def _place(stored: str) -> Place:
+    fields = json.loads(stored)
+    return Place(**fields | {"box": fields["box"] and Box(**fields["box"])})

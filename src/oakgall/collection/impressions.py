@@ -1,11 +1,14 @@
 """Impressions, under numbers that last."""
 
+from dataclasses import astuple
 from sqlite3 import Connection, Row
 
-from oakgall.collection.blocks import regroup
+from oakgall.collection.blocks import regroup, said_of_blocks
+from oakgall.collection.decisions import standing_on
 from oakgall.collection.pages import PAGE_COLUMNS, page_from
 from oakgall.collection.pictures import drop_picture, store_picture
 from oakgall.geometry import Box
+from oakgall.records.decisions import ON_A_BOX, Action
 from oakgall.records.ornaments import Impression, Kind, PageAnalysis, Sighting
 
 FOUND_AGAIN = 0.5  # overlap at which a box on a page that is read anew is the one that was there
@@ -22,28 +25,44 @@ def read_impressions(
     wanted = {column: value for column, value in filters.items() if value is not None}
     condition = " AND ".join(f"{column} = ?" for column in wanted) or "TRUE"
     rows = connection.execute(f"{_SELECT} WHERE {condition} ORDER BY impressions.id", list(wanted.values()))
-    return [_impression(row) for row in rows]
+    return _impressions(connection, rows.fetchall())
 
 
 def read_impression(connection: Connection, number: int) -> Impression | None:
-    row = connection.execute(f"{_SELECT} WHERE impressions.id = ?", (number,)).fetchone()
-    return _impression(row) if row else None
+    rows = connection.execute(f"{_SELECT} WHERE impressions.id = ?", (number,)).fetchall()
+    return next(iter(_impressions(connection, rows)), None)
 
 
 def store_analysis(connection: Connection, page: int, analysis: PageAnalysis) -> None:
-    """Keep what was seen on a page. Of what it held before, what is not seen again is withdrawn."""
+    """Keep what was seen on a page, as far as no person has drawn, moved or deleted a box there.
+
+    What the page held before and is not seen again is withdrawn, unless a decision names it.
+    """
     before = connection.execute("SELECT width, height FROM pages WHERE id = ?", (page,)).fetchone()
     rows = connection.execute("SELECT * FROM impressions WHERE page = ? ORDER BY id", (page,)).fetchall()
-    earlier = {
-        row["id"]: _box(row).scaled(analysis.width / before["width"], analysis.height / before["height"])
-        for row in rows
-    }
+    earlier = {row["id"]: _rescaled(_box(row), before["width"], before["height"], analysis) for row in rows}
+    decided = [
+        (one.action, subject) for one in standing_on(connection, pages=[page]) for subject in one.subjects
+    ]
+    by_hand = [subject for action, subject in decided if action in ON_A_BOX and subject.page == page]
+    pinned = {number: earlier[number] for one in by_hand if (number := one.impression or 0) in earlier}
+    places = [subject.place for subject in by_hand]
+    settled = [
+        *pinned.values(),
+        *(_rescaled(one.box, one.width, one.height, analysis) for one in places if one.box),
+    ]
+    free = {number: box for number, box in earlier.items() if number not in pinned}
     for sighting in analysis.sightings:
-        again = next((one for one, box in earlier.items() if box.overlap(sighting.box) >= FOUND_AGAIN), None)
-        earlier.pop(again, None)
-        store_picture(connection, _place(connection, again, page, sighting), sighting.picture)
-    for number in earlier:
-        _withdraw(connection, number)
+        again = next((one for one, box in free.items() if box.overlap(sighting.box) >= FOUND_AGAIN), None)
+        if again or all(box.overlap(sighting.box) < FOUND_AGAIN for box in settled):
+            free.pop(again or 0, None)
+            place_impression(connection, again, page, sighting)
+    for number, box in (free | pinned).items():
+        if any(subject.impression == number for _, subject in decided):
+            move = "UPDATE impressions SET x = ?, y = ?, width = ?, height = ? WHERE id = ?"
+            connection.execute(move, (*astuple(box), number))
+        else:
+            withdraw_impression(connection, number)
     connection.execute(
         "UPDATE pages SET width = ?, height = ?, analysed_by = ? WHERE id = ?",
         (analysis.width, analysis.height, analysis.method, page),
@@ -54,25 +73,27 @@ def store_analysis(connection: Connection, page: int, analysis: PageAnalysis) ->
 def withdraw_page(connection: Connection, page: int) -> None:
     numbers = [row[0] for row in connection.execute("SELECT id FROM impressions WHERE page = ?", (page,))]
     for number in numbers:
-        _withdraw(connection, number)
+        withdraw_impression(connection, number)
     connection.execute("DELETE FROM pages WHERE id = ?", (page,))
     regroup(connection, numbers)
 
 
-def _withdraw(connection: Connection, number: int) -> None:
+def withdraw_impression(connection: Connection, number: int) -> None:
     drop_picture(connection, number)
     connection.execute("UPDATE impressions SET page = NULL WHERE id = ?", (number,))
 
 
-def _place(connection: Connection, number: int | None, page: int, sighting: Sighting) -> int:
+def place_impression(connection: Connection, number: int | None, page: int, sighting: Sighting) -> int:
     """Put the impression of this number, or a new one, where the ornament was seen."""
     box = sighting.box
     (number,) = connection.execute(
         """INSERT INTO impressions (id, page, x, y, width, height, kind) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-        ON CONFLICT (id) DO UPDATE SET x = ?3, y = ?4, width = ?5, height = ?6, kind = ?7 RETURNING id""",
+        ON CONFLICT (id) DO UPDATE
+        SET page = ?2, x = ?3, y = ?4, width = ?5, height = ?6, kind = ?7 RETURNING id""",
         (number, page, box.x, box.y, box.width, box.height, sighting.kind),
     ).fetchone()
     connection.execute("UPDATE impressions SET block = id WHERE id = ? AND block IS NULL", (number,))
+    store_picture(connection, number, sighting.picture)
     return number
 
 
@@ -80,5 +101,18 @@ def _box(row: Row) -> Box:
     return Box(row["x"], row["y"], row["width"], row["height"])
 
 
-def _impression(row: Row) -> Impression:
-    return Impression(row["id"], page_from(row), _box(row), Kind(row["kind"]), row["block"])
+def _rescaled(box: Box, width: int, height: int, analysis: PageAnalysis) -> Box:
+    return box.scaled(analysis.width / width, analysis.height / height)
+
+
+def _impressions(connection: Connection, rows: list[Row]) -> list[Impression]:
+    """Return the impressions in these rows. A kind that a person gave a block is that of them all."""
+    kinds = {
+        block: said.get(Action.KIND) for block, said in said_of_blocks(connection, [Action.KIND]).items()
+    }
+    return [
+        Impression(
+            row["id"], page_from(row), _box(row), Kind(kinds.get(row["block"]) or row["kind"]), row["block"]
+        )
+        for row in rows
+    ]

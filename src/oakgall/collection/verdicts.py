@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from sqlite3 import Connection
+from sqlite3 import Connection, Cursor
 
 from oakgall.records.ornaments import Agreement, JudgedPair, Judgement, Verdict
 
@@ -27,6 +27,21 @@ def verdicts_on(connection: Connection, impression: int) -> list[JudgedPair]:
         "SELECT a, b, verdict, score, reason, agreement, method FROM verdicts WHERE a = ?1 OR b = ?1",
         (impression,),
     )
+    return _pairs(rows)
+
+
+def verdicts_across_blocks(connection: Connection) -> list[JudgedPair]:
+    """Return the verdicts that leave open whether two blocks are one, the highest score first."""
+    rows = connection.execute(
+        """SELECT a, b, verdict, score, reason, agreement, method FROM verdicts
+        JOIN impressions AS one ON one.id = a JOIN impressions AS other ON other.id = b
+        WHERE verdict IN (?, ?) AND one.block != other.block ORDER BY score DESC, a, b""",
+        (Verdict.SAME, Verdict.CANNOT_TELL),
+    )
+    return _pairs(rows)
+
+
+def _pairs(rows: Cursor) -> list[JudgedPair]:
     return [
         JudgedPair(
             a, b, Judgement(Verdict(verdict), score, reason, Agreement(**json.loads(agreement)), method)

@@ -3,8 +3,10 @@
 from sqlite3 import Connection, Row
 
 from oakgall.collection.books import drop_empty_books
+from oakgall.collection.decisions import standing_on
 from oakgall.collection.impressions import withdraw_page
 from oakgall.errors import UsageError
+from oakgall.records.decisions import ON_A_BLOCK, Decision
 
 
 def find_book(connection: Connection, name: str) -> int:
@@ -14,10 +16,14 @@ def find_book(connection: Connection, name: str) -> int:
     raise UsageError(f"The collection has no book called {name}. `oakgall books` lists them.")
 
 
+def find_page(connection: Connection, book: str, page: str) -> int:
+    pages = _pages_of(connection, book)
+    return pages[_place(pages, book, page)]["id"]
+
+
 def divide_book(connection: Connection, book: str, first: str, last: str, name: str) -> int:
     """Give a range of a book's pages to a new book, or to another from the same volume. Return how many."""
-    select = "SELECT id, label, volume FROM pages WHERE book = ? AND width IS NOT NULL ORDER BY position"
-    pages = connection.execute(select, (find_book(connection, book),)).fetchall()
+    pages = _pages_of(connection, book)
     start, end = (_place(pages, book, page) for page in (first, last))
     if start > end:
         raise UsageError(f"In {book}, {first} comes after {last}. Give the first page first.")
@@ -26,6 +32,20 @@ def divide_book(connection: Connection, book: str, first: str, last: str, name: 
     connection.executemany("UPDATE pages SET book = ? WHERE id = ?", moves)
     drop_empty_books(connection)
     return len(moves)
+
+
+def decisions_lost_with(connection: Connection, name: str) -> list[Decision]:
+    """Return the decisions about a book. Its word on a block that other books have too is not lost."""
+    book = find_book(connection, name)
+    pages = [page for (page,) in connection.execute("SELECT id FROM pages WHERE book = ?", (book,))]
+    elsewhere = """SELECT 1 FROM impressions JOIN pages ON pages.id = page
+        WHERE book != ? AND block = (SELECT block FROM impressions WHERE id = ?)"""
+    return [
+        one
+        for one in standing_on(connection, pages=pages)
+        if one.action not in ON_A_BLOCK
+        or not connection.execute(elsewhere, (book, one.subjects[0].impression)).fetchone()
+    ]
 
 
 def remove_book(connection: Connection, name: str) -> None:
@@ -47,6 +67,11 @@ def _place(pages: list[Row], book: str, page: str) -> int:
             f"Give a label from `oakgall pages`, or a place from #1 to #{len(pages)}."
         )
     return places[0]
+
+
+def _pages_of(connection: Connection, book: str) -> list[Row]:
+    select = "SELECT id, label, volume FROM pages WHERE book = ? AND width IS NOT NULL ORDER BY position"
+    return connection.execute(select, (find_book(connection, book),)).fetchall()
 
 
 def _receiver(connection: Connection, name: str, volume: int) -> int:

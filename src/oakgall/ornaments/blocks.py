@@ -26,35 +26,51 @@ def group_impressions(
 ) -> list[list[int]]:
     """Return the impressions of each block, in order. The order of the pairs makes no difference.
 
-    Rulings come first, and of two that contradict one another the later holds. Then `same block`
-    verdicts join groups, the strongest first, unless a ruling bars it or the evidence is doubtful.
+    `same block` verdicts join groups, the strongest first, unless the evidence is doubtful. Rulings
+    outrank them, and of two that contradict one another the later holds.
     """
-    group_of = {number: _Group([number]) for number in impressions}
-    known = [pair for pair in pairs if pair.a in group_of and pair.b in group_of]
-    links = [pair for pair in known if pair.judgement.verdict is Verdict.SAME]
-    for pair in known:
+    numbers = set(impressions)
+    known = [pair for pair in pairs if {pair.a, pair.b} <= numbers]
+    rulings = [ruling for ruling in rulings if {ruling.a, ruling.b} <= numbers]
+    # Verdicts are weighed before anything is joined by hand. Otherwise those that a person has overruled
+    # would go on to count against the links within each of the two blocks.
+    links = _trusted_links(_ruled(numbers, [ruling for ruling in rulings if not ruling.same]), known)
+    group_of = _ruled(numbers, rulings)
+    for link in links:
+        _merge(group_of[link.a], group_of[link.b], group_of)
+    blocks = defaultdict(list)
+    for number in sorted(numbers):
+        blocks[group_of[number]].append(number)
+    return list(blocks.values())
+
+
+def _ruled(numbers: Iterable[int], rulings: list[Ruling]) -> dict[int, _Group]:
+    """Return each impression's group by the rulings alone."""
+    group_of = {number: _Group([number]) for number in numbers}
+    for ruling in reversed(rulings):
+        a, b = group_of[ruling.a], group_of[ruling.b]
+        if ruling.same:
+            _merge(a, b, group_of)
+        elif a is not b:
+            a.barred[b] = b.barred[a] = 1
+    return group_of
+
+
+def _trusted_links(group_of: dict[int, _Group], pairs: list[JudgedPair]) -> list[JudgedPair]:
+    """Return the `same block` verdicts that end up within a group, the strongest first."""
+    links = []
+    for pair in pairs:
         a, b = group_of[pair.a], group_of[pair.b]
         if pair.judgement.verdict is Verdict.SAME:
             a.links[b] = b.links[a] = 1
+            links.append(pair)
         elif pair.judgement.verdict is not Verdict.CANNOT_TELL:
             a.denials[b] = b.denials[a] = 1
-
-    for ruling in reversed([one for one in rulings if one.a in group_of and one.b in group_of]):
-        a, b = group_of[ruling.a], group_of[ruling.b]
-        if a is not b and not ruling.same:
-            a.barred[b] = b.barred[a] = 1
-        elif a is not b and b not in a.barred:
-            _merge(a, b, group_of)
-
-    for link in sorted(links, key=lambda pair: (-strength(pair.judgement.agreement), pair.a, pair.b)):
-        a, b = group_of[link.a], group_of[link.b]
-        if a is not b and b not in a.barred and _is_enough(link, a, b):
-            _merge(a, b, group_of)
-
-    blocks = defaultdict(list)
-    for number in sorted(group_of):
-        blocks[group_of[number]].append(number)
-    return list(blocks.values())
+    links.sort(key=lambda pair: (-strength(pair.judgement.agreement), pair.a, pair.b))
+    for link in links:
+        if _is_enough(link, group_of[link.a], group_of[link.b]):
+            _merge(group_of[link.a], group_of[link.b], group_of)
+    return [link for link in links if group_of[link.a] is group_of[link.b]]
 
 
 def _is_enough(link: JudgedPair, a: _Group, b: _Group) -> bool:
@@ -66,6 +82,9 @@ def _is_enough(link: JudgedPair, a: _Group, b: _Group) -> bool:
 
 
 def _merge(a: _Group, b: _Group, group_of: dict[int, _Group]) -> None:
+    """Make two groups one, unless a ruling bars it."""
+    if a is b or b in a.barred:
+        return
     kept, gone = (a, b) if len(a.members) >= len(b.members) else (b, a)
     kept.members += gone.members
     group_of.update(dict.fromkeys(gone.members, kept))

@@ -43,6 +43,10 @@ class Block:
     number: int
     kind: Kind
     impressions: tuple[Impression, ...]
+    name: str = ""  # this and the rest are as a person has decided
+    letter: str = ""
+    note: str = ""
+    excluded: bool = False  # as evidence
 
     @property
     def books(self) -> tuple[str, ...]:

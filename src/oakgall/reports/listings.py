@@ -43,8 +43,20 @@ def impressions_table(impressions: Iterable[Impression]) -> Table:
 
 
 def blocks_table(blocks: Iterable[Block]) -> Table:
-    rows = [(block.number, block.kind, len(block.impressions), len(block.books)) for block in blocks]
-    return Table(("block", "kind", "impressions", "books"), rows)
+    rows = [
+        (
+            one.number,
+            one.kind,
+            len(one.impressions),
+            len(one.books),
+            one.name,
+            one.letter,
+            one.note,
+            _yes(one.excluded),
+        )
+        for one in blocks
+    ]
+    return Table(("block", "kind", "impressions", "books", "name", "letter", "note", "excluded"), rows)
 
 
 def links_table(links: Iterable[Link]) -> Table:

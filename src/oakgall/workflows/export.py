@@ -9,8 +9,8 @@ from pathlib import Path
 
 import imagecodecs
 
-from oakgall.collection.blocks import blocks_of
 from oakgall.collection.books import read_books
+from oakgall.collection.catalogue import read_blocks
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.pages import read_pages
@@ -60,11 +60,11 @@ def export(
             read_pages(connection),
             read_impressions(connection),
         )
+        blocks = read_blocks(connection)
     paths = [root / name for form, names in FILES.items() if form in forms for name in names]
     if taken := next((path for path in paths if path.exists()), None):
         raise UsageError(f"{taken} is already there, and may have been edited. Export to another folder.")
     root.mkdir(parents=True, exist_ok=True)
-    blocks = blocks_of(impressions)
     links = find_links(books, blocks)
     failures: list[Failure] = []
     if Form.TABLES in forms:

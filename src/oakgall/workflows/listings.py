@@ -3,13 +3,12 @@
 from pathlib import Path
 from sqlite3 import Connection
 
-from oakgall.collection.blocks import blocks_of, resolve_block
 from oakgall.collection.books import read_books
+from oakgall.collection.catalogue import read_block, read_blocks
 from oakgall.collection.database import connect
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.pages import read_pages
 from oakgall.collection.volumes import find_book
-from oakgall.errors import UsageError
 from oakgall.records.books import Book, Page
 from oakgall.records.ornaments import Block, Impression
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
@@ -34,24 +33,17 @@ def impressions(
     """Return the impressions: all, or those of a book or a block. A block's earlier numbers still find it."""
     with connect(Path(collection)) as connection:
         _require_book(connection, book)
-        return read_impressions(connection, book=book, block=_present_block(connection, block))
+        return read_impressions(
+            connection, book=book, block=None if block is None else read_block(connection, block).number
+        )
 
 
 def blocks(*, collection: Location = DEFAULT_COLLECTION) -> list[Block]:
     """Return the blocks, each with its impressions."""
-    return blocks_of(impressions(collection=collection))
+    with connect(Path(collection)) as connection:
+        return read_blocks(connection)
 
 
 def _require_book(connection: Connection, name: str | None) -> None:
     if name is not None:
         find_book(connection, name)
-
-
-def _present_block(connection: Connection, cited: int | None) -> int | None:
-    if cited is None:
-        return None
-    if (block := resolve_block(connection, cited)) is None:
-        raise UsageError(f"The collection has no block {cited}. `oakgall blocks` lists them.")
-    if not read_impressions(connection, block=block):
-        raise UsageError(f"Block {cited} has been withdrawn.")
-    return block

@@ -4,10 +4,9 @@ from collections import Counter
 from importlib.metadata import version
 from pathlib import Path
 
-from oakgall.collection.blocks import blocks_of
 from oakgall.collection.books import read_books
+from oakgall.collection.catalogue import read_blocks
 from oakgall.collection.database import connect, snapshot
-from oakgall.collection.impressions import read_impressions
 from oakgall.collection.inks import read_results
 from oakgall.collection.pages import detector_versions, read_pages
 from oakgall.collection.pictures import Jpegs
@@ -35,7 +34,7 @@ def report(
             synthetic=any(book.is_synthetic for book in books),
             books=books,
             page_counts=Counter(page.book for page in read_pages(connection)),
-            blocks=blocks_of(read_impressions(connection)),
+            blocks=read_blocks(connection),
             pictures=Jpegs(connection),
             ink_comparisons=read_results(connection, InkComparison),
             ink_surveys=read_results(connection, InkSurvey),

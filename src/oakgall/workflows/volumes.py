@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oakgall.collection.database import connect, transaction
-from oakgall.collection.decisions import decisions_about_book
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.lock import sole_job
-from oakgall.collection.volumes import divide_book, find_book, remove_book
+from oakgall.collection.volumes import decisions_lost_with, divide_book, remove_book
 from oakgall.errors import UsageError
 from oakgall.records.decisions import Decision
 from oakgall.workflows.add.match import match_waiting_pictures
@@ -46,7 +45,7 @@ def remove(
     """
     folder = Path(collection)
     with connect(folder) as connection, sole_job(folder), start_workers(None) as workers:
-        decisions = tuple(decisions_about_book(connection, find_book(connection, book)))
+        decisions = tuple(decisions_lost_with(connection, book))
         removed = Removed(book, len(read_impressions(connection, book=book)), decisions)
         if decisions and not (confirm and confirm(removed)):
             raise UsageError(f"{book} was kept, because {len(decisions)} of your decisions would go with it.")

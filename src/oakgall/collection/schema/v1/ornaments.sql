@@ -35,21 +35,3 @@ CREATE TABLE verdicts (
     CHECK (a < b)
 ) WITHOUT ROWID;
 CREATE INDEX verdicts_by_b ON verdicts (b);
-
-CREATE TABLE decisions (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    made_at TEXT NOT NULL,  -- ISO 8601, UTC
-    author TEXT NOT NULL,
-    action TEXT NOT NULL,
-    a INTEGER REFERENCES impressions,
-    b INTEGER REFERENCES impressions,
-    detail TEXT NOT NULL DEFAULT '{}',  -- JSON
-    undoes INTEGER REFERENCES decisions
-);
-CREATE INDEX decisions_by_a ON decisions (a);
-CREATE INDEX decisions_by_b ON decisions (b);
-CREATE INDEX decisions_by_undone ON decisions (undoes);
-CREATE TRIGGER decisions_are_not_changed BEFORE UPDATE ON decisions
-BEGIN SELECT RAISE(ABORT, 'decisions are only ever added'); END;
-CREATE TRIGGER decisions_are_not_deleted BEFORE DELETE ON decisions
-BEGIN SELECT RAISE(ABORT, 'decisions are only ever added'); END;

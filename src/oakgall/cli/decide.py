@@ -1,0 +1,172 @@
+"""The commands that record what a person has decided."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import oakgall
+from oakgall.cli.messages import say
+from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, parse_box
+from oakgall.geometry import Box
+from oakgall.records.decisions import Action, Decision
+from oakgall.records.ornaments import Kind
+
+app = typer.Typer(
+    no_args_is_help=True, help="Record, undo, list or exchange decisions. They outrank every verdict."
+)
+
+Author = Annotated[
+    str | None, typer.Option(envvar="OAKGALL_AUTHOR", help="Who decides. By default, your login name.")
+]
+BoxArgument = Annotated[Box, typer.Argument(parser=parse_box, metavar="X,Y,W,H")]
+PageArgument = Annotated[str, typer.Argument(help="The page's label, or its place as '#12'.")]
+
+
+def tell(decision: Decision, collection: Path) -> None:
+    """Say what was recorded, and whatever it contradicts."""
+    say(f"{'Undid' if decision.undone else 'Recorded'} {decision}.")
+    if decision.action is Action.ADD_BOX:
+        typer.echo(decision.subjects[0].impression)
+    for found in oakgall.contradictions(collection=collection):
+        if decision in (found.overruled, *found.by):
+            say(f"Contradiction: {found}. Undo one of them.")
+
+
+@app.command()
+def join(a: int, b: int, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None) -> None:
+    """Say that two impressions or blocks are one block."""
+    tell(oakgall.decide(collection=collection, author=author).join(a, b), collection)
+
+
+@app.command()
+def not_same(
+    a: int, b: int, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Say that two impressions are not from one block."""
+    tell(oakgall.decide(collection=collection, author=author).not_same(a, b), collection)
+
+
+@app.command()
+def split(
+    impressions: list[int], collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Take these impressions out of their block, as a block of their own."""
+    tell(oakgall.decide(collection=collection, author=author).split(*impressions), collection)
+
+
+@app.command()
+def name(
+    block: int, name: str, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Name a block."""
+    tell(oakgall.decide(collection=collection, author=author).name(block, name), collection)
+
+
+@app.command()
+def letter(
+    block: int, letter: str, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Give an initial's letter."""
+    tell(oakgall.decide(collection=collection, author=author).letter(block, letter), collection)
+
+
+@app.command()
+def note(
+    block: int, note: str, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Write a block's note, in place of any that it has."""
+    tell(oakgall.decide(collection=collection, author=author).note(block, note), collection)
+
+
+@app.command()
+def kind(
+    block: int, kind: Kind, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Correct a block's kind."""
+    tell(oakgall.decide(collection=collection, author=author).kind(block, kind), collection)
+
+
+@app.command()
+def exclude(
+    block: int, reason: str = "", collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Count a block as no evidence for a printer."""
+    tell(oakgall.decide(collection=collection, author=author).exclude(block, reason), collection)
+
+
+@app.command()
+def add_box(
+    book: str,
+    page: PageArgument,
+    box: BoxArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
+) -> None:
+    """Mark an ornament that was missed, and print its number."""
+    tell(oakgall.decide(collection=collection, author=author).add_box(book, page, box), collection)
+
+
+@app.command()
+def move_box(
+    impression: int,
+    box: BoxArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
+) -> None:
+    """Correct an impression's box. It keeps its number."""
+    tell(oakgall.decide(collection=collection, author=author).move_box(impression, box), collection)
+
+
+@app.command()
+def delete_box(
+    impression: int, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Withdraw an impression that is no ornament."""
+    tell(oakgall.decide(collection=collection, author=author).delete_box(impression), collection)
+
+
+@app.command()
+def label(
+    book: str,
+    page: PageArgument,
+    label: str,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
+) -> None:
+    """Give a page its signature or number."""
+    tell(oakgall.decide(collection=collection, author=author).label(book, page, label), collection)
+
+
+@app.command()
+def scale(
+    book: str,
+    dpi: Annotated[float | None, typer.Option(help="The scans' pixels an inch.")] = None,
+    height: Annotated[float | None, typer.Option(help="Or one image's height, in mm.")] = None,
+    page: Annotated[str, typer.Option(help="The page whose height that is.")] = "#1",
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
+) -> None:
+    """Set a book's scale, so that its blocks are printed at their true size."""
+    tell(
+        oakgall.decide(collection=collection, author=author).scale(book, dpi=dpi, height=height, page=page),
+        collection,
+    )
+
+
+@app.command()
+def printer(
+    spelling: str, name: str, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Read a spelling in the catalogue as this printer's name."""
+    tell(oakgall.decide(collection=collection, author=author).printer(spelling, name), collection)
+
+
+@app.command()
+def undo(
+    number: Annotated[int | None, typer.Argument()] = None,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
+) -> None:
+    """Take back a decision: by default, your latest."""
+    tell(oakgall.decide(collection=collection, author=author).undo(number), collection)

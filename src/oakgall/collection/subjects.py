@@ -1,0 +1,57 @@
+"""Turn this collection's numbers into a decision's subjects, and another collection's subjects into ours."""
+
+from dataclasses import replace
+from sqlite3 import Connection
+
+from oakgall.collection.impressions import FOUND_AGAIN, read_impression
+from oakgall.collection.pages import PAGE_COLUMNS, page_from
+from oakgall.errors import InputError, UsageError
+from oakgall.geometry import Box
+from oakgall.records.books import Page
+from oakgall.records.decisions import Place, Subject
+
+
+def page_subject(connection: Connection, page: int) -> Subject:
+    row = connection.execute(
+        """SELECT name, label, digest, frame, width, height FROM pages JOIN books ON books.id = book
+        WHERE pages.id = ?""",
+        (page,),
+    ).fetchone()
+    return Subject(Place(*row), page)
+
+
+def read_page(connection: Connection, page: int) -> Page:
+    select = f"SELECT {PAGE_COLUMNS} FROM pages JOIN books ON books.id = pages.book WHERE pages.id = ?"
+    return page_from(connection.execute(select, (page,)).fetchone())
+
+
+def reset_label(connection: Connection, page: int, original: str) -> None:
+    """Put back a page's own label. The schema then applies the latest standing one that a person gave."""
+    connection.execute("UPDATE pages SET label = ? WHERE id = ?", (original, page))
+
+
+def impression_subject(connection: Connection, number: int, *, apart: bool = False) -> Subject:
+    if (impression := read_impression(connection, number)) is None:
+        raise UsageError(f"The collection has no impression {number}, or it has been withdrawn.")
+    (page,) = connection.execute("SELECT page FROM impressions WHERE id = ?", (number,)).fetchone()
+    return Subject(replace(page_subject(connection, page).place, box=impression.box), page, number, apart)
+
+
+def find_page_of(connection: Connection, place: Place) -> int:
+    """Return our page with the same image. Where several have it, the book's name and the label decide."""
+    rows = connection.execute(
+        """SELECT pages.id, 2 * (name = ?) + (label = ?) AS fit FROM pages JOIN books ON books.id = book
+        WHERE digest = ? AND frame = ? AND width IS NOT NULL ORDER BY fit DESC LIMIT 2""",
+        (place.book, place.label, place.digest, place.frame),
+    ).fetchall()
+    if not rows:
+        raise InputError(f"page {place.label} of {place.book} is not in this collection")
+    if len(rows) > 1 and rows[0]["fit"] == rows[1]["fit"]:
+        raise InputError(f"the image of {place.book}, {place.label} is on several pages here")
+    return rows[0]["id"]
+
+
+def find_impression_at(connection: Connection, page: int, box: Box) -> int | None:
+    rows = connection.execute("SELECT id, x, y, width, height FROM impressions WHERE page = ?", (page,))
+    overlap, number = max(((Box(*row[1:]).overlap(box), row[0]) for row in rows), default=(0, None))
+    return number if overlap >= FOUND_AGAIN else None

@@ -1,0 +1,1 @@
+"""Record, undo, list and exchange what people have decided."""
