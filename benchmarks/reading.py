@@ -75,9 +75,8 @@ def pdf(folder: Path) -> None:
         write_pdf(path := folder / f"{pages}.pdf", pages)
         seconds, peak = isolated(read_pages, path, 1300)
         results.append((seconds, peak))
-        print(
-            f"PDF of {pages} pages, {path.stat().st_size / 1e6:.0f} MB: {seconds / 1.3:.0f} ms a page, {peak:.0f} MB"
-        )
+        size = path.stat().st_size / 1e6
+        print(f"PDF of {pages} pages, {size:.0f} MB: {seconds / 1.3:.0f} ms a page, {peak:.0f} MB")
     print("large over small: time {:.2f}, memory {:.2f}".format(*np.divide(results[1], results[0])))
 
 
@@ -115,19 +114,19 @@ def write_map(path: Path) -> None:
     if path.suffix == ".tif":
         tifffile.imwrite(path, np.asarray(sheet), compression="zlib", compressionargs={"level": 1})
     else:
-        sheet.save(path)
+        sheet.save(path, compress_level=1)
 
 
 def add_map(path: Path) -> None:
     from oakgall import add
 
     added = add([path], collection=path.parent / "collection", jobs=1)
-    if added.failures:
-        raise RuntimeError(added.failures)
+    if added.failures or not added.impressions:
+        raise RuntimeError(f"The initial on the map was not found: {added}")
 
 
 def maps(folder: Path) -> None:
-    for ending in ("jpg", "tif", "pdf"):
+    for ending in ("jpg", "pdf", "tif", "png"):
         isolated(write_map, path := folder / ending / f"map.{ending}")
         seconds, peak = isolated(add_map, path)
         print(f"add, 400 megapixels in colour, {ending}: {seconds:.1f} s, {peak:.0f} MB")

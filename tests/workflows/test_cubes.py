@@ -13,6 +13,7 @@ from oakgall.specimens.manuscripts import inks, leaf, scribe
 from oakgall.workflows.inks.loading import find_captures, load_stack, protect_sources
 
 VALUES = np.random.default_rng(0).integers(500, 4000, (3, 21, 17)).astype("<u2")  # bands, rows, columns
+VALUES[0, 0, 0] = 512 + ord("{")  # the file then begins as a manifest does
 TYPES = {"u1": 1, "i2": 2, "f4": 4, "u2": 12}
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from oakgall.errors import InputError, UsageError
 from oakgall.records.captures import SOME_INFRARED, Band, Capture, CaptureOptions, Light
+from oakgall.sources.captures.choices import names_canvases, read_canvases
 from oakgall.sources.captures.folder import read_folder
 from oakgall.sources.captures.lights import (
     FLUORESCENCE_WORDS,
@@ -25,7 +26,7 @@ def find_captures(names: Sequence[Path | str], options: CaptureOptions) -> list[
     """Return the captures named or, given no names, all that the options describe. No pixel is read."""
     leaving = [part.strip() for one in options.leave_out for part in _parts(str(one))]
     listed = {one.name: one for one in read_captures(Path(options.bands))} if options.bands else {}
-    found = [listed.get(str(name)) or _at_path(name, listed, leaving) for name in dict.fromkeys(names)]
+    found = [capture for name in dict.fromkeys(names) for capture in _named(name, listed, leaving)]
     if options.visible or options.infrared:
         found.append(_pair(options))
     captures = _told_apart(found or list(listed.values()))
@@ -49,6 +50,12 @@ def _absolute(path: Path | str) -> Path:
 def _parts(text: str) -> list[str]:
     """Split `340,1100`, but not a file's name."""
     return text.split(",") if all(map(parse_light, text.split(","))) else [text]
+
+
+def _named(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str]) -> list[Capture]:
+    if str(name) in listed:
+        return [listed[str(name)]]
+    return read_canvases(name) if names_canvases(name) else [_at_path(name, listed, leaving)]
 
 
 def _at_path(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str]) -> Capture:

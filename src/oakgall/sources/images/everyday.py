@@ -69,7 +69,7 @@ def _pixels(image: Image.Image, request: Request) -> Array:
     profile = image.info.get("icc_profile")
     if image.mode == "CMYK":
         return to_srgb(np.asarray(image), profile)
-    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+    mode = "L" if request.grey or image.mode in ("1", "L", "LA") else "RGB"
     if image.has_transparency_data:
         mode += "A"
     pixels = without_alpha(np.asarray(image if image.mode == mode else image.convert(mode)))

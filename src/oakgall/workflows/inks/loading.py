@@ -18,6 +18,7 @@ from oakgall.records.arrays import Array
 from oakgall.records.books import Failure
 from oakgall.records.captures import Band, Capture, CapturePicture, Placement, Region
 from oakgall.sources.captures import find_captures as find_captures
+from oakgall.sources.captures.choices import fetch_band, names_canvases
 from oakgall.sources.envi import header_of
 from oakgall.sources.images import count_frames, is_raw, read_image
 from oakgall.workflows.inks.cubes import cube_planes
@@ -72,21 +73,28 @@ def load_stack(capture: Capture) -> Stack:
 def _planes(band: Band, exposure: int, in_cubes: Mapping[Band, Plane]) -> tuple[Plane, ...]:
     if band in in_cubes:
         return (replace(in_cubes[band], exposure=exposure),)
+    image, raw = _image(band)
+    if band.white or band.dark:
+        white, dark = (_reference(Path(file), band) if file else None for file in (band.white, band.dark))
+        try:
+            image = calibrate(image, white, dark)
+        except InputError as error:
+            raise InputError(f"{band.source} cannot be corrected: {error}") from error
+    full_scale = FULL_SCALE if raw or band.white or band.dark else None
+    return planes_of(image, band.light, exposure, raw or band.linear, full_scale)
+
+
+def _image(band: Band) -> tuple[Array, bool]:
+    """Return a band's pixels, and whether they are a camera's raw values."""
+    if names_canvases(band.source):
+        return fetch_band(band), False
     path = Path(band.source)
     if band.frame is None and (frames := count_frames(path)) > 1:
         raise InputError(
             f"{path} holds {frames} images, and does not name the wavelength of each. "
             "List them in a bands table, with a frame column."
         )
-    image, raw = read_image(path, band.frame or 0), is_raw(path)
-    if band.white or band.dark:
-        white, dark = (_reference(Path(file), band) if file else None for file in (band.white, band.dark))
-        try:
-            image = calibrate(image, white, dark)
-        except InputError as error:
-            raise InputError(f"{path} cannot be corrected: {error}") from error
-    full_scale = FULL_SCALE if raw or band.white or band.dark else None
-    return planes_of(image, band.light, exposure, raw or band.linear, full_scale)
+    return read_image(path, band.frame or 0), is_raw(path)
 
 
 def _reference(path: Path, band: Band) -> Array:
