@@ -38,8 +38,10 @@ def demo(
 @app.command()
 def add(
     sources: Annotated[
-        list[Path] | None,
-        typer.Argument(help="A folder of images is a book, and a folder of such folders is several."),
+        list[str] | None,
+        typer.Argument(
+            help="Books: folders of images, PDFs, or IIIF manifests and collections by address or file."
+        ),
     ] = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     crops: Annotated[bool, typer.Option("--crops", help="Each image is one ornament, not a page.")] = False,
@@ -49,6 +51,13 @@ def add(
     metadata: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Catalogue data, with a row for each book.")
     ] = None,
+    pace: Annotated[
+        float | None, typer.Option(metavar="N", help="Ask each IIIF server at most N times a minute.")
+    ] = None,
+    first: Annotated[
+        int | None, typer.Option(metavar="N", help="Take the first N books of a IIIF collection.")
+    ] = None,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Fetch IIIF manifests again.")] = False,
     jobs: JobsOption = None,
 ) -> None:
     """Read books, find their ornaments, and group them into blocks."""
@@ -59,6 +68,9 @@ def add(
             crops=crops,
             zones=zones,
             metadata=metadata,
+            pace=pace,
+            first=first,
+            refresh=refresh,
             jobs=jobs,
             progress=progress,
         )
@@ -71,6 +83,8 @@ def add(
         say(
             f"No zones were read for {count_of(added.without_zones, 'file')}, so the detector was used there."
         )
+    if added.without_image:
+        say(f"Passed over {count_of(added.without_image, 'page')} for which the manifest has no image.")
     if unknown := added.unknown_books:
         names = ", ".join(unknown[:NAMES_SHOWN]) + (", ..." if len(unknown) > NAMES_SHOWN else "")
         say(f"{metadata} describes {count_of(len(unknown), 'book')} that the collection lacks: {names}")

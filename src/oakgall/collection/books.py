@@ -66,12 +66,14 @@ def describe_book(connection: Connection, entry: Book) -> bool:
     row = connection.execute("SELECT * FROM books WHERE name = ?", (entry.name,)).fetchone()
     if row is None:
         return False
-    stored = _book(row)
-    values = [getattr(entry, column) or getattr(stored, column) for column in _COLUMNS]
-    other = json.dumps({**stored.other, **{key: text for key, text in entry.other.items() if text}})
-    assignments = ", ".join(f"{column} = ?" for column in (*_COLUMNS, "other"))
-    connection.execute(f"UPDATE books SET {assignments} WHERE id = ?", (*values, other, row["id"]))
+    _merge(connection, row["id"], entry, _book(row))
     return True
+
+
+def complete_book(connection: Connection, book: int, entry: Book) -> None:
+    """Fill in what is still blank."""
+    row = connection.execute("SELECT * FROM books WHERE id = ?", (book,)).fetchone()
+    _merge(connection, book, _book(row), entry)
 
 
 def drop_empty_books(connection: Connection) -> None:
@@ -82,3 +84,10 @@ def drop_empty_books(connection: Connection) -> None:
 
 def _book(row: Row) -> Book:
     return Book(row["name"], **{column: row[column] for column in _COLUMNS}, other=json.loads(row["other"]))
+
+
+def _merge(connection: Connection, book: int, upper: Book, lower: Book) -> None:
+    values = [getattr(upper, column) or getattr(lower, column) for column in _COLUMNS]
+    other = json.dumps({**lower.other, **{key: text for key, text in upper.other.items() if text}})
+    assignments = ", ".join(f"{column} = ?" for column in (*_COLUMNS, "other"))
+    connection.execute(f"UPDATE books SET {assignments} WHERE id = ?", (*values, other, book))

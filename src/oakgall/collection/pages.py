@@ -4,13 +4,17 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from sqlite3 import Connection, Row
+from typing import TypeVar
 
 import cattrs
 
 from oakgall.records.books import Page, Scan
+from oakgall.records.iiif import Canvas
 from oakgall.records.marks import Marks
 
-PAGE_COLUMNS = """books.name AS book_name, pages.label, pages.source, pages.frame,
+Record = TypeVar("Record", Marks, Canvas)
+
+PAGE_COLUMNS = """books.name AS book_name, pages.label, pages.source, pages.frame, pages.canvas,
     pages.width AS page_width, pages.height AS page_height"""
 
 
@@ -23,12 +27,19 @@ class PageEntry:
     frame: int
     digest: str
     marks: Marks | None
+    canvas: Canvas | None
 
 
 def page_from(row: Row) -> Page:
     """Return the page in a row that was selected with PAGE_COLUMNS."""
     return Page(
-        row["book_name"], row["label"], row["source"], row["frame"], row["page_width"], row["page_height"]
+        row["book_name"],
+        row["label"],
+        row["source"],
+        row["frame"],
+        row["page_width"],
+        row["page_height"],
+        _from_json(row["canvas"], Canvas),
     )
 
 
@@ -54,12 +65,20 @@ def waiting_entries(connection: Connection) -> list[PageEntry]:
     return _entries(connection, "analysed_by IS NULL ORDER BY id")
 
 
-def enter_page(connection: Connection, volume: int, scan: Scan, frame: int, marks: Marks | None) -> None:
-    connection.execute(
-        """INSERT INTO pages (book, volume, position, label, source, frame, digest, marks)
-        VALUES (?1, ?1, 0, ?2, ?3, ?4, ?5, ?6)""",
-        (volume, _label(scan, frame), scan.source, frame, scan.digest, _as_json(marks)),
-    )
+def enter_page(connection: Connection, volume: int, scan: Scan, frame: int, marks: Marks | None) -> int:
+    return connection.execute(
+        """INSERT INTO pages (book, volume, position, label, source, frame, digest, marks, canvas)
+        VALUES (?1, ?1, 0, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING id""",
+        (
+            volume,
+            _label(scan, frame),
+            scan.source,
+            frame,
+            scan.digest,
+            _as_json(marks),
+            _as_json(scan.canvas),
+        ),
+    ).fetchone()[0]
 
 
 def update_page(connection: Connection, entry: PageEntry, scan: Scan, marks: Marks | None) -> None:
@@ -70,9 +89,17 @@ def update_page(connection: Connection, entry: PageEntry, scan: Scan, marks: Mar
     marks = marks or entry.marks
     changed = (entry.digest, entry.marks) != (scan.digest, marks)
     connection.execute(
-        """UPDATE pages SET source = ?, label = ?, digest = ?, marks = ?,
+        """UPDATE pages SET source = ?, label = ?, digest = ?, marks = ?, canvas = ?,
         analysed_by = iif(?, NULL, analysed_by) WHERE id = ?""",
-        (scan.source, _label(scan, entry.frame), scan.digest, _as_json(marks), changed, entry.id),
+        (
+            scan.source,
+            _label(scan, entry.frame),
+            scan.digest,
+            _as_json(marks),
+            _as_json(scan.canvas),
+            changed,
+            entry.id,
+        ),
     )
 
 
@@ -87,8 +114,12 @@ def forget_unread_page(connection: Connection, page: int) -> None:
     connection.execute("UPDATE pages SET digest = '', analysed_by = '' WHERE id = ?", (page,))
 
 
-def _as_json(marks: Marks | None) -> str | None:
-    return json.dumps(asdict(marks)) if marks else None
+def _as_json(record: Marks | Canvas | None) -> str | None:
+    return json.dumps(asdict(record)) if record else None
+
+
+def _from_json(stored: str | None, kind: type[Record]) -> Record | None:
+    return cattrs.structure(json.loads(stored), kind) if stored else None
 
 
 def _label(scan: Scan, frame: int) -> str:
@@ -96,14 +127,15 @@ def _label(scan: Scan, frame: int) -> str:
 
 
 def _entries(connection: Connection, condition: str, *values: object) -> list[PageEntry]:
-    rows = connection.execute(f"SELECT id, source, frame, digest, marks FROM pages WHERE {condition}", values)
+    rows = connection.execute(f"SELECT * FROM pages WHERE {condition}", values)
     return [
         PageEntry(
             row["id"],
             row["source"],
             row["frame"],
             row["digest"],
-            cattrs.structure(json.loads(row["marks"]), Marks) if row["marks"] else None,
+            _from_json(row["marks"], Marks),
+            _from_json(row["canvas"], Canvas),
         )
         for row in rows
     ]

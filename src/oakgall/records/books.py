@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from oakgall.records.iiif import Canvas
+
 COLLECTION_FILE = "oakgall.sqlite"  # a folder that holds it is a collection, and no book
 SYNTHETIC = "synthetic"  # the catalogue column that marks a specimen
 
@@ -36,6 +38,7 @@ class Page:
     frame: int  # which image of that source, from 0
     width: int
     height: int
+    canvas: Canvas | None = None  # if it came through IIIF. The image covers all of it
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,3 +61,4 @@ class Scan:
     label: str
     digest: str
     frames: int
+    canvas: Canvas | None = None

@@ -1,6 +1,9 @@
-"""From an image file to the working pictures of the ornaments in it."""
+"""From an image file or a IIIF canvas to the working pictures of the ornaments in it."""
 
 import math
+import time
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from oakgall.errors import InputError, UsageError
@@ -8,36 +11,51 @@ from oakgall.geometry import Box
 from oakgall.ornaments.detection import detect
 from oakgall.ornaments.detection.plain import is_plain_capital
 from oakgall.ornaments.matching.picture import MAX_SIZE, MIN_SIDE, Part, encode_picture, with_margin
-from oakgall.records.arrays import Grey
+from oakgall.records.arrays import Array, Grey
+from oakgall.records.books import Page
+from oakgall.records.iiif import Canvas
 from oakgall.records.marks import Marks
-from oakgall.records.ornaments import Kind, PageAnalysis, Sighting
-from oakgall.sources.images import GreyImage, read_grey
+from oakgall.records.ornaments import Detection, Kind, PageAnalysis, Sighting
+from oakgall.sources.iiif import CanvasImage, Web
+from oakgall.sources.iiif.images import relative
+from oakgall.sources.images import GreyImage, read_grey, read_image
 
 SAME_SHAPE = 0.02  # how far a resized copy of a page may differ from it in width over height
+OVERVIEW_SIZE = 1.5 * detect.PAGE_SIZE  # px; an opening is read at 1.41 times a single page's size
+WEB_CACHE = Path("cache", "iiif")  # within a collection
+GRUDGE = 60  # seconds for which crops are not asked of a server that keeps failing
 
 
 def sight_page(path: Path, frame: int = 0) -> PageAnalysis:
     """Return the ornaments on a page. It is decoded no more finely than each step needs."""
     image = read_grey(path, frame, at_least=detect.PAGE_SIZE)
     image = _at_least(detect.PAGE_SIZE * math.sqrt(detect.pages_in(image.pixels)), image, path, frame)
-    rows, columns = image.pixels.shape
-    found = detect.detect_ornaments(image.pixels)
-    whole = _whole(image)
-    boxes = [one.box.scaled(image.width / columns, image.height / rows).intersection(whole) for one in found]
-    crops = [with_margin(box, image.width, image.height) for box in boxes]
+    found = _detect(image)
+    crops = [with_margin(one.box, image.width, image.height) for one in found]
     image = _fine_enough(image, path, frame, crops)
     sightings = tuple(
-        Sighting(box, one.kind, _picture(image, crop))
-        for one, box, crop in zip(found, boxes, crops, strict=True)
+        Sighting(one.box, one.kind, _picture(image, crop)) for one, crop in zip(found, crops, strict=True)
     )
     return PageAnalysis(image.width, image.height, sightings, detect.VERSION)
 
 
 def sight_crop(path: Path, frame: int = 0) -> PageAnalysis:
     """Return the one ornament that an image is."""
-    image = read_grey(path, frame, at_least=MAX_SIZE)
-    sighting = Sighting(_whole(image), detect.classify_crop(image.pixels), _picture(image, _whole(image)))
-    return PageAnalysis(image.width, image.height, (sighting,), detect.VERSION)
+    return _as_crop(read_grey(path, frame, at_least=MAX_SIZE))
+
+
+def sight_canvas(canvas: Canvas, web: Web, is_crop: bool) -> PageAnalysis:
+    """Return the ornaments on a IIIF page: found on a small copy, and each fetched at full resolution."""
+    page = CanvasImage(canvas, web, grey=True)
+    width, height = page.whole.width, page.whole.height
+    overview = GreyImage(page.read(page.whole, max(1, page.whole.size / OVERVIEW_SIZE)), width, height)
+    if is_crop:
+        return _as_crop(overview)
+    sightings = tuple(
+        Sighting(one.box, one.kind, encode_picture(page.read(with_margin(one.box, width, height))))
+        for one in _detect(overview)
+    )
+    return PageAnalysis(width, height, sightings, detect.VERSION)
 
 
 def sight_zones(path: Path, marks: Marks) -> PageAnalysis:
@@ -77,6 +95,61 @@ def sight_region(path: Path, region: Box | None = None) -> tuple[Box, bytes]:
                 f"The region {region} is too thin or outside {path}, which is {image.width}x{image.height}."
             )
     return box, _picture(_fine_enough(image, path, 0, [box]), box)
+
+
+def read_crop(page: Page, box: Box, folder: Path) -> Array:
+    """Return a box of a page of the collection in this folder, at full resolution and its own depth."""
+    box = box.intersection(Box(0, 0, page.width, page.height))
+    if page.canvas is None:
+        pixels = _decoded(page.source, page.frame, _stamp(Path(page.source)))
+        _check_unchanged(page, pixels.shape[1], pixels.shape[0])
+        return pixels[box.slices].copy()
+    image = _opened(page.canvas, folder)
+    _check_unchanged(page, image.whole.width, image.whole.height)
+    around = with_margin(box, page.width, page.height)  # as `add` fetched it, and may have it in the cache
+    return image.read(around)[relative(box, around).slices].copy()
+
+
+@lru_cache(maxsize=1)
+def _decoded(source: str, frame: int, stamp: object) -> Array:
+    return read_image(Path(source), frame)
+
+
+@lru_cache(maxsize=1)
+def _opened(canvas: Canvas, folder: Path) -> CanvasImage:
+    return CanvasImage(canvas, Web(folder / WEB_CACHE, since=time.time() - GRUDGE))
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    try:
+        return path.stat().st_mtime_ns, path.stat().st_size
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be opened: {error.strerror}. If it has moved, add it from its new place."
+        ) from error
+
+
+def _check_unchanged(page: Page, width: int, height: int) -> None:
+    if (width, height) != (page.width, page.height):
+        raise InputError(
+            f"{page.source} is now {width}x{height}, but was {page.width}x{page.height} when its ornaments "
+            "were found. Add it again."
+        )
+
+
+def _detect(image: GreyImage) -> list[Detection]:
+    """Return the ornaments on a page, with their boxes in the original's pixels."""
+    rows, columns = image.pixels.shape
+    across, down = image.width / columns, image.height / rows
+    return [
+        replace(one, box=one.box.scaled(across, down).intersection(_whole(image)))
+        for one in detect.detect_ornaments(image.pixels)
+    ]
+
+
+def _as_crop(image: GreyImage) -> PageAnalysis:
+    sighting = Sighting(_whole(image), detect.classify_crop(image.pixels), _picture(image, _whole(image)))
+    return PageAnalysis(image.width, image.height, (sighting,), detect.VERSION)
 
 
 def _whole(image: GreyImage) -> Box:

@@ -1,8 +1,10 @@
 """From an address or a file to its manifests. A large collection is followed only when the user asks."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from oakgall.errors import InputError
@@ -13,6 +15,17 @@ from oakgall.sources.iiif.web import Web, read_document
 
 UNASKED_BOOKS = 25  # a work in many volumes, or a small exhibition, but not a library's whole shelf
 LISTS_TO_A_BOOK = 2  # subcollections and pages read for each book allowed, so that an endless chain ends
+
+
+def names_manifest(source: str | os.PathLike[str]) -> bool:
+    """Say whether a source is an address, or a file that begins as a JSON object does."""
+    if is_address(source):
+        return True
+    with suppress(OSError):
+        if Path(source).is_file() and not Path(source).name.startswith("."):
+            with Path(source).open("rb") as file:
+                return re.match(rb"(\xef\xbb\xbf|\xff\xfe)?[\s\x00]*\{", file.read(256)) is not None
+    return False
 
 
 def read_manifest(source: str | os.PathLike[str], web: Web) -> Manifest:

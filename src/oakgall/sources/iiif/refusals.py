@@ -4,10 +4,12 @@ import math
 import re
 import time
 from email.utils import mktime_tz, parsedate_tz
-
-import httpx
+from typing import TYPE_CHECKING
 
 from oakgall.errors import InputError
+
+if TYPE_CHECKING:
+    import httpx
 
 LONGEST_HOLD = 86_400  # seconds; a server's slip must not shut it out of a collection for good
 _BOT_CHECK = re.compile(
@@ -32,11 +34,18 @@ class PassingError(ServerError):
         self.wait, self.attempts = wait, attempts
 
 
+def too_large(source: str, limit: int) -> InputError:
+    return InputError(
+        f"{source} is larger than the limit of {limit // 10**6} MB. If it is what it should be, "
+        "download the book in a browser and add its files."
+    )
+
+
 def is_web_page(start: bytes) -> bool:
     return start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<")
 
 
-def refusal(url: httpx.URL, response: httpx.Response, start: bytes) -> InputError:
+def refusal(url: "httpx.URL", response: "httpx.Response", start: bytes) -> InputError:
     """Return the error for an answer that is no document or picture, given the start of its body."""
     host, status, headers = url.netloc.decode("ascii"), response.status_code, response.headers
     by_hand = "Download the book in a browser and add its files, or ask the library for access."
@@ -68,7 +77,7 @@ def refusal(url: httpx.URL, response: httpx.Response, start: bytes) -> InputErro
     return NotOfferedError(f"{url} {verdict} (HTTP {status}). Check the address, or tell the library.")
 
 
-def _retry_after(headers: httpx.Headers) -> float | None:
+def _retry_after(headers: "httpx.Headers") -> float | None:
     """Return the seconds to wait. A date is read by the server's own clock (RFC 9110, 10.2.3)."""
     value = headers.get("Retry-After", "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):

@@ -13,7 +13,7 @@ import httpx
 from oakgall.errors import InputError
 from oakgall.sources.iiif import guard
 from oakgall.sources.iiif.pace import Host
-from oakgall.sources.iiif.refusals import PassingError, ServerError, is_web_page, refusal
+from oakgall.sources.iiif.refusals import PassingError, ServerError, is_web_page, refusal, too_large
 from oakgall.sources.iiif.values import printable
 
 Content = TypeVar("Content")
@@ -108,10 +108,3 @@ class Transfer:
             if type(error) is ServerError:
                 self._host.strike(error)
             raise error
-
-
-def too_large(source: str, limit: int) -> InputError:
-    return InputError(
-        f"{source} is larger than the limit of {limit // 10**6} MB. If it is what it should be, "
-        "download the book in a browser and add its files."
-    )

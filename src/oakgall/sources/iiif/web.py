@@ -5,16 +5,18 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oakgall.errors import InputError, UsageError
 from oakgall.records.arrays import Array
 from oakgall.sources.iiif.downloads import Downloads
-from oakgall.sources.iiif.guard import web_address
 from oakgall.sources.iiif.presentation import Document
-from oakgall.sources.iiif.refusals import PassingError
-from oakgall.sources.iiif.transfer import Transfer, too_large
+from oakgall.sources.iiif.refusals import PassingError, too_large
 from oakgall.sources.iiif.values import Json
 from oakgall.sources.images import read_grey, read_image
+
+if TYPE_CHECKING:
+    from oakgall.sources.iiif.transfer import Transfer
 
 MB = 10**6
 MAX_DOCUMENT = 100 * MB  # a manifest takes about 1 kB a page
@@ -61,7 +63,11 @@ class Web:
         with downloads.receiving(key) as path:
             return transfer.save(path, lambda file: _decode(file, address, grey))
 
-    def _transfer(self, address: str, private: bool, accept: str, limit: int, side: int) -> Transfer:
+    def _transfer(self, address: str, private: bool, accept: str, limit: int, side: int) -> "Transfer":
+        # Imported on use: a book of files need not wait for the HTTP client.
+        from oakgall.sources.iiif.guard import web_address
+        from oakgall.sources.iiif.transfer import Transfer
+
         hosts = self.folder / "hosts"
         return Transfer(web_address(address), private, accept, limit, side, hosts, self.pace, self.since)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -10,14 +11,18 @@ from oakgall.collection.database import connect, exists, transaction
 from oakgall.collection.lock import sole_job
 from oakgall.errors import InputError, UsageError
 from oakgall.records.books import Book, Failure
+from oakgall.records.marks import CROP
 from oakgall.sources.catalogue import read_catalogue
 from oakgall.sources.folders import find_books
+from oakgall.sources.iiif import Web, names_manifest
 from oakgall.workflows.add.analyse import analyse_waiting_pages
 from oakgall.workflows.add.enter import enter_books
+from oakgall.workflows.add.manifests import enter_web_books, read_web_books
 from oakgall.workflows.add.mark import mark_files
 from oakgall.workflows.add.match import match_waiting_pictures
-from oakgall.workflows.paths import DEFAULT_COLLECTION, Location, as_paths
+from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 from oakgall.workflows.progress import Progress, silent
+from oakgall.workflows.sight import WEB_CACHE
 from oakgall.workflows.workers import start_workers
 
 
@@ -31,6 +36,7 @@ class Added:
     failures: tuple[Failure, ...]
     unknown_books: tuple[str, ...]  # in the catalogue, but not in the collection
     without_zones: int  # files that have no layout file, and whose ornaments were detected
+    without_image: int  # canvases of IIIF manifests that are empty, and were passed over
 
 
 def add(
@@ -40,6 +46,9 @@ def add(
     crops: bool = False,
     zones: bool = False,
     metadata: Location | None = None,
+    pace: float | None = None,
+    first: int | None = None,
+    refresh: bool = False,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Added:
@@ -49,28 +58,45 @@ def add(
     one ornament. With `zones`, ALTO or PAGE files beside the images say where the ornaments are.
     `metadata` is a table of catalogue data. A file that cannot be read is returned among the failures,
     and the rest is done.
+
+    A IIIF manifest is a book too, and a IIIF collection is several: give its address as a string, or its
+    file. `pace` is the number of requests a minute to each server, `first` is how many manifests to take
+    from a collection, and `refresh` fetches manifests again that are in the cache.
     """
-    folder, paths = Path(collection), as_paths(sources)
-    if not paths and not metadata:
-        raise UsageError("There is nothing to add. Name a folder of scans, or a catalogue table.")
-    if crops and zones:
-        raise UsageError("A crop has no zones. Give --crops or --zones, not both.")
+    folder, named = Path(collection), [sources] if isinstance(sources, str | PathLike) else list(sources)
+    _check_request(bool(named or metadata), crops, zones, first)
+    web = Web(folder / WEB_CACHE, pace, refresh)
     catalogue = read_catalogue(Path(metadata)) if metadata else []
-    found = find_books(paths)
-    if found.failures and not found.books and not exists(folder):
-        raise InputError("\n".join(failure.cause for failure in found.failures))
+    manifests = [str(one) for one in named if names_manifest(one)]
+    found = find_books([Path(one) for one in named if str(one) not in manifests])
+    remote = read_web_books(manifests, web, first, progress)
+    unread = (*found.failures, *remote.failures)
+    if unread and not found.books and not remote.books and not exists(folder):
+        raise InputError("\n".join(failure.cause for failure in unread))
     marked = mark_files(found.books, crops=crops, zones=zones)
-    with connect(folder, create=bool(paths)) as connection, sole_job(folder), start_workers(jobs) as workers:
+    with connect(folder, create=bool(named)) as connection, sole_job(folder), start_workers(jobs) as workers:
         entered = enter_books(connection, found.books, marked.marks, workers, progress)
-        analysed = analyse_waiting_pages(connection, workers, progress)
+        entered.names.update(enter_web_books(connection, remote.books, CROP if crops else None, refresh))
+        analysed = analyse_waiting_pages(connection, web, workers, progress)
         with transaction(connection):
             books.drop_empty_books(connection)
             unknown = _apply_catalogue(connection, catalogue, entered.names)
         match_waiting_pictures(connection, folder, workers, progress)
         held = {book.name for book in books.read_books(connection)}
     names = tuple(name for name in dict.fromkeys(entered.names.values()) if name in held)
-    failures = (*found.failures, *marked.failures, *entered.failures, *analysed.failures)
-    return Added(names, analysed.pages, analysed.impressions, failures, unknown, marked.unmarked)
+    failures = (*unread, *marked.failures, *entered.failures, *analysed.failures)
+    return Added(
+        names, analysed.pages, analysed.impressions, failures, unknown, marked.unmarked, remote.without_image
+    )
+
+
+def _check_request(anything: bool, crops: bool, zones: bool, first: int | None) -> None:
+    if not anything:
+        raise UsageError("There is nothing to add. Name a folder of scans, a manifest or a catalogue table.")
+    if crops and zones:
+        raise UsageError("A crop has no zones. Give --crops or --zones, not both.")
+    if first is not None and first < 1:
+        raise UsageError(f"--first is the number of books to take, so it cannot be {first}.")
 
 
 def _apply_catalogue(connection: Connection, catalogue: list[Book], names: dict[str, str]) -> tuple[str, ...]:

@@ -21,7 +21,8 @@ CREATE TABLE pages (
     label TEXT NOT NULL,
     source TEXT NOT NULL,  -- a file's absolute path, or an address
     frame INTEGER NOT NULL,
-    digest TEXT NOT NULL,  -- SHA-256 of the source
+    digest TEXT NOT NULL,  -- SHA-256 of the source, or of which images a canvas shows
+    canvas TEXT,  -- JSON: what a IIIF manifest says of the page. NULL for a file
     marks TEXT,  -- JSON: where the user says that the ornaments are. NULL leaves it to the detector
     width INTEGER,  -- upright and full size; NULL until the image has been read
     height INTEGER,

@@ -1,0 +1,127 @@
+"""First step of `add` for IIIF: read each manifest, and enter its canvases as pages of the right book."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection import books, pages
+from oakgall.collection.database import transaction
+from oakgall.records.books import Book, Failure, Scan
+from oakgall.records.marks import Marks
+from oakgall.sources import iiif
+from oakgall.workflows.progress import Progress, counted
+
+TERMS = ("rights", "attribution")
+
+
+@dataclass(frozen=True, slots=True)
+class WebBook:
+    source: str
+    book: Book
+    scans: tuple[Scan, ...]
+
+
+@dataclass(slots=True)
+class WebBooks:
+    books: list[WebBook] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    without_image: int = 0  # canvases
+
+
+def read_web_books(sources: Sequence[str], web: iiif.Web, first: int | None, progress: Progress) -> WebBooks:
+    found = WebBooks()
+    new_folders = [folder for folder in (web.folder, *web.folder.parents) if not folder.exists()]
+    for source in counted(sources, len(sources), "Reading manifests", progress):
+        for manifest in iiif.find_manifests(source, web, first):
+            if isinstance(manifest, Failure):
+                found.failures.append(manifest)
+            elif scans := iiif.scans_of(manifest):
+                found.books.append(WebBook(manifest.source, iiif.book_of(manifest), tuple(scans)))
+                found.without_image += len(manifest.canvases) - len(scans)
+            else:
+                cause = f"{manifest.source} is a IIIF manifest with no images. The library may withhold them."
+                found.failures.append(Failure(manifest.source, cause))
+    if sources and not found.books:
+        _leave_no_trace(new_folders)
+    return found
+
+
+def enter_web_books(
+    connection: Connection, found: Sequence[WebBook], marks: Marks | None, refresh: bool
+) -> dict[str, str]:
+    """Return the name of each manifest's book. The user's own catalogue data outranks the library's."""
+    names = {}
+    for one in found:
+        with transaction(connection):
+            number = _book_of(connection, one)
+            _enter_pages(connection, number, one.scans, marks)
+            name = names[one.source] = books.book_name(connection, number)
+            books.complete_book(connection, number, one.book)
+            if refresh:
+                terms = {key: one.book.other.get(key, "") for key in TERMS}
+                books.describe_book(connection, Book(name, other=terms))
+    return names
+
+
+def _leave_no_trace(new_folders: Sequence[Path]) -> None:
+    """Take away the cache that a mistyped address made, and the folders made for it, innermost first."""
+    if len(new_folders) > 1:
+        shutil.rmtree(new_folders[0], ignore_errors=True)
+    for folder in new_folders[1:]:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _book_of(connection: Connection, found: WebBook) -> int:
+    """Return the book that a manifest is: by its address, by its images, or a new one."""
+    digests, canvases = {scan.digest for scan in found.scans}, set(map(_canvas_key, found.scans))
+    # A file named manifest.json may since have been replaced by that of another book.
+    for book in books.books_from(connection, found.source):
+        if any(
+            one.digest in digests or _canvas_key(one) in canvases
+            for one in pages.entries_of(connection, book)
+        ):
+            return book
+    known = books.book_by_content(connection, found.scans)
+    return books.create_book(connection, found.book.name, found.source) if known is None else known
+
+
+def _enter_pages(connection: Connection, book: int, scans: Sequence[Scan], marks: Marks | None) -> None:
+    held = pages.entries_of(connection, book)
+    paired = _pair_up(scans, held)
+    numbers = []
+    for position, scan in enumerate(scans):
+        if entry := paired.get(position):
+            pages.update_page(connection, entry, scan, marks)
+        numbers.append(entry.id if entry else pages.enter_page(connection, book, scan, 0, marks))
+    if len(paired) < len(scans) or len(paired) == len(held):  # an extract leaves its book's order alone
+        entries = {entry.id: entry for entry in pages.entries_of(connection, book)}
+        pages.order_pages(connection, [*map(entries.pop, numbers), *entries.values()])
+
+
+def _pair_up(scans: Sequence[Scan], held: Sequence[pages.PageEntry]) -> dict[int, pages.PageEntry]:
+    """Return the page that each canvas was: unchanged, else renamed, else with another image."""
+    keys: tuple[Callable[[Scan | pages.PageEntry], Hashable], ...] = (
+        lambda one: (one.digest, _canvas_key(one)),
+        lambda one: one.digest,
+        _canvas_key,
+    )
+    paired: dict[int, pages.PageEntry] = {}
+    for key in keys:
+        taken = {entry.id for entry in paired.values()}
+        free = defaultdict(list)
+        for entry in held:
+            if entry.id not in taken:
+                free[key(entry)].append(entry)
+        for position, scan in enumerate(scans):
+            if position not in paired and (fitting := free[key(scan)]):
+                paired[position] = fitting.pop(0)
+    return paired
+
+
+def _canvas_key(page: Scan | pages.PageEntry) -> str:
+    return f"{page.canvas.manifest} {page.canvas.id}" if page.canvas and page.canvas.id else page.source
