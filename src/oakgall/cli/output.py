@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from oakgall.cli.options import Format
+from oakgall.errors import UsageError
 from oakgall.reports.tables import Table, save_csv, write_csv
 
 Rows = Iterable[Sequence[object]]
@@ -17,6 +18,11 @@ def show(
     columns: Sequence[str], rows: Rows, format: Format | None = None, output: Path | None = None
 ) -> None:
     """Write the rows to a file or to standard output. None is an empty cell."""
+    if output and output.exists():
+        from oakgall.sources.images.formats import holds_picture
+
+        if output.is_file() and holds_picture(output):
+            raise UsageError(f"{output} is an image, and is never written over. Give the rows another name.")
     if output and output.suffix.lower() == ".xlsx" and format is None:
         from oakgall.reports.workbook import write_workbook
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from oakgall.geometry import Box
-from oakgall.records.arrays import Array, Floats
 from oakgall.records.captures import Light, Region
+
+if TYPE_CHECKING:  # the command line names these records before it loads NumPy
+    from oakgall.records.arrays import Array, Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,16 +44,16 @@ class Segment:
     region: Region
     owner: str  # the region or capture that it counts for
     windows: tuple[Box, ...]  # in the capture's pixels
-    features: Mapping[Light, Floats]  # before scaling
-    posteriors: Floats  # a column for each cluster
+    features: Mapping[Light, "Floats"]  # before scaling
+    posteriors: "Floats"  # a column for each cluster
     label: int  # the cluster with the most votes
 
     @property
-    def window_labels(self) -> Array:
+    def window_labels(self) -> "Array":
         return self.posteriors.argmax(axis=1)
 
     @property
-    def votes(self) -> Floats:
+    def votes(self) -> "Floats":
         """Each cluster's sum of posteriors."""
         return self.posteriors.sum(axis=0)
 

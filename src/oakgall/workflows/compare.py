@@ -14,7 +14,7 @@ from oakgall.ornaments.matching.picture import Picture, with_margin
 from oakgall.ornaments.matching.verify import Verification, verify_pair
 from oakgall.records.ornaments import Judgement
 from oakgall.records.overlay import Shown
-from oakgall.workflows.paths import DEFAULT_COLLECTION, Location, refuse_to_overwrite
+from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 from oakgall.workflows.sight import sight_region
 
 
@@ -48,7 +48,6 @@ def compare(
     sides = _read(a, Path(collection)), _read(b, Path(collection))
     found = verify_pair(sides[0].picture, sides[1].picture)
     if figure is not None:
-        refuse_to_overwrite(figure, [one for one in (a, b) if not isinstance(one, int)])
         _draw(sides, found, Path(figure))
     return Comparison(found.judgement, *(_agreeing(found, side.picture, side.box) for side in sides))
 

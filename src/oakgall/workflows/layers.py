@@ -8,7 +8,7 @@ from oakgall.ornaments.lettrine.layers import find_layers
 from oakgall.ornaments.lettrine.tree import span
 from oakgall.ornaments.matching.picture import Picture
 from oakgall.records.lettrine import Lettrine, MeasuredLayer
-from oakgall.workflows.paths import Location, refuse_to_overwrite
+from oakgall.workflows.paths import Location
 from oakgall.workflows.sight import sight_region
 
 
@@ -24,6 +24,5 @@ def layers(image: Location, *, region: Box | None = None, figure: Location | Non
         from oakgall.reports.figures.layers import draw_layers
         from oakgall.reports.figures.sheet import save_figure
 
-        refuse_to_overwrite(figure, [image])
         save_figure(draw_layers(lettrine), Path(figure))
     return lettrine

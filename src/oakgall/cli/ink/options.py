@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from oakgall.records.captures import CaptureOptions
+from oakgall.workflows.paths import refuse_to_overwrite
 
 _CAPTURE = "An image, a folder of bands, or a name in --bands."
 CaptureArgument = Annotated[str | None, typer.Argument(metavar="[CAPTURE]", help=_CAPTURE)]
@@ -47,6 +48,8 @@ def with_capture_options(command: Callable[..., None]) -> Callable[..., None]:
     def gathered(**given: Any) -> None:
         chosen = {name: given.pop(name) for name in _OPTIONS}
         chosen["leave_out"] = tuple(chosen["leave_out"] or ())
+        if output := given.get("output"):
+            refuse_to_overwrite(output, filter(None, (chosen["bands"], given.get("regions"))))
         command(CaptureOptions(**chosen), **given)
 
     own = list(inspect.signature(command).parameters.values())[1:]

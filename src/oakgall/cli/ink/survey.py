@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+import oakgall
 from oakgall.cli.ink.options import CapturesArgument, with_capture_options
 from oakgall.cli.messages import count_of, exit_on, progress_bars, say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
-from oakgall.errors import UsageError
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.survey import InkSurvey
 
@@ -34,15 +34,10 @@ def survey(
 
     If the collection exists, the survey is kept in it for the report.
     """
-    from oakgall.workflows.inks.loading import find_captures, protect_sources
-    from oakgall.workflows.inks.survey import survey_inks
-
-    if output:
-        protect_sources([output], find_captures(captures or (), options))
-        if options.bands and output.exists() and output.samefile(options.bands):
-            raise UsageError(f"{output} is the table of bands. Write to another file.")
     with progress_bars() as progress:
-        found = survey_inks(captures or (), options, figure=figure, collection=collection, progress=progress)
+        found = oakgall.survey_inks(
+            captures or (), options, figure=figure, collection=collection, progress=progress
+        )
     rows = (
         (one.capture, one.box.x, one.box.y, one.box.width, one.box.height, one.group)
         for one in found.passages

@@ -1,10 +1,10 @@
 """Read captures, and keep only the tiles of their writing."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from oakgall.errors import InputError
 from oakgall.inks.mask import find_writing
@@ -15,6 +15,8 @@ from oakgall.records.captures import Capture, CaptureOptions, CapturePicture, Re
 from oakgall.sources.regions import read_regions
 from oakgall.workflows.inks.loading import find_captures, load_stack, picture_of, place_region
 from oakgall.workflows.progress import Progress, counted
+
+Result = TypeVar("Result")
 
 MOST_READERS = 2  # each holds a whole stack: 1.5 GB for 12 bands of 60 MP
 # Pixels of support around a box. With 16 at first, darker neighbours hid a faint stamp from the mask.
@@ -34,14 +36,7 @@ def measure_captures(
 ) -> Measured:
     """Measure these regions or, given None, each capture as one region that is named after it."""
 
-    def measure(capture: Capture) -> Measured:
-        return _measure(
-            capture, None if regions is None else [r for r in regions if r.capture == capture.name]
-        )
-
-    # Threads are enough: decoding and filtering release the interpreter's lock.
-    with ThreadPoolExecutor(min(MOST_READERS, os.cpu_count() or 1)) as pool:
-        parts = list(counted(pool.map(measure, captures), len(captures), "Reading captures", progress))
+    parts = for_each_capture(_measure, captures, regions, progress)
     found = {
         one.name: (one, tiles) for part in parts for one, tiles in zip(part.regions, part.tiles, strict=True)
     }
@@ -52,6 +47,19 @@ def measure_captures(
         tuple(found[name][1] for name in names),
         tuple(failure for part in parts for failure in part.failures),
     )
+
+
+def for_each_capture(
+    work: Callable[[Capture, Sequence[Region] | None], Result],
+    captures: Sequence[Capture],
+    regions: Sequence[Region] | None,
+    progress: Progress,
+) -> list[Result]:
+    """Return the work's result for each capture, given that capture's own regions."""
+    own = [regions and [one for one in regions if one.capture == capture.name] for capture in captures]
+    # Threads are enough: decoding and filtering release the interpreter's lock.
+    with ThreadPoolExecutor(MOST_READERS) as pool:
+        return list(counted(pool.map(work, captures, own), len(captures), "Reading captures", progress))
 
 
 def _measure(capture: Capture, regions: Sequence[Region] | None) -> Measured:

@@ -1,7 +1,6 @@
 """Read captures, and keep only the ink pixels of their regions."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from oakgall.errors import InputError
@@ -14,8 +13,8 @@ from oakgall.inks.texture.windows import LEAST_INK
 from oakgall.records.books import Failure
 from oakgall.records.captures import Capture, CapturePicture, Region
 from oakgall.workflows.inks.loading import load_stack, picture_of, place_region
-from oakgall.workflows.inks.measuring import MOST_READERS
-from oakgall.workflows.progress import Progress, counted
+from oakgall.workflows.inks.measuring import for_each_capture
+from oakgall.workflows.progress import Progress
 
 CONTEXT = 640  # pixels each way for a second look: in a box of two large letters, the mask finds nothing
 
@@ -32,14 +31,7 @@ def sample_captures(
 ) -> Sampled:
     """Sample these regions or, given None, the writing that is found in each capture."""
 
-    def sample(capture: Capture) -> Sampled:
-        return _sample(
-            capture, None if regions is None else [r for r in regions if r.capture == capture.name]
-        )
-
-    # Threads are enough: decoding and filtering release the interpreter's lock.
-    with ThreadPoolExecutor(MOST_READERS) as pool:
-        parts = list(counted(pool.map(sample, captures), len(captures), "Reading captures", progress))
+    parts = for_each_capture(_sample, captures, regions, progress)
     order = {region.name: place for place, region in enumerate(regions or ())}
     samples = (sample for part in parts for sample in part.samples)
     return Sampled(
