@@ -43,9 +43,13 @@ class Shop:
         )
 
 
+def shop_name(number: int) -> str:
+    round_, sign = divmod(number, len(_SIGNS))
+    return f"Shop of the {_SIGNS[sign]}" + (f" {round_ + 1}" if round_ else "")
+
+
 def found_shop(number: int, rival: Shop | None, rng: Generator) -> Shop:
     """Return a shop with new blocks. Its first initial is a recut copy of the rival's second."""
-    round_, sign = divmod(number, len(_SIGNS))
     initials = (
         [replace(rival.initials[1], block=cut_block(rival.initials[1].block.design, rng))] if rival else []
     )
@@ -53,7 +57,7 @@ def found_shop(number: int, rival: Shop | None, rng: Generator) -> Shop:
     for letter in rng.permutation(letters)[len(initials) : _INITIALS_EACH]:
         initials.append(_commission(Kind.INITIAL, rng, rng.uniform(205, 280), letter=str(letter)))
     return Shop(
-        name=f"Shop of the {_SIGNS[sign]}" + (f" {round_ + 1}" if round_ else ""),
+        name=shop_name(number),
         fount=Fount(pick(rng, (Face.ROMAN, Face.ROMAN, Face.ITALIC)), int(rng.integers(29, 34))),
         initials=tuple(initials),
         headpiece=_commission(Kind.HEADPIECE, rng, MEASURE),
