@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from oakgall import CaptureOptions, InputError, UsageError
+from oakgall import CaptureOptions, InputError, UsageError, view_capture
 from oakgall.workflows.inks.loading import find_captures, load_stack
 
 LABELS = {
@@ -63,6 +63,11 @@ def test_a_canvas_is_named_by_number_or_label(manifest):
     assert find(f"{manifest}#2") == find(f"{manifest}#f1v") == find(manifest)[1:2]
     with pytest.raises(UsageError, match="one of: f1r, f1v, f2r"):
         find(f"{manifest}#f9r")
+
+
+def test_an_ink_command_takes_an_address(manifest, tmp_path):
+    view = view_capture(f"{manifest}#f1r", CaptureOptions(aligned=True), output=tmp_path / "view")
+    assert [band.file.name for band in view.bands] == ["visible.tif", "940nm.tif", "uv.tif"]
 
 
 def test_a_missing_image_costs_its_band_only(manifest, tmp_path):
