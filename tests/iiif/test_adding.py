@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from dataclasses import astuple, replace
 
@@ -122,14 +123,30 @@ def test_a_server_that_shuts_its_door_is_left_alone_and_the_book_is_resumed(
 ):
     names = [f"f{number}" for number in range(12)]
     address = blank_book("book", names)
-    library.interfere = lambda path: (403, {}, b"") if len(library.asked) > 5 else None
+    library.interfere = lambda path: (403, {}, b"<title>Just a moment") if len(library.asked) > 5 else None
     (failure,) = add(address).failures
     assert "and 9 more of the pages could not be fetched" in failure.cause
-    assert "refused the request" in failure.cause
+    assert "bot check" in failure.cause
     assert (len(library.asked), labels(collection)) == (8, names[:2])
     library.interfere = lambda path: None
     assert add(address).pages == 10
     assert (len(library.asked), labels(collection)) == (8 + 20, names)
+
+
+def test_withheld_pages_do_not_stop_the_rest(library, blank_book, add, collection):
+    address = blank_book("book", list("abcdefgh"))
+    library.interfere = lambda path: (403, {}, b"") if re.match("/book/[1-6]/", path) else None
+    (failure,) = add(address).failures
+    assert re.search("and 5 more of the pages.*forbids access", failure.cause)
+    assert labels(collection) == ["a", "h"]
+
+
+def test_what_one_worker_is_told_holds_for_all(library, blank_book, collection):
+    address = blank_book("book", list("abcdefgh"))
+    library.interfere = lambda path: (429, {"Retry-After": 7200}, b"") if "info" in path else None
+    (failure, *_) = oakgall.add(address, collection=collection, jobs=2).failures
+    assert "asks to be left alone" in failure.cause
+    assert len(library.asked) <= 1 + 2  # the manifest, and what each worker had already sent
 
 
 def test_a_missing_image_is_named_and_later_takes_its_place(library, blank_book, add, collection):

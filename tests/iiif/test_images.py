@@ -92,10 +92,12 @@ def test_choices_keep_their_labels_and_come_without_loss(library, web, canvas_of
     assert np.array_equal(fetch_image(infrared, web), deep)
 
 
-def test_a_picture_of_the_wrong_size_is_never_measured(library, web, canvas_of, picture):
+def test_a_picture_of_the_wrong_size_is_neither_measured_nor_kept(library, web, canvas_of, picture):
     body = library.image("/a", picture, hidden_limit=100, balks="squeezes")
+    (image,) = canvas_of(library.canvas("1", body)).choices
     with pytest.raises(InputError, match="came back as 100 x 100"):
-        fetch_image(canvas_of(library.canvas("1", body)).choices[0], web)
+        fetch_image(image, web)
+    assert not list((web.folder / "pictures").iterdir())
 
 
 def test_an_image_past_the_pixel_limit_is_refused_unfetched(library, web, canvas_of, picture):

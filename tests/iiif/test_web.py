@@ -40,7 +40,7 @@ def first(library, *answers):
 
 def test_the_pace_holds_between_clients_and_is_remembered(library, web, clock):
     for number, client in enumerate([replace(web, pace=5), replace(web, pace=5), Web(web.folder)]):
-        client.document(library.put(f"/{number}", {}), True)
+        client.document(library.put(f"/{number}", {}), True, bool)
     assert clock.slept == [12, 12]
 
 
@@ -55,14 +55,14 @@ def test_public_servers_are_paced_unasked_and_gallica_more_so_for_large_images(t
 def test_retry_after_is_obeyed_in_seconds_and_as_a_date(library, web, clock, status):
     date = formatdate(time.time() + 300, usegmt=True)
     first(library, (status, {"Retry-After": 40}, b""), (status, {"Retry-After": date}, b""))
-    assert web.document(library.put("/a", {"a": 1}), True).content == {"a": 1}
+    assert web.document(library.put("/a", {"a": 1}), True, bool).content == {"a": 1}
     assert clock.slept == [40, pytest.approx(300, abs=30)]
 
 
 def test_a_busy_server_is_asked_ever_more_slowly_and_then_named(library, web, clock):
     library.interfere = lambda path: (503, {}, b"")
     with pytest.raises(InputError, match=r"is busy.*--pace"):
-        web.document(f"{library.address}/a", True)
+        web.document(f"{library.address}/a", True, bool)
     assert clock.slept == [0.001, 0.002, 0.004, 0.008, 0.016]
 
 
@@ -70,7 +70,7 @@ def test_a_long_wait_is_kept_for_the_next_run(library, web, clock):
     first(library, (429, {"Retry-After": 7200}, b""))
     for client in (web, Web(web.folder)):
         with pytest.raises(InputError, match="asks to be left alone until"):
-            client.document(library.put("/a", {}), True)
+            client.document(library.put("/a", {}), True, bool)
     assert (len(library.asked), clock.slept) == (1, [])
 
 
@@ -91,24 +91,24 @@ def test_a_long_wait_is_kept_for_the_next_run(library, web, clock):
 def test_what_is_sent_instead_is_named_and_not_cached(library, web, answer, cause):
     first(library, answer)
     with pytest.raises(InputError, match=cause):
-        web.document(library.put("/a", {"a": 1}), True)
+        web.document(library.put("/a", {"a": 1}), True, bool)
     assert len(library.asked) == 1
-    assert web.document(f"{library.address}/a", True).content == {"a": 1}
+    assert web.document(f"{library.address}/a", True, bool).content == {"a": 1}
 
 
 def test_the_limit_counts_what_a_download_swells_to(library, web, monkeypatch):
     monkeypatch.setattr(web_module, "MAX_DOCUMENT", 10**6)
     first(library, (200, {"Content-Encoding": "gzip", "Content-Length": None}, gzip.compress(b"1" * 2**21)))
     with pytest.raises(InputError, match="limit of 1 MB"):
-        web.document(f"{library.address}/a", True)
+        web.document(f"{library.address}/a", True, bool)
 
 
 def test_a_redirect_is_followed_but_not_for_ever(library, web):
     library.interfere = {"/a": (302, {"Location": "b"}, b""), "/c": (307, {"Location": "/c"}, b"")}.get
     library.put("/b", {"b": 1})
-    assert web.document(f"{library.address}/a", True).content == {"b": 1}
+    assert web.document(f"{library.address}/a", True, bool).content == {"b": 1}
     with pytest.raises(InputError, match="redirects more than"):
-        web.document(f"{library.address}/c", True)
+        web.document(f"{library.address}/c", True, bool)
 
 
 @pytest.mark.parametrize("declared", [True, False])
@@ -117,7 +117,7 @@ def test_half_a_picture_is_fetched_again_and_a_whole_one_is_not(library, web, pi
     whole = library.files["/a.png"]
     first(library, (200, {"Content-Length": len(whole)} if declared else {}, whole[: len(whole) // 2]))
     for _ in range(2):
-        assert (web.picture(address, True, False, 0) == picture).all()
+        assert (web.picture(address, True, False, 0, len) == picture).all()
     assert len(library.asked) == 2
 
 

@@ -17,7 +17,7 @@ from oakgall.records.iiif import Canvas
 from oakgall.records.marks import Marks
 from oakgall.records.ornaments import Detection, Kind, PageAnalysis, Sighting
 from oakgall.sources.iiif import CanvasImage, Web
-from oakgall.sources.iiif.images import relative
+from oakgall.sources.iiif.stitching import relative
 from oakgall.sources.images import GreyImage, read_grey, read_image
 
 SAME_SHAPE = 0.02  # how far a resized copy of a page may differ from it in width over height
@@ -133,7 +133,7 @@ def _check_unchanged(page: Page, width: int, height: int) -> None:
     if (width, height) != (page.width, page.height):
         raise InputError(
             f"{page.source} is now {width}x{height}, but was {page.width}x{page.height} when its ornaments "
-            "were found. Add it again."
+            f"were found. {'Remove its book, and add' if page.canvas else 'Add'} it again."
         )
 
 

@@ -6,7 +6,8 @@ from oakgall.errors import InputError
 from oakgall.geometry import Box
 from oakgall.records.arrays import Array
 from oakgall.records.iiif import Canvas, WebImage
-from oakgall.sources.iiif.images import OpenImage, check_size, relative, stitch
+from oakgall.sources.iiif.images import OpenImage, check_size
+from oakgall.sources.iiif.stitching import relative, stitch
 from oakgall.sources.iiif.web import Web
 
 

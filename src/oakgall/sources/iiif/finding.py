@@ -55,14 +55,14 @@ def find_manifests(
 
 def _open(source: str | os.PathLike[str], web: Web) -> Document:
     if is_address(source):
-        return web.document(str(source), private=True)  # the user's own choice, wherever it is
+        return web.document(str(source), private=True, check=parse)  # the user's own choice, wherever it is
     path = Path(source).resolve()
     return Document(str(path), read_document(path, str(path)))
 
 
 def _member(address: str, private: bool, web: Web) -> Manifest | Failure:
     try:
-        found = parse(web.document(address, private))
+        found = parse(web.document(address, private, parse))
     except InputError as error:
         return Failure.of(address, error)
     if isinstance(found, Collection):
@@ -88,7 +88,7 @@ def _members(
             continue
         lists += 1
         try:
-            document = web.document(address, private)
+            document = web.document(address, private, parse)
             found = parse(document)
         except InputError as error:
             members.append(Failure.of(address, error))

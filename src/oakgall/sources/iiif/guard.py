@@ -9,6 +9,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import httpx
 
 from oakgall.errors import InputError
+from oakgall.sources.iiif.refusals import ServerError
 
 Number = IPv4Address | IPv6Address
 
@@ -40,8 +41,8 @@ def permitted_numbers(url: httpx.URL, private: bool) -> list[Number]:
     # Link-local numbers are where a cloud machine hands out its credentials, and never hold a library.
     permitted = [one for one in numbers if is_public(one) or (private and not _inner(one).is_link_local)]
     if not permitted:
-        raise InputError(
-            f"{url} is a private address, and was not fetched. A public server or a manifest file may name "
+        raise ServerError(
+            f"{url.host} is a private address, and is barred. A public server or a manifest file may name "
             "only public ones. If the server is your own, give the manifest by its address there."
         )
     return permitted

@@ -1,9 +1,8 @@
 """The pixels of one image: any part of it, at any scale, stitched from what its server will give."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
-import cv2
 import numpy as np
 
 from oakgall.errors import InputError
@@ -14,6 +13,7 @@ from oakgall.sources.iiif.pace import LARGE
 from oakgall.sources.iiif.presentation import part_of
 from oakgall.sources.iiif.refusals import NotOfferedError
 from oakgall.sources.iiif.service import Piece, Service, parse_service
+from oakgall.sources.iiif.stitching import stitch
 from oakgall.sources.iiif.values import naming_faults, printable
 from oakgall.sources.iiif.web import Web
 from oakgall.sources.images import MAX_PIXELS
@@ -51,18 +51,17 @@ class OpenImage:
     def read(self, box: Box, reduction: float = 1) -> Array:
         """Return a box, reduced by no more than this factor."""
         stored = self._as_stored(box)
-        pixels = self._served(self._service, stored, reduction) if self._service else None
-        pixels = self._ready_made()[stored.slices] if pixels is None else pixels
+        service = self._service
+        pixels = self._served(service, stored, reduction) if service else self._ready_made()[stored.slices]
         return np.ascontiguousarray(np.rot90(pixels[:, ::-1] if self._mirrored else pixels, -self._turns))
 
     def _find_service(self) -> Service | None:
         image = self._image
         if not image.service:
             return None
+        parse = partial(parse_service, address=image.service)
         try:
-            return parse_service(
-                self._web.document(f"{image.service}/info.json", image.private), image.service
-            )
+            return parse(self._web.document(f"{image.service}/info.json", image.private, parse))
         except NotOfferedError:
             if not image.address:
                 raise
@@ -94,34 +93,38 @@ class OpenImage:
                 service = self._service = service.within(side)
 
     def _piece(self, service: Service, piece: Piece) -> Array:
-        extension = service.lossless if self._lossless and service.cuts and service.lossless else "jpg"
-        *earlier, last = service.spellings(piece, extension)
+        *earlier, last = service.spellings(piece, self._lossless)
         for address in earlier:
             with suppress(NotOfferedError):
-                return self._measured(address, piece)
-        return self._measured(last, piece)
-
-    def _measured(self, address: str, piece: Piece) -> Array:
-        size, region = piece.size, piece.region
-        pixels = self._picture(address, max(size.width, size.height))
-        rows, columns = pixels.shape[:2]
-        # A server works the height out from the width, which was itself rounded.
-        if abs(columns - size.width) > 1 or abs(rows - size.height) > 1 + region.height / region.width:
-            error = _WrongSizeError(
-                f"{address} came back as {columns} x {rows} pixels, where {size.width} x {size.height} "
-                "were asked for. The server squeezes or withholds the image: tell the library."
-            )
-            error.longer_side = max(rows, columns)
-            raise error
-        return pixels
+                return self._picture(address, piece)
+        return self._picture(last, piece)
 
     def _ready_made(self) -> Array:
-        return self._picture(self._image.address, LARGE + 1)
+        return self._picture(self._image.address, None)
 
-    def _picture(self, address: str, side: int) -> Array:
+    def _picture(self, address: str, piece: Piece | None) -> Array:
         if not self._last or self._last[0] != address:
-            self._last = address, self._web.picture(address, self._image.private, self._grey, side)
+            side = max(piece.size.width, piece.size.height) if piece else LARGE + 1
+            check = partial(_measure, address, piece)
+            self._last = address, self._web.picture(address, self._image.private, self._grey, side, check)
         return self._last[1]
+
+
+def _measure(address: str, piece: Piece | None, pixels: Array) -> None:
+    if piece is None:
+        return
+    size, (rows, columns) = piece.size, pixels.shape[:2]
+    # A server works the height out from the width, which was itself rounded.
+    if (
+        abs(columns - size.width) > 1
+        or abs(rows - size.height) > 1 + piece.region.height / piece.region.width
+    ):
+        error = _WrongSizeError(
+            f"{address} came back as {columns} x {rows} pixels, where {size.width} x {size.height} "
+            "were asked for. The server squeezes or withholds the image: tell the library."
+        )
+        error.longer_side = max(rows, columns)
+        raise error
 
 
 def check_size(source: str, whole: Box) -> None:
@@ -130,38 +133,6 @@ def check_size(source: str, whole: Box) -> None:
             f"{source} is too large: {whole.width} x {whole.height} pixels, where the limit is "
             f"{MAX_PIXELS // 10**6} megapixels."
         )
-
-
-def stitch(box: Box, parts: Iterable[tuple[Box, Array]]) -> Array:
-    """Return a box of the picture that these parts make, each stretched to its place. The rest is white."""
-    box = Box(box.x, box.y, max(1, box.width), max(1, box.height))
-    sheet = np.full((box.height, box.width), 255, np.uint8)
-    for place, pixels in parts:
-        seen = place.intersection(box)
-        if seen.area:
-            sheet, part = _alike(sheet, _resized(pixels, place)[relative(seen, place).slices])
-            sheet[relative(seen, box).slices] = part
-    return sheet
-
-
-def _alike(*pictures: Array) -> Iterator[Array]:
-    """Yield pictures in the greatest depth among them, and in colour if any is."""
-    for picture in pictures:
-        if picture.ndim < max(other.ndim for other in pictures):
-            picture = np.repeat(picture[..., None], 3, axis=2)
-        shallow = picture.itemsize < max(other.itemsize for other in pictures)
-        yield picture.astype(np.uint16) * 257 if shallow else picture
-
-
-def _resized(pixels: Array, place: Box) -> Array:
-    if pixels.shape[:2] == (place.height, place.width):
-        return pixels
-    method = cv2.INTER_AREA if pixels.shape[1] > place.width else cv2.INTER_CUBIC
-    return cv2.resize(pixels, (place.width, place.height), interpolation=method)
-
-
-def relative(box: Box, frame: Box) -> Box:
-    return Box(box.x - frame.x, box.y - frame.y, box.width, box.height)
 
 
 def _bounds(pixels: Array) -> Box:

@@ -16,7 +16,8 @@ PACE = 120  # requests a minute to a public server. One on the user's own networ
 LARGE = 1000  # px on the longer side
 LARGE_IMAGE_PACES = {"gallica.bnf.fr": 5}  # a minute, as Segolene-Albouy/iiif-downloader reports it
 LONGEST_WAIT = 900  # seconds. A server that asks for more is left for another run
-STRIKES = 3  # requests in a row that failed, after which a run leaves the server alone
+STRIKES = 30  # requests in a row that failed, after which a run leaves the server alone
+GRAVE = 10  # strikes for a failure of the whole server. A gathering of withheld pages must not stop a book
 
 
 @dataclass(slots=True)
@@ -59,7 +60,8 @@ class Host:
 
     def strike(self, error: ServerError) -> None:
         with self._standing() as standing:
-            standing.strikes = 1 + (standing.strikes if standing.struck >= self.since else 0)
+            earlier = standing.strikes if standing.struck >= self.since else 0
+            standing.strikes = earlier + (GRAVE if error.whole_server else 1)
             standing.struck, standing.cause = time.time(), str(error)
 
     def answered(self) -> None:

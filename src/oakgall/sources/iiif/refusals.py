@@ -21,6 +21,12 @@ _BOT_CHECK = re.compile(
 class ServerError(InputError):
     """The server refuses or fails, so that its other pages would fare no better."""
 
+    whole_server = True  # False if it may concern a few pages only, such as those under copyright
+
+
+class ForbiddenError(ServerError):
+    whole_server = False
+
 
 class NotOfferedError(InputError):
     """The server has no such thing, though it may give it in another size or spelling."""
@@ -29,9 +35,11 @@ class NotOfferedError(InputError):
 class PassingError(ServerError):
     """A failure after which it is worth asking again."""
 
-    def __init__(self, message: str, wait: float | None = None, attempts: int = 3) -> None:
+    def __init__(
+        self, message: str, wait: float | None = None, attempts: int = 3, whole_server: bool = True
+    ) -> None:
         super().__init__(message)
-        self.wait, self.attempts = wait, attempts
+        self.wait, self.attempts, self.whole_server = wait, attempts, whole_server
 
 
 def too_large(source: str, limit: int) -> InputError:
@@ -64,10 +72,10 @@ def refusal(url: "httpx.URL", response: "httpx.Response", start: bytes) -> Input
         )
     if status in (401, 403, 407, 451):
         reason = "wants a login" if status in (401, 407) else "forbids access"
-        return ServerError(f"{host} refused the request: it {reason} (HTTP {status}). {by_hand}")
+        return ForbiddenError(f"{host} refused the request: it {reason} (HTTP {status}). {by_hand}")
     if status in (408, 500, 502, 504) or status > 510:
         message = f"{host} failed (HTTP {status}). Run the command again later to carry on."
-        return PassingError(message, _retry_after(headers))
+        return PassingError(message, _retry_after(headers), whole_server=status != 500)
     if response.is_success:
         return InputError(
             f"{url} is a web page, not a IIIF manifest or image. If it is a viewer, give the address behind "

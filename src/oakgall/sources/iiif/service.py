@@ -67,16 +67,20 @@ class Service:
         side = max(1, side - (factor > 1))
         return _tiles(Tiling(Size(side, side), factor), box, box)
 
-    def spellings(self, piece: Piece, extension: str = "jpg") -> list[str]:
-        """Return a piece's address, and then any other under which a level 0 service may have filed it."""
+    def spellings(self, piece: Piece, lossless: bool = False) -> list[str]:
+        """Return a piece's address, and then any other to try if the server does not know it."""
         region = "full" if piece.region == self.whole else str(piece.region)
         sizes = [f"{piece.size.width}," + (str(piece.size.height) if self.version == 3 else "")]
         if piece.size == Size(piece.region.width, piece.region.height):
             unscaled = "max" if self.version == 3 else "full"
             sizes.insert(0 if self.cuts or region == "full" else 1, unscaled)
         quality = "native" if self.version == 1 else "default"
-        addresses = [f"{self.address}/{region}/{size}/0/{quality}.{extension}" for size in sizes]
-        return addresses[:1] if self.cuts else addresses
+        extensions = [self.lossless, "jpg"] if lossless and self.cuts and self.lossless else ["jpg"]
+        return [
+            f"{self.address}/{region}/{size}/0/{quality}.{extension}"
+            for size in (sizes[:1] if self.cuts else sizes)
+            for extension in extensions
+        ]
 
     def _ready_made(self, box: Box, reduction: float) -> list[Piece]:
         sizes = [*self.sizes, Size(self.whole.width, self.whole.height)]

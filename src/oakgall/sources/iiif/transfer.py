@@ -105,6 +105,6 @@ class Transfer:
                 file.write(chunk)
         if response.status_code != 200 or is_web_page(start):
             error = refusal(self.url, response, start)
-            if type(error) is ServerError:
+            if isinstance(error, ServerError) and not isinstance(error, PassingError):
                 self._host.strike(error)
             raise error

@@ -2,10 +2,11 @@
 
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from oakgall.errors import InputError, UsageError
 from oakgall.records.arrays import Array
@@ -17,6 +18,10 @@ from oakgall.sources.images import read_grey, read_image
 
 if TYPE_CHECKING:
     from oakgall.sources.iiif.transfer import Transfer
+
+Download = TypeVar("Download")
+# Raises an error for what must not be cached: a server's passing fault would else outlive it.
+Check: TypeAlias = Callable[[Download], object]
 
 MB = 10**6
 MAX_DOCUMENT = 100 * MB  # a manifest takes about 1 kB a page
@@ -39,7 +44,7 @@ class Web:
         if self.pace is not None and not self.pace > 0:
             raise UsageError(f"The pace is the number of requests a minute, so it cannot be {self.pace:g}.")
 
-    def document(self, address: str, private: bool) -> Document:
+    def document(self, address: str, private: bool, check: Check[Document]) -> Document:
         """Return the JSON at an address, which may be on the user's own network only if `private`."""
         downloads = Downloads(self.folder / "documents", KEPT_DOCUMENTS)
         key = f"{private} {address}"
@@ -49,19 +54,22 @@ class Web:
         transfer = self._transfer(address, private, _JSON, MAX_DOCUMENT, 0)
         with downloads.receiving(key) as path:
             content = transfer.save(path, lambda file: read_document(file, address))
+            check(document := Document(address, content, transfer.private))
             path.write_text(json.dumps([content, transfer.private]), "ascii")
-        return Document(address, content, transfer.private)
+        return document
 
-    def picture(self, address: str, private: bool, grey: bool, side: int) -> Array:
-        """Return the upright picture at an address. It is cached only once it has been decoded."""
+    def picture(self, address: str, private: bool, grey: bool, side: int, check: Check[Array]) -> Array:
+        """Return the upright picture at an address. `side` is about its longer side, for the pace."""
         downloads = Downloads(self.folder / "pictures", KEPT_PICTURES)
         key = f"{private} {address}"
         if not self.refresh and (kept := downloads.find(key)):
             with suppress(InputError):
-                return _decode(kept, address, grey)
+                check(pixels := _decode(kept, address, grey))
+                return pixels
         transfer = self._transfer(address, private, "image/*, */*;q=0.1", MAX_PICTURE, side)
         with downloads.receiving(key) as path:
-            return transfer.save(path, lambda file: _decode(file, address, grey))
+            check(pixels := transfer.save(path, lambda file: _decode(file, address, grey)))
+        return pixels
 
     def _transfer(self, address: str, private: bool, accept: str, limit: int, side: int) -> "Transfer":
         # Imported on use: a book of files need not wait for the HTTP client.
@@ -92,5 +100,5 @@ def _decode(path: Path, address: str, grey: bool) -> Array:
     except InputError as error:
         cause = str(error).replace(str(path), address)
         if "truncated" in cause or "is empty" in cause:  # servers do send half a picture, now and then
-            raise PassingError(cause, attempts=2) from error
+            raise PassingError(cause, attempts=2, whole_server=False) from error
         raise InputError(cause) from error

@@ -43,7 +43,9 @@ def read_web_books(sources: Sequence[str], web: iiif.Web, first: int | None, pro
                 found.books.append(WebBook(manifest.source, iiif.book_of(manifest), tuple(scans)))
                 found.without_image += len(manifest.canvases) - len(scans)
             else:
-                cause = f"{manifest.source} is a IIIF manifest with no images. The library may withhold them."
+                cause = (
+                    f"{manifest.source} is a manifest with no images. If it should have some, try --refresh."
+                )
                 found.failures.append(Failure(manifest.source, cause))
     if sources and not found.books:
         _leave_no_trace(new_folders)
