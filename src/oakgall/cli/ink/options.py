@@ -12,7 +12,7 @@ import typer
 from oakgall.records.captures import CaptureOptions
 from oakgall.workflows.paths import refuse_to_overwrite
 
-_CAPTURE = "An image, a folder of bands, or a name in --bands."
+_CAPTURE = "An image, a cube, a folder of bands, a IIIF manifest, or a name in --bands."
 CaptureArgument = Annotated[str | None, typer.Argument(metavar="[CAPTURE]", help=_CAPTURE)]
 CapturesArgument = Annotated[list[str] | None, typer.Argument(metavar="[CAPTURE]...", help=_CAPTURE)]
 RegionsOption = Annotated[

@@ -17,12 +17,17 @@ def keep(collection: Path | str | None, result: "InkResult") -> None:
     from oakgall.collection.inks import keep_result
 
     sources = {band.source for capture in result.captures for band in capture.bands}
-    digests = {source: _digest(Path(source)) for source in sources}
+    digests = {source: _digest(source) for source in sources}
     with database.connect(Path(collection)) as connection, database.transaction(connection):
         keep_result(connection, result, digests)
 
 
-def _digest(file: Path) -> str:
+def _digest(source: str) -> str:
+    from oakgall.sources.captures.choices import names_canvases
+
+    if names_canvases(source):  # a canvas is known by its address
+        return hashlib.sha256(source.encode()).hexdigest()
+    file = Path(source)
     if not file.is_file():  # the result already names it among its failures
         return ""
     try:
