@@ -24,6 +24,9 @@ from .records.ornaments import Kind as Kind
 from .records.ornaments import Match as Match
 from .records.ornaments import Verdict as Verdict
 from .records.survey import InkSurvey as InkSurvey
+from .records.wear import BookWear as BookWear
+from .records.wear import Wear as Wear
+from .workbench.serving import serve as serve
 from .workflows.add.run import Added as Added
 from .workflows.add.run import add as add
 from .workflows.compare import Comparison as Comparison
@@ -57,6 +60,9 @@ from .workflows.report import report as report
 from .workflows.review import review as review
 from .workflows.search import SearchResults as SearchResults
 from .workflows.search import search as search
+from .workflows.shortcut import shortcut as shortcut
 from .workflows.volumes import Removed as Removed
 from .workflows.volumes import divide as divide
 from .workflows.volumes import remove as remove
+from .workflows.wear import wear as wear
+from .workflows.wear import wear_of_book as wear_of_book

@@ -7,12 +7,37 @@ from typing import Annotated
 
 import typer
 
-from oakgall.cli import collect, compare, decisions, evaluate, export, ink, layers, listings, search, volumes
+from oakgall.cli import (
+    collect,
+    compare,
+    decisions,
+    evaluate,
+    export,
+    ink,
+    layers,
+    listings,
+    search,
+    serve,
+    volumes,
+    wear,
+)
 from oakgall.cli.messages import say
 from oakgall.errors import OakgallError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (collect, listings, search, compare, layers, evaluate, decisions, volumes, export):
+for commands in (
+    collect,
+    serve,
+    listings,
+    search,
+    compare,
+    layers,
+    evaluate,
+    wear,
+    decisions,
+    volumes,
+    export,
+):
     app.add_typer(commands.app)
 app.add_typer(ink.app, name="ink")
 

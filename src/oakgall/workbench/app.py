@@ -1,0 +1,52 @@
+"""Put the views together, behind the guard."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from oakgall.errors import CollectionError, OakgallError
+from oakgall.workbench.guard import Guard
+from oakgall.workbench.rendering import Bench, render
+from oakgall.workbench.views import jobs, reference
+
+# Each has a router called `pages`, or one called `api`, or both.
+VIEWS = (
+    jobs,
+    reference,
+)
+
+
+def create_app(bench: Bench, token: str, port: int) -> FastAPI:
+    app = FastAPI(
+        title="oakgall",
+        version=version("oakgall"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.bench = bench
+    for view in VIEWS:
+        if api := getattr(view, "api", None):
+            app.include_router(api, prefix="/api")
+        if pages := getattr(view, "pages", None):
+            app.include_router(pages, include_in_schema=False)
+    app.mount("/static", StaticFiles(packages=[("oakgall.workbench", "static")]))
+    for kind in (OakgallError, OSError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _explain)
+    app.add_middleware(Guard, token=token, port=port)
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    status, message = 409 if isinstance(error, CollectionError) else 400, str(error)
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        status, message = 422, " ".join(f"{one['loc'][-1]}: {one['msg']}." for one in error.errors())
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"detail": message}, status)
+    return render(request, "error.html", status, message=message)

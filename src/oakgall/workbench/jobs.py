@@ -1,0 +1,86 @@
+"""Long work that goes on while the user browses, and that can be watched and cancelled."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, TypeAlias
+
+from oakgall.errors import OakgallError
+from oakgall.workflows.progress import Progress
+
+Work: TypeAlias = Callable[[Progress], Mapping[str, Any]]
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    CANCELLING = "cancelling"
+    CANCELLED = "cancelled"
+    DONE = "done"
+    FAILED = "failed"
+
+
+@dataclass(slots=True)
+class Job:
+    number: int
+    kind: str  # such as "add"
+    title: str
+    state: State = State.RUNNING
+    step: str = "Starting"
+    done: int = 0
+    total: int = 0
+    result: Mapping[str, Any] = field(default_factory=dict)
+    error: str = ""
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (State.RUNNING, State.CANCELLING)
+
+    def cancel(self) -> None:
+        if self.is_active:
+            self.state = State.CANCELLING
+
+
+class _Cancelled(BaseException):
+    """Like Ctrl-C, it passes through whatever a workflow does about bad input."""
+
+
+class Jobs:
+    """The jobs of this run of the workbench, by number."""
+
+    def __init__(self) -> None:
+        self.all: dict[int, Job] = {}
+        self._threads: list[threading.Thread] = []
+        self._lock = threading.Lock()
+
+    def start(self, kind: str, title: str, work: Work) -> Job:
+        with self._lock:
+            job = self.all[len(self.all) + 1] = Job(len(self.all) + 1, kind, title)
+            self._threads.append(threading.Thread(target=_run, args=(job, work), daemon=True))
+            self._threads[-1].start()
+        return job
+
+    def stop(self, patience: float) -> None:
+        """Cancel them all. One that takes longer to notice is cut off, which leaves a collection sound."""
+        for job in self.all.values():
+            job.cancel()
+        for thread in self._threads:
+            thread.join(patience)
+
+
+def _run(job: Job, work: Work) -> None:
+    def progress(step: str, done: int, total: int) -> None:
+        if job.state is State.CANCELLING:
+            raise _Cancelled
+        job.step, job.done, job.total = step, done, total
+
+    try:
+        job.result = work(progress)
+        job.state = State.DONE
+    except _Cancelled:
+        job.state = State.CANCELLED
+    except Exception as error:
+        if not isinstance(error, OakgallError | OSError):
+            logging.getLogger(__name__).exception("%s failed", job.title)
+        job.error, job.state = str(error) or type(error).__name__, State.FAILED

@@ -1,0 +1,40 @@
+"""What every route is handed, and how it answers with a page."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from oakgall.workbench.jobs import Jobs
+
+templates = Environment(
+    loader=PackageLoader("oakgall.workbench"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Bench:
+    """One run of the workbench."""
+
+    folder: Path  # the collection
+    scratch: Path  # private, and deleted when the workbench stops
+    jobs: Jobs = field(default_factory=Jobs)
+
+
+def _bench(request: Request) -> Bench:
+    return request.app.state.bench
+
+
+BenchGiven = Annotated[Bench, Depends(_bench)]
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    page = templates.get_template(template).render(request=request, bench=_bench(request), **values)
+    return HTMLResponse(page, status, headers={"Cache-Control": "no-store"})
