@@ -1,0 +1,47 @@
+"""The command that puts books in order by the damage to their blocks."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import oakgall
+from oakgall.cli.messages import say
+from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
+from oakgall.cli.output import show
+from oakgall.errors import UsageError
+
+app = typer.Typer()
+
+
+@app.command()
+def wear(
+    block: Annotated[int | None, typer.Argument(min=1, max=2**62, help="The number of a block.")] = None,
+    book: Annotated[
+        str | None, typer.Option("--book", metavar="BOOK", help="Bound this book by all of its blocks.")
+    ] = None,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    figure: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Picture each step and its marks, as PNG, SVG or PDF.")
+    ] = None,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Find a block's lasting damage, and the order of books that it implies."""
+    from oakgall.reports.wear import name_marks, note_on, remarks_on_block, remarks_on_book
+
+    if block is not None and book is None:
+        of_block = oakgall.wear(block, collection=collection, figure=figure)
+        orderings, remarks = tuple(of_block.orderings()), remarks_on_block(of_block)
+    elif book is not None and block is None:
+        of_book = oakgall.wear_of_book(book, collection=collection, figure=figure)
+        orderings, remarks = of_book.orderings, remarks_on_book(of_book)
+    else:
+        raise UsageError("Give either the number of a block, or --book and the name of a book.")
+    rows = (
+        (one.earlier.name, one.later.name, name_marks(one.marks), one.block, note_on(one))
+        for one in orderings
+    )
+    show(("earlier", "later", "marks", "block", "note"), rows, format, output)
+    for remark in remarks:
+        say(remark)

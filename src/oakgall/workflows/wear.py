@@ -1,0 +1,112 @@
+"""Put books in order by the damage to their blocks."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection.books import read_books
+from oakgall.collection.catalogue import read_block
+from oakgall.collection.database import connect, snapshot
+from oakgall.collection.impressions import read_impressions
+from oakgall.collection.pictures import Jpegs
+from oakgall.collection.volumes import find_book
+from oakgall.ornaments.wear.bounds import bound_book
+from oakgall.ornaments.wear.marks import find_marks
+from oakgall.ornaments.wear.order import order_editions
+from oakgall.ornaments.wear.stack import stack_impressions
+from oakgall.ornaments.wear.study import Study, find_obstacle, study_block
+from oakgall.ornaments.wear.witnesses import editions_of
+from oakgall.records.books import Book
+from oakgall.records.wear import BookWear, Edition, Wear
+from oakgall.sources.imprints import read_years
+from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
+
+MOST_COMPANIONS = 12  # other blocks that are examined for one block's sake
+
+
+def wear(block: int, *, collection: Location = DEFAULT_COLLECTION, figure: Location | None = None) -> Wear:
+    """Return a block's lasting damage, and the order of books that it implies.
+
+    `figure` names a PNG, SVG or PDF file in which to picture each step and its marks.
+    """
+    with examine(collection) as examiner:
+        found = examiner.wear(block)
+    if figure is not None:
+        _draw(found, Path(figure))
+    return found
+
+
+def wear_of_book(
+    book: str, *, collection: Location = DEFAULT_COLLECTION, figure: Location | None = None
+) -> BookWear:
+    """Return the books that this one follows and precedes, by the damage to all of its blocks."""
+    with examine(collection) as examiner:
+        found = examiner.wear_of_book(book)
+    if figure is not None:
+        _draw(found, Path(figure))
+    return found
+
+
+class Examiner:
+    """Answers questions about one state of a collection, and looks at each block only once."""
+
+    def __init__(self, connection: Connection, books: Iterable[Book]) -> None:
+        self._connection = connection
+        self._books = {book.name: book for book in books}
+        years = {name: read_years(book.date) for name, book in self._books.items()}
+        self._editions = editions_of(self._books.values(), years)
+        self._studies: dict[int, Study] = {}
+        self._blocks: dict[Edition, set[int]] = {}
+
+    def wear(self, block: int) -> Wear:
+        study = self._study(block)
+        asked: set[int] = set()
+
+        def companions(a: Edition, b: Edition) -> list[Study]:
+            shared = sorted(self._blocks_of(a) & self._blocks_of(b) - {study.block.number})
+            asked.update([one for one in shared if one not in asked][: MOST_COMPANIONS - len(asked)])
+            return [self._study(one) for one in shared if one in asked]
+
+        return order_editions(study, companions)
+
+    def wear_of_book(self, name: str) -> BookWear:
+        find_book(self._connection, name)
+        blocks = [self.wear(one) for one in sorted(self._blocks_of(self._editions[name]))]
+        return bound_book(self._books[name], blocks, self._editions)
+
+    def _blocks_of(self, edition: Edition) -> set[int]:
+        if edition not in self._blocks:
+            each = (read_impressions(self._connection, book=book.name) for book in edition.books)
+            self._blocks[edition] = {one.block for impressions in each for one in impressions}
+        return self._blocks[edition]
+
+    def _study(self, cited: int) -> Study:
+        if cited not in self._studies:
+            block, jpegs = read_block(self._connection, cited), Jpegs(self._connection)
+            # One scan that was added twice is one witness.
+            distinct = {jpegs[one.id]: one.id for one in reversed(block.impressions)}
+            usable = not find_obstacle(block, self._editions)
+            stack = stack_impressions({number: jpeg for jpeg, number in distinct.items()}) if usable else None
+            marks = find_marks(stack) if stack else []
+            pictures = dict(zip(stack.numbers, stack.greys, strict=True)) if stack else {}
+            self._studies[cited] = study_block(block, marks, pictures, self._editions)
+        return self._studies[cited]
+
+
+@contextmanager
+def examine(collection: Location) -> Iterator[Examiner]:
+    with connect(Path(collection)) as connection, snapshot(connection):
+        yield Examiner(connection, read_books(connection))
+
+
+def _draw(found: Wear | BookWear, path: Path) -> None:
+    # Matplotlib takes longer to load than a block takes to examine.
+    from oakgall.reports.figures.sheet import save_figure
+    from oakgall.reports.figures.wear import draw_book_wear, draw_wear
+
+    release = version("oakgall")
+    save_figure(
+        draw_wear(found, release) if isinstance(found, Wear) else draw_book_wear(found, release), path
+    )
