@@ -15,6 +15,7 @@ from oakgall.records.books import Failure, Scan
 from oakgall.records.marks import CROP, Marks
 from oakgall.sources.folders import BookFiles, natural_key
 from oakgall.sources.images import count_frames
+from oakgall.workflows.add.pairing import pair_up
 from oakgall.workflows.progress import Progress, counted
 from oakgall.workflows.workers import Workers
 
@@ -106,15 +107,6 @@ def _enter_pages(
 
 
 def _pair_up(scans: Sequence[Scan], held: list[tuple[str, str]]) -> dict[Scan, tuple[str, str] | None]:
-    """Return the digest and source under which each scan is held: unchanged, else moved, else replaced."""
-    paired: dict[Scan, tuple[str, str] | None] = dict.fromkeys(scans)
-    for part in (slice(0, 2), slice(0, 1), slice(1, 2)):
-        taken = set(paired.values())
-        free = defaultdict(list)
-        for key in held:
-            if key not in taken:
-                free[key[part]].append(key)
-        for scan in scans:
-            if paired[scan] is None and (fitting := free[(scan.digest, scan.source)[part]]):
-                paired[scan] = fitting.pop(0)
-    return paired
+    """Return the digest and source under which each scan is held, if it is."""
+    paired = pair_up([(scan.digest, scan.source) for scan in scans], held)
+    return {scan: held[paired[place]] if place in paired else None for place, scan in enumerate(scans)}

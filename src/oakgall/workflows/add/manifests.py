@@ -1,8 +1,7 @@
 """First step of `add` for IIIF: read each manifest, and enter its canvases as pages of the right book."""
 
 import shutil
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +12,7 @@ from oakgall.collection.database import transaction
 from oakgall.records.books import Book, Failure, Scan
 from oakgall.records.marks import Marks
 from oakgall.sources import iiif
+from oakgall.workflows.add.pairing import pair_up
 from oakgall.workflows.progress import Progress, counted
 
 TERMS = ("rights", "attribution")
@@ -94,35 +94,17 @@ def _book_of(connection: Connection, found: WebBook) -> int:
 
 def _enter_pages(connection: Connection, book: int, scans: Sequence[Scan], marks: Marks | None) -> None:
     held = pages.entries_of(connection, book)
-    paired = _pair_up(scans, held)
+    paired = pair_up(*([(one.digest, _canvas_key(one)) for one in side] for side in (scans, held)))
     numbers = []
     for position, scan in enumerate(scans):
-        if entry := paired.get(position):
-            pages.update_page(connection, entry, scan, marks)
-        numbers.append(entry.id if entry else pages.enter_page(connection, book, scan, 0, marks))
+        if position in paired:
+            pages.update_page(connection, held[paired[position]], scan, marks)
+            numbers.append(held[paired[position]].id)
+        else:
+            numbers.append(pages.enter_page(connection, book, scan, 0, marks))
     if len(paired) < len(scans) or len(paired) == len(held):  # an extract leaves its book's order alone
         entries = {entry.id: entry for entry in pages.entries_of(connection, book)}
         pages.order_pages(connection, [*map(entries.pop, numbers), *entries.values()])
-
-
-def _pair_up(scans: Sequence[Scan], held: Sequence[pages.PageEntry]) -> dict[int, pages.PageEntry]:
-    """Return the page that each canvas was: unchanged, else renamed, else with another image."""
-    keys: tuple[Callable[[Scan | pages.PageEntry], Hashable], ...] = (
-        lambda one: (one.digest, _canvas_key(one)),
-        lambda one: one.digest,
-        _canvas_key,
-    )
-    paired: dict[int, pages.PageEntry] = {}
-    for key in keys:
-        taken = {entry.id for entry in paired.values()}
-        free = defaultdict(list)
-        for entry in held:
-            if entry.id not in taken:
-                free[key(entry)].append(entry)
-        for position, scan in enumerate(scans):
-            if position not in paired and (fitting := free[key(scan)]):
-                paired[position] = fitting.pop(0)
-    return paired
 
 
 def _canvas_key(page: Scan | pages.PageEntry) -> str:

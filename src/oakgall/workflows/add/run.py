@@ -85,8 +85,9 @@ def add(
         held = {book.name for book in books.read_books(connection)}
     names = tuple(name for name in dict.fromkeys(entered.names.values()) if name in held)
     failures = (*unread, *marked.failures, *entered.failures, *analysed.failures)
+    unmarked = marked.unmarked + (sum(len(book.scans) for book in remote.books) if zones else 0)
     return Added(
-        names, analysed.pages, analysed.impressions, failures, unknown, marked.unmarked, remote.without_image
+        names, analysed.pages, analysed.impressions, failures, unknown, unmarked, remote.without_image
     )
 
 
