@@ -27,3 +27,24 @@ CREATE TABLE ink_bands (
     band TEXT NOT NULL  -- JSON
 );
 CREATE INDEX ink_bands_by_capture ON ink_bands (capture);
+
+-- The user's own work: captures that were brought to the workbench, and the regions drawn on them.
+
+CREATE TABLE kept_captures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    capture TEXT NOT NULL,  -- JSON: its bands, and how they are to be read
+    outline TEXT NOT NULL,  -- JSON: its size, and how each band was placed or why it was not
+    jpeg BLOB NOT NULL
+);
+
+CREATE TABLE drawn_regions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    capture INTEGER NOT NULL REFERENCES kept_captures ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    x INTEGER NOT NULL,
+    y INTEGER NOT NULL,
+    width INTEGER NOT NULL CHECK (width > 0),
+    height INTEGER NOT NULL CHECK (height > 0),
+    UNIQUE (capture, name)
+);
