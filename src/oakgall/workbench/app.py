@@ -11,10 +11,11 @@ from starlette.exceptions import HTTPException
 from oakgall.errors import CollectionError, OakgallError
 from oakgall.workbench.guard import Guard
 from oakgall.workbench.rendering import Bench, render
-from oakgall.workbench.views import jobs, reference
+from oakgall.workbench.views import decide, jobs, reference
 
 # Each has a router called `pages`, or one called `api`, or both.
 VIEWS = (
+    decide,
     jobs,
     reference,
 )
