@@ -22,7 +22,9 @@ def page_subject(connection: Connection, page: int) -> Subject:
 
 def read_page(connection: Connection, page: int) -> Page:
     select = f"SELECT {PAGE_COLUMNS} FROM pages JOIN books ON books.id = pages.book WHERE pages.id = ?"
-    return page_from(connection.execute(select, (page,)).fetchone())
+    if (row := connection.execute(select, (page,)).fetchone()) is None:
+        raise UsageError(f"The collection has no page {page}. Its book may have been removed.")
+    return page_from(row)
 
 
 def reset_label(connection: Connection, page: int, original: str) -> None:

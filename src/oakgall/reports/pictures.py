@@ -38,15 +38,15 @@ class Pictures:
 
 def data_address(jpeg: bytes, size: int) -> str:
     """Return a picture ready to embed: no larger than `size`, and with its contrast raised."""
-    return "data:image/jpeg;base64," + base64.b64encode(_plate(jpeg, size)).decode("ascii")
+    return "data:image/jpeg;base64," + base64.b64encode(plate(jpeg, size)).decode("ascii")
 
 
-def _plate(jpeg: bytes, size: int) -> bytes:
+def plate(jpeg: bytes, size: int) -> bytes:
     with Image.open(io.BytesIO(jpeg)) as image:
         scale = size / math.sqrt(image.width * image.height)
         image.thumbnail((math.ceil(image.width * scale), math.ceil(image.height * scale)), reducing_gap=1)
         # Dull paper hides the likeness of two impressions, and a narrow band can be nearly black.
         stretched = ImageOps.autocontrast(image, cutoff=(0.1, 1), preserve_tone=True)
-    plate = io.BytesIO()
-    stretched.save(plate, "JPEG", quality=_QUALITY, optimize=True)
-    return plate.getvalue()
+    saved = io.BytesIO()
+    stretched.save(saved, "JPEG", quality=_QUALITY, optimize=True)
+    return saved.getvalue()

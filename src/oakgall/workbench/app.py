@@ -11,10 +11,12 @@ from starlette.exceptions import HTTPException
 from oakgall.errors import CollectionError, OakgallError
 from oakgall.workbench.guard import Guard
 from oakgall.workbench.rendering import Bench, render
-from oakgall.workbench.views import decide, jobs, reference
+from oakgall.workbench.views import choosing, decide, jobs, pictures, reference
 
 # Each has a router called `pages`, or one called `api`, or both.
 VIEWS = (
+    choosing,
+    pictures,
     decide,
     jobs,
     reference,

@@ -48,7 +48,7 @@ def sight_canvas(canvas: Canvas, web: Web, is_crop: bool) -> PageAnalysis:
     """Return the ornaments on a IIIF page: found on a small copy, and each fetched at full resolution."""
     page = CanvasImage(canvas, web, grey=True)
     width, height = page.whole.width, page.whole.height
-    overview = GreyImage(page.read(page.whole, max(1, page.whole.size / OVERVIEW_SIZE)), width, height)
+    overview = GreyImage(page.read(page.whole, overview_reduction(page.whole)), width, height)
     if is_crop:
         return _as_crop(overview)
     sightings = tuple(
@@ -56,6 +56,10 @@ def sight_canvas(canvas: Canvas, web: Web, is_crop: bool) -> PageAnalysis:
         for one in _detect(overview)
     )
     return PageAnalysis(width, height, sightings, detect.VERSION)
+
+
+def overview_reduction(whole: Box) -> float:
+    return max(1, whole.size / OVERVIEW_SIZE)
 
 
 def sight_zones(path: Path, marks: Marks) -> PageAnalysis:
@@ -101,11 +105,11 @@ def read_crop(page: Page, box: Box, folder: Path) -> Array:
     """Return a box of a page of the collection in this folder, at full resolution and its own depth."""
     box = box.intersection(Box(0, 0, page.width, page.height))
     if page.canvas is None:
-        pixels = _decoded(page.source, page.frame, _stamp(Path(page.source)))
-        _check_unchanged(page, pixels.shape[1], pixels.shape[0])
+        pixels = _decoded(page.source, page.frame, file_stamp(Path(page.source)))
+        check_unchanged(page, pixels.shape[1], pixels.shape[0])
         return pixels[box.slices].copy()
     image = _opened(page.canvas, folder)
-    _check_unchanged(page, image.whole.width, image.whole.height)
+    check_unchanged(page, image.whole.width, image.whole.height)
     around = with_margin(box, page.width, page.height)  # as `add` fetched it, and may have it in the cache
     return image.read(around)[relative(box, around).slices].copy()
 
@@ -120,7 +124,7 @@ def _opened(canvas: Canvas, folder: Path) -> CanvasImage:
     return CanvasImage(canvas, Web(folder / WEB_CACHE, since=time.time() - GRUDGE))
 
 
-def _stamp(path: Path) -> tuple[int, int]:
+def file_stamp(path: Path) -> tuple[int, int]:
     try:
         return path.stat().st_mtime_ns, path.stat().st_size
     except OSError as error:
@@ -129,7 +133,7 @@ def _stamp(path: Path) -> tuple[int, int]:
         ) from error
 
 
-def _check_unchanged(page: Page, width: int, height: int) -> None:
+def check_unchanged(page: Page, width: int, height: int) -> None:
     if (width, height) != (page.width, page.height):
         raise InputError(
             f"{page.source} is now {width}x{height}, but was {page.width}x{page.height} when its ornaments "

@@ -79,8 +79,14 @@ def to_srgb(pixels: Array, profile: bytes | None) -> Array:
 def to_grey(pixels: Array) -> Grey:
     """Return 8-bit luminance. 12-bit data in 16-bit samples is scaled as 12 bits."""
     grey = cv2.cvtColor(np.ascontiguousarray(pixels), cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
-    if grey.dtype == np.uint8:
-        return grey
-    brightest = np.quantile(pixels[::4, ::4], 0.999)  # a few hot pixels must not darken the page
+    return to_eight_bits(grey, pixels)
+
+
+def to_eight_bits(samples: Array, whole: Array | None = None) -> Array:
+    """Return grey or RGB in 8 bits, by the depth that the samples use, or the `whole` that they came from."""
+    if samples.dtype == np.uint8:
+        return samples
+    # A few hot pixels must not darken the page.
+    brightest = np.quantile((samples if whole is None else whole)[::4, ::4], 0.999)
     bits = next(bits for bits in _SENSOR_DEPTHS if brightest < 2**bits)
-    return np.minimum(grey >> (bits - 8), 255).astype(np.uint8)
+    return np.minimum(samples >> (bits - 8), 255).astype(np.uint8)
