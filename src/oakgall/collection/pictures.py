@@ -76,6 +76,14 @@ def matched_after(connection: Connection, picture: int) -> list[int]:
     return [row[0] for row in rows]
 
 
+def last_matched(connection: Connection) -> str:
+    """Return what names the newest matched picture. While that stays the same, no index lacks any."""
+    row = connection.execute(
+        "SELECT id, digest FROM pictures WHERE id NOT IN unmatched_pictures ORDER BY id DESC LIMIT 1"
+    ).fetchone()
+    return f"{row[0]} {row[1]}" if row else ""
+
+
 def read_jpeg(connection: Connection, picture: int) -> bytes:
     return connection.execute("SELECT jpeg FROM pictures WHERE id = ?", (picture,)).fetchone()[0]
 

@@ -135,3 +135,5 @@ class Match:
     rank: int
     impression: Impression
     judgement: Judgement
+    query_part: Box | None = None  # what agrees, in the query file's pixels; None if that is all, or nothing
+    part: Box | None = None  # the same of the impression, in its page's pixels

@@ -83,4 +83,4 @@ def _rank_by_cuts(
     )
     leads = ([Lead(one.number, stored[one.number], one) for one in shortlist] for shortlist in shortlists)
     for judged in workers.map(judge_leads, zip(queries, leads, strict=True)):
-        yield [number for number, _ in judged[:top]]
+        yield [one.impression for one in judged[:top]]

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from oakgall.ornaments.matching.picture import Picture
+from oakgall.ornaments.matching.overlay import agreeing_part
+from oakgall.ornaments.matching.picture import Part, Picture
 from oakgall.ornaments.matching.verify import verify
 from oakgall.ornaments.matching.vote import Candidate
 from oakgall.records.ornaments import Agreement, Judgement, Verdict
@@ -26,21 +27,32 @@ class Lead:
     similarity: float | None = None  # of the signatures, where they order the results
 
 
-def judge_leads(task: tuple[bytes, list[Lead]]) -> list[tuple[int, Judgement]]:
+@dataclass(frozen=True, slots=True)
+class JudgedLead:
+    impression: int
+    judgement: Judgement
+    query_part: Part | None  # what agrees of the query, unless that is all of it or none
+    part: Part | None  # and of the stored picture
+
+
+def judge_leads(task: tuple[bytes, list[Lead]]) -> list[JudgedLead]:
     """Return the impressions with their judgements against a query's picture, best first."""
     jpeg, leads = task
     picture = Picture.decode(jpeg)
     judged = []
     strangers = 0
     for lead in leads:
-        judgement = UNEXAMINED
+        judgement, query_part, part = UNEXAMINED, None, None
         if lead.candidate:
-            judgement = verify(picture, Picture.decode(lead.jpeg), lead.candidate).judgement
+            stored = Picture.decode(lead.jpeg)
+            found = verify(picture, stored, lead.candidate)
+            judgement = found.judgement
+            query_part, part = agreeing_part(found, picture), agreeing_part(found, stored)
         if lead.similarity is None:
             strangers = strangers + 1 if judgement.verdict is Verdict.DIFFERENT else 0
         else:
             judgement = replace(judgement, score=round(lead.similarity, 4))
-        judged.append((lead.impression, judgement))
+        judged.append(JudgedLead(lead.impression, judgement, query_part, part))
         if strangers == PATIENCE:
             break
-    return sorted(judged, key=lambda one: -one[1].score)
+    return sorted(judged, key=lambda one: -one.judgement.score)

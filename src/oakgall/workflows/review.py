@@ -4,14 +4,15 @@ from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
+from oakgall.collection.blocks import resolve_block
 from oakgall.collection.books import read_books
-from oakgall.collection.catalogue import read_blocks
+from oakgall.collection.catalogue import read_block, read_blocks
 from oakgall.collection.database import connect, snapshot
-from oakgall.collection.decisions import standing
+from oakgall.collection.decisions import standing, standing_on
 from oakgall.collection.verdicts import verdicts_across_blocks
 from oakgall.ornaments.rulings import rulings_of
 from oakgall.ornaments.sharing import edition_of
-from oakgall.records.decisions import ON_GROUPING, OpenPair
+from oakgall.records.decisions import ON_GROUPING, Decision, OpenPair
 from oakgall.records.ornaments import Kind
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 
@@ -47,3 +48,18 @@ def review(*, collection: Location = DEFAULT_COLLECTION) -> list[OpenPair]:
                 ((both <= evidence, first_link, bool(across)), OpenPair(a, b, pair.judgement, first_link))
             )
     return [pair for _, pair in sorted(ranked, key=lambda one: one[0], reverse=True)]
+
+
+def kept_apart(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> dict[int, Decision]:
+    """Return the blocks that a person has told from this impression's, each with the latest such decision."""
+    with connect(Path(collection)) as connection, snapshot(connection):
+        block = read_block(connection, impression)
+        members = {one.id for one in block.impressions}
+        return {
+            other: decision
+            for decision in standing_on(connection, impressions=members)
+            for ruling in rulings_of(decision)
+            for ours, theirs in ((ruling.a, ruling.b), (ruling.b, ruling.a))
+            if not ruling.same and ours in members
+            if (other := resolve_block(connection, theirs)) and other != block.number
+        }

@@ -1,32 +1,24 @@
 """Find the impressions in a collection that are most like a picture."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, tee
+from itertools import tee
 from pathlib import Path
 from sqlite3 import Connection
-from typing import TypeAlias
 
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.impressions import read_impression
-from oakgall.collection.index import SearchIndex
-from oakgall.collection.pictures import find_picture, read_jpeg
-from oakgall.collection.signatures import Signatures
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
-from oakgall.ornaments.lettrine.signature import best_first, similarities
-from oakgall.ornaments.matching.describe import Description
-from oakgall.records.arrays import Floats
 from oakgall.records.books import Failure
 from oakgall.records.lettrine import Method
 from oakgall.records.ornaments import Match
-from oakgall.workflows.indexing import current_index, describe_jpeg
-from oakgall.workflows.leads import MIN_SHORTLIST, Lead, judge_leads
+from oakgall.workflows.finders import Finders, Query
+from oakgall.workflows.leads import JudgedLead, judge_leads
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location, as_paths
+from oakgall.workflows.pictured import Pictured, locate, picture_file, picture_ornaments, shown_of
 from oakgall.workflows.progress import Progress, counted, silent
-from oakgall.workflows.sight import sight_page, sight_region
-from oakgall.workflows.signing import current_signatures, sign_jpeg
 from oakgall.workflows.workers import start_workers
 
 FEW = 4  # so few images are searched in less time than it takes to start workers
@@ -36,18 +28,6 @@ FEW = 4  # so few images are searched in less time than it takes to start worker
 class SearchResults:
     matches: tuple[Match, ...]  # by query, then by rank
     failures: tuple[Failure, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Query:
-    image: str
-    box: Box
-    jpeg: bytes
-    description: Description
-    signature: Floats | None  # for the lettrine methods
-
-
-Finder: TypeAlias = Callable[[Query], list[Lead]]
 
 
 def search(
@@ -70,41 +50,36 @@ def search(
     folder, paths, method = Path(collection), as_paths(images), Method.named(method)
     failures: list[Failure] = []
     with connect(folder) as connection, snapshot(connection), start_workers(jobs) as workers:
-        find: Finder = partial(
-            _by_codes, connection, current_index(connection, folder, workers, progress), top
-        )
-        if method is not Method.AUTO:
-            signatures = current_signatures(connection, folder, method, workers, progress)
-            find = partial(_by_signatures, connection, signatures, top, find)
+        find = Finders(folder).open(connection, method, top, workers, progress)
         workers.in_process = len(paths) <= FEW
         outcomes = workers.attempt(partial(read_queries, region=region, page=page, method=method), paths)
         queries, asked = tee(_readable(paths, counted(outcomes, len(paths), "Searching", progress), failures))
-        rankings = workers.map(judge_leads, ((query.jpeg, find(query)) for query in asked))
+        rankings = workers.map(judge_leads, ((query.pictured.jpeg, find(query)) for query in asked))
         matches = tuple(
-            Match(query.image, query.box, rank, impression, judgement)
+            match
             for query, judged in zip(queries, rankings, strict=True)
-            for rank, (number, judgement) in enumerate(judged[:top], start=1)
-            if (impression := read_impression(connection, number))
+            for match in _matches(connection, query.pictured, judged[:top])
         )
     return SearchResults(matches, tuple(failures))
 
 
+def search_pictures(
+    pictures: Sequence[Pictured], finders: Finders, *, top: int, method: Method, progress: Progress = silent
+) -> list[list[Match]]:
+    """Return up to `top` matches for each picture. An impression is no match for itself."""
+    found = []
+    with connect(finders.folder) as connection, snapshot(connection), start_workers(None) as workers:
+        find = finders.open(connection, method, top + 1, workers, progress)
+        for pictured in counted(pictures, len(pictures), "Searching", progress):
+            itself = pictured.impression and pictured.impression.id
+            leads = [lead for lead in find(Query.of(pictured, method)) if lead.impression != itself]
+            found.append(_matches(connection, pictured, judge_leads((pictured.jpeg, leads))[:top]))
+    return found
+
+
 def read_queries(path: Path, region: Box | None, page: bool, method: Method) -> list[Query]:
-    sighted = (
-        [(one.box, one.picture) for one in sight_page(path).sightings]
-        if page
-        else [sight_region(path, region)]
-    )
-    return [
-        Query(
-            str(path),
-            box,
-            jpeg,
-            describe_jpeg(jpeg),
-            None if method is Method.AUTO else sign_jpeg(jpeg, method),
-        )
-        for box, jpeg in sighted
-    ]
+    pictures = picture_ornaments(path, str(path)) if page else [picture_file(path, region, str(path))]
+    return [Query.of(pictured, method) for pictured in pictures]
 
 
 def _readable(
@@ -117,24 +92,17 @@ def _readable(
             yield from outcome
 
 
-def _by_codes(connection: Connection, index: SearchIndex, top: int, query: Query) -> list[Lead]:
+def _matches(connection: Connection, query: Pictured, judged: list[JudgedLead]) -> list[Match]:
     return [
-        Lead(stored.impression, read_jpeg(connection, stored.id), candidate)
-        for candidate in index.codes.shortlist(query.description, max(top, MIN_SHORTLIST))
-        if (stored := find_picture(connection, candidate.number))
+        Match(
+            query.name,
+            query.box,
+            rank,
+            impression,
+            one.judgement,
+            locate(one.query_part, query.shown),
+            locate(one.part, shown_of(impression)),
+        )
+        for rank, one in enumerate(judged, start=1)
+        if (impression := read_impression(connection, one.impression))
     ]
-
-
-def _by_signatures(
-    connection: Connection, signatures: Signatures, top: int, by_codes: Finder, query: Query
-) -> list[Lead]:
-    """Return the pictures with the nearest signatures. Those that the codes find too can be verified."""
-    assert query.signature is not None
-    alike = similarities(query.signature, signatures.values)
-    candidates = {lead.impression: lead.candidate for lead in by_codes(query)}
-    leads = (
-        Lead(one.impression, read_jpeg(connection, one.id), candidates.get(one.impression), float(alike[row]))
-        for row in best_first(alike)
-        if (one := find_picture(connection, int(signatures.pictures[row])))
-    )
-    return list(islice(leads, top))

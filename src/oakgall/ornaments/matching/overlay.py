@@ -1,5 +1,7 @@
 """Show what a verification saw: the part that agrees, both inks on one grid, and where they differ."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -9,7 +11,7 @@ from oakgall.ornaments.matching.picture import WHOLE, Part, Picture, blurred, st
 from oakgall.ornaments.matching.register import Registration
 from oakgall.ornaments.matching.verdict import COVERED, cuts_coincide
 from oakgall.ornaments.matching.verify import Verification
-from oakgall.records.arrays import Floats
+from oakgall.records.arrays import Floats, Grey
 from oakgall.records.overlay import Overlay
 
 MIN_SIZE = 300  # px; a small initial is enlarged, so that its overlay is smooth in print
@@ -28,11 +30,30 @@ def agreeing_part(found: Verification, picture: Picture) -> Part | None:
 
 
 def lay_over(registration: Registration, a: Picture) -> Overlay:
-    aligned = align(registration, round(max(registration.frame.size, MIN_SIZE)))
+    aligned = align(registration, _size(registration))
     frame, other = (crossing.ink_of(grey, aligned.inside) for grey in (aligned.frame, aligned.other))
     disagreement = cv2.resize(_disagreement(registration), frame.shape[::-1], interpolation=cv2.INTER_LINEAR)
     ink_a, ink_b = (frame, other) if a is registration.frame else (other, frame)
     return Overlay(ink_a, ink_b, disagreement * aligned.inside, aligned.inside)
+
+
+def with_pictures(registration: Registration, a: Picture, new_a: Picture, new_b: Picture) -> Registration:
+    """Return the registration for the same two pictures at another resolution."""
+    frame, other = (new_a, new_b) if a is registration.frame else (new_b, new_a)
+    return replace(registration, frame=frame, other=other)
+
+
+def lay_beside(registration: Registration, a: Picture) -> tuple[Grey, Grey]:
+    """Return both pictures on the overlay's grid, the first first. Where one does not reach, it is white."""
+    size = _size(registration)
+    frame, moving = registration.frame.at(size), registration.other.at(registration.other_size(size)).copy()
+    moving[[0, -1]] = moving[:, [0, -1]] = 255  # the warp repeats the edge
+    other, _ = registration.warp.pull(moving, registration.other, frame.shape, cv2.INTER_CUBIC)
+    return (frame, other) if a is registration.frame else (other, frame)
+
+
+def _size(registration: Registration) -> int:
+    return round(max(registration.frame.size, MIN_SIZE))
 
 
 def _disagreement(registration: Registration) -> Floats:
