@@ -29,6 +29,7 @@ class Mark:
     box: Box  # in the registered pictures
     damaged: frozenset[int]  # the numbers of the impressions that show the loss
     whole: frozenset[int]  # and of those in which the place prints
+    stark: bool = False  # far clearer than anything that inking does
     creaselike: bool = False  # it lies on a straight line that is blank from edge to edge
 
     def __str__(self) -> str:
@@ -89,7 +90,8 @@ class Repair:
     mark: Mark
     shown_in: Book
     gone_in: Book
-    despite: Mark | None = None  # what only `gone_in` shows; None if it is the dates that make it later
+    despite: Mark | None = None  # what only `gone_in` shows
+    other_block: int | None = None  # or the block that makes `gone_in` the later. With neither, the dates do
 
 
 @dataclass(frozen=True, slots=True)

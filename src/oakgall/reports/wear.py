@@ -57,7 +57,9 @@ def remarks_on_book(found: BookWear) -> Iterator[str]:
 
 
 def describe_repair(repair: Repair, block: int) -> str:
-    why = f"which shows {repair.despite}" if repair.despite else "which seems to be later"
+    why = f"which shows {repair.despite}" if repair.despite else "which is dated later"
+    if repair.other_block:
+        why = f"which block {repair.other_block} makes the later"
     return (
         f"Possible repair or cast of block {block}: {repair.mark} is in {dated(repair.shown_in)} "
         f"and not in {dated(repair.gone_in)}, {why}."

@@ -1,5 +1,6 @@
 """Put books in order by the damage to their blocks."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -23,7 +24,9 @@ from oakgall.records.wear import BookWear, Edition, Wear
 from oakgall.sources.imprints import read_years
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 
-MOST_COMPANIONS = 12  # other blocks that are examined for one block's sake
+# How many impressions of other blocks are examined for one block's sake: so many for each of its own, or
+# the floor if that is more.
+COMPANION_SHARE, COMPANION_FLOOR = 3, 120
 
 
 def wear(block: int, *, collection: Location = DEFAULT_COLLECTION, figure: Location | None = None) -> Wear:
@@ -62,19 +65,27 @@ class Examiner:
 
     def wear(self, block: int) -> Wear:
         study = self._study(block)
-        asked: set[int] = set()
-
-        def companions(a: Edition, b: Edition) -> list[Study]:
-            shared = sorted(self._blocks_of(a) & self._blocks_of(b) - {study.block.number})
-            asked.update([one for one in shared if one not in asked][: MOST_COMPANIONS - len(asked)])
-            return [self._study(one) for one in shared if one in asked]
-
-        return order_editions(study, companions)
+        return order_editions(study, self._companions(study) if study.lasting or study.doubtful else [])
 
     def wear_of_book(self, name: str) -> BookWear:
         find_book(self._connection, name)
         blocks = [self.wear(one) for one in sorted(self._blocks_of(self._editions[name]))]
         return bound_book(self._books[name], blocks, self._editions)
+
+    def _companions(self, study: Study) -> list[Study]:
+        """Return the other blocks that share most editions with this one, as many as keep the cost linear."""
+        shared = Counter(one for edition in study.editions for one in self._blocks_of(edition))
+        allowance = max(COMPANION_FLOOR, COMPANION_SHARE * len(study.block.impressions))
+        companions = []
+        for number in sorted(shared.keys() - {study.block.number}, key=lambda one: (-shared[one], one)):
+            if shared[number] > 1 and (cost := self._cost(number)) <= allowance:
+                allowance -= cost
+                companions.append(self._study(number))
+        return companions
+
+    def _cost(self, number: int) -> int:
+        block = read_block(self._connection, number)
+        return 0 if find_obstacle(block, self._editions) else len(block.impressions)
 
     def _blocks_of(self, edition: Edition) -> set[int]:
         if edition not in self._blocks:

@@ -4,28 +4,33 @@ import cv2
 import numpy as np
 
 from oakgall.ornaments.wear.reading import Reading, box_of, mask_of, read_suspect
-from oakgall.ornaments.wear.stack import SIZE, Stack
+from oakgall.ornaments.wear.shapes import depth_in_block, is_creaselike, shape_of
+from oakgall.ornaments.wear.stack import Stack
 from oakgall.ornaments.wear.suspects import disc, find_suspects
-from oakgall.records.arrays import Array, Floats
-from oakgall.records.wear import Mark, Shape
+from oakgall.records.wear import Mark
 
 MOST_READ = 80  # places, however many impressions there are, so that the cost stays linear
-LEAST_SCANNED = 5  # px of the scan itself; a smaller loss is a grain of the paper
-OUTLINE = 0.04 * SIZE  # px; a loss within this of the block's edge is in its outline
+# Measured on 44 chapbook blocks and on the initials of five partbooks, where 260 places came and went with
+# the ink. A break that is seen only as clearly as those is told from them by being legible in every impression.
+LEAST_SCANNED = 12  # px of the scan itself
+STARK = 7.0  # times the chance departures, on both sides
+LEGIBLE = 0.85  # of the impressions that show the place
 
 
 def find_marks(stack: Stack) -> list[Mark]:
     """Return the marks from the top down, whether or not they will prove to last."""
-    depth = _depth(stack)
-    readings = [one for one in _readings(stack) if (depth.flat[one.pixels] > 0).mean() > 0.5]
-    numbers = np.array(stack.numbers)
+    depth, numbers = depth_in_block(stack), np.array(stack.numbers)
     marks: list[Mark] = []
-    for one in sorted(readings, key=lambda one: one.pixels.min()):
+    for one in sorted(_readings(stack), key=lambda one: one.pixels.min()):
         resolved = len(one.pixels) >= LEAST_SCANNED * stack.grain**2
         damaged, whole = (frozenset(numbers[side & resolved].tolist()) for side in (one.damaged, one.whole))
-        if damaged and whole:
-            box = box_of(one.pixels, depth.shape)
-            marks.append(Mark(len(marks) + 1, _shape(one.pixels, depth), box, damaged, whole))
+        if not (damaged and whole) or (depth.flat[one.pixels] > 0).mean() <= 0.5:
+            continue
+        stark = all(np.median(one.clarity[side]) >= STARK for side in (one.damaged, one.whole))
+        legible = (one.damaged | one.whole).sum() >= LEGIBLE * one.shown.sum()
+        if stark or (legible and min(len(damaged), len(whole)) > 1):
+            shape, box = shape_of(one.pixels, depth), box_of(one.pixels, depth.shape)
+            marks.append(Mark(len(marks) + 1, shape, box, damaged, whole, stark, is_creaselike(stack, one)))
     return marks
 
 
@@ -44,21 +49,3 @@ def _readings(stack: Stack) -> list[Reading]:
         if not (left := left - 1):
             break
     return readings
-
-
-def _depth(stack: Stack) -> Floats:
-    """Return how far each pixel lies within the hull of what always prints. Beyond it is other matter."""
-    always = ((stack.ink > 0.4) & stack.inside).sum(axis=0) > 0.75 * np.maximum(stack.inside.sum(axis=0), 2)
-    hull = np.zeros(always.shape, np.uint8)
-    if always.any():
-        cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(always.view(np.uint8))), 1)
-    return cv2.distanceTransform(np.pad(hull, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-
-
-def _shape(pixels: Array, depth: Floats) -> Shape:
-    points = np.column_stack(np.divmod(pixels, depth.shape[1])[::-1]).astype(np.float32)
-    width, length = sorted(cv2.minAreaRect(points)[1])
-    deep = depth.flat[pixels]
-    if length > max(4 * width, 0.08 * SIZE) and deep.max() > OUTLINE:
-        return Shape.CRACK
-    return Shape.BREAK if deep.min() < OUTLINE / 2 else Shape.HOLE

@@ -1,17 +1,16 @@
 """From a block's marks to the order of its editions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations, product
 
 from oakgall.ornaments.wear.agreement import agreeing_blocks, between
-from oakgall.ornaments.wear.study import Study
+from oakgall.ornaments.wear.study import Study, contested
 from oakgall.records.wear import Edition, Mark, State, Step, Wear
 
 METHOD = "wear-1"
 
-Companions = Callable[[Edition, Edition], Sequence[Study]]  # the other blocks that two editions share
 Pair = tuple[Edition, Edition]  # earlier, later
 
 
@@ -21,8 +20,9 @@ class _Grounds:
     agreeing: frozenset[int] = frozenset()
 
 
-def order_editions(study: Study, companions: Companions) -> Wear:
-    """Return the order. Other blocks are asked only about what this one's own marks leave in doubt."""
+def order_editions(study: Study, companions: Sequence[Study]) -> Wear:
+    """Return the order. Other blocks of the same books can contradict a mark, or bear out a doubtful one."""
+    study = contested(study, companions)
     borne_out = _borne_out(study, companions)
     states = _states(study, borne_out)
     grounds = {}
@@ -41,12 +41,12 @@ def order_editions(study: Study, companions: Companions) -> Wear:
     return _wear(study, [states[i] for i in sorted(range(len(states)), key=earlier.__getitem__)], steps)
 
 
-def _borne_out(study: Study, companions: Companions) -> dict[Pair, _Grounds]:
+def _borne_out(study: Study, companions: Sequence[Study]) -> dict[Pair, _Grounds]:
     pairs = {pair for one in study.doubtful for pair in product(one.whole, one.damaged)}
     return {
         pair: _Grounds(frozenset(one.mark for one in between(study.doubtful, *pair)), frozenset(blocks))
         for pair in pairs
-        if not between(study.lasting, *pair) and (blocks := agreeing_blocks(study, *pair, companions(*pair)))
+        if not between(study.lasting, *pair) and (blocks := agreeing_blocks(study, *pair, companions))
     }
 
 

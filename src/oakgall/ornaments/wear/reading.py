@@ -29,6 +29,7 @@ class Reading:
     pixels: Array  # their places in the flattened grid
     damaged: Mask  # for each impression
     whole: Mask
+    shown: Mask  # the picture takes in the place
     clarity: Floats  # how firmly each rules out the other state
 
 
@@ -50,7 +51,7 @@ def read_suspect(stack: Stack, suspect: Suspect) -> Reading | None:
     for _ in range(2):
         if not (damaged.any() and whole.any()):
             return None
-        before, after = (_mean(ink[group], inside[group]) for group in (whole, damaged))
+        before, after = (mean_ink(ink[group], inside[group]) for group in (whole, damaged))
         shared = inside[whole].any(axis=0) & inside[damaged].any(axis=0)
         lost = (before - after > DEPARTURE) & shared & _within(place, BESIDE)
         if not (pieces := list(patches(lost))):
@@ -59,8 +60,9 @@ def read_suspect(stack: Stack, suspect: Suspect) -> Reading | None:
         damaged, whole, clarity = _read(ink, inside & shared, place, before, after)
     if not (damaged.any() and whole.any()):
         return None
+    shown = inside[:, place].mean(axis=1) > 0.9
     y, x = np.nonzero(place)
-    return Reading((y + window.y) * shape[1] + x + window.x, damaged, whole, clarity)
+    return Reading((y + window.y) * shape[1] + x + window.x, damaged, whole, shown, clarity)
 
 
 def box_of(pixels: Array, shape: tuple[int, ...]) -> Box:
@@ -81,7 +83,7 @@ def _divide(filled: Floats, shown: Mask, suspect: Suspect) -> tuple[Mask, Mask]:
     return (like, unlike) if suspect.lacks_ink else (unlike, like)
 
 
-def _mean(ink: Floats, inside: Mask) -> Floats:
+def mean_ink(ink: Floats, inside: Mask) -> Floats:
     return ((ink * inside).sum(axis=0) / np.maximum(inside.sum(axis=0), 1)).astype(np.float32)
 
 

@@ -1,10 +1,11 @@
 """Sift a block's marks into those that last, those that went, and those that need another block."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
-from oakgall.ornaments.wear.repairs import find_repairs
+from oakgall.ornaments.wear.repairs import contest, find_repairs, within_one_piece
 from oakgall.ornaments.wear.witnesses import Testimony, hear
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Block, Impression, Kind
@@ -46,18 +47,36 @@ def study_block(
     for impression in impressions.values():
         members[editions[impression.page.book]].append(impression)
     heard = [one for mark in marks if (one := hear(mark, impressions, editions)).damaged and one.whole]
-    repairs = find_repairs([one for one in heard if one.confirmed])
-    mended = {repair.mark for repair in repairs}
-    lasting = [one for one in heard if one.confirmed and one.mark not in mended]
-    doubtful = [one for one in heard if not one.confirmed and _may_last(one, lasting)]
+    heard = [one for one in heard if one.confirmed or (one.mark.stark and not one.mark.creaselike)]
+    confirmed = [one for one in heard if one.confirmed]
+    repairs = find_repairs(confirmed)
+    # Once a mark has gone, a whole place may be a mended one or a fresh cast, and no longer means early.
+    usable = within_one_piece(confirmed, heard) if repairs else _without_strays(heard, confirmed)
+    lasting, doubtful = (tuple(one for one in usable if one.confirmed is wanted) for wanted in (True, False))
     obstacle = find_obstacle(block, editions)
-    return Study(
-        block, members, tuple(lasting), tuple(doubtful), tuple(repairs), tuple(marks), pictures, obstacle
-    )
+    return Study(block, members, lasting, doubtful, tuple(repairs), tuple(marks), pictures, obstacle)
 
 
-def _may_last(doubtful: Testimony, lasting: Sequence[Testimony]) -> bool:
-    """A flaw of one sheet gives itself away by its shape, or by its absence from a state that came after."""
-    if doubtful.mark.creaselike:
-        return False
-    return not any(doubtful.damaged & one.whole and doubtful.whole & one.damaged for one in lasting)
+def contested(study: Study, others: Iterable[Study]) -> Study:
+    """Return the study without what the lasting marks of other blocks contradict."""
+    lasting, repairs = list(study.lasting), {repair.mark: repair for repair in study.repairs}
+    for other in others:
+        for place, theirs in product(range(len(lasting)), other.lasting):
+            lasting[place], repair = contest(lasting[place], theirs, other.block.number)
+            if repair:
+                repairs.setdefault(repair.mark, repair)
+    return replace(study, lasting=tuple(lasting), repairs=tuple(repairs.values()))
+
+
+def _without_strays(heard: Sequence[Testimony], confirmed: Sequence[Testimony]) -> list[Testimony]:
+    """Leave out the editions with a stark mark that a later state lacks.
+
+    It may be a flaw of the leaf, or the only sight of another cast. Either way they cannot be called early.
+    """
+    usable = []
+    for one in heard:
+        rivals = [other for other in heard if other.crosses(one)]
+        if one.confirmed or not any(other.confirmed for other in rivals):
+            strays = {edition for other in rivals for edition in other.damaged}
+            usable.append(replace(one, whole=one.whole - strays))
+    return usable + (within_one_piece(confirmed, heard) if usable != list(heard) else [])

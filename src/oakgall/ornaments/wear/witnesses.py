@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from oakgall.geometry import Box
 from oakgall.ornaments.sharing import edition_of
 from oakgall.records.books import Book
 from oakgall.records.imprints import Years
 from oakgall.records.ornaments import Impression
-from oakgall.records.wear import Edition, Mark
+from oakgall.records.wear import Edition, Mark, Shape
 
 SAME_PLACE = 0.5  # overlap of two boxes on their pages, at which one worm may have gone through both
 
@@ -22,6 +22,13 @@ class Testimony:
     damaged: frozenset[Edition]
     whole: frozenset[Edition]
     confirmed: bool  # both the loss and the wood before it were seen twice, independently
+
+    def crosses(self, other: "Testimony") -> bool:
+        """Tell whether each mark is in an edition that lacks the other, so that neither came first."""
+        return bool(self.damaged & other.whole and self.whole & other.damaged)
+
+    def among(self, editions: frozenset[Edition]) -> "Testimony":
+        return replace(self, damaged=self.damaged & editions, whole=self.whole & editions)
 
 
 def editions_of(books: Iterable[Book], years: Mapping[str, Years | None]) -> dict[str, Edition]:
@@ -45,8 +52,12 @@ def hear(mark: Mark, impressions: Mapping[int, Impression], editions: Mapping[st
     both = damaged & whole
     if len(both) > 1:  # wood breaks once, so what comes and goes in two editions is ink
         return Testimony(mark, frozenset(), frozenset(), False)
-    steady = ([one for one in side if editions[one.page.book] not in both] for side in sides)
-    return Testimony(mark, damaged - both, whole - both, all(_seen_twice(side, editions) for side in steady))
+    lost, printed = (
+        _seen_twice([one for one in side if editions[one.page.book] not in both], editions) for side in sides
+    )
+    # A blot on one sheet makes all the others look damaged, but it does not neatly close a gap in the outline.
+    printed = printed or (mark.stark and mark.shape is Shape.BREAK)
+    return Testimony(mark, damaged - both, whole - both, lost and printed)
 
 
 def apart(a: Impression, b: Impression) -> bool:
