@@ -3,6 +3,9 @@ from .errors import InputError as InputError
 from .errors import OakgallError as OakgallError
 from .errors import UsageError as UsageError
 from .geometry import Box as Box
+from .records.attribution import Attribution as Attribution
+from .records.attribution import Finding as Finding
+from .records.attribution import Ground as Ground
 from .records.books import Book as Book
 from .records.books import Failure as Failure
 from .records.books import Page as Page
@@ -29,6 +32,7 @@ from .records.wear import Wear as Wear
 from .workbench.serving import serve as serve
 from .workflows.add.run import Added as Added
 from .workflows.add.run import add as add
+from .workflows.attribute import attribute as attribute
 from .workflows.compare import Comparison as Comparison
 from .workflows.compare import compare as compare
 from .workflows.decide.deciding import Decider as Decider

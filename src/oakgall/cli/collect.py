@@ -28,6 +28,10 @@ def demo(
     impressions = sum(len(block.impressions) for block in done.blocks)
     shared = sum(len(block.books) > 1 for block in done.blocks)
     say(f"Found {impressions} impressions of {len(done.blocks)} blocks, {shared} of them in several books.")
+    for candidate in done.attribution.candidates[:1]:
+        name = done.attribution.imprint.book.name
+        say(f"{name} names no printer. {candidate.printer}: {candidate.finding}. {candidate.reason}")
+    say(f"It has no date either. The damage to its blocks puts it {done.wear.bounds or 'nowhere'}.")
     gloss = next(pair for pair in done.inks.pairs if "text" in pair.a and "gloss" in pair.b)
     say(f"Compared the ink of {count_of(len(done.inks.pairs), 'pair')} of regions.")
     say(f"The text and its gloss: {gloss.verdict}. {gloss.reason}")
@@ -98,6 +102,9 @@ def report(
         Path, typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="The file to write.")
     ] = DEFAULT_REPORT,
     title: Annotated[str | None, typer.Option(help="Its heading. By default, the collection's name.")] = None,
+    printer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Write this printer's catalogue of blocks instead.")
+    ] = None,
 ) -> None:
     """Write the blocks, the books that share them and the ink comparisons as one HTML file."""
-    typer.echo(oakgall.report(output, collection=collection, title=title))
+    typer.echo(oakgall.report(output, collection=collection, title=title, printer=printer))

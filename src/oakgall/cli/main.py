@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from oakgall.cli import (
+    attribute,
     collect,
     compare,
     decisions,
@@ -31,6 +32,7 @@ for commands in (
     listings,
     search,
     compare,
+    attribute,
     layers,
     evaluate,
     wear,

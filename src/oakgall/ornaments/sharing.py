@@ -32,12 +32,13 @@ def edition_of(book: Book) -> tuple[str, str]:
 def find_links(books: Sequence[Book], blocks: Iterable[Block]) -> list[Link]:
     """Return every pair of these books that shares a block, those that share most first.
 
-    Fleurons were cast by the hundred and sold to many shops, so they link nobody.
+    Fleurons were cast by the hundred and sold to many shops, so they link nobody. Nor does a block that
+    a person has excluded.
     """
     places = {book.name: place for place, book in enumerate(books)}
     shared: dict[tuple[int, int], list[Block]] = defaultdict(list)
     for block in blocks:
-        if block.kind is not Kind.FLEURON:
+        if block.kind is not Kind.FLEURON and not block.excluded:
             for pair in combinations(sorted(places[name] for name in block.books), 2):
                 shared[pair].append(block)
     pairs = sorted(shared, key=lambda pair: (-len(shared[pair]), pair))

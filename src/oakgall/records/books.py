@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from oakgall.records.iiif import Canvas
 
 COLLECTION_FILE = "oakgall.sqlite"  # a folder that holds it is a collection, and no book
+MM_PER_INCH = 25.4  # a scan's scale is in pixels an inch, and books are measured in millimetres
 SYNTHETIC = "synthetic"  # the catalogue column that marks a specimen
 
 

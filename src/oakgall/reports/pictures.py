@@ -38,7 +38,11 @@ class Pictures:
 
 def data_address(jpeg: bytes, size: int) -> str:
     """Return a picture ready to embed: no larger than `size`, and with its contrast raised."""
-    return "data:image/jpeg;base64," + base64.b64encode(plate(jpeg, size)).decode("ascii")
+    return jpeg_address(plate(jpeg, size))
+
+
+def jpeg_address(jpeg: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode("ascii")
 
 
 def plate(jpeg: bytes, size: int) -> bytes:

@@ -4,24 +4,27 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from oakgall.errors import UsageError
-from oakgall.records.books import SYNTHETIC
+from oakgall.records.attribution import Attribution
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.inks import InkComparison
 from oakgall.records.ornaments import Block
-from oakgall.reports.tables import save_csv
-from oakgall.specimens.printed import SpecimenBook, make_library
+from oakgall.records.wear import BookWear
+from oakgall.specimens.printed import make_library
 from oakgall.workflows.add.run import add
+from oakgall.workflows.attribute import attribute
 from oakgall.workflows.inks.compare import compare_inks
 from oakgall.workflows.inks.specimen import write_specimen_manuscript
 from oakgall.workflows.listings import blocks
 from oakgall.workflows.paths import DEFAULT_DEMO, Location
 from oakgall.workflows.progress import Progress, silent
 from oakgall.workflows.report import report
+from oakgall.workflows.specimen_books import write_specimen_books
+from oakgall.workflows.wear import wear_of_book
 
 SEED = 1
+UNSIGNED = 1  # the second of the first printer's three books
 NOTICE = "SYNTHETIC.txt"
 
 
@@ -29,6 +32,8 @@ NOTICE = "SYNTHETIC.txt"
 class Demo:
     collection: Path
     blocks: tuple[Block, ...]
+    attribution: Attribution  # of a book that has no imprint
+    wear: BookWear  # of the same book
     inks: InkComparison
     report: Path
 
@@ -39,7 +44,8 @@ def demo(folder: Location = DEFAULT_DEMO, *, jobs: int | None = None, progress: 
     _claim(root)
     collection = root / "collection"
     progress("Making specimens", 0, 2)
-    catalogue = write_specimen_books(root / "books", make_library(np.random.default_rng(SEED), printers=3))
+    library = make_library(np.random.default_rng(SEED), books_each=3, pages_each=5, unsigned=[UNSIGNED])
+    catalogue = write_specimen_books(root / "books", library)
     progress("Making specimens", 1, 2)
     manuscript = write_specimen_manuscript(root / "manuscript", np.random.default_rng(SEED))
     progress("Making specimens", 2, 2)
@@ -47,19 +53,16 @@ def demo(folder: Location = DEFAULT_DEMO, *, jobs: int | None = None, progress: 
     inks = compare_inks(
         options=CaptureOptions(manuscript.bands), regions=manuscript.regions, collection=collection
     )
-    written = report(root / "report.html", collection=collection, title="A demonstration on specimens")
-    return Demo(collection, tuple(blocks(collection=collection)), inks, written)
-
-
-def write_specimen_books(folder: Path, library: list[SpecimenBook]) -> Path:
-    """Write each book as a folder of JPEGs. Return the path of their catalogue table."""
-    for specimen in library:
-        (folder / specimen.book.name).mkdir(parents=True, exist_ok=True)
-        for page in specimen.pages:
-            Image.fromarray(page.image).save(folder / specimen.book.name / f"{page.label}.jpg", quality=88)
-    rows = [(one.book.name, one.book.title, one.book.printer, one.book.date, "yes") for one in library]
-    save_csv(("book", "title", "printer", "date", SYNTHETIC), rows, folder / "books.csv")
-    return folder / "books.csv"
+    attribution = attribute(library[UNSIGNED].book.name, collection=collection)
+    wear = wear_of_book(library[UNSIGNED].book.name, collection=collection)
+    written = report(
+        root / "report.html",
+        collection=collection,
+        title="A demonstration on specimens",
+        attributions=[attribution],
+        wear=sorted(wear.blocks, key=lambda one: -len(one.steps))[:1],
+    )
+    return Demo(collection, tuple(blocks(collection=collection)), attribution, wear, inks, written)
 
 
 def _claim(root: Path) -> None:

@@ -44,9 +44,10 @@ class _Compositor:
         forme.y += 45
         forme.centre(self.shop.device)
         forme.y += max(0, forme.room - 170)
-        forme.heading("IN VTOPIA,", 38)
-        forme.heading(self.book.printer + ".", 31, Face.ITALIC)
-        forme.heading(roman_numeral(int(self.book.date)) + ".", 32)
+        forme.heading("IN VTOPIA," if self.book.printer else "IN VTOPIA.", 38)
+        if self.book.printer:
+            forme.heading(self.book.printer + ".", 31, Face.ITALIC)
+            forme.heading(roman_numeral(int(self.book.date)) + ".", 32)
 
     def opening(self, forme: Forme) -> None:
         self.parts += 1

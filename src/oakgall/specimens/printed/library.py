@@ -1,5 +1,6 @@
 """A small library from several shops, with the truth about every ornament in it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from numpy.random import Generator
@@ -23,7 +24,11 @@ class SpecimenBook:
 
 
 def make_library(
-    rng: Generator, printers: int = 2, books_each: int = 2, pages_each: int = 4
+    rng: Generator,
+    printers: int = 2,
+    books_each: int = 2,
+    pages_each: int = 4,
+    unsigned: Collection[int] = (),
 ) -> list[SpecimenBook]:
     """Return each printer's books in order of date. A page is 1000 x 1500 pixels.
 
@@ -31,6 +36,8 @@ def make_library(
     and device suffer one more mishap with each book. Each shop but the first owns a recut copy of an initial
     of the one before: both appear on the second page of their books. Four pages show every kind of ornament.
     A fifth has unframed figures side by side, and from there on blocks recur within a book.
+
+    The books whose places in the list are among `unsigned` have neither printer nor date.
     """
     if min(printers, books_each, pages_each) < 1:
         raise UsageError("A specimen library needs at least one printer, one book each and one page each.")
@@ -40,18 +47,19 @@ def make_library(
         shop = found_shop(number, shop, rng)
         year = int(rng.integers(1525, 1545))
         for earlier in range(books_each):
-            book = _catalogue(len(books), shop, year)
+            book = _catalogue(len(books), shop, year, signed=len(books) not in unsigned)
             books.append(_print_book(book, shop.aged(min(earlier, MISHAPS)), pages_each, rng))
             year += int(rng.integers(2, 7))
     return books
 
 
-def _catalogue(number: int, shop: Shop, year: int) -> Book:
+def _catalogue(number: int, shop: Shop, year: int, signed: bool) -> Book:
     # The lists' lengths have no common factor, so every pairing comes before any comes again.
     title = f"{_GENRES[number % len(_GENRES)]} {_SUBJECTS[number % len(_SUBJECTS)]}"
     edition = number // (len(_GENRES) * len(_SUBJECTS))
-    name = f"{title.lower().replace(' ', '-')}-{year}" + (f"-{edition + 1}" if edition else "")
-    return Book(name, title=title, printer=shop.name, place="Utopia", date=str(year))
+    name = f"{title.lower().replace(' ', '-')}-{year if signed else 'unsigned'}"
+    book = Book(name + (f"-{edition + 1}" if edition else ""), title=title, place="Utopia")
+    return replace(book, printer=shop.name, date=str(year)) if signed else book
 
 
 def _print_book(book: Book, shop: Shop, pages: int, rng: Generator) -> SpecimenBook:

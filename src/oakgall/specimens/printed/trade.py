@@ -15,7 +15,6 @@ from oakgall.specimens.printed.press import Presswork, print_impression
 
 SIGNED, UNSIGNED = 6, 2  # books of each shop in the collection
 _OUTSIDERS_BOOKS = 4
-_BLOCKS_IN_A_BOOK = 6
 _LENT = 2  # blocks at a time
 # Shares of the books, and then of the impressions.
 _BORROWING, _SHARED, _WITH_BOOKPLATE = 0.25, 0.1, 0.12
@@ -42,8 +41,10 @@ class TradeBook:
     pulls: tuple[Pull, ...]
 
 
-def make_trade(rng: Generator, printers: int = 10) -> list[TradeBook]:
+def make_trade(rng: Generator, printers: int = 10, blocks_each: int = 6) -> list[TradeBook]:
     """Return six signed and dated books of each printer, two unsigned ones, and those of two outsiders.
+
+    A book has `blocks_each` blocks from the stock of each shop that printed it, which is 10 to 16.
 
     Shops lend blocks, share the printing of a book, and own casts and copies of one another's blocks. The
     last printer inherits the first one's stock. The outsiders sign nothing: one is a rival like the rest,
@@ -51,8 +52,8 @@ def make_trade(rng: Generator, printers: int = 10) -> list[TradeBook]:
     heir's: nothing but wear could tell those from the last owner's. One collector's bookplate is in
     some books of any shop.
     """
-    if printers < 3:
-        raise UsageError("A specimen trade needs at least three printers.")
+    if printers < 3 or not 1 <= blocks_each <= 10:
+        raise UsageError("A specimen trade needs at least three printers, and 1 to 10 blocks in each book.")
     rivals = found_houses(printers, rng)
     heirs = [succeed(rivals[number], printers + number, rng) for number in range(2)]
     outsiders = (rivals[-1], heirs[1])
@@ -63,7 +64,7 @@ def make_trade(rng: Generator, printers: int = 10) -> list[TradeBook]:
         years = sorted(house.opens + rng.choice(CAREER, len(signatures), replace=False))
         for signed, year in zip(signatures, map(int, years), strict=True):
             others = [one for one in rivals if one is not house and one.opens <= year < one.opens + CAREER]
-            shops, pieces = _plan(house, others, rng)
+            shops, pieces = _plan(house, others, blocks_each, rng)
             dated = signed or house in heirs or rng.random() < 0.5
             book = Book(
                 f"book-{len(books) + 1:03}",
@@ -82,14 +83,16 @@ def _signatures(rng: Generator) -> list[bool]:
     return [True, *rng.permutation([True] * (SIGNED - 1) + [False] * UNSIGNED).tolist()]
 
 
-def _plan(house: House, others: Sequence[House], rng: Generator) -> tuple[list[House], list[Piece]]:
+def _plan(
+    house: House, others: Sequence[House], count: int, rng: Generator
+) -> tuple[list[House], list[Piece]]:
     """Return who prints a book, and its blocks in the order of the pages."""
-    pieces, luck = _choose(house, _BLOCKS_IN_A_BOOK, rng), rng.random()
+    pieces, luck = _choose(house, count, rng), rng.random()
     if not others or luck > _SHARED + _BORROWING:
         return [house], pieces
     other = others[int(rng.integers(len(others)))]
     if luck < _SHARED:
-        return [house, other], pieces + _choose(other, _BLOCKS_IN_A_BOOK, rng)
+        return [house, other], pieces + _choose(other, count, rng)
     for piece in _choose(other, _LENT, rng):
         pieces.insert(int(rng.integers(len(pieces) + 1)), piece)
     return [house], pieces

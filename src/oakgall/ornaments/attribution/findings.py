@@ -1,0 +1,113 @@
+"""Rank the printers of a book, and say how far the evidence goes for each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from oakgall.ornaments.attribution.doubts import MANY, Case, doubt
+from oakgall.ornaments.attribution.shops import Shop, by_printer, find_shops, gap_between
+from oakgall.ornaments.attribution.sifting import Sieve
+from oakgall.ornaments.attribution.stretches import SEVERAL, count_independent, divide_between
+from oakgall.ornaments.attribution.weighing import GENERATION, GRACE, TRAVELLERS, weigh
+from oakgall.records.attribution import Attribution, Candidate, Finding, Imprint, SharedBlock, Stretch
+from oakgall.records.imprints import Name
+from oakgall.records.ornaments import Block
+
+VERSION = "shared-blocks-1"
+SETTINGS = {
+    "independent blocks for likely": str(SEVERAL),
+    "the same, among as many unknown blocks": str(MANY),
+    "years of grace outside a shop's signed books": str(GRACE),
+    "years after which a block gives only a lead": str(GENERATION),
+}
+
+
+def attribute_book(
+    book: Imprint,
+    imprints: Sequence[Imprint],
+    blocks: Sequence[Block],
+    copies: Iterable[tuple[int, int]] = (),
+) -> Attribution:
+    """Return the printers whose editions share blocks with a book, whatever its own imprint says.
+
+    `imprints` and `blocks` are the whole collection's, and `copies` are pairs of block numbers.
+    """
+    sieve = Sieve(replace(book, printer=Name("")), imprints, blocks)
+    shops = find_shops(sieve.others.values())
+    set_aside, unshared, ornaments = [], [], []
+    evidence = defaultdict(list)
+    for block in (one for one in blocks if sieve.in_the_book(one)):
+        if aside := sieve.set_aside(block):
+            set_aside.append(aside)
+        elif users := by_printer(sieve.witnesses(block)):
+            own, in_shared_work = sieve.in_the_book(block), sieve.in_shared_work(block)
+            for name, shared in weigh(block, own, book.years, users, shops, in_shared_work).items():
+                evidence[name].append(shared)
+        else:
+            unshared.append(block)
+        if block.kind not in TRAVELLERS and not sieve.void(block):
+            ornaments.append(block)
+    candidates = _judge(book, evidence, ornaments, shops, _kin(sieve, blocks, shops, set(evidence)))
+    set_aside += sieve.copies(copies)
+    return Attribution(book, tuple(candidates), tuple(set_aside), tuple(unshared), VERSION, SETTINGS)
+
+
+def _judge(
+    book: Imprint,
+    evidence: Mapping[str, Sequence[SharedBlock]],
+    ornaments: Sequence[Block],
+    shops: Mapping[str, Shop],
+    kin: Mapping[str, Sequence[Shop]],
+) -> list[Candidate]:
+    firm = {name: [one for one in shared if not one.caveat] for name, shared in evidence.items()}
+    parts = divide_between(firm, book.pages)
+    candidates = []
+    for name, shared in evidence.items():
+        partners = parts if name in parts else {name: ()}
+        known = {one.block.number for partner in partners for one in evidence[partner]}
+        rivals = {
+            other: count_independent(one.block for one in blocks)
+            for other, blocks in firm.items()
+            if other not in partners
+        }
+        strangers = sum(block.number not in known for block in ornaments)
+        case = Case(shops[name], book.years, shared, strangers, rivals, kin.get(name, ()))
+        candidates.append(_candidate(case, parts.get(name, ())))
+    return sorted(
+        candidates,
+        key=lambda one: (
+            one.finding is Finding.LEAD,
+            -round(sum(shared.weight for shared in one.blocks), 6),
+            -one.independent,
+            -sum(len(shared.witnesses) for shared in one.blocks),
+            one.printer,
+        ),
+    )
+
+
+def _candidate(case: Case, stretches: tuple[Stretch, ...]) -> Candidate:
+    if why := doubt(case):
+        finding, reason = Finding.LEAD, f"Only a lead: {why}."
+    else:
+        finding, reason = Finding.LIKELY, f"{case.independent} independent blocks of the shop's own stock."
+    if stretches:
+        pages = ", ".join(f"{one.first.label} to {one.last.label}" for one in stretches)
+        reason += f" The book seems to be shared work, and this shop's blocks are on {pages}."
+    blocks = sorted(case.shared, key=lambda one: (-one.weight, one.block.number))
+    return Candidate(case.shop.name, finding, reason, tuple(blocks), case.independent, stretches)
+
+
+def _kin(
+    sieve: Sieve, blocks: Sequence[Block], shops: Mapping[str, Shop], names: set[str]
+) -> dict[str, list[Shop]]:
+    """Return for each of these printers the earlier and later owners of the same stock."""
+    common: Counter[tuple[str, str]] = Counter()
+    for block in blocks:
+        users = by_printer(sieve.witnesses(block)) if len(block.impressions) > 1 else {}
+        if len(users) > 1 and not names.isdisjoint(users) and not sieve.void(block):
+            common.update((name, other) for name in names.intersection(users) for other in users)
+    kin = defaultdict(list)
+    for (name, other), count in sorted(common.items()):
+        if count >= SEVERAL and gap_between(shops[name].career, shops[other].career):
+            kin[name].append(shops[other])
+    return kin

@@ -1,0 +1,99 @@
+"""Who printed a book, by the blocks that it shares with other editions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from oakgall.records.books import Book, Page
+from oakgall.records.imprints import Name, Years
+from oakgall.records.ornaments import Block, Impression
+
+
+@dataclass(frozen=True, slots=True)
+class Imprint:
+    """A book, with what its catalogue entry comes to."""
+
+    book: Book
+    printer: Name
+    years: Years | None
+    pages: tuple[Page, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """A block as it printed in one book."""
+
+    imprint: Imprint
+    impression: Impression
+
+
+class Finding(StrEnum):
+    LIKELY = "likely"
+    LEAD = "lead"
+
+
+@dataclass(frozen=True, slots=True)
+class SharedBlock:
+    """A block of the book that is also in one printer's editions."""
+
+    block: Block
+    impressions: tuple[Impression, ...]  # in the book
+    witnesses: tuple[Witness, ...]  # one from each of those editions, the nearest in date first
+    gap: int | None  # the fewest years between the book and one of them, if both are dated
+    weight: float  # 1 at most. It orders printers, and is no probability
+    caveat: str  # why it can give only a lead. Empty if it counts towards `likely`
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """Consecutive pages whose telling blocks are all one shop's."""
+
+    printer: str
+    first: Page
+    last: Page
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    printer: str
+    finding: Finding
+    reason: str
+    blocks: tuple[SharedBlock, ...]
+    independent: int  # how many count towards `likely`, with those that always stand together as one
+    stretches: tuple[Stretch, ...] = ()  # this shop's part, if the book was shared
+
+    @property
+    def gap(self) -> int | None:
+        """The fewest years between the book and an edition that has one of the blocks."""
+        return min((one.gap for one in self.blocks if one.gap is not None), default=None)
+
+
+class Ground(StrEnum):
+    """Why a block counts for nothing."""
+
+    EXCLUDED = "excluded by a decision"
+    FLOWER = "cast type flower"
+    BOOKPLATE = "probably a bookplate"
+    TWO_SHOPS = "used by two shops in the same years"
+    COPY = "only a copy of another edition's block"
+    UNSIGNED = "shared only with books that name no printer"
+    OWN_EDITION = "shared only within the book's own edition"
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    block: Block
+    ground: Ground
+    impressions: tuple[Impression, ...]  # in the book
+    witnesses: tuple[Witness, ...]  # of the block in other books, or of the block that it copies
+
+
+@dataclass(frozen=True, slots=True)
+class Attribution:
+    imprint: Imprint  # of the book. Only its date is used
+    candidates: tuple[Candidate, ...]  # the best first
+    set_aside: tuple[SetAside, ...]
+    unshared: tuple[Block, ...]  # seen in no other book
+    method: str
+    settings: Mapping[str, str] = field(hash=False)

@@ -1,0 +1,83 @@
+"""What a dossier pictures, and where its evidence stands along the book."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from oakgall.records.attribution import Attribution, SetAside, SharedBlock, Witness
+from oakgall.records.books import Book, Page
+from oakgall.records.ornaments import Impression
+
+MOST_WITNESSES_PICTURED = 3  # of one block. The rest are listed
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """A page that has evidence on it."""
+
+    page: Page
+    place: float  # along the book, as a percentage
+    blocks: tuple[int, ...]
+    firm: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    name: str
+    ticks: Sequence[Tick]
+
+
+def tracks_of(attribution: Attribution) -> list[Track]:
+    """Return a row of pages for each printer, and one for what is not counted."""
+    pages = attribution.imprint.pages
+    tracks = [Track(one.printer, _ticks(one.blocks, pages)) for one in attribution.candidates]
+    if tracks and attribution.set_aside:
+        tracks.append(Track("Not counted", _ticks(attribution.set_aside, pages)))
+    return tracks
+
+
+def pictured_witnesses(evidence: SharedBlock | SetAside) -> list[Witness]:
+    """Return the first few, but one of each printer before a second of any."""
+    seen: dict[str, list[Witness]] = defaultdict(list)
+    for witness in evidence.witnesses:
+        seen[witness.imprint.printer.text].append(witness)
+    turns = sorted(evidence.witnesses, key=lambda one: seen[one.imprint.printer.text].index(one))
+    return turns[:MOST_WITNESSES_PICTURED]
+
+
+def pictured_in(attribution: Attribution) -> list[Impression]:
+    """Return the impressions, each as often as it is shown."""
+    return [
+        impression
+        for evidence in _evidence(attribution)
+        for impression in (evidence.impressions[0], *(one.impression for one in pictured_witnesses(evidence)))
+    ]
+
+
+def books_in(attribution: Attribution) -> list[Book]:
+    cited = (one.imprint.book for evidence in _evidence(attribution) for one in evidence.witnesses)
+    return list(dict.fromkeys((attribution.imprint.book, *cited)))
+
+
+def _evidence(attribution: Attribution) -> list[SharedBlock | SetAside]:
+    return [
+        *(one for candidate in attribution.candidates for one in candidate.blocks),
+        *attribution.set_aside,
+    ]
+
+
+def _ticks(evidence: Iterable[SharedBlock | SetAside], pages: Sequence[Page]) -> list[Tick]:
+    on_page = defaultdict(list)
+    for one in evidence:
+        for page in {impression.page for impression in one.impressions}:
+            on_page[page].append(one)
+    return [
+        Tick(
+            page,
+            round(100 * (place + 0.5) / len(pages), 2),
+            tuple(dict.fromkeys(one.block.number for one in on_page[page])),
+            any(isinstance(one, SharedBlock) and not one.caveat for one in on_page[page]),
+        )
+        for place, page in enumerate(pages)
+        if page in on_page
+    ]

@@ -1,0 +1,46 @@
+"""What every report says of its own making, so that it can be cited and repeated."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection.decisions import read_log
+from oakgall.collection.pages import detector_versions
+from oakgall.collection.pictures import Jpegs
+from oakgall.collection.verdicts import verdict_methods
+from oakgall.errors import UsageError
+from oakgall.ornaments.matching.picture import MAX_SIZE
+from oakgall.ornaments.matching.verdict import PROOF
+from oakgall.records.books import COLLECTION_FILE, Book, Page
+from oakgall.records.decisions import Action
+from oakgall.records.report import ReportContents
+from oakgall.workflows.paths import refuse_to_overwrite
+
+
+def begin_report(connection: Connection, folder: Path, title: str, books: Sequence[Book]) -> ReportContents:
+    """Return a report with nothing in it yet but its pictures, version, methods and settings."""
+    methods = {"detection": detector_versions(connection), "verdicts": verdict_methods(connection)}
+    log, jpegs = read_log(connection), Jpegs(connection)
+    in_force = sum(not one.undone and one.action is not Action.UNDO for one in log)
+    return ReportContents(
+        title=title,
+        version=version("oakgall"),
+        methods={step: ", ".join(versions) for step, versions in methods.items() if versions},
+        settings={
+            "collection": folder.resolve().name,
+            "its books and impressions": f"{len(books):,} and {len(jpegs):,}",
+            "people's decisions in force": f"{in_force:,}, up to no. {log[-1].number}" if log else "none",
+            "evidence needed for one block": str(PROOF),
+            "size at which pictures are compared": f"up to {MAX_SIZE} pixels",
+        },
+        synthetic=any(book.is_synthetic for book in books),
+        pictures=jpegs,
+    )
+
+
+def check_destination(path: Path, folder: Path, pages: Sequence[Page]) -> None:
+    scans = {page.source for page in pages if page.canvas is None}
+    refuse_to_overwrite(path, [folder / COLLECTION_FILE, *scans])
+    if path.suffix.lower() == ".pdf":
+        raise UsageError(f"A report is HTML. Name it {path.stem}.html, and print that to PDF from a browser.")

@@ -1,0 +1,59 @@
+"""Take stock of one printer's blocks, for a catalogue."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from sqlite3 import Connection
+
+import cv2
+
+from oakgall.collection.catalogue import printer_namer, read_blocks, read_scales
+from oakgall.collection.pictures import Jpegs
+from oakgall.errors import InputError, UsageError
+from oakgall.ornaments.matching.picture import MAX_SIZE, resized, with_margin
+from oakgall.ornaments.stock import best_impression, list_editions, list_stock
+from oakgall.records.attribution import Imprint
+from oakgall.records.ornaments import Impression
+from oakgall.records.stock import Plate, Stock
+from oakgall.reports.catalogue_layout import plate_pixels
+from oakgall.workflows.sight import read_crop
+
+
+def take_stock(connection: Connection, folder: Path, printer: str, imprints: Sequence[Imprint]) -> Stock:
+    """Return a printer's editions and blocks. A plate comes from a book with a known scale if it can."""
+    name = _find_printer(printer_namer(connection)(printer).text, imprints)
+    editions = list_editions(name, imprints)
+    entries = list_stock(editions, imprints, read_blocks(connection))
+    jpegs, scales = Jpegs(connection), read_scales(connection)
+    size = plate_pixels(len(entries))
+    plates = []
+    for entry in entries:
+        scaled = [one for one in entry.impressions if one.page.book in scales]
+        best = best_impression(scaled or entry.impressions, jpegs)
+        plates.append(Plate(entry, best, _picture(best, size, jpegs, folder), scales.get(best.page.book)))
+    return Stock(name, tuple(editions), tuple(plates))
+
+
+def _find_printer(name: str, imprints: Sequence[Imprint]) -> str:
+    names = {one.printer.text.casefold(): one.printer.text for one in imprints if one.printer.text}
+    wanted = name.casefold()
+    if wanted in names:
+        return names[wanted]
+    near = [key for key in names if wanted and wanted in key][:3] or get_close_matches(wanted, names)
+    advice = f"Did you mean {' or '.join(names[key] for key in near)}?" if near else "See `oakgall books`."
+    raise UsageError(f"No book in the collection is given to the printer “{name}”. {advice}")
+
+
+def _picture(impression: Impression, size: int, jpegs: Mapping[int, bytes], folder: Path) -> bytes:
+    """Return the impression from its scan if that is at hand and finer than the working picture."""
+    page = impression.page
+    box = with_margin(impression.box, page.width, page.height)
+    if page.canvas is not None or min(size, box.size) <= MAX_SIZE:
+        return jpegs[impression.id]
+    try:
+        crop = read_crop(page, box, folder)
+    except InputError:  # a collection does without its scans
+        return jpegs[impression.id]
+    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) if crop.ndim == 3 else crop
+    grey = cv2.convertScaleAbs(grey, alpha=255 / max(1, float(grey.max())))
+    return cv2.imencode(".jpg", resized(grey, min(size, box.size)))[1].tobytes()
