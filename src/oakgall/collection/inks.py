@@ -4,33 +4,38 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from sqlite3 import Connection, Row
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from cattrs.preconf.json import make_converter
 
+from oakgall.errors import UsageError
 from oakgall.records.captures import Band, CapturePicture
 from oakgall.records.ink_types import InkTyping
 from oakgall.records.inks import InkComparison
+from oakgall.records.kept_captures import ResultEntry
 from oakgall.records.survey import InkSurvey
 
 InkResult: TypeAlias = InkComparison | InkSurvey | InkTyping
 Kept = TypeVar("Kept", InkComparison, InkSurvey, InkTyping)
 
+Record = TypeVar("Record")
+
+KEY_LENGTH = 20  # hexadecimal digits, short enough for an address
 _KINDS = {InkComparison: "comparison", InkSurvey: "survey", InkTyping: "type"}
 _converter = make_converter()
 
 
-def keep_result(connection: Connection, result: InkResult, digests: Mapping[str, str]) -> None:
+def keep_result(connection: Connection, result: InkResult, digests: Mapping[str, str]) -> str:
     """Store a result in place of any earlier answer to the same question. Call it in a transaction.
 
-    `digests` has the SHA-256 of each band's source.
+    `digests` has the SHA-256 of each band's source. Return the result's key.
     """
     question = _question(result, digests)
-    connection.execute("DELETE FROM ink_results WHERE question = ?", (question,))
+    delete_result(connection, question)
     number = connection.execute(
         "INSERT INTO ink_results (kind, question, record) VALUES (?, ?, ?)",
-        (_KINDS[type(result)], question, _json(replace(result, captures=()))),
+        (_KINDS[type(result)], question, to_json(replace(result, captures=()))),
     ).lastrowid
     for one in result.captures:
         capture = connection.execute(
@@ -39,8 +44,13 @@ def keep_result(connection: Connection, result: InkResult, digests: Mapping[str,
         ).lastrowid
         connection.executemany(
             "INSERT INTO ink_bands VALUES (NULL, ?, ?, ?, ?)",
-            [(capture, digests[band.source], band.frame or 0, _json(band)) for band in one.bands],
+            [(capture, digests[band.source], band.frame or 0, to_json(band)) for band in one.bands],
         )
+    return question
+
+
+def delete_result(connection: Connection, key: str) -> None:
+    connection.execute("DELETE FROM ink_results WHERE question = ?", (key,))
 
 
 def _question(result: InkResult, digests: Mapping[str, str]) -> str:
@@ -64,18 +74,43 @@ def _question(result: InkResult, digests: Mapping[str, str]) -> str:
         asked += [result.method, result.by]
         if settings := result.settings:
             asked += [str(settings.band), settings.colour, settings.clusters_fixed and settings.clusters]
-    return hashlib.sha256(_json(asked).encode()).hexdigest()
+    return hashlib.sha256(to_json(asked).encode()).hexdigest()[:KEY_LENGTH]
 
 
-def _json(value: object) -> str:
+def to_json(value: object) -> str:
     return _converter.dumps(value, default=np.generic.item)
+
+
+def from_json(stored: str, kind: type[Record]) -> Record:
+    return _converter.loads(stored, kind)
+
+
+def list_results(connection: Connection) -> list[ResultEntry]:
+    """Say what each result is about, newest first, without reading its pictures."""
+
+    def names(query: str, value: object) -> tuple[str, ...]:
+        return tuple(name for (name,) in connection.execute(query, (value,)))
+
+    captures = "SELECT name FROM ink_captures WHERE result = ? ORDER BY id"
+    regions = """SELECT json_extract(value, '$.name') FROM ink_results, json_each(record, '$.regions')
+        WHERE ink_results.id = ? AND json_extract(record, '$.by') IS NOT 'capture'"""
+    rows = connection.execute("SELECT id, question, kind FROM ink_results ORDER BY id DESC").fetchall()
+    return [ResultEntry(key, kind, names(captures, at), names(regions, at)) for at, key, kind in rows]
+
+
+def read_result(connection: Connection, key: str) -> InkResult:
+    row = connection.execute("SELECT * FROM ink_results WHERE question = ?", (key,)).fetchone()
+    if row is None:
+        raise UsageError("There is no such ink result. It may have been removed.")
+    kind: Any = next(kind for kind, name in _KINDS.items() if name == row["kind"])
+    return replace(from_json(row["record"], kind), captures=_captures(connection, row["id"]))
 
 
 def read_results(connection: Connection, kind: type[Kept]) -> list[Kept]:
     """Return every result of one kind that is kept, oldest first."""
     query = "SELECT id, record FROM ink_results WHERE kind = ? ORDER BY id"
     return [
-        replace(_converter.loads(record, kind), captures=_captures(connection, number))
+        replace(from_json(record, kind), captures=_captures(connection, number))
         for number, record in connection.execute(query, (_KINDS[kind],)).fetchall()
     ]
 
@@ -86,7 +121,7 @@ def _captures(connection: Connection, result: int) -> tuple[CapturePicture, ...]
         "SELECT * FROM ink_captures WHERE result = ? ORDER BY id", (result,)
     ).fetchall():
         stored = connection.execute("SELECT band FROM ink_bands WHERE capture = ? ORDER BY id", (row["id"],))
-        bands = tuple(_converter.loads(band, Band) for (band,) in stored)
+        bands = tuple(from_json(band, Band) for (band,) in stored)
         book, page = _place(connection, row)
         pictures.append(
             CapturePicture(row["name"], row["width"], row["height"], row["jpeg"], bands, book, page)

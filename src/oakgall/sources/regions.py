@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -28,18 +29,19 @@ def read_regions(path: Path, captures: Collection[str]) -> list[Region]:
     becomes `capture:name`, so that every region has its own.
     """
     regions: dict[tuple[str, str], Region] = {}
-    users: dict[str, set[str]] = {}
     for row in read_table(path, _COLUMNS[: 1 if len(captures) == 1 else 2], _ALIASES):
         region = _region(row, captures)
         if regions.setdefault((region.capture, region.name), region) != region:
             raise row.error(f"{region.capture} already has a region named '{region.name}'. Rename one.")
-        users.setdefault(region.name, set()).add(region.capture)
     if not regions:
         raise InputError(f"{path} lists no regions. Add a row for each.")
-    return [
-        region if len(users[name]) == 1 else replace(region, name=f"{capture}:{name}")
-        for (capture, name), region in regions.items()
-    ]
+    return named_apart(regions.values())
+
+
+def named_apart(regions: Collection[Region]) -> list[Region]:
+    """Put the capture's name before any name that is used more than once."""
+    uses = Counter(region.name for region in regions)
+    return [one if uses[one.name] == 1 else replace(one, name=f"{one.capture}:{one.name}") for one in regions]
 
 
 def _region(row: Row, captures: Collection[str]) -> Region:

@@ -11,10 +11,22 @@ from starlette.exceptions import HTTPException
 from oakgall.errors import CollectionError, OakgallError
 from oakgall.workbench.guard import Guard
 from oakgall.workbench.rendering import Bench, render
-from oakgall.workbench.views import choosing, decide, jobs, pictures, reference
+from oakgall.workbench.views import (
+    choosing,
+    decide,
+    ink_captures,
+    ink_jobs,
+    ink_results,
+    jobs,
+    pictures,
+    reference,
+)
 
 # Each has a router called `pages`, or one called `api`, or both.
 VIEWS = (
+    ink_captures,
+    ink_jobs,
+    ink_results,
     choosing,
     pictures,
     decide,

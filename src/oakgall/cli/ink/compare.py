@@ -11,14 +11,10 @@ from oakgall.cli.messages import exit_on, progress_bars, say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.records.captures import CaptureOptions
-from oakgall.records.inks import InkMethod, InkPair, Unit
-from oakgall.records.texture import TextureSettings
+from oakgall.records.inks import InkMethod, Unit
+from oakgall.reports.ink_listings import pairs_table
 
 app = typer.Typer()
-
-_PAIR = ("a", "b", "similarity", "verdict", "method")
-_SPECTRUM = (*_PAIR, "difference", "low", "high", "reason")
-_TEXTURE = (*_PAIR, "band", "window", "levels", "clusters", "cause")
 
 
 def _for_texture(help: str, metavar: str | None = None, *flags: str) -> Any:
@@ -76,25 +72,8 @@ def compare(
             collection=collection,
             progress=progress,
         )
-    if (settings := comparison.settings) is None:
-        show(_SPECTRUM, map(_spectrum_row, comparison.pairs), format, output)
-    else:
-        show(_TEXTURE, (_texture_row(pair, settings) for pair in comparison.pairs), format, output)
+    show(*pairs_table(comparison.pairs, comparison.settings), format, output)
+    if comparison.settings is not None:
         for reason in dict.fromkeys(pair.reason for pair in comparison.pairs if pair.similarity is not None):
             say(reason)
     exit_on(comparison.failures)
-
-
-def _opening(pair: InkPair, method: InkMethod) -> tuple[object, ...]:
-    similarity = None if pair.similarity is None else round(pair.similarity, 3)
-    return pair.a, pair.b, similarity, pair.verdict.value, method.value
-
-
-def _spectrum_row(pair: InkPair) -> tuple[object, ...]:
-    interval = (None if one is None else round(one, 2) for one in (pair.difference, pair.low, pair.high))
-    return *_opening(pair, InkMethod.SPECTRUM), *interval, pair.reason
-
-
-def _texture_row(pair: InkPair, used: TextureSettings) -> tuple[object, ...]:
-    cause = pair.reason if pair.similarity is None else None
-    return *_opening(pair, InkMethod.TEXTURE), str(used.band), used.window, used.levels, used.clusters, cause

@@ -11,11 +11,9 @@ from oakgall.cli.messages import exit_on, progress_bars
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.records.captures import CaptureOptions
-from oakgall.records.ink_types import InkType
+from oakgall.reports.ink_listings import types_table
 
 app = typer.Typer()
-
-_COLUMNS = ("name", "seen", "band", "low", "high", "fits", "reason", "curve")
 
 
 @app.command("type")
@@ -39,11 +37,5 @@ def ink_type(
         typing = oakgall.type_inks(
             captures or (), options, regions=regions, figure=figure, collection=collection, progress=progress
         )
-    show(_COLUMNS, map(_row, typing.types), format, output)
+    show(*types_table(typing), format, output)
     exit_on(typing.failures)
-
-
-def _row(one: InkType) -> tuple[object, ...]:
-    left = (None if share is None else round(share, 2) for share in (one.low, one.high))
-    curve = "; ".join(f"{band.band}: {band.density:.2f}" for band in one.curve.bands)
-    return one.name, one.seen.value, one.band, *left, "; ".join(one.fits), one.reason, curve

@@ -12,10 +12,9 @@ from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOpti
 from oakgall.cli.output import show
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.survey import InkSurvey
+from oakgall.reports.ink_listings import passages_table
 
 app = typer.Typer()
-
-_COLUMNS = ("capture", "x", "y", "width", "height", "group")
 
 
 @app.command()
@@ -38,11 +37,7 @@ def survey(
         found = oakgall.survey_inks(
             captures or (), options, figure=figure, collection=collection, progress=progress
         )
-    rows = (
-        (one.capture, one.box.x, one.box.y, one.box.width, one.box.height, one.group)
-        for one in found.passages
-    )
-    show(_COLUMNS, rows, format, output)
+    show(*passages_table(found), format, output)
     _explain(found)
     exit_on(found.failures)
 

@@ -8,7 +8,8 @@ from oakgall.records.captures import CaptureOptions
 from oakgall.records.inks import InkComparison, InkMethod, Unit
 from oakgall.workflows.inks.curves import check_figure, write_curves
 from oakgall.workflows.inks.keeping import keep
-from oakgall.workflows.inks.measuring import Measured, find_marked, measure_captures
+from oakgall.workflows.inks.loading import Named
+from oakgall.workflows.inks.measuring import Marked, Measured, find_marked, measure_captures
 from oakgall.workflows.inks.spectrum import compare_by_spectrum
 from oakgall.workflows.progress import Progress, silent
 
@@ -17,10 +18,10 @@ MOST_CLUSTERS = 100
 
 
 def compare_inks(
-    captures: Sequence[Path | str] = (),
+    captures: Sequence[Named] = (),
     options: CaptureOptions | None = None,
     *,
-    regions: Path | str | None = None,
+    regions: Marked | None = None,
     method: InkMethod | str = InkMethod.AUTO,
     by: Unit | str = Unit.REGION,
     figure: Path | str | None = None,
@@ -31,7 +32,7 @@ def compare_inks(
     collection: Path | None = None,
     progress: Progress = silent,
 ) -> InkComparison:
-    """Compare every pair of the regions that a table lists, or of the captures.
+    """Compare every pair of the regions, given as a table or as records, or of the captures.
 
     `auto` is spectrum, unless there is only one band. `figure` names a file for spectrum's curves.
     Texture takes `clusters` to fix K, `band` in nm, `colour`, and a folder for its `figures`.

@@ -9,15 +9,16 @@ from oakgall.records.captures import CaptureOptions, Region
 from oakgall.records.ink_evaluation import InkEvaluation
 from oakgall.records.inks import InkComparison, InkMethod, Unit
 from oakgall.workflows.inks.compare import compare_inks
-from oakgall.workflows.inks.measuring import find_marked
+from oakgall.workflows.inks.loading import Named
+from oakgall.workflows.inks.measuring import Marked, find_marked
 from oakgall.workflows.progress import Progress, silent
 
 
 def evaluate_inks(
-    captures: Sequence[Path | str] = (),
+    captures: Sequence[Named] = (),
     options: CaptureOptions | None = None,
     *,
-    regions: Path | str,
+    regions: Marked,
     method: InkMethod | str = InkMethod.AUTO,
     hold_out: Unit | str = Unit.REGION,
     clusters: int | None = None,
@@ -54,7 +55,8 @@ def evaluate_inks(
     return evaluation
 
 
-def _check_inks(regions: Sequence[Region], table: Path | str) -> None:
+def _check_inks(regions: Sequence[Region], given: Marked) -> None:
+    table = given if isinstance(given, Path | str) else "The list of regions"
     inks = list(known_inks(regions).values())
     if not 2 <= len(set(inks)) < len(inks):
         raise InputError(

@@ -10,15 +10,16 @@ from oakgall.records.captures import CaptureOptions
 from oakgall.records.ink_types import InkTyping
 from oakgall.workflows.inks.curves import check_figure, write_curves
 from oakgall.workflows.inks.keeping import keep
-from oakgall.workflows.inks.measuring import find_marked, measure_captures
+from oakgall.workflows.inks.loading import Named
+from oakgall.workflows.inks.measuring import Marked, find_marked, measure_captures
 from oakgall.workflows.progress import Progress, silent
 
 
 def type_inks(
-    captures: Sequence[Path | str] = (),
+    captures: Sequence[Named] = (),
     options: CaptureOptions | None = None,
     *,
-    regions: Path | str | None = None,
+    regions: Marked | None = None,
     figure: Path | str | None = None,
     collection: Path | None = None,
     progress: Progress = silent,
@@ -30,8 +31,9 @@ def type_inks(
     check_figure(figure)
     measured = measure_captures(*find_marked(captures, options, regions), progress)
     if not measured.regions:
+        table = regions if isinstance(regions, Path | str) else "The list"
         causes = [failure.cause for failure in measured.failures]
-        raise InputError("\n".join(causes) or f"{regions} has no region in the captures that were named.")
+        raise InputError("\n".join(causes) or f"{table} has no region in the captures that were named.")
     types = tuple(
         ink_type(Sample(region.name, region.capture, tiles))
         for region, tiles in zip(measured.regions, measured.tiles, strict=True)

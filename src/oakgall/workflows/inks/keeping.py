@@ -10,16 +10,19 @@ if TYPE_CHECKING:
     from oakgall.collection.inks import InkResult
 
 
-def keep(collection: Path | str | None, result: "InkResult") -> None:
-    """Store the result if the collection exists, in place of an earlier answer to the same question."""
+def keep(collection: Path | str | None, result: "InkResult") -> str:
+    """Store the result if the collection exists, in place of an earlier answer to the same question.
+
+    Return its key there, which is empty if it was not stored.
+    """
     if collection is None or not database.exists(Path(collection)):
-        return
+        return ""
     from oakgall.collection.inks import keep_result
 
     sources = {band.source for capture in result.captures for band in capture.bands}
     digests = {source: _digest(source) for source in sources}
     with database.connect(Path(collection)) as connection, database.transaction(connection):
-        keep_result(connection, result, digests)
+        return keep_result(connection, result, digests)
 
 
 def _digest(source: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import cv2
 
@@ -14,10 +15,10 @@ from oakgall.inks.alignment import Aligned, align, cannot_be_misplaced
 from oakgall.inks.calibration import FULL_SCALE, calibrate
 from oakgall.inks.false_colour import for_display
 from oakgall.inks.stack import Plane, Stack, planes_of
-from oakgall.records.arrays import Array
+from oakgall.records.arrays import Array, Grey
 from oakgall.records.books import Failure
-from oakgall.records.captures import Band, Capture, CapturePicture, Placement, Region
-from oakgall.sources.captures import find_captures as find_captures
+from oakgall.records.captures import Band, Capture, CaptureOptions, CapturePicture, Placement, Region
+from oakgall.sources.captures import finding
 from oakgall.sources.captures.choices import fetch_band, names_canvases
 from oakgall.sources.envi import header_of
 from oakgall.sources.images import count_frames, is_raw, read_image
@@ -28,7 +29,18 @@ PICTURE_SIZE = 1200  # pixels, as the square root of the area: small writing is 
 PICTURE_QUALITY = 80
 LEAST_INSIDE = 0.8  # share of a box. A hand overshoots an edge; more than this is another image's box
 
+Named: TypeAlias = Path | str | Capture
 _Read = Aligned | tuple[Plane, ...] | Failure  # on the grid, not yet on it, or lost
+
+
+def find_captures(names: Sequence[Named], options: CaptureOptions) -> list[Capture]:
+    """Return the captures that are named. Records hold their own options, and are taken as they are."""
+    records = [one for one in names if isinstance(one, Capture)]
+    if not records:
+        return finding.find_captures([one for one in names if not isinstance(one, Capture)], options)
+    if len({one.name for one in records}) < len(names) or options != CaptureOptions():
+        raise UsageError("Give each Capture a name of its own, and no paths or options beside them.")
+    return records
 
 
 def load_stack(capture: Capture) -> Stack:
@@ -145,6 +157,13 @@ def protect_sources(outputs: Iterable[Path | str | None], captures: Iterable[Cap
             raise UsageError(f"{output} is one of the source images. Write to another file.")
 
 
+def displayed(planes: Sequence[Plane]) -> list[Grey]:
+    """Return the planes of one picture in 8 bits. An ordinary colour scan keeps its own look."""
+    first = planes[0]
+    as_stored = first.channel and first.pixels.itemsize == 1 and not first.linear
+    return [one.pixels if as_stored else for_display(one) for one in planes]
+
+
 def picture_of(capture: Capture, stack: Stack, plane: Plane | None = None) -> CapturePicture:
     """Return a reduced picture of a whole capture: in colour if it has any, or else of `plane`."""
     colour = [one for one in stack.reflected if one.channel]
@@ -152,8 +171,7 @@ def picture_of(capture: Capture, stack: Stack, plane: Plane | None = None) -> Ca
     size = math.ceil(stack.width * scale), math.ceil(stack.height * scale)
     shown = colour or [plane or (stack.reflected or stack.planes)[0]]
     small = [replace(one, pixels=cv2.resize(one.pixels, size, None, 0, 0, cv2.INTER_AREA)) for one in shown]
-    as_stored = bool(colour) and colour[0].pixels.itemsize == 1 and not colour[0].linear
-    picture = cv2.merge([one.pixels if as_stored else for_display(one) for one in small])
+    picture = cv2.merge(displayed(small))
     jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes()
     return CapturePicture(
         capture.name, stack.width, stack.height, jpeg, capture.bands, capture.book, capture.page

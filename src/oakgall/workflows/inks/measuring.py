@@ -4,19 +4,20 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
-from oakgall.errors import InputError
+from oakgall.errors import InputError, UsageError
 from oakgall.inks.mask import find_writing
 from oakgall.inks.spectrum.tiles import Tiles, measure_tiles
 from oakgall.inks.stack import Stack
 from oakgall.records.books import Failure
 from oakgall.records.captures import Capture, CaptureOptions, CapturePicture, Region
-from oakgall.sources.regions import read_regions
-from oakgall.workflows.inks.loading import find_captures, load_stack, picture_of, place_region
+from oakgall.sources.regions import named_apart, read_regions
+from oakgall.workflows.inks.loading import Named, find_captures, load_stack, picture_of, place_region
 from oakgall.workflows.progress import Progress, counted
 
 Result = TypeVar("Result")
+Marked: TypeAlias = Path | str | Sequence[Region]  # a table of regions, or the regions themselves
 
 MOST_READERS = 2  # each holds a whole stack: 1.5 GB for 12 bands of 60 MP
 # Pixels of support around a box. With 16 at first, darker neighbours hid a faint stamp from the mask.
@@ -83,15 +84,29 @@ def _tiles(stack: Stack, region: Region) -> Tiles:
 
 
 def find_marked(
-    names: Sequence[Path | str], options: CaptureOptions | None, regions: Path | str | None
+    names: Sequence[Named], options: CaptureOptions | None, regions: Marked | None
 ) -> tuple[list[Capture], list[Region] | None]:
-    """Return the captures asked for or, given a table of regions, those that it marks and its rows."""
+    """Return the captures asked for or, given regions, those that they mark and the regions."""
     captures = find_captures(names, options or CaptureOptions())
     if regions is None:
         return captures, None
     known = [capture.name for capture in captures]
     if names and options and options.bands:  # the table of regions may cover the rest of the manuscript
         known += [capture.name for capture in find_captures((), CaptureOptions(options.bands))]
-    rows = read_regions(Path(regions), dict.fromkeys(known))
+    if isinstance(regions, Path | str):
+        rows = read_regions(Path(regions), dict.fromkeys(known))
+    else:
+        rows = _checked(named_apart(regions), known)
     captures = [capture for capture in captures if any(capture.name == row.capture for row in rows)]
     return captures, [row for row in rows if any(capture.name == row.capture for capture in captures)]
+
+
+def _checked(regions: list[Region], captures: Sequence[str]) -> list[Region]:
+    if not regions or len({region.name for region in regions}) < len(regions):
+        raise UsageError("Give one region or more, each with a name of its own.")
+    for region in regions:
+        if region.capture not in captures:
+            raise UsageError(
+                f"The region {region.name} is on {region.capture}, which is not among the captures."
+            )
+    return regions

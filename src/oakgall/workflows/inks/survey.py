@@ -14,7 +14,7 @@ from oakgall.records.books import Failure
 from oakgall.records.captures import Capture, CaptureOptions, CapturePicture
 from oakgall.records.survey import InkSurvey
 from oakgall.workflows.inks.keeping import keep
-from oakgall.workflows.inks.loading import find_captures, load_stack, picture_of, protect_sources
+from oakgall.workflows.inks.loading import Named, find_captures, load_stack, picture_of, protect_sources
 from oakgall.workflows.progress import Progress, counted, silent
 
 MOST_BANDS_AT_ONCE = 4  # files. Colour scans are read side by side, and a capture of many bands alone
@@ -28,7 +28,7 @@ class _Read:
 
 
 def survey_inks(
-    captures: Sequence[Path | str] = (),
+    captures: Sequence[Named] = (),
     options: CaptureOptions | None = None,
     *,
     figure: Path | str | None = None,

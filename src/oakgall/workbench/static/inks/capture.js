@@ -1,0 +1,51 @@
+// One capture: step through its bands with the zoom kept, and ask about it.
+import { api, onKeys, reload } from "../base.js";
+import { openViewer } from "../viewer.js";
+import { editRegions } from "./regions.js";
+import { askAbout, asked, bring, remember } from "./working.js";
+
+const [host, about, offline] = ["viewer", "about", "offline"].map((id) => document.getElementById(id));
+const capture = JSON.parse(host.dataset.capture);
+const { width, height, shown } = capture.outline;
+const address = `/inks/captures/${capture.number}`;
+const tilesOf = (band) => ({ tiles: `/api${address}/bands/${band}`, width, height });
+const buttons = [...document.querySelectorAll("#bands button")];
+const viewer = await openViewer(host, tilesOf(0));
+let wanted;
+
+function describe({ made_of: [red, green, blue], placement }) {
+  if (red) return `Red shows ${red}, green shows ${green} and blue shows ${blue}. Ink that fades in infrared is red; ink that stays is dark.`;
+  if (!placement.tiles) return `${width} × ${height} pixels, as given.`;
+  return `${placement.resampled ? "Lined up with" : "In line with"} the first band, to ${placement.residual.toFixed(1)} pixels.`;
+}
+
+async function show(band) {
+  wanted = band;
+  about.textContent = `Loading ${shown[band - 1].name}…`;
+  const { problem } = await api("GET", `${address}/bands/${band}`);
+  if (wanted !== band) return;
+  await viewer.show(tilesOf(problem ? 0 : band));
+  if (wanted !== band) return;
+  buttons.forEach((button, at) => (button.ariaPressed = !problem && at + 1 === band));
+  Object.assign(offline, { hidden: !problem, textContent: problem });
+  about.textContent = problem ? "This is the collection’s own reduced copy." : describe(shown[band - 1]);
+  remember("band", band);
+}
+
+const step = (by) => () => show(((wanted - 1 + by + shown.length) % shown.length) + 1);
+buttons.forEach((button, at) => (button.onclick = () => show(at + 1)));
+onKeys({ ",": step(-1), ".": step(1) });
+
+const saved = editRegions(viewer, address, capture.regions);
+askAbout(async () => (await saved(), [capture.number]));
+document.getElementById("aligned")?.addEventListener("click", (event) => {
+  const aligned = event.target.checked;
+  event.preventDefault(); // it is ticked when the capture has been read again
+  bring(() => api("POST", `${address}/align`, { aligned }));
+});
+document.getElementById("remove").onclick = async () => {
+  if (!confirm(`Remove ${capture.name} and its regions? Its files and its results stay.`)) return;
+  await api("DELETE", address);
+  reload(`${capture.name} was removed.`, "/inks");
+};
+show(shown[asked.get("band") - 1] ? Number(asked.get("band")) : 1);

@@ -1,0 +1,5 @@
+import { api } from "../base.js";
+import { bring } from "./working.js";
+
+const button = document.getElementById("bring");
+button.onclick = () => bring(() => api("POST", `/inks/pages/${button.value}`));

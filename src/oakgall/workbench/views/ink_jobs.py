@@ -1,0 +1,138 @@
+"""Bring captures and ask about them. Both are slow, so both are jobs."""
+
+import re
+import threading
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel, Field
+
+from oakgall.errors import OakgallError, UsageError
+from oakgall.records.captures import CaptureOptions
+from oakgall.records.inks import InkMethod
+from oakgall.workbench.jobs import Job, Work
+from oakgall.workbench.rendering import Bench, BenchGiven
+from oakgall.workflows.inks import kept
+from oakgall.workflows.inks.loading import Named
+from oakgall.workflows.inks.questions import Question, ask
+from oakgall.workflows.inks.zooming import release_stack
+from oakgall.workflows.progress import Progress
+from oakgall.workflows.showing import page_by_id
+
+api = APIRouter(prefix="/inks", tags=["Inks"])
+
+LONGEST_NAME = 200
+_CONTROLS = {
+    "--aligned": "“Aligned already”",
+    "--leave-out": "“Leave out”",
+    "--bands": "“A bands table”",
+    "--visible": "the visible photograph",
+    "--infrared": "the infrared photograph",
+    "--white": "“White frame”",
+    "--dark": "“Dark frame”",
+    "--linear": "“Linear”",
+}
+_one_at_a_time = threading.Lock()  # each job holds whole stacks
+
+
+class Form(StrEnum):
+    SCANS = "scans"  # images, cubes, or a folder of them: each is a leaf
+    PAIR = "pair"  # the visible photograph, then the infrared
+    BANDS = "bands"  # a folder of one leaf's bands
+    TABLE = "table"
+
+
+class Bringing(BaseModel):
+    form: Form
+    paths: list[Path] = Field(min_length=1, max_length=1000)
+    name: str = Field("", max_length=LONGEST_NAME)
+    leave_out: list[str] = []
+    white: str = ""
+    dark: str = ""
+    linear: bool = False
+    aligned: bool = False
+
+
+class Asking(BaseModel):
+    question: Question
+    captures: list[int] = Field(min_length=1, max_length=1000)
+    method: InkMethod = InkMethod.AUTO
+
+
+def in_form_words(message: str) -> str:
+    """Name the workbench's controls where a message names the commands' options."""
+    return re.sub(r"(?<!\S)--[a-z-]+", lambda flag: _CONTROLS.get(flag[0], flag[0]), message)
+
+
+@api.post("/captures")
+def bring_captures(given: Bringing, bench: BenchGiven) -> Job:
+    """Read and align captures, and keep them. The job's result has their `numbers`, and any `failures`."""
+    options = CaptureOptions(**given.model_dump(exclude={"form", "paths", "name"}))
+    names: list[Named] = []
+    match given.form, given.paths:
+        case Form.SCANS, paths:
+            names += [leaf for path in paths for leaf in kept.leaves_in(path)]
+        case Form.BANDS, paths:
+            names += paths
+        case Form.PAIR, [visible, infrared]:
+            options = replace(options, visible=visible, infrared=infrared)
+        case Form.TABLE, [table]:
+            options = replace(options, bands=table)
+        case _:
+            raise UsageError("A pair is two paths, the visible first. A table is one.")
+    return _bring(bench, names, options, given.name.strip())
+
+
+@api.post("/pages/{number}")
+def bring_page(number: int, bench: BenchGiven) -> Job:
+    """Keep a page of the collection as a capture."""
+    return _bring(bench, [kept.capture_of_page(page_by_id(bench.folder, number))])
+
+
+@api.post("/captures/{number}/align")
+def align_again(number: int, aligned: Annotated[bool, Body(embed=True)], bench: BenchGiven) -> Job:
+    """Read a capture again, and either register its bands or take them as `aligned` already."""
+    capture = kept.kept_capture(number, collection=bench.folder).capture
+    return _bring(bench, [replace(capture, aligned=aligned)])
+
+
+@api.post("/results")
+def ask_question(given: Asking, bench: BenchGiven) -> Job:
+    """Survey captures, look at them in infrared, or compare inks. The job's result has the answer's `key`."""
+
+    def work(progress: Progress) -> dict[str, Any]:
+        folder, method = bench.folder, given.method
+        return {
+            "key": ask(given.question, given.captures, method=method, collection=folder, progress=progress)
+        }
+
+    return _start(bench, "Examining inks", work)
+
+
+def _bring(bench: Bench, names: list[Named], options: CaptureOptions | None = None, name: str = "") -> Job:
+    def work(progress: Progress) -> dict[str, Any]:
+        brought = kept.bring_captures(names, options, name=name, collection=bench.folder, progress=progress)
+        return {
+            "numbers": brought.numbers,
+            "failures": [in_form_words(one.cause) for one in brought.failures],
+        }
+
+    return _start(bench, "Bringing captures", work)
+
+
+def _start(bench: Bench, title: str, work: Work) -> Job:
+    def in_turn(progress: Progress) -> dict[str, Any]:
+        while not _one_at_a_time.acquire(timeout=0.2):
+            progress("Waiting for other work on inks", 0, 0)
+        try:
+            release_stack()
+            return dict(work(progress))
+        except OakgallError as error:
+            raise OakgallError(in_form_words(str(error))) from error
+        finally:
+            _one_at_a_time.release()
+
+    return bench.jobs.start("inks", title, in_turn)
