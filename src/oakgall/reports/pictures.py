@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from PIL import Image, ImageOps
 
+from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Impression
 
 # Sizes are the square root of a picture's area, in pixels. Real ornaments take about 0.3 bytes a
@@ -53,4 +54,15 @@ def plate(jpeg: bytes, size: int) -> bytes:
         stretched = ImageOps.autocontrast(image, cutoff=(0.1, 1), preserve_tone=True)
     saved = io.BytesIO()
     stretched.save(saved, "JPEG", quality=_QUALITY, optimize=True)
+    return saved.getvalue()
+
+
+def grey_jpeg(grey: Grey) -> bytes:
+    """Return a picture for a close look. Stretched tones keep two from flashing when they alternate."""
+    return fine_jpeg(ImageOps.autocontrast(Image.fromarray(grey), cutoff=(0.5, 1)))
+
+
+def fine_jpeg(image: Image.Image) -> bytes:
+    saved = io.BytesIO()
+    image.save(saved, "JPEG", quality=90, subsampling=0)
     return saved.getvalue()

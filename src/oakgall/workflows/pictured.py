@@ -95,6 +95,11 @@ def read_sharp(pictured: Pictured) -> Grey | None:
     return grey if min(grey.shape) >= MIN_SIDE and _is_same(grey, working) else None
 
 
+def best_grey(pictured: Pictured) -> Grey:
+    sharp = read_sharp(pictured)
+    return Picture.decode(pictured.jpeg).grey if sharp is None else sharp
+
+
 def _cut(path: Path, frame: int, box: Box) -> Grey:
     # The page is at least as large as the box's far corner, and only its decoder knows how much larger.
     reduction = max(1, box.size / SHARP_SIZE)

@@ -1,4 +1,4 @@
-"""List the pairs that a person could settle."""
+"""List the pairs that a person could settle, and say which are settled."""
 
 from collections import defaultdict
 from itertools import product
@@ -12,7 +12,7 @@ from oakgall.collection.decisions import standing, standing_on
 from oakgall.collection.verdicts import verdicts_across_blocks
 from oakgall.ornaments.rulings import rulings_of
 from oakgall.ornaments.sharing import edition_of
-from oakgall.records.decisions import ON_GROUPING, Decision, OpenPair
+from oakgall.records.decisions import ON_GROUPING, OpenPair
 from oakgall.records.ornaments import Kind
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 
@@ -50,16 +50,16 @@ def review(*, collection: Location = DEFAULT_COLLECTION) -> list[OpenPair]:
     return [pair for _, pair in sorted(ranked, key=lambda one: one[0], reverse=True)]
 
 
-def kept_apart(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> dict[int, Decision]:
-    """Return the blocks that a person has told from this impression's, each with the latest such decision."""
+def standings(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> dict[int, str]:
+    """Say how blocks stand to this impression: its own, and those that a person has told apart from it."""
     with connect(Path(collection)) as connection, snapshot(connection):
         block = read_block(connection, impression)
         members = {one.id for one in block.impressions}
-        return {
-            other: decision
+        apart = {
+            other: f"{decision.author} has decided that these are two blocks (decision {decision.number})."
             for decision in standing_on(connection, impressions=members)
             for ruling in rulings_of(decision)
             for ours, theirs in ((ruling.a, ruling.b), (ruling.b, ruling.a))
-            if not ruling.same and ours in members
-            if (other := resolve_block(connection, theirs)) and other != block.number
+            if not ruling.same and ours in members and (other := resolve_block(connection, theirs))
         }
+    return apart | {block.number: f"The collection has both in block {block.number}."}

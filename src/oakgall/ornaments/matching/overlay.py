@@ -44,10 +44,10 @@ def with_pictures(registration: Registration, a: Picture, new_a: Picture, new_b:
 
 
 def lay_beside(registration: Registration, a: Picture) -> tuple[Grey, Grey]:
-    """Return both pictures on the overlay's grid, the first first. Where one does not reach, it is white."""
+    """Return both pictures on the overlay's grid. Beyond the edge of either is blank paper."""
     size = _size(registration)
     frame, moving = registration.frame.at(size), registration.other.at(registration.other_size(size)).copy()
-    moving[[0, -1]] = moving[:, [0, -1]] = 255  # the warp repeats the edge
+    moving[[0, -1]] = moving[:, [0, -1]] = np.percentile(moving, 90)  # the warp repeats the edge
     other, _ = registration.warp.pull(moving, registration.other, frame.shape, cv2.INTER_CUBIC)
     return (frame, other) if a is registration.frame else (other, frame)
 

@@ -4,18 +4,15 @@ import textwrap
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from oakgall.records.arrays import Floats
 from oakgall.records.ornaments import Judgement
 from oakgall.records.overlay import Overlay, Shown
-from oakgall.reports.figures.sheet import GREEN, VERMILION, new_figure
+from oakgall.reports.figures.sheet import GREEN, new_figure
+from oakgall.reports.overlay import shaded, two_colours
 
 WIDTH = 6.7  # inches: the text width of an A4 page
-# What each ink takes from red, green and blue light. Alone they look blue and orange; together, black.
-TAKEN_BY_A, TAKEN_BY_B = np.array([0.95, 0.5, 0.1]), np.array([0.05, 0.45, 0.9])
 
 
 def draw_comparison(
@@ -34,16 +31,11 @@ def draw_comparison(
     if overlay:
         panels[2].imshow(two_colours(overlay))
         panels[2].set_title("Overlay: A alone is blue, B alone orange, both black", fontsize=8)
-        _draw_disagreement(panels[3], overlay)
+        panels[3].imshow(shaded(overlay))
+        panels[3].set_title("Where the strokes disagree: the deeper the shade, the more", fontsize=8)
     note = "Not to scale." if overlay else "The two could not be laid on one another."
     figure.supxlabel(f"{note} oakgall {version}, method {judgement.method}.", fontsize=7, color="0.35")
     return figure
-
-
-def two_colours(overlay: Overlay) -> Floats:
-    """Return the overlay as RGB, paler where the pictures were not compared."""
-    taken = overlay.ink_a[..., None] * TAKEN_BY_A + overlay.ink_b[..., None] * TAKEN_BY_B
-    return np.clip(1 - taken * np.where(overlay.compared, 1, 0.12)[..., None], 0, 1)
 
 
 def _draw_picture(panel: Axes, letter: str, shown: Shown) -> None:
@@ -57,10 +49,3 @@ def _draw_picture(panel: Axes, letter: str, shown: Shown) -> None:
         )
         title += "\nThe part that agrees is outlined"
     panel.set_title(title, fontsize=8)
-
-
-def _draw_disagreement(panel: Axes, overlay: Overlay) -> None:
-    shading = LinearSegmentedColormap.from_list("", [(VERMILION, 0), (VERMILION, 0.85)])
-    panel.imshow(np.minimum(overlay.ink_a, overlay.ink_b) * overlay.compared, cmap="gray_r", vmin=0, vmax=2.2)
-    panel.imshow(overlay.disagreement, cmap=shading, vmin=0.3, vmax=1)
-    panel.set_title("Where the strokes disagree: the deeper the shade, the more", fontsize=8)

@@ -1,0 +1,128 @@
+"""Search by a dropped picture, an impression, or a box on a page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Query, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from oakgall.collection.impressions import FOUND_AGAIN
+from oakgall.geometry import Box
+from oakgall.records.lettrine import Method
+from oakgall.records.ornaments import Match
+from oakgall.reports.pictures import grey_jpeg
+from oakgall.workbench.jobs import Job
+from oakgall.workbench.references import About, resolve, resolve_ornaments
+from oakgall.workbench.rendering import Bench, BenchGiven, render
+from oakgall.workbench.tiles import jpeg_response
+from oakgall.workflows.dropped import keep_dropped
+from oakgall.workflows.finders import Finders
+from oakgall.workflows.pictured import Pictured, best_grey, shown_of
+from oakgall.workflows.progress import Progress
+from oakgall.workflows.review import standings
+from oakgall.workflows.search import search_pictures
+
+pages, api = APIRouter(), APIRouter(tags=["Search"])
+
+TOP, MOST = 24, 1000  # results for each picture
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    match: Match
+    shown: Box  # what the impression's picture shows of its page
+    standing: str  # what the collection already holds about the two
+
+
+@dataclass(frozen=True, slots=True)
+class Searched:
+    query: About
+    results: list[Result]
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    picture: str
+
+
+@pages.get("/search")
+def search_page(
+    request: Request,
+    bench: BenchGiven,
+    picture: str = "",
+    impression: str = "",
+    page: str = "",
+    box: str = "",
+    every: bool = False,
+    method: Method = Method.AUTO,
+    top: Annotated[int, Query(ge=1, le=MOST)] = TOP,
+) -> Response:
+    if not (picture or impression or page):
+        return render(request, "match/start.html")
+    whole = impression or picture or f"page-{page}@{box}"
+    asked = {"picture": f"{picture}@{box}" if picture and box else whole, "method": method, "top": top}
+    return render(
+        request,
+        "match/search.html",
+        about=About.of(whole, resolve(bench.folder, whole)),
+        asked=asked | {"every": every},
+        most=MOST,
+    )
+
+
+@api.post("/pictures")
+async def drop_picture(
+    name: Annotated[str, Query(min_length=1, max_length=255)], request: Request, bench: BenchGiven
+) -> Kept:
+    """Keep the request's body, a picture of up to 256 MB, to search for or compare. Give its reference."""
+    return Kept(f"file-{await run_in_threadpool(keep_dropped, bench.folder, name, await request.body())}")
+
+
+@api.get("/pictures/{picture}", response_class=Response)
+def read_grey_picture(picture: str, bench: BenchGiven) -> Response:
+    """Give a grey JPEG of an impression (`12`), `page-7@X,Y,W,H`, `file-KEY` or `file-KEY@X,Y,W,H`."""
+    return jpeg_response(grey_jpeg(best_grey(resolve(bench.folder, picture))))
+
+
+@api.post("/search")
+def start_search(
+    bench: BenchGiven,
+    picture: Annotated[str, Body()],
+    every: Annotated[bool, Body()] = False,
+    method: Annotated[Method, Body()] = Method.AUTO,
+    top: Annotated[int, Body(ge=1, le=MOST)] = TOP,
+) -> Job:
+    """Start a job that finds the `top` matches by a `method` for a `picture`, or `every` ornament on it."""
+
+    def work(progress: Progress) -> dict[str, list[Searched]]:
+        folder = bench.folder
+        queries = resolve_ornaments(folder, picture) if every else {picture: resolve(folder, picture)}
+        found = search_pictures(
+            [*queries.values()], _finders(bench), top=top, method=method, progress=progress
+        )
+        return {
+            "searches": [
+                Searched(About.of(reference, query), list(_results(folder, query, matches)))
+                for (reference, query), matches in zip(queries.items(), found, strict=True)
+            ]
+        }
+
+    return bench.jobs.start("search", "Searching", work)
+
+
+@lru_cache(maxsize=1)
+def _finders(bench: Bench) -> Finders:
+    return Finders(bench.folder)
+
+
+def _results(folder: Path, query: Pictured, matches: list[Match]) -> Iterator[Result]:
+    held = standings(query.impression.id, collection=folder) if query.impression else {}
+    for match in matches:
+        found = match.impression
+        in_box = found.page == query.source and found.box.overlap(query.box) >= FOUND_AGAIN
+        yield Result(
+            match, shown_of(found), "This is the one in your box." if in_box else held.get(found.block, "")
+        )

@@ -1,0 +1,70 @@
+"""Pictures that were dropped to search for or compare. The cache keeps the latest, so that bookmarks work."""
+
+import hashlib
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from oakgall.errors import InputError, UsageError
+from oakgall.sources.images import count_frames
+from oakgall.workflows.pictured import picture_file
+
+DROPPED = Path("cache", "dropped")  # within a collection
+KEPT_BYTES = 2**30
+KEY = "[0-9a-f]{20}"
+_changing = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped:
+    path: Path
+    name: str  # as the user knows it
+
+
+def keep_dropped(folder: Path, name: str, content: bytes) -> str:
+    """Return the key under which a picture is kept, once it has proved readable."""
+    key = hashlib.sha256(name.encode() + hashlib.sha256(content).digest()).hexdigest()[:20]
+    place = folder / DROPPED / key
+    with _changing:
+        if not (place / "name").is_file():
+            place.mkdir(parents=True, exist_ok=True)
+            (place / "picture").write_bytes(content)
+        (place / "name").write_text(name, "utf-8")
+        try:
+            _check(folder, key)
+        except (InputError, UsageError):
+            shutil.rmtree(place)
+            raise
+        _forget_oldest(folder / DROPPED)
+    return key
+
+
+@contextmanager
+def open_dropped(folder: Path, key: str) -> Iterator[Dropped]:
+    """Give the file. An error about it has the user's name for it."""
+    place = folder / DROPPED / key
+    if not (place / "name").is_file():
+        raise UsageError("That picture is no longer kept. Drop it again.")
+    dropped = Dropped(place / "picture", (place / "name").read_text("utf-8"))
+    try:
+        yield dropped
+    except (InputError, UsageError) as error:
+        raise type(error)(str(error).replace(str(dropped.path), dropped.name)) from error
+
+
+def _check(folder: Path, key: str) -> None:
+    with open_dropped(folder, key) as dropped:
+        if (pages := count_frames(dropped.path)) > 1:
+            raise UsageError(f"{dropped.name} has {pages} pages. Add it as a book, or drop a picture of one.")
+        picture_file(dropped.path)
+
+
+def _forget_oldest(kept: Path) -> None:
+    total = 0
+    for name in sorted(kept.glob("*/name"), key=lambda one: -one.stat().st_mtime_ns):
+        total += sum(one.stat().st_size for one in name.parent.iterdir())
+        if total > KEPT_BYTES:
+            shutil.rmtree(name.parent, ignore_errors=True)
