@@ -56,6 +56,8 @@ from .workflows.inks.survey import survey_inks as survey_inks
 from .workflows.inks.view import View as View
 from .workflows.inks.view import view_capture as view_capture
 from .workflows.layers import layers as layers
+from .workflows.links import links as links
+from .workflows.links import printers as printers
 from .workflows.listings import blocks as blocks
 from .workflows.listings import books as books
 from .workflows.listings import impressions as impressions

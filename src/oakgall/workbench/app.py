@@ -12,26 +12,36 @@ from oakgall.errors import CollectionError, OakgallError
 from oakgall.workbench.guard import Guard
 from oakgall.workbench.rendering import Bench, render
 from oakgall.workbench.views import (
+    answers,
     choosing,
+    compare,
     decide,
+    exports,
     ink_captures,
     ink_jobs,
     ink_results,
     jobs,
     pictures,
     reference,
+    review,
+    search,
 )
 
 # Each has a router called `pages`, or one called `api`, or both.
 VIEWS = (
+    answers,
+    exports,
+    choosing,
+    compare,
+    decide,
     ink_captures,
     ink_jobs,
     ink_results,
-    choosing,
-    pictures,
-    decide,
     jobs,
+    pictures,
     reference,
+    review,
+    search,
 )
 
 

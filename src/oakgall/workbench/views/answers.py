@@ -1,0 +1,122 @@
+"""Who printed a book, in what order books were printed, and which share blocks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import HTMLResponse
+
+import oakgall
+from oakgall.errors import UsageError
+from oakgall.records.wear import Ordering
+from oakgall.reports.attribution import attribution_table
+from oakgall.reports.listings import links_table
+from oakgall.reports.network_layout import MOST_DRAWN, lay_out
+from oakgall.reports.tables import Table
+from oakgall.reports.wear import name_marks, note_on, remarks_on_block, remarks_on_book
+from oakgall.workbench.rendering import BenchGiven, render
+
+pages = APIRouter(prefix="/answers")
+api = APIRouter(tags=["Answers"])
+
+MOST_LISTED = 1000  # pairs of books on the network's page
+BlockNumber = Annotated[int | None, Query(ge=1, lt=2**62)]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    earlier: str
+    later: str
+    marks: str
+    block: int
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    steps: list[Step]
+    remarks: list[str]
+
+
+@pages.get("")
+def questions(request: Request, bench: BenchGiven) -> HTMLResponse:
+    books, printers = oakgall.books(collection=bench.folder), oakgall.printers(collection=bench.folder)
+    return render(request, "answers/questions.html", books=books, printers=printers)
+
+
+@pages.get("/attribution")
+def attribution_page(request: Request, bench: BenchGiven, book: str) -> HTMLResponse:
+    if book not in {one.name for one in oakgall.books(collection=bench.folder)}:
+        raise UsageError(f"The collection has no book called {book}.")
+    return render(request, "answers/document.html", title=f"Who printed {book}?", document="dossier")
+
+
+@pages.get("/catalogue")
+def catalogue_page(request: Request, bench: BenchGiven, printer: str) -> HTMLResponse:
+    if printer not in oakgall.printers(collection=bench.folder):
+        raise UsageError(f"No book is given to {printer}.")
+    return render(request, "answers/document.html", title=f"The blocks of {printer}", document="report")
+
+
+@pages.get("/wear")
+def wear_page(
+    request: Request, bench: BenchGiven, block: BlockNumber = None, book: str | None = None
+) -> HTMLResponse:
+    return render(
+        request, "answers/wear.html", block=block, book=book, order=_order(bench.folder, block, book)
+    )
+
+
+@pages.get("/network")
+def network_page(request: Request, bench: BenchGiven) -> HTMLResponse:
+    links = oakgall.links(collection=bench.folder)
+
+    return render(
+        request,
+        "answers/network.html",
+        families=lay_out(links),
+        links=links[:MOST_LISTED],
+        total=len(links),
+        drawn=MOST_DRAWN,
+    )
+
+
+@api.get("/attribution")
+def attribution(bench: BenchGiven, book: str) -> list[dict[str, object]]:
+    """Rank printers by the blocks that their editions share with a book, as `oakgall attribute` does."""
+    return _objects(attribution_table(oakgall.attribute(book, collection=bench.folder)))
+
+
+@api.get("/wear")
+def wear(bench: BenchGiven, block: BlockNumber = None, book: str | None = None) -> Order:
+    """Give the order of books that follows from damage to one block, or to all of a book's."""
+    return _order(bench.folder, block, book)
+
+
+@api.get("/links")
+def links(bench: BenchGiven) -> list[dict[str, object]]:
+    """List every two books that share a block, those that share most first."""
+    return _objects(links_table(oakgall.links(collection=bench.folder)))
+
+
+def _objects(table: Table) -> list[dict[str, object]]:
+    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+
+
+def _order(folder: Path, block: int | None, book: str | None) -> Order:
+    if block is not None:
+        of_block = oakgall.wear(block, collection=folder)
+        return Order(_steps(of_block.orderings()), list(remarks_on_block(of_block)))
+    if book is None:
+        raise UsageError("Name a block or a book.")
+    of_book = oakgall.wear_of_book(book, collection=folder)
+    return Order(_steps(of_book.orderings), list(remarks_on_book(of_book)))
+
+
+def _steps(orderings: Iterable[Ordering]) -> list[Step]:
+    return [
+        Step(one.earlier.name, one.later.name, name_marks(one.marks), one.block, note_on(one))
+        for one in orderings
+    ]

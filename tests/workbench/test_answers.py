@@ -1,0 +1,65 @@
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+import oakgall
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    """The demo's collection, with markup in a title."""
+    root = tmp_path_factory.mktemp("answers")
+    demo = oakgall.demo(root / "demo")
+    unsigned = next(book.name for book in oakgall.books(collection=demo.collection) if not book.printer)
+    (root / "books.csv").write_text(f"book,title\n{unsigned},<script>alert(1)</script>\n", "utf-8")
+    oakgall.add([], collection=demo.collection, metadata=root / "books.csv")
+    return demo.collection, unsigned
+
+
+def test_name_the_printer_of_an_unsigned_book(visit, shop):
+    collection, unsigned = shop
+    best = oakgall.attribute(unsigned, collection=collection).candidates[0]
+    page = visit(collection, "/answers")
+    page.get_by_label("Book to attribute").select_option(unsigned)
+    page.get_by_role("button", name="Find the printer").click()
+    text = page.frame_locator("iframe").locator("body")
+    expect(text).to_contain_text("<script>alert(1)</script>", timeout=60_000)
+    expect(text).to_contain_text(best.printer)
+    assert best.finding == "likely"
+    with page.expect_download() as saved:
+        page.get_by_role("link", name="Download").click()
+    assert saved.value.path().read_text("utf-8").count("data:image/jpeg") >= 2 * len(best.blocks)
+
+
+def test_put_undated_editions_in_order(visit, shop):
+    collection, unsigned = shop
+    page = visit(collection, "/answers")
+    page.get_by_label("Book to place").select_option(unsigned)
+    page.get_by_role("button", name="Find the order").click()
+    expect(page.locator(".wear p").first).to_contain_text("after", timeout=60_000)
+    page.locator("tbody tr").first.locator("td").nth(2).get_by_role("link").click()
+    expect(page.locator("h1")).to_contain_text("Wear of block", timeout=60_000)
+    assert page.locator(".wear img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 1000
+
+
+def test_the_network_the_catalogue_and_the_exports(visit, shop):
+    collection, _ = shop
+    page = visit(collection, "/answers/network")
+    assert page.locator("svg line").count() == len(oakgall.links(collection=collection)) > 0
+    page.goto("/answers")
+    for name, member in (("Tables", "tables.xlsx"), ("Crops", "crops/1.png")):
+        with page.expect_download() as saved:
+            page.get_by_role("button", name=name).click()
+        assert member in zipfile.ZipFile(saved.value.path()).namelist()
+    page.get_by_role("button", name="Show the catalogue").click()
+    expect(page.frame_locator("iframe").locator("h1")).to_contain_text("The blocks of", timeout=60_000)
+
+
+def test_the_api_gives_the_commands_rows_and_names_what_is_wrong(client, shop):
+    collection, unsigned = shop
+    api = client(collection)
+    assert api.get("/api/attribution", params={"book": unsigned}).json()[0]["finding"] == "likely"
+    assert api.get("/api/wear", params={"book": unsigned}).json()["steps"]
+    refused = api.get("/api/wear", params={"block": 9999})
+    assert (refused.status_code, "no block 9999" in refused.json()["detail"]) == (400, True)
