@@ -25,14 +25,16 @@ def resolve_block(connection: Connection, number: int) -> int | None:
 
 
 def said_of_blocks(
-    connection: Connection, actions: Iterable[Action] = ON_A_BLOCK
+    connection: Connection, actions: Iterable[Action] = ON_A_BLOCK, blocks: list[int] | None = None
 ) -> dict[int, dict[Action, str]]:
-    """Return the latest name, letter and so on that each block has been given, through any impression."""
+    """Return the latest name, letter and so on that each block, or each of these, has been given."""
+    # The plus keeps SQLite from starting at the decisions, of which there may be thousands.
+    only = "action" if blocks is None else "block IN (SELECT value FROM json_each(:blocks)) AND +action"
     rows = connection.execute(
-        """SELECT block, action, value FROM standing_decisions AS given
+        f"""SELECT block, action, value FROM standing_decisions AS given
         JOIN subjects ON decision = given.id JOIN impressions ON impressions.id = impression
-        WHERE action IN (SELECT value FROM json_each(?)) ORDER BY made_at, given.id""",
-        (json.dumps(list(actions)),),
+        WHERE {only} IN (SELECT value FROM json_each(:actions)) ORDER BY made_at, given.id""",
+        {"actions": json.dumps(list(actions)), "blocks": json.dumps(blocks)},
     )
     said: dict[int, dict[Action, str]] = defaultdict(dict)
     for block, action, value in rows:

@@ -14,7 +14,11 @@ _COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("nam
 def read_books(connection: Connection) -> list[Book]:
     """Return the books, less any volume whose pages have all gone to the works in it."""
     select = "SELECT * FROM books WHERE EXISTS (SELECT 1 FROM pages WHERE book = books.id) ORDER BY id"
-    return [_book(row) for row in connection.execute(select)]
+    return [book_from(row) for row in connection.execute(select)]
+
+
+def read_book(connection: Connection, name: str) -> Book:
+    return book_from(connection.execute("SELECT * FROM books WHERE name = ?", (name,)).fetchone())
 
 
 def book_name(connection: Connection, book: int) -> str:
@@ -66,14 +70,19 @@ def describe_book(connection: Connection, entry: Book) -> bool:
     row = connection.execute("SELECT * FROM books WHERE name = ?", (entry.name,)).fetchone()
     if row is None:
         return False
-    _merge(connection, row["id"], entry, _book(row))
+    _merge(connection, row["id"], entry, book_from(row))
     return True
+
+
+def rewrite_book(connection: Connection, book: int, entry: Book) -> None:
+    """Make a book's catalogue data just what the entry says, blanks included."""
+    _merge(connection, book, entry, Book(entry.name))
 
 
 def complete_book(connection: Connection, book: int, entry: Book) -> None:
     """Fill in what is still blank."""
     row = connection.execute("SELECT * FROM books WHERE id = ?", (book,)).fetchone()
-    _merge(connection, book, _book(row), entry)
+    _merge(connection, book, book_from(row), entry)
 
 
 def drop_empty_books(connection: Connection) -> None:
@@ -82,7 +91,7 @@ def drop_empty_books(connection: Connection) -> None:
     )
 
 
-def _book(row: Row) -> Book:
+def book_from(row: Row) -> Book:
     return Book(row["name"], **{column: row[column] for column in _COLUMNS}, other=json.loads(row["other"]))
 
 

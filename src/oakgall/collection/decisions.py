@@ -47,12 +47,18 @@ def standing(connection: Connection, actions: Iterable[Action]) -> list[Decision
 
 
 def standing_on(
-    connection: Connection, *, impressions: Iterable[int] = (), pages: Iterable[int] = ()
+    connection: Connection,
+    *,
+    impressions: Iterable[int] = (),
+    pages: Iterable[int] = (),
+    blocks: Iterable[int] = (),
 ) -> list[Decision]:
     """Return the decisions that have not been undone and are about any of these, the earliest first."""
     about = """SELECT decision FROM subjects WHERE impression IN (SELECT value FROM json_each(?))
-        UNION SELECT decision FROM subjects WHERE page IN (SELECT value FROM json_each(?))"""
-    lists = json.dumps(list(impressions)), json.dumps(list(pages))
+        UNION SELECT decision FROM subjects WHERE page IN (SELECT value FROM json_each(?))
+        UNION SELECT decision FROM subjects JOIN impressions ON impressions.id = impression
+        WHERE block IN (SELECT value FROM json_each(?))"""
+    lists = [json.dumps(list(numbers)) for numbers in (impressions, pages, blocks)]
     return _read(connection, f"WHERE id IN ({about}) AND NOT undone {_IN_ORDER}", *lists)
 
 

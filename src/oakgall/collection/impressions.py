@@ -1,5 +1,6 @@
 """Impressions, under numbers that last."""
 
+import json
 from dataclasses import astuple
 from sqlite3 import Connection, Row
 
@@ -31,6 +32,16 @@ def read_impressions(
 def read_impression(connection: Connection, number: int) -> Impression | None:
     rows = connection.execute(f"{_SELECT} WHERE impressions.id = ?", (number,)).fetchall()
     return next(iter(_impressions(connection, rows)), None)
+
+
+def read_impressions_on(connection: Connection, pages: list[int]) -> dict[int, list[Impression]]:
+    """Return the impressions on each of these pages that has any, from the top down."""
+    condition = "page IN (SELECT value FROM json_each(?)) ORDER BY y, x"
+    rows = connection.execute(f"{_SELECT} WHERE {condition}", (json.dumps(pages),)).fetchall()
+    found: dict[int, list[Impression]] = {}
+    for row, impression in zip(rows, _impressions(connection, rows), strict=True):
+        found.setdefault(row["page"], []).append(impression)
+    return found
 
 
 def store_analysis(connection: Connection, page: int, analysis: PageAnalysis) -> None:

@@ -21,6 +21,11 @@ def find_page(connection: Connection, book: str, page: str) -> int:
     return pages[_place(pages, book, page)]["id"]
 
 
+def page_ids(connection: Connection, book: str) -> list[int]:
+    """Return the pages that have been read, in the order in which `#1` and so on count them."""
+    return [row["id"] for row in _pages_of(connection, book)]
+
+
 def divide_book(connection: Connection, book: str, first: str, last: str, name: str) -> int:
     """Give a range of a book's pages to a new book, or to another from the same volume. Return how many."""
     pages = _pages_of(connection, book)

@@ -12,7 +12,10 @@ from oakgall.errors import CollectionError, OakgallError
 from oakgall.workbench.guard import Guard
 from oakgall.workbench.rendering import Bench, render
 from oakgall.workbench.views import (
+    adding,
     answers,
+    blocks,
+    books,
     choosing,
     compare,
     decide,
@@ -21,6 +24,7 @@ from oakgall.workbench.views import (
     ink_jobs,
     ink_results,
     jobs,
+    leaves,
     pictures,
     reference,
     review,
@@ -29,6 +33,10 @@ from oakgall.workbench.views import (
 
 # Each has a router called `pages`, or one called `api`, or both.
 VIEWS = (
+    adding,
+    blocks,
+    books,
+    leaves,
     answers,
     exports,
     choosing,

@@ -1,9 +1,13 @@
 """The pictures of a collection's pages and impressions, for the screen."""
 
+import io
+import os
 import threading
 import time
 from functools import lru_cache
 from pathlib import Path
+
+from PIL import Image
 
 from oakgall.collection.database import connect
 from oakgall.collection.pictures import Jpegs
@@ -16,10 +20,13 @@ from oakgall.records.books import Page
 from oakgall.records.iiif import Canvas
 from oakgall.reports.pictures import plate
 from oakgall.sources.iiif import CanvasImage, Web
-from oakgall.sources.images import read_image
+from oakgall.sources.images import read_grey, read_image
 from oakgall.sources.images.tones import to_eight_bits
 from oakgall.workflows.sight import GRUDGE, WEB_CACHE, check_unchanged, file_stamp, overview_reduction
 
+THUMBNAIL = 360  # px on the longer side
+
+_glancing = threading.Semaphore(2)  # some formats must be decoded whole, which takes much memory
 _decoding = threading.Lock()  # a page's tiles are asked for at once, and must not each decode it
 
 
@@ -68,6 +75,28 @@ def zoomable_page(folder: Path, number: int) -> Pyramid | WebPage:
             scan = _decoded(page.source, page.frame, file_stamp(Path(page.source)))
     check_unchanged(page, scan.whole.width, scan.whole.height)
     return scan
+
+
+def is_at_hand(page: Page) -> bool:
+    """Say whether a page can be pictured without asking a library's server, or finding a missing disk."""
+    return page.canvas is None and os.path.isfile(page.source)  # noqa: PTH113 (never raises)
+
+
+def page_thumbnail(folder: Path, number: int) -> bytes:
+    """Return a small grey JPEG of a page that is at hand."""
+    page = page_by_id(folder, number)
+    if page.canvas:
+        raise UsageError(f"Page {page.label} of {page.book} is on its library's server. Ask for its tiles.")
+    return _thumbnail(page.source, page.frame, file_stamp(Path(page.source)))
+
+
+@lru_cache(maxsize=1024)
+def _thumbnail(source: str, frame: int, stamp: object) -> bytes:
+    with _glancing:
+        image = Image.fromarray(read_grey(Path(source), frame, at_least=THUMBNAIL).pixels)
+    image.thumbnail((THUMBNAIL, THUMBNAIL))
+    image.save(saved := io.BytesIO(), "JPEG", quality=80)
+    return saved.getvalue()
 
 
 @lru_cache(maxsize=2)

@@ -1,14 +1,16 @@
-"""Divide works that are bound together, and take books out."""
+"""Describe books, divide works that are bound together, and take books out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from oakgall.collection.books import rewrite_book
 from oakgall.collection.database import connect, transaction
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.lock import sole_job
-from oakgall.collection.volumes import decisions_lost_with, divide_book, remove_book
+from oakgall.collection.volumes import decisions_lost_with, divide_book, find_book, remove_book
 from oakgall.errors import UsageError
+from oakgall.records.books import Book
 from oakgall.records.decisions import Decision
 from oakgall.workflows.add.match import match_waiting_pictures
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
@@ -21,6 +23,12 @@ class Removed:
     book: str
     impressions: int
     decisions: tuple[Decision, ...]  # which go with them
+
+
+def describe(entry: Book, *, collection: Location = DEFAULT_COLLECTION) -> None:
+    """Replace the catalogue data of the book with this entry's name. What it leaves blank is cleared."""
+    with connect(Path(collection)) as connection, transaction(connection):
+        rewrite_book(connection, find_book(connection, entry.name), entry)
 
 
 def divide(book: str, first: str, last: str, name: str, *, collection: Location = DEFAULT_COLLECTION) -> int:

@@ -6,9 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from oakgall.errors import InputError
+from oakgall.workbench.asking import Number
 from oakgall.workbench.rendering import BenchGiven
 from oakgall.workbench.tiles import jpeg_response, tile_response
-from oakgall.workflows.showing import impression_picture, zoomable_page
+from oakgall.workflows.showing import impression_picture, page_thumbnail, zoomable_page
 
 api = APIRouter(tags=["Pictures"])
 
@@ -20,14 +21,20 @@ class ScanState:
 
 @api.get("/impressions/{number}/picture", response_class=Response)
 def read_picture(
-    number: int, bench: BenchGiven, size: Annotated[int | None, Query(ge=16, le=2048)] = None
+    number: Number, bench: BenchGiven, size: Annotated[int | None, Query(ge=16, le=2048)] = None
 ) -> Response:
     """Give an impression's working picture, a JPEG. With `size`, it is reduced and has more contrast."""
     return jpeg_response(impression_picture(bench.folder, number, size))
 
 
+@api.get("/pages/{number}/thumbnail", response_class=Response)
+def read_thumbnail(number: Number, bench: BenchGiven) -> Response:
+    """Give a small grey JPEG of a page whose scan is a file."""
+    return jpeg_response(page_thumbnail(bench.folder, number))
+
+
 @api.get("/pages/{number}/scan")
-def open_scan(number: int, bench: BenchGiven) -> ScanState:
+def open_scan(number: Number, bench: BenchGiven) -> ScanState:
     """Make a page's tiles ready, or say why its scan is out of reach."""
     try:
         zoomable_page(bench.folder, number)
@@ -37,6 +44,6 @@ def open_scan(number: int, bench: BenchGiven) -> ScanState:
 
 
 @api.get("/pages/{number}/tiles/{halvings}/{column}/{row}", response_class=Response)
-def read_tile(number: int, halvings: int, column: int, row: int, bench: BenchGiven) -> Response:
+def read_tile(number: Number, halvings: int, column: int, row: int, bench: BenchGiven) -> Response:
     """Give a JPEG of 512 pixels each way, from the page halved so many times."""
     return tile_response(zoomable_page(bench.folder, number), halvings, column, row)

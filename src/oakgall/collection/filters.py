@@ -1,0 +1,118 @@
+"""Turn a reader's filters into SQL. The values are always bound, never written into it."""
+
+import json
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from sqlite3 import Connection
+
+from oakgall.collection.blocks import said_of_blocks
+from oakgall.collection.catalogue import printer_namer
+from oakgall.records.browsing import NO_LETTER, Choices, Filters
+from oakgall.records.decisions import Action
+from oakgall.records.imprints import Years
+from oakgall.sources.imprints import read_years
+
+HELD = "EXISTS (SELECT 1 FROM pages WHERE pages.book = books.id)"  # not so a volume that was divided up
+
+_years = lru_cache(maxsize=4096)(read_years)
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """SQL with the values of its question marks. Without any, it lets all through."""
+
+    sql: str = "TRUE"
+    values: tuple[object, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.sql != "TRUE"
+
+    def __and__(self, other: "Condition") -> "Condition":
+        if not (self and other):
+            return self or other
+        return Condition(f"({self.sql}) AND ({other.sql})", self.values + other.values)
+
+    def inside(self, template: str) -> "Condition":
+        return Condition(template.format(self.sql), self.values) if self else self
+
+
+def among(column: str, numbers: Iterable[int]) -> Condition:
+    return Condition(f"{column} IN (SELECT value FROM json_each(?))", (json.dumps(list(numbers)),))
+
+
+def on_books(connection: Connection, filters: Filters, column: str) -> Condition:
+    """Dates and printers are free text, so each book's are read here. Books are few beside their pages."""
+    dated = filters.earliest is not None or filters.latest is not None
+    if not (filters.text or filters.book or filters.printer or dated):
+        return Condition()
+    name_of, span = cache(printer_namer(connection)), Years(filters.earliest, filters.latest)
+    rows = connection.execute(
+        """SELECT id, printer, date, printf('%s %s %s %s %s %s %s', name, title, printer, publisher, place,
+        date, shelfmark) FROM books WHERE ?1 IN ('', name)""",
+        (filters.book,),
+    )
+    printer = name_of(filters.printer).text.casefold()
+    kept = (
+        book
+        for book, spelling, date, described in rows
+        if (not filters.printer or name_of(spelling).text.casefold() == printer)
+        and (not dated or ((years := _years(date)) and not years.gap_to(span)))
+        and _holds_words(described, filters.text)
+    )
+    return among(column, kept)
+
+
+def on_ornaments(connection: Connection, filters: Filters, kind_seen: str = "kind") -> Condition:
+    """Select by `block`. A kind that a person gave outranks `kind_seen`, which is SQL for the detector's."""
+    condition = Condition()
+    if filters.kind:
+        kinds = _said(connection, Action.KIND)
+        given = among("block", (block for block, kind in kinds.items() if kind == filters.kind))
+        seen = among("block", kinds).inside("NOT {}") & Condition(f"{kind_seen} = ?", (filters.kind,))
+        condition = Condition(f"{given.sql} OR ({seen.sql})", given.values + seen.values)
+    if filters.letter == NO_LETTER:
+        return among("block", _said(connection, Action.LETTER)).inside("NOT {}") & condition
+    if wanted := filters.letter.upper():
+        letters = _said(connection, Action.LETTER)
+        return among("block", (block for block, one in letters.items() if one.upper() == wanted)) & condition
+    return condition
+
+
+def on_names(connection: Connection, text: str) -> Condition:
+    """Select the blocks with these words in their name or note, and the one with this number."""
+    if not text:
+        return Condition()
+    said = said_of_blocks(connection, [Action.NAME, Action.NOTE])
+    named = [block for block, given in said.items() if _holds_words(" ".join(given.values()), text)]
+    cited = connection.execute("SELECT block FROM impressions WHERE id = ?", (text,))
+    return among("block", [*named, *(block for (block,) in cited)])
+
+
+def read_choices(connection: Connection) -> Choices:
+    name_of = printer_namer(connection)
+    spellings = [row[0] for row in connection.execute(f"SELECT DISTINCT printer FROM books WHERE {HELD}")]
+    printers = {name.casefold(): name for one in spellings if (name := name_of(one).text)}
+    # Any that was ever given: to work out which still stand would cost more than the list itself.
+    letters = connection.execute("SELECT DISTINCT value FROM decisions WHERE action = ?", (Action.LETTER,))
+    given = {letter.upper() for (letter,) in letters if letter}
+    return Choices(sorted(printers.values(), key=_plain), sorted(given), bool(spellings))
+
+
+def _said(connection: Connection, action: Action) -> dict[int, str]:
+    return {
+        block: said[action] for block, said in said_of_blocks(connection, [action]).items() if said[action]
+    }
+
+
+def _holds_words(text: str, words: str) -> bool:
+    return all(word in _plain(text) for word in _plain(words).split())
+
+
+@lru_cache(maxsize=8192)
+def _plain(text: str) -> str:
+    """Without case or accents, so that `etienne` finds Étienne."""
+    return "".join(
+        one for one in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(one)
+    )

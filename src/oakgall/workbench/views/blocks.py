@@ -1,0 +1,66 @@
+"""The blocks, one block with its impressions, and the initials that want their letters."""
+
+from dataclasses import replace
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from oakgall.records.browsing import NO_LETTER, BlockOrder, ListedBlock, Listing, OpenBlock
+from oakgall.records.ornaments import Kind
+from oakgall.reports.decisions import in_words
+from oakgall.workbench.asking import Count, FiltersGiven, Number, WindowGiven
+from oakgall.workbench.rendering import BenchGiven, render
+from oakgall.workflows import browsing
+
+pages = APIRouter()
+api = APIRouter(tags=["Blocks"])
+
+
+@api.get("/blocks")
+def list_blocks(
+    bench: BenchGiven, filters: FiltersGiven, window: WindowGiven, order: BlockOrder = BlockOrder.NUMBER
+) -> Listing[ListedBlock]:
+    """List the blocks. The letter `none` keeps those that have not been given one."""
+    return browsing.list_blocks(bench.folder, filters, window, order)
+
+
+@api.get("/blocks/{number}")
+def read_block(number: Number, bench: BenchGiven) -> OpenBlock:
+    """Give a block, by any number that it has had, with its impressions and the decisions on it."""
+    return browsing.open_block(bench.folder, number)
+
+
+@pages.get("/blocks")
+def show_blocks(
+    request: Request,
+    bench: BenchGiven,
+    filters: FiltersGiven,
+    window: WindowGiven,
+    order: BlockOrder = BlockOrder.NUMBER,
+) -> HTMLResponse:
+    listing = list_blocks(bench, filters, window, order)
+    offered = {"choices": browsing.choices(bench.folder), "kinds": Kind}
+    return render(request, "browse/blocks.html", listing=listing, filters=filters, order=order, **offered)
+
+
+@pages.get("/blocks/letters")
+def show_letters(
+    request: Request, bench: BenchGiven, filters: FiltersGiven, window: WindowGiven, after: Count = 0
+) -> HTMLResponse:
+    # By number and not by offset, since each letter that is given takes a block off this list.
+    wanted = replace(filters, kind=Kind.INITIAL, letter=filters.letter or NO_LETTER)
+    listing = browsing.list_blocks(bench.folder, wanted, window, after=after)
+    choices = browsing.choices(bench.folder)
+    return render(
+        request, "browse/letters.html", listing=listing, filters=filters, choices=choices, after=after
+    )
+
+
+@pages.get("/blocks/{number}")
+def show_block(number: Number, request: Request, bench: BenchGiven, window: WindowGiven) -> Response:
+    opened = read_block(number, bench)
+    if opened.block.number != number:
+        return RedirectResponse(f"/blocks/{opened.block.number}?cited={number}")
+    impressions = opened.block.impressions
+    listing = Listing(list(impressions[window.offset :][: window.limit]), len(impressions), window)
+    return render(request, "browse/block.html", opened=opened, listing=listing, kinds=Kind, in_words=in_words)

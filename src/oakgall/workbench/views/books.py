@@ -1,0 +1,83 @@
+"""The books, and one book with its pages and catalogue data."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from oakgall.records.books import Book
+from oakgall.records.browsing import Choices, ListedBook, Listing, OpenBook
+from oakgall.records.ornaments import Kind
+from oakgall.workbench.asking import FiltersGiven, WindowGiven
+from oakgall.workbench.rendering import BenchGiven, render
+from oakgall.workflows import browsing, volumes
+from oakgall.workflows.showing import is_at_hand
+
+pages = APIRouter()
+api = APIRouter(tags=["Books"])
+
+Text = Annotated[str, Body(embed=True)]
+
+
+@api.get("/books")
+def list_books(bench: BenchGiven, filters: FiltersGiven, window: WindowGiven) -> Listing[ListedBook]:
+    """List the books by name. A kind or a letter keeps those that have such an ornament."""
+    return browsing.list_books(bench.folder, filters, window)
+
+
+@api.get("/filters")
+def list_choices(bench: BenchGiven) -> Choices:
+    """Give the printers and letters by which lists can be filtered."""
+    return browsing.choices(bench.folder)
+
+
+@api.get("/books/view")
+def read_book(book: str, bench: BenchGiven) -> OpenBook:
+    """Give a book's catalogue data, counts and scale."""
+    return browsing.open_book(bench.folder, book)
+
+
+@api.put("/books")
+def describe_book(entry: Book, bench: BenchGiven) -> OpenBook:
+    """Replace the catalogue data of the book with this `name`. A field that is left out is cleared."""
+    volumes.describe(entry, collection=bench.folder)
+    return read_book(entry.name, bench)
+
+
+@api.post("/books/divide")
+def divide_book(book: Text, first: Text, last: Text, name: Text, bench: BenchGiven) -> OpenBook:
+    """Make the pages of a `book` from `first` to `last` a book with this `name`."""
+    volumes.divide(book, first, last, name, collection=bench.folder)
+    return read_book(name, bench)
+
+
+@api.post("/books/remove")
+def remove_book(book: Text, bench: BenchGiven, decisions: Annotated[int, Body()] = 0) -> volumes.Removed:
+    """Take a `book` out, unless more than so many `decisions` would go with it. Its scans are not touched."""
+    return volumes.remove(
+        book, collection=bench.folder, confirm=lambda lost: len(lost.decisions) <= decisions
+    )
+
+
+@pages.get("/")
+def home() -> RedirectResponse:
+    return RedirectResponse("/books")
+
+
+@pages.get("/books")
+def show_books(
+    request: Request, bench: BenchGiven, filters: FiltersGiven, window: WindowGiven
+) -> HTMLResponse:
+    listing = list_books(bench, filters, window)
+    offered = {"choices": list_choices(bench), "kinds": Kind}
+    return render(request, "browse/books.html", listing=listing, filters=filters, **offered)
+
+
+@pages.get("/books/view")
+def show_book(
+    request: Request, bench: BenchGiven, filters: FiltersGiven, window: WindowGiven
+) -> HTMLResponse:
+    opened = read_book(filters.book, bench)
+    listing = browsing.list_pages(bench.folder, filters, window)
+    offered = {"choices": list_choices(bench), "kinds": Kind, "is_at_hand": is_at_hand}
+    return render(request, "browse/book.html", opened=opened, listing=listing, filters=filters, **offered)
