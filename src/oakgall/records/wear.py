@@ -31,6 +31,7 @@ class Mark:
     whole: frozenset[int]  # and of those in which the place prints
     stark: bool = False  # far clearer than anything that inking does
     creaselike: bool = False  # it lies on a straight line that is blank from edge to edge
+    gap: bool = False  # what is lost belongs to the design, and is no blot
 
     def __str__(self) -> str:
         return f"{self.shape} {self.number}"

@@ -34,6 +34,7 @@ def wear(block: int, *, collection: Location = DEFAULT_COLLECTION, figure: Locat
 
     `figure` names a PNG, SVG or PDF file in which to picture each step and its marks.
     """
+    _check(figure)
     with examine(collection) as examiner:
         found = examiner.wear(block)
     if figure is not None:
@@ -45,6 +46,7 @@ def wear_of_book(
     book: str, *, collection: Location = DEFAULT_COLLECTION, figure: Location | None = None
 ) -> BookWear:
     """Return the books that this one follows and precedes, by the damage to all of its blocks."""
+    _check(figure)
     with examine(collection) as examiner:
         found = examiner.wear_of_book(book)
     if figure is not None:
@@ -65,7 +67,7 @@ class Examiner:
 
     def wear(self, block: int) -> Wear:
         study = self._study(block)
-        return order_editions(study, self._companions(study) if study.lasting or study.doubtful else [])
+        return order_editions(study, self._companions(study) if study.marks else [])
 
     def wear_of_book(self, name: str) -> BookWear:
         find_book(self._connection, name)
@@ -110,6 +112,13 @@ class Examiner:
 def examine(collection: Location) -> Iterator[Examiner]:
     with connect(Path(collection)) as connection, snapshot(connection):
         yield Examiner(connection, read_books(connection))
+
+
+def _check(figure: Location | None) -> None:
+    if figure is not None:
+        from oakgall.reports.figures.sheet import check_figure_path
+
+        check_figure_path(Path(figure))
 
 
 def _draw(found: Wear | BookWear, path: Path) -> None:

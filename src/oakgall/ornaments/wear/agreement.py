@@ -13,7 +13,7 @@ def between(testimonies: Iterable[Testimony], earlier: Edition, later: Edition) 
 
 def agreeing_blocks(study: Study, earlier: Edition, later: Edition, others: Sequence[Study]) -> list[int]:
     """Return the other blocks that bear out this order, or none if any block gives the opposite one."""
-    if any(between((*one.lasting, *one.doubtful), later, earlier) for one in (study, *others)):
+    if any(between((*one.lasting, *one.doubtful, *one.untied), later, earlier) for one in (study, *others)):
         return []
     ours = between(study.doubtful, earlier, later)
     return [other.block.number for other in others if _agrees(study, ours, other, earlier, later)]
@@ -22,7 +22,7 @@ def agreeing_blocks(study: Study, earlier: Edition, later: Edition, others: Sequ
 def _agrees(study: Study, ours: list[Testimony], other: Study, earlier: Edition, later: Edition) -> bool:
     if between(other.lasting, earlier, later):
         return True
-    if not (theirs := between(other.doubtful, earlier, later)):
+    if not ours or not (theirs := between(other.doubtful, earlier, later)):
         return False
     # A worm that has been at a copy leaves holes in every block that it meets.
     if all(one.mark.shape is Shape.HOLE for one in (*ours, *theirs)):

@@ -42,9 +42,13 @@ def order_editions(study: Study, companions: Sequence[Study]) -> Wear:
 
 
 def _borne_out(study: Study, companions: Sequence[Study]) -> dict[Pair, _Grounds]:
-    pairs = {pair for one in study.doubtful for pair in product(one.whole, one.damaged)}
+    weak = (*study.doubtful, *study.untied)
+    known = [other.editions.keys() for other in companions]
+    pairs = {
+        pair for one in weak for shared in known for pair in product(one.whole & shared, one.damaged & shared)
+    }
     return {
-        pair: _Grounds(frozenset(one.mark for one in between(study.doubtful, *pair)), frozenset(blocks))
+        pair: _Grounds(frozenset(one.mark for one in between(weak, *pair)), frozenset(blocks))
         for pair in pairs
         if not between(study.lasting, *pair) and (blocks := agreeing_blocks(study, *pair, companions))
     }

@@ -21,6 +21,8 @@ BESIDE = 7  # px; wood this close must print in full, for ink fails by degrees a
 LEAST_CONTRAST = 0.33  # of full ink, between what was printed and the state that it rules out
 LEAST_CLARITY = 4.0  # times the chance departures in the surroundings
 MOST_LEFT = 0.4  # of the expected ink, in a place that is lost
+BARE = 0.07  # of full ink. Of real places that merely printed poorly, nine in ten kept more
+OTHER_AGE = 0.7  # of the way from lost to whole, by which two pieces differ in some impression
 LEAST_BESIDE = 0.75  # of the expected ink
 
 
@@ -29,7 +31,7 @@ class Reading:
     pixels: Array  # their places in the flattened grid
     damaged: Mask  # for each impression
     whole: Mask
-    shown: Mask  # the picture takes in the place
+    halfway: Mask  # the picture takes in the place, and it is neither blank nor full
     clarity: Floats  # how firmly each rules out the other state
 
 
@@ -46,23 +48,22 @@ def read_suspect(stack: Stack, suspect: Suspect) -> Reading | None:
     window = box_of(suspect.pixels, shape).grown(AROUND, AROUND).intersection(Box(0, 0, *shape[::-1]))
     rows, columns = window.slices
     ink, inside = stack.ink[:, rows, columns], stack.inside[:, rows, columns]
-    place = mask_of(suspect.pixels, shape)[rows, columns]
+    place = seed = _of_one_age(ink, mask_of(suspect.pixels, shape)[rows, columns])
     damaged, whole = _divide(ink[:, place].mean(axis=1), inside[:, place].mean(axis=1) > 0.9, suspect)
     for _ in range(2):
         if not (damaged.any() and whole.any()):
             return None
         before, after = (mean_ink(ink[group], inside[group]) for group in (whole, damaged))
         shared = inside[whole].any(axis=0) & inside[damaged].any(axis=0)
-        lost = (before - after > DEPARTURE) & shared & _within(place, BESIDE)
+        lost = (before - after > DEPARTURE) & shared & within(place, BESIDE)
         if not (pieces := list(patches(lost))):
             return None
-        place = mask_of(max(pieces, key=len), place.shape)
-        damaged, whole, clarity = _read(ink, inside & shared, place, before, after)
+        place = _of_one_age(ink, mask_of(max(pieces, key=len), place.shape), seed)
+        damaged, whole, halfway, clarity = _read(ink, inside & shared, place, before, after)
     if not (damaged.any() and whole.any()):
         return None
-    shown = inside[:, place].mean(axis=1) > 0.9
     y, x = np.nonzero(place)
-    return Reading((y + window.y) * shape[1] + x + window.x, damaged, whole, shown, clarity)
+    return Reading((y + window.y) * shape[1] + x + window.x, damaged, whole, halfway, clarity)
 
 
 def box_of(pixels: Array, shape: tuple[int, ...]) -> Box:
@@ -76,6 +77,16 @@ def mask_of(pixels: Array, shape: tuple[int, ...]) -> Mask:
     return mask
 
 
+def _of_one_age(ink: Floats, place: Mask, seed: Mask | None = None) -> Mask:
+    """Return the largest piece of a place, or of its seed, with those that are lost in the same impressions."""
+    count, labels = cv2.connectedComponents(place.astype(np.uint8))
+    filled = np.array([ink[:, labels == label].mean(axis=1) for label in range(1, count)])
+    filled -= filled.min(axis=1, keepdims=True)
+    filled /= filled.max(axis=1, keepdims=True) + 1e-6
+    chief = np.bincount(labels[place if seed is None else place & seed], minlength=count)[1:].argmax()
+    return np.isin(labels, 1 + np.flatnonzero(np.abs(filled - filled[chief]).max(axis=1) < OTHER_AGE))
+
+
 def _divide(filled: Floats, shown: Mask, suspect: Suspect) -> tuple[Mask, Mask]:
     """Return the impressions that look damaged and whole at first sight: like the suspect, or far from it."""
     away = (filled - filled[suspect.impression]) * (1 if suspect.lacks_ink else -1)
@@ -87,11 +98,13 @@ def mean_ink(ink: Floats, inside: Mask) -> Floats:
     return ((ink * inside).sum(axis=0) / np.maximum(inside.sum(axis=0), 1)).astype(np.float32)
 
 
-def _within(place: Mask, reach: int) -> Mask:
+def within(place: Mask, reach: int) -> Mask:
     return cv2.distanceTransform((~place).astype(np.uint8), cv2.DIST_L2, 3) <= reach
 
 
-def _read(ink: Floats, inside: Mask, place: Mask, before: Floats, after: Floats) -> tuple[Mask, Mask, Floats]:
+def _read(
+    ink: Floats, inside: Mask, place: Mask, before: Floats, after: Floats
+) -> tuple[Mask, Mask, Mask, Floats]:
     filled = ink[:, place].mean(axis=1)
     as_whole, as_damaged = (_fit(ink, inside, place, state) for state in (before, after))
     missing, extra = as_whole.expected - filled, filled - as_damaged.expected
@@ -100,14 +113,17 @@ def _read(ink: Floats, inside: Mask, place: Mask, before: Floats, after: Floats)
     damaged = shown & (missing > LEAST_CONTRAST) & (lost > LEAST_CLARITY) & (extra < missing / 2)
     damaged &= (filled < MOST_LEFT * as_whole.expected) & (as_whole.beside > LEAST_BESIDE)
     whole = shown & (extra > LEAST_CONTRAST) & (printed > LEAST_CLARITY) & (missing < extra / 2)
-    return damaged, whole, np.where(damaged, lost, printed)
+    # A rough impression proves neither state, but beside a bare loss it may still be plainly in one of them.
+    nearer, farther = np.sort([missing, extra], axis=0)
+    decided = (farther > LEAST_CONTRAST) & (nearer < farther / 4) & (after[place].mean() < BARE)
+    return damaged, whole, shown & ~(damaged | whole | decided), np.where(damaged, lost, printed)
 
 
 def _fit(ink: Floats, inside: Mask, place: Mask, state: Floats) -> _Fit:
     """Regress each impression on the state, whose blurred forms let lines swell, thin and run together."""
     soft, softer = blurred(state, 1.2), blurred(state, 2.5)
     terms = np.stack([np.ones_like(state), state, state**2, soft, soft**2, softer], axis=-1)
-    around = _within(place, AROUND) & ~_within(place, RIM)
+    around = within(place, AROUND) & ~within(place, RIM)
     weights = inside[:, around].astype(np.float32)
     known = terms[around]
     normal = (weights @ (known[:, :, None] * known[:, None]).reshape(-1, 36)).reshape(-1, 6, 6)
@@ -117,6 +133,6 @@ def _fit(ink: Floats, inside: Mask, place: Mask, state: Floats) -> _Fit:
     errors = np.array([blurred(one, 1.0) for one in (ink - fitted) * (inside & around)])
     weights *= softer[around] > 0.15  # blank paper is always right, and would hide how wrong the lines are
     chance = np.sqrt((errors[:, around] ** 2 * weights).sum(axis=1) / (weights.sum(axis=1) + 1))
-    wood = around & _within(place, BESIDE) & (state > 0.5)
+    wood = around & within(place, BESIDE) & (state > 0.5)
     beside = ink[:, wood].sum(axis=1) / (fitted[:, wood].sum(axis=1) + 1)
     return _Fit(fitted[:, place].mean(axis=1), chance + 0.02, beside)

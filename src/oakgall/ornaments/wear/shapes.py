@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from oakgall.ornaments.matching.picture import blurred
-from oakgall.ornaments.wear.reading import Reading, mean_ink
+from oakgall.ornaments.wear.reading import Reading, box_of, mask_of, mean_ink, within
 from oakgall.ornaments.wear.stack import SIZE, Stack
 from oakgall.records.arrays import Array, Floats
 from oakgall.records.wear import Shape
@@ -14,6 +14,8 @@ from oakgall.records.wear import Shape
 LEAST_LIKENESS = 0.65  # correlation. It parts the captions from the cuts in two editions of one real book
 OUTLINE = 0.04 * SIZE  # px; a loss within this of the block's edge is in its outline
 BLANKED = 0.7  # of the wood along a line: a crease takes all, and a crack ends within the block
+ENCLOSED = 0.7  # of the rim of a loss
+SHORT = 0.1 * SIZE  # px
 LEAST_CROSSED = 8  # px of wood along the line, beyond the loss itself
 
 
@@ -55,6 +57,28 @@ def is_creaselike(stack: Stack, reading: Reading) -> bool:
         for one in (wood, lost)
     )
     return bool(((crossed >= LEAST_CROSSED) & (blank > BLANKED * crossed)).any())
+
+
+def is_gap(stack: Stack, reading: Reading) -> bool:
+    """Tell whether the lost ink belongs to the design, as a blot or a pen stroke on one sheet would not.
+
+    It does if wood remains nearly all round it, or if it is a short piece of a line that runs on at both ends.
+    """
+    before, after = (
+        mean_ink(stack.ink[side], stack.inside[side]) > 0.5 for side in (reading.whole, reading.damaged)
+    )
+    place = mask_of(reading.pixels, before.shape)
+    rim = within(place, 3) & ~within(place, 1)
+    if after[rim].mean() > ENCLOSED:
+        return True
+    ends = cv2.connectedComponents((after & before & rim).view(np.uint8))[0] - 1
+    thickness = cv2.distanceTransform(before.view(np.uint8), cv2.DIST_L2, 3)
+    beyond = thickness[within(place, 12) & ~within(place, 3)].max(initial=0)
+    return (
+        ends > 1
+        and bool(thickness[place].max() <= beyond)
+        and box_of(reading.pixels, place.shape).size < SHORT
+    )
 
 
 def _points(pixels: Array, shape: tuple[int, ...]) -> Floats:

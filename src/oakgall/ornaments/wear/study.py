@@ -1,7 +1,7 @@
 """Sift a block's marks into those that last, those that went, and those that need another block."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -20,6 +20,7 @@ class Study:
     editions: Mapping[Edition, Sequence[Impression]]
     lasting: tuple[Testimony, ...]
     doubtful: tuple[Testimony, ...]  # these need a mark on another block to agree
+    untied: tuple[Testimony, ...]  # these may compare two casts, and need a lasting mark on another block
     repairs: tuple[Repair, ...]
     marks: tuple[Mark, ...]  # all that were found
     pictures: Mapping[int, Grey]
@@ -53,11 +54,12 @@ def study_block(
     # Once a mark has gone, a whole place may be a mended one or a fresh cast, and no longer means early.
     usable = within_one_piece(confirmed, heard) if repairs else _without_strays(heard, confirmed)
     lasting, doubtful = (tuple(one for one in usable if one.confirmed is wanted) for wanted in (True, False))
+    untied = tuple(one for one in confirmed if one not in usable)
     obstacle = find_obstacle(block, editions)
-    return Study(block, members, lasting, doubtful, tuple(repairs), tuple(marks), pictures, obstacle)
+    return Study(block, members, lasting, doubtful, untied, tuple(repairs), tuple(marks), pictures, obstacle)
 
 
-def contested(study: Study, others: Iterable[Study]) -> Study:
+def contested(study: Study, others: Sequence[Study]) -> Study:
     """Return the study without what the lasting marks of other blocks contradict."""
     lasting, repairs = list(study.lasting), {repair.mark: repair for repair in study.repairs}
     for other in others:
@@ -65,7 +67,9 @@ def contested(study: Study, others: Iterable[Study]) -> Study:
             lasting[place], repair = contest(lasting[place], theirs, other.block.number)
             if repair:
                 repairs.setdefault(repair.mark, repair)
-    return replace(study, lasting=tuple(lasting), repairs=tuple(repairs.values()))
+    witnesses = [one for other in others for one in other.lasting]
+    doubtful = tuple(one for one in study.doubtful if not any(map(one.crosses, witnesses)))
+    return replace(study, lasting=tuple(lasting), doubtful=doubtful, repairs=tuple(repairs.values()))
 
 
 def _without_strays(heard: Sequence[Testimony], confirmed: Sequence[Testimony]) -> list[Testimony]:

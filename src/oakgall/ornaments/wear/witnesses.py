@@ -9,7 +9,7 @@ from oakgall.ornaments.sharing import edition_of
 from oakgall.records.books import Book
 from oakgall.records.imprints import Years
 from oakgall.records.ornaments import Impression
-from oakgall.records.wear import Edition, Mark, Shape
+from oakgall.records.wear import Edition, Mark
 
 SAME_PLACE = 0.5  # overlap of two boxes on their pages, at which one worm may have gone through both
 
@@ -55,8 +55,8 @@ def hear(mark: Mark, impressions: Mapping[int, Impression], editions: Mapping[st
     lost, printed = (
         _seen_twice([one for one in side if editions[one.page.book] not in both], editions) for side in sides
     )
-    # A blot on one sheet makes all the others look damaged, but it does not neatly close a gap in the outline.
-    printed = printed or (mark.stark and mark.shape is Shape.BREAK)
+    # A blot on one sheet makes all the others look damaged, but it does not neatly close a gap in the design.
+    printed = printed or (mark.stark and mark.gap)
     return Testimony(mark, damaged - both, whole - both, lost and printed)
 
 
