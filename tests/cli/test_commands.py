@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,9 @@ def test_the_demo_finds_shared_blocks_and_ends_with_its_report(run, tmp_path):
     page = Path(done.stdout.strip()).read_text("utf-8")
     assert "synthetic" in page.lower()
     assert "data:image/jpeg" in page
+    assert "Shop of the Heron: likely" in done.stderr
+    assert re.search("puts it after speculum.*; before theatrum", done.stderr)
+    assert all(part in page for part in ("Who printed", "finding likely", "The lasting damage to block"))
     blocks = rows(run("blocks", "-c", "tryout/collection", "--format", "csv"))
     assert sum(int(block["books"]) > 1 for block in blocks) >= 6
 

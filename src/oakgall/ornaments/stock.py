@@ -11,6 +11,7 @@ from oakgall.ornaments.attribution.bookplates import is_bookplate
 from oakgall.ornaments.attribution.shops import by_printer, witnesses_of
 from oakgall.ornaments.matching.picture import MAX_SIZE, Picture
 from oakgall.ornaments.sharing import edition_of
+from oakgall.records.arrays import Floats
 from oakgall.records.attribution import Imprint
 from oakgall.records.ornaments import Block, Impression, Kind
 from oakgall.records.stock import StockEdition, StockEntry, Use
@@ -55,18 +56,26 @@ def list_stock(
 
 
 def best_impression(impressions: Sequence[Impression], jpegs: Mapping[int, bytes]) -> Impression:
-    """Return the whole impression with the most crisp edges: starved ink and clogged cuts both lose some."""
+    """Return the whole impression that is crispest, and neither starved nor clogged."""
     usual = median(one.box.width / one.box.height for one in impressions)
     whole = [one for one in impressions if abs(one.box.width / one.box.height / usual - 1) <= _MISSHAPEN]
     largest = sorted(whole or impressions, key=lambda one: -one.box.area)[:_MOST_EXAMINED]
     if len(largest) == 1:
         return largest[0]
     size = round(min(MAX_SIZE, largest[0].box.size))
-    return max(largest, key=lambda one: _crispness(Picture.decode(jpegs[one.id]), size))
+    inks = [_ink(Picture.decode(jpegs[one.id]), size) for one in largest]
+    usual = median(float(ink.mean()) for ink in inks)
+    return largest[int(np.argmax([_merit(ink, usual) for ink in inks]))]
 
 
-def _crispness(picture: Picture, size: int) -> float:
-    """Return the mean squared gradient against the paper's brightness, with the paper's grain smoothed."""
+def _ink(picture: Picture, size: int) -> Floats:
+    """Return how much light each pixel takes from the paper's, with the paper's grain smoothed."""
     grey = cv2.GaussianBlur(picture.at(size).astype(np.float32), (0, 0), 0.8)
-    down, across = np.gradient(grey / max(1, float(np.percentile(grey, 95))))
-    return float(np.mean(down**2 + across**2))
+    return np.clip(1 - grey / max(1, float(np.percentile(grey, 95))), 0, 1)
+
+
+def _merit(ink: Floats, usual: float) -> float:
+    """Return the mean squared gradient, less for unusual inking: a clogged print has strong edges too."""
+    down, across = np.gradient(ink)
+    lighter, heavier = sorted((float(ink.mean()), usual))
+    return float(np.mean(down**2 + across**2)) * (lighter / max(heavier, 1e-6)) ** 2

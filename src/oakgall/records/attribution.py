@@ -41,7 +41,7 @@ class SharedBlock:
     witnesses: tuple[Witness, ...]  # one from each of those editions, the nearest in date first
     gap: int | None  # the fewest years between the book and one of them, if both are dated
     weight: float  # 1 at most. It orders printers, and is no probability
-    caveat: str  # why it can give only a lead. Empty if it counts towards `likely`
+    caveats: tuple[str, ...]  # why it can give only a lead. None if it counts towards `likely`
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ class Ground(StrEnum):
     FLOWER = "cast type flower"
     BOOKPLATE = "probably a bookplate"
     TWO_SHOPS = "used by two shops in the same years"
-    COPY = "only a copy of another edition's block"
+    COPY = "likeness to a recut copy"
     UNSIGNED = "shared only with books that name no printer"
     OWN_EDITION = "shared only within the book's own edition"
 

@@ -41,8 +41,13 @@ def remarks_on(attribution: Attribution) -> Iterator[str]:
     if not attribution.candidates:
         yield f"No block links {attribution.imprint.book.name} to a printer. That rules nobody out."
     for ground, group in by_ground(attribution).items():
-        numbers = ", ".join(str(one.block.number) for one in group)
+        numbers = ", ".join(map(_numbered, group))
         yield f"Not counted, {ground}: block{'s' * (len(group) > 1)} {numbers}."
         if ground is Ground.TWO_SHOPS:
             names = sorted({seen.imprint.printer.text for one in group for seen in one.witnesses} - {""})
             yield f"  Those shops: {'; '.join(names)}. `oakgall decide printer` merges two spellings of one."
+
+
+def _numbered(aside: SetAside) -> str:
+    copied = sorted({one.impression.block for one in aside.witnesses} - {aside.block.number})
+    return str(aside.block.number) + (f" (like {', '.join(map(str, copied))})" if copied else "")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from oakgall.records.attribution import Attribution, SetAside, SharedBlock, Witness
+from oakgall.records.attribution import Attribution, Ground, SetAside, SharedBlock, Witness
 from oakgall.records.books import Book, Page
 from oakgall.records.ornaments import Impression
 
@@ -31,8 +31,9 @@ def tracks_of(attribution: Attribution) -> list[Track]:
     """Return a row of pages for each printer, and one for what is not counted."""
     pages = attribution.imprint.pages
     tracks = [Track(one.printer, _ticks(one.blocks, pages)) for one in attribution.candidates]
-    if tracks and attribution.set_aside:
-        tracks.append(Track("Not counted", _ticks(attribution.set_aside, pages)))
+    void = [one for one in attribution.set_aside if one.ground is not Ground.COPY]
+    if tracks and void:
+        tracks.append(Track("Not counted", _ticks(void, pages)))
     return tracks
 
 
@@ -76,7 +77,7 @@ def _ticks(evidence: Iterable[SharedBlock | SetAside], pages: Sequence[Page]) ->
             page,
             round(100 * (place + 0.5) / len(pages), 2),
             tuple(dict.fromkeys(one.block.number for one in on_page[page])),
-            any(isinstance(one, SharedBlock) and not one.caveat for one in on_page[page]),
+            any(isinstance(one, SharedBlock) and not one.caveats for one in on_page[page]),
         )
         for place, page in enumerate(pages)
         if page in on_page

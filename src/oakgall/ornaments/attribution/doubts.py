@@ -28,7 +28,7 @@ class Case:
 
     @property
     def firm(self) -> list[SharedBlock]:
-        return [one for one in self.shared if not one.caveat]
+        return [one for one in self.shared if not one.caveats]
 
     @property
     def independent(self) -> int:
@@ -43,7 +43,7 @@ def doubt(case: Case) -> str:
 def _too_few(case: Case) -> str:
     if case.independent >= SEVERAL:
         return ""
-    caveats = list(dict.fromkeys(one.caveat for one in case.shared if one.caveat))
+    caveats = list(dict.fromkeys(caveat for one in case.shared for caveat in one.caveats))
     if len(case.firm) > case.independent:
         caveats.append("blocks that always stand on the same pages count as one")
     if case.firm:

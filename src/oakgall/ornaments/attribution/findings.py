@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from oakgall.ornaments.attribution.doubts import MANY, Case, doubt
 from oakgall.ornaments.attribution.shops import Shop, by_printer, find_shops, gap_between
@@ -10,7 +9,6 @@ from oakgall.ornaments.attribution.sifting import Sieve
 from oakgall.ornaments.attribution.stretches import SEVERAL, count_independent, divide_between
 from oakgall.ornaments.attribution.weighing import GENERATION, GRACE, TRAVELLERS, weigh
 from oakgall.records.attribution import Attribution, Candidate, Finding, Imprint, SharedBlock, Stretch
-from oakgall.records.imprints import Name
 from oakgall.records.ornaments import Block
 
 VERSION = "shared-blocks-1"
@@ -32,7 +30,7 @@ def attribute_book(
 
     `imprints` and `blocks` are the whole collection's, and `copies` are pairs of block numbers.
     """
-    sieve = Sieve(replace(book, printer=Name("")), imprints, blocks)
+    sieve = Sieve(book, imprints, blocks)
     shops = find_shops(sieve.others.values())
     set_aside, unshared, ornaments = [], [], []
     evidence = defaultdict(list)
@@ -59,7 +57,7 @@ def _judge(
     shops: Mapping[str, Shop],
     kin: Mapping[str, Sequence[Shop]],
 ) -> list[Candidate]:
-    firm = {name: [one for one in shared if not one.caveat] for name, shared in evidence.items()}
+    firm = {name: [one for one in shared if not one.caveats] for name, shared in evidence.items()}
     parts = divide_between(firm, book.pages)
     candidates = []
     for name, shared in evidence.items():

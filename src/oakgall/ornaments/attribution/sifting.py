@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from oakgall.ornaments.attribution.bookplates import is_bookplate
@@ -9,6 +10,7 @@ from oakgall.ornaments.attribution.partners import Partners
 from oakgall.ornaments.attribution.shops import by_printer, gap_between, span_of, witnesses_of
 from oakgall.ornaments.sharing import edition_of
 from oakgall.records.attribution import Ground, Imprint, SetAside, Witness
+from oakgall.records.imprints import Name
 from oakgall.records.ornaments import Block, Impression, Kind
 
 
@@ -17,11 +19,13 @@ class Sieve:
 
     def __init__(self, book: Imprint, imprints: Sequence[Imprint], blocks: Sequence[Block]) -> None:
         self.book = book
-        self.everything = {one.book.name: one for one in imprints}
         self.others = {
-            name: one
-            for name, one in self.everything.items()
-            if edition_of(one.book) != edition_of(book.book)
+            one.book.name: one for one in imprints if edition_of(one.book) != edition_of(book.book)
+        }
+        self._own_edition = {
+            one.book.name: replace(one, printer=Name(""))
+            for one in imprints
+            if one.book.name not in self.others
         }
         self._ornaments = Counter(one.page for block in blocks for one in block.impressions)
         self._partners = Partners(self.others, blocks)
@@ -43,9 +47,7 @@ class Sieve:
             return Ground.EXCLUDED
         if block.kind is Kind.FLEURON:
             return Ground.FLOWER
-        # The book's own imprint is left out here too: only its page speaks.
-        own = witnesses_of(block, {self.book.book.name: self.book})
-        seen = [*own, *(one for one in witnesses_of(block, self.everything) if not self._is_own(one))]
+        seen = witnesses_of(block, self._own_edition) + witnesses_of(block, self.others)
         if is_bookplate(block, seen, self._ornaments):
             return Ground.BOOKPLATE
         shops = by_printer(self.witnesses(block)).values()
@@ -56,7 +58,7 @@ class Sieve:
         """Return a block of the book with its ground, unless it is evidence or in no other book."""
         witnesses, ground = self.witnesses(block), self.void(block)
         if not witnesses:
-            witnesses = [one for one in witnesses_of(block, self.everything) if not self._is_own(one)]
+            witnesses = [one for one in witnesses_of(block, self._own_edition) if not self._is_own(one)]
             ground = ground or (Ground.OWN_EDITION if witnesses else None)
         elif not by_printer(witnesses):
             ground = ground or Ground.UNSIGNED

@@ -1,6 +1,6 @@
 """What one shared block is worth as evidence for one shop."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from oakgall.ornaments.attribution.shops import Shop, gap_between
 from oakgall.ornaments.sharing import edition_of
@@ -37,13 +37,11 @@ def weigh(
         witnesses = _one_an_edition(all_copies, years)
         gap = gap_between(years, witnesses[0].imprint.years)
         rivals = [one for one in users if one != name and not ruled_out(shops[one], shops[name], years)]
-        caveat = _caveat(block, witnesses, rivals, years)
-        if in_shared_work and not caveat:
-            caveat = "it is also in a book that another shop signed, though that seems to be shared work"
+        caveats = tuple(_caveats(block, witnesses, years, bool(rivals), in_shared_work))
         outside = gap_between(years, shops[name].career) or 0
         inferred = all(one.imprint.printer.inferred for one in witnesses)
         weight = (_INFERRED if inferred else 1) / len(users) / (1 + outside / _HALVING)
-        weighed[name] = SharedBlock(block, impressions, witnesses, gap, weight, caveat)
+        weighed[name] = SharedBlock(block, impressions, witnesses, gap, weight, caveats)
     return weighed
 
 
@@ -54,18 +52,21 @@ def ruled_out(rival: Shop, shop: Shop, years: Years | None) -> bool:
     return bool(gap_between(rival.career, shop.career)) and (gap_between(years, rival.career) or 0) > margin
 
 
-def _caveat(block: Block, witnesses: Sequence[Witness], rivals: Sequence[str], years: Years | None) -> str:
+def _caveats(
+    block: Block, witnesses: Sequence[Witness], years: Years | None, rivalled: bool, in_shared_work: bool
+) -> Iterator[str]:
     signed = [one.imprint for one in witnesses if not one.imprint.printer.inferred]
     if block.kind in TRAVELLERS:
-        return TRAVELLERS[block.kind]
+        yield TRAVELLERS[block.kind]
     if not signed:
         # The cataloguer may have gone by these very blocks, and the argument would be a circle.
-        return "the printer of those editions is only a cataloguer's inference"
-    if rivals:
-        return "another shop had it too"
-    if all((gap_between(years, one.years) or 0) > GENERATION for one in signed):
-        return f"it is not seen in the shop within {GENERATION} years of the book"
-    return ""
+        yield "a printer's name in brackets is only the cataloguer's inference"
+    elif all((gap_between(years, one.years) or 0) > GENERATION for one in signed):
+        yield f"a block may be anybody's after {GENERATION} years unseen"
+    if rivalled:
+        yield "a block that another shop had too cannot tell them apart"
+    if in_shared_work:
+        yield "a block in a book that seems shared with another shop may have been lent"
 
 
 def _one_an_edition(witnesses: Sequence[Witness], years: Years | None) -> tuple[Witness, ...]:
