@@ -91,7 +91,7 @@ def _candidate(case: Case, stretches: tuple[Stretch, ...]) -> Candidate:
     if stretches:
         pages = ", ".join(f"{one.first.label} to {one.last.label}" for one in stretches)
         reason += f" The book seems to be shared work, and this shop's blocks are on {pages}."
-    blocks = sorted(case.shared, key=lambda one: (-one.weight, one.block.number))
+    blocks = sorted(case.shared, key=lambda one: (bool(one.caveats), -one.weight, one.block.number))
     return Candidate(case.shop.name, finding, reason, tuple(blocks), case.independent, stretches)
 
 
