@@ -3,7 +3,7 @@ import { element } from "../base.js";
 
 const CAUTIONS = {
   "same block": "That means one block, or a metal cast of it. Blocks were also lent and sold.",
-  copy: "Two blocks, then. The pictures cannot show which was copied from which.",
+  copy: "A copy is another block. The pictures cannot show which came first.",
 };
 
 export function verdictBadge({ verdict, reason }) {
@@ -18,17 +18,17 @@ export function showFinding({ judgement, standing, a, b, overlay }) {
   document.getElementById("finding").replaceChildren(
     say("headline", verdictBadge(judgement)),
     say("", judgement.reason),
+    say("standing", a.part || b.part ? "“As printed” outlines the part that agrees. The rest may be from other blocks." : ""),
     say("faint", CAUTIONS[judgement.verdict]),
     say("standing", standing),
     element("dl", {}, ...side("A", a, judgement), ...side("B", b, judgement)),
     say("faint", overlay ? "" : "The two could not be laid on one another."),
-    say("faint", a.part || b.part ? "“As printed” outlines the part that agrees." : ""),
   );
 }
 
 function side(letter, { about: { name, impression }, is_moved, is_reduced }, { agreement }) {
   const link = (href, text) => element("a", { href }, text);
-  const named = impression ? [link(`/impressions/${impression.id}`, name), " · ", link(`/blocks/${impression.block}`, `block ${impression.block}`)] : [name];
+  const named = impression ? [link(`/impressions/${impression.id}`, name), " · ", link(`/blocks/${impression.block}`, `block\u00a0${impression.block}`)] : [name];
   const notes = [
     is_moved && `${agreement.mirrored ? "Mirrored and fitted" : "Fitted"} to the other, except in “As printed”.`,
     is_reduced && "Its scan is not at hand, so this is the smaller picture that the collection keeps.",

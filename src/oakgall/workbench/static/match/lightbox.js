@@ -48,6 +48,7 @@ async function draw(isNew) {
   for (const note of lightbox.querySelectorAll("[data-for]")) note.hidden = note.dataset.for !== mode;
   for (const [place, image] of images.entries()) await fill(place, image, mode === "printed" && sides[place], kept);
   leader = viewers[0];
+  keepInStep();
   flicker(mode === "flicker" && !matchMedia("(prefers-reduced-motion)").matches);
   if (isNew) lightbox.ariaBusy = false;
 }
@@ -55,7 +56,8 @@ async function draw(isNew) {
 /** Return what is in view, unless that is the whole picture. */
 function closeUp() {
   const { viewport } = (leader ?? viewers[0]).osd;
-  return viewport.getZoom() > 1.02 * viewport.getHomeZoom() ? { zoom: viewport.getZoom() * viewport.getContainerSize().x, centre: viewport.getCenter() } : null;
+  if (viewport.getZoom() < 1.02 * viewport.getHomeZoom()) return null;
+  return { zoom: viewport.getZoom() * viewport.getContainerSize().x, centre: viewport.getCenter() };
 }
 
 async function fill(place, image, side, kept) {
@@ -81,15 +83,18 @@ function fitPane({ osd }) {
 /** Whichever viewer was touched last leads. */
 function link(viewer) {
   viewer.osd.autoResize = false;
-  viewer.osd.maxZoomPixelRatio = viewer.osd.viewport.maxZoomPixelRatio = 12;
+  viewer.osd.viewport.maxZoomPixelRatio = 12;
   const host = viewer.layer.parentElement;
   for (const name of ["pointerdown", "wheel", "keydown", "click"]) host.addEventListener(name, () => (leader &&= viewer), true);
-  viewer.osd.addHandler("viewport-change", () => {
-    if (leader !== viewer || lightbox.dataset.mode === "printed") return;
-    const { viewport } = viewer.osd;
-    viewers.find((one) => one !== viewer).osd.viewport.zoomTo(viewport.getZoom(true), null, true).panTo(viewport.getCenter(true), true);
-  });
+  viewer.osd.addHandler("viewport-change", keepInStep);
   return viewer;
+}
+
+function keepInStep() {
+  if (!leader || lightbox.dataset.mode === "printed") return;
+  const [from, to] = [leader, viewers.find((one) => one !== leader)].map(({ osd }) => osd.viewport);
+  if (from.getZoom(true) === to.getZoom() && from.getCenter(true).equals(to.getCenter())) return;
+  to.zoomTo(from.getZoom(true), null, true).panTo(from.getCenter(true), true);
 }
 
 function flicker(running) {

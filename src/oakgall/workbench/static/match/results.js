@@ -34,15 +34,18 @@ function card(query, { match, shown, standing }, byCuts, onLook) {
     Object.assign(outline.style, { left: `${x}%`, top: `${y}%`, width: `${width}%`, height: `${height}%` });
   }
   const href = `/compare?${new URLSearchParams({ a: query.picture, b: impression.id })}`;
+  const isExpected = judgement.verdict === "same block" && impression.block === query.impression?.block;
   const line = (...words) => element("div", {}, ...words);
   const caption = element(
     "figcaption",
     {},
     line(verdictBadge(judgement), byCuts ? "" : ` likeness ${judgement.score.toFixed(2)}`),
     line(element("a", { href: `/impressions/${impression.id}` }, `${impression.page.book}, ${impression.page.label}`)),
-    line(`no. ${impression.id}, `, element("a", { href: `/blocks/${impression.block}` }, `block ${impression.block}`)),
-    judgement.verdict === "different" ? "" : line(judgement.reason, part ? " The part that agrees is outlined." : ""),
-    standing && element("strong", {}, standing),
+    line(`no. ${impression.id}, `, element("a", { href: `/blocks/${impression.block}` }, `block\u00a0${impression.block}`)),
+    ["copy", "cannot tell"].includes(judgement.verdict) ? line(judgement.reason) : "",
+    part ? line("Only the outlined part agrees.") : "",
+    match.query_part ? line("It agrees with a part of your picture.") : "",
+    isExpected ? "" : element("strong", {}, standing),
   );
   const name = `Compare with no. ${impression.id}`;
   const figure = element("figure", { className: "result" }, element("a", { href, className: "mount", title: name, ariaLabel: name }, frame), caption);

@@ -1,0 +1,144 @@
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import oakgall
+from oakgall.records.lettrine import Method
+from oakgall.specimens.printed import make_library
+from oakgall.workflows import dropped, finders
+from oakgall.workflows.pictured import picture_file
+from oakgall.workflows.search import search_pictures
+
+HAND_OVER = """([kind, name, bytes]) => {
+    const files = new DataTransfer();
+    files.items.add(new File([new Uint8Array(bytes)], name));
+    if (kind === "paste") dispatchEvent(new ClipboardEvent("paste", { clipboardData: files }));
+    else document.getElementById("drop").dispatchEvent(new DragEvent("drop", { dataTransfer: files }));
+}"""
+
+
+@pytest.fixture(scope="module")
+def shelf(tmp_path_factory, printed):
+    """Impressions 1 and 2 are of one block and 3 of another, with their scans gone. Then comes a page."""
+    folder = tmp_path_factory.mktemp("search")
+    for name in ("crops", "book"):
+        (folder / name).mkdir()
+    for name, (block, pull) in {"a": (1, 0), "b": (1, 1), "c": (2, 0)}.items():
+        Image.fromarray(printed(block, pull)).save(folder / "crops" / f"{name}.png")
+    Image.fromarray(printed(1, 2)).save(folder / "query.png")
+    Image.fromarray(np.hstack([printed(3)[:190, :190], printed(1, 2)[:190, :190]])).save(folder / "two.png")
+    (book,) = make_library(np.random.default_rng(0), printers=1, books_each=1, pages_each=2)
+    Image.fromarray(book.pages[1].image).save(folder / "book" / "leaf.jpg", quality=92)
+    oakgall.add(folder / "crops", collection=folder / "c", crops=True, jobs=1)
+    oakgall.add(folder / "book", collection=folder / "c", jobs=1)
+    oakgall.decide(collection=folder / "c").label("crops", "b", "<script>")
+    shutil.rmtree(folder / "crops")
+    return folder
+
+
+def same_block(page):
+    """Return the numbers of the results that are from the same block, once the search is over."""
+    page.wait_for_selector("#found > section")
+    links = page.locator(".result:has([data-verdict='same block']) .mount").all()
+    return sorted(int(link.get_attribute("href").rpartition("=")[2]) for link in links)
+
+
+@pytest.mark.parametrize("way", ["drop", "paste", "choose"])
+def test_a_picture_finds_its_block(visit, shelf, way):
+    page = visit(shelf / "c", "/search")
+    if way == "choose":
+        page.set_input_files("input[type=file]", shelf / "query.png")
+    else:
+        page.evaluate(HAND_OVER, [way, "<script>.png", list((shelf / "query.png").read_bytes())])
+    assert same_block(page) == [1, 2]
+    expect(page.locator("h1")).to_have_text("query.png" if way == "choose" else "<script>.png")
+
+
+def test_an_impression_is_searched_for_without_its_scan_by_every_method(visit, shelf):
+    page = visit(shelf / "c", "/search?impression=1")
+    assert same_block(page) == [2]
+    expect(page.locator(".result").first).to_contain_text("crops, <script>")
+    for method in ("mst", "pgh"):
+        with page.expect_navigation():
+            page.select_option("#method", method)
+        assert same_block(page) == [2]
+        expect(page.locator(".result").first).to_contain_text("likeness")
+    page.get_by_label("Compare with no. 2").click()
+    page.wait_for_selector("#finding [data-verdict='same block']")
+
+
+def test_a_box_on_a_dropped_picture_shows_the_part_that_matched(visit, shelf):
+    page = visit(shelf / "c", "/search")
+    page.set_input_files("input[type=file]", shelf / "two.png")
+    page.wait_for_selector("#found > section")
+    page.get_by_role("button", name="Draw a box").click()
+    sheet = page.locator(".sheet").bounding_box()
+    middle = sheet["y"] + sheet["height"] / 2
+    page.mouse.move(sheet["x"] + 0.52 * sheet["width"], middle - 0.23 * sheet["width"])
+    page.mouse.down()
+    page.mouse.move(sheet["x"] + 0.82 * sheet["width"], middle + 0.23 * sheet["width"])
+    page.mouse.up()
+    with page.expect_navigation(url="**box=*"):
+        page.keyboard.press("Enter")
+    assert same_block(page) == [1, 2]
+    frame, part = (page.locator(f".result {one}").first.bounding_box() for one in (".frame", ".outline"))
+    assert part["x"] - frame["x"] < 0.2 * frame["width"]
+    assert 0.4 < part["width"] / frame["width"] < 0.75
+
+
+def test_every_ornament_on_a_dropped_page_and_a_box_on_a_stored_one(visit, shelf):
+    on_page = oakgall.impressions(collection=shelf / "c", book="book")
+    page = visit(shelf / "c", "/search")
+    page.set_input_files("input[type=file]", shelf / "book" / "leaf.jpg")
+    page.wait_for_selector("#found > section")
+    with page.expect_navigation(url="**every=true"):
+        page.get_by_role("button", name="Every ornament").click()
+    assert same_block(page) == [one.id for one in on_page]
+    expect(page.locator("#query .outline")).to_have_count(len(on_page))
+
+    page.goto(f"/search?page=4&box={on_page[0].box}")
+    assert same_block(page) == [on_page[0].id]
+    expect(page.locator(".result").first).to_contain_text("the one in your box")
+
+
+def test_an_empty_collection_says_what_to_do(visit, shelf, collection):
+    page = visit(collection, "/search")
+    page.set_input_files("input[type=file]", shelf / "query.png")
+    page.get_by_role("link", name="Add books").wait_for()
+
+
+def test_what_is_no_picture_is_refused_by_its_name(client, shelf):
+    http = client(shelf / "c")
+    before = set((shelf / "c" / dropped.DROPPED).glob("*"))
+    refusal = http.post("/api/pictures", params={"name": "notes.txt"}, content=b"words")
+    assert refusal.json()["detail"].startswith("notes.txt is not a JPEG")
+    assert set((shelf / "c" / dropped.DROPPED).glob("*")) == before
+    assert "names no picture" in http.get("/api/pictures/query.png").text
+    assert "Drop it again" in http.get(f"/search?picture=file-{'0' * 20}").text
+    assert "cannot be opened" in http.get("/search?page=1&box=0,0,90,90").text
+    assert "off its page" in http.get("/search?page=4&box=9000,0,90,90").text
+
+
+def test_only_the_latest_dropped_pictures_are_kept(shelf, tmp_path, monkeypatch):
+    content = (shelf / "query.png").read_bytes()
+    monkeypatch.setattr(dropped, "KEPT_BYTES", 2.5 * len(content))
+    for name in "abc":
+        dropped.keep_dropped(tmp_path, name, content)
+    assert len(list((tmp_path / dropped.DROPPED).iterdir())) == 2
+
+
+def test_the_index_is_loaded_again_only_when_there_are_new_pictures(shelf, tmp_path, crop_book, monkeypatch):
+    loads, load = [], finders.current_index
+    monkeypatch.setattr(finders, "current_index", lambda *given: loads.append(1) or load(*given))
+    kept = finders.Finders(shutil.copytree(shelf / "c", tmp_path / "c"))
+
+    def books():
+        (found,) = search_pictures([picture_file(shelf / "query.png")], kept, top=9, method=Method.AUTO)
+        return {one.impression.page.book for one in found if one.judgement.verdict == "same block"}
+
+    assert (books(), books(), len(loads)) == ({"crops"}, {"crops"}, 1)
+    oakgall.add(crop_book("later", d=(1, 3)), collection=kept.folder, crops=True, jobs=1)
+    assert (books(), len(loads)) == ({"crops", "later"}, 2)
