@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from oakgall import CaptureOptions, InputError, UsageError, view_capture
+from oakgall import CaptureOptions, InputError, UsageError, add, view_capture
+from oakgall.workflows.inks.kept import capture_of_page
 from oakgall.workflows.inks.loading import find_captures, load_stack
 
 LABELS = {
@@ -83,3 +84,9 @@ def test_real_labels_give_bands_and_no_processed_views(real_data):
     (file,) = (real_data / "formats" / "iiif").rglob("v2_choice_multispectral.json")
     assert [lights(one) for one in find(file)] == [["broadband", "infrared", "fluorescence"]] * 8
     assert [one.name for one in find(f"{file}#2")] == ["X.010v_VIS"]
+
+
+def test_a_page_that_came_through_iiif_is_a_capture_of_all_its_bands(manifest, tmp_path):
+    add(manifest, collection=tmp_path / "collection", jobs=1)
+    capture = capture_of_page(1, collection=tmp_path / "collection")
+    assert (capture.page, lights(capture)) == ("f1r", ["broadband", "940 nm", "fluorescence"])

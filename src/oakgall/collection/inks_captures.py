@@ -29,9 +29,9 @@ def keep_capture(connection: Connection, capture: Capture, outline: CaptureOutli
         names = (capture.name if n == 1 else f"{capture.name} ({n})" for n in count(1))
         capture = replace(capture, name=next(name for name in names if name not in taken))
     (number,) = connection.execute(
-        """INSERT INTO kept_captures VALUES (NULL, ?1, ?2, ?3, ?4)
-        ON CONFLICT (name) DO UPDATE SET capture = ?2, outline = ?3, jpeg = ?4 RETURNING id""",
-        (capture.name, to_json(capture), to_json(outline), jpeg),
+        """INSERT INTO kept_captures VALUES (?5, ?1, ?2, ?3, ?4)
+        ON CONFLICT (id) DO UPDATE SET capture = ?2, outline = ?3, jpeg = ?4 RETURNING id""",
+        (capture.name, to_json(capture), to_json(outline), jpeg, same and same.number),
     ).fetchone()
     return int(number)
 
@@ -91,3 +91,9 @@ def put_region(connection: Connection, capture: int, region: int | None, name: s
 
 def delete_region(connection: Connection, capture: int, region: int) -> None:
     connection.execute("DELETE FROM drawn_regions WHERE capture = ? AND id = ?", (capture, region))
+
+
+def origin_of_page(connection: Connection, page: int) -> str:
+    """Return where a page was added from. For a canvas that is its manifest, whatever that calls itself."""
+    query = "SELECT origin FROM pages JOIN books ON books.id = pages.volume WHERE pages.id = ?"
+    return str(connection.execute(query, (page,)).fetchone()[0])

@@ -5,9 +5,9 @@ import threading
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from oakgall.errors import OakgallError, UsageError
@@ -20,7 +20,6 @@ from oakgall.workflows.inks.loading import Named
 from oakgall.workflows.inks.questions import Question, ask
 from oakgall.workflows.inks.zooming import release_stack
 from oakgall.workflows.progress import Progress
-from oakgall.workflows.showing import page_by_id
 
 api = APIRouter(prefix="/inks", tags=["Inks"])
 
@@ -34,6 +33,8 @@ _CONTROLS = {
     "--white": "“White frame”",
     "--dark": "“Dark frame”",
     "--linear": "“Linear”",
+    "--regions": "“Draw a region”",
+    "`oakgall ink survey`": "“Map the inks”",
 }
 _one_at_a_time = threading.Lock()  # each job holds whole stacks
 
@@ -45,15 +46,18 @@ class Form(StrEnum):
     TABLE = "table"
 
 
-class Bringing(BaseModel):
+class Reading(BaseModel):
+    linear: bool = False
+    aligned: bool = False
+
+
+class Bringing(Reading):
     form: Form
     paths: list[Path] = Field(min_length=1, max_length=1000)
     name: str = Field("", max_length=LONGEST_NAME)
     leave_out: list[str] = []
     white: str = ""
     dark: str = ""
-    linear: bool = False
-    aligned: bool = False
 
 
 class Asking(BaseModel):
@@ -64,7 +68,7 @@ class Asking(BaseModel):
 
 def in_form_words(message: str) -> str:
     """Name the workbench's controls where a message names the commands' options."""
-    return re.sub(r"(?<!\S)--[a-z-]+", lambda flag: _CONTROLS.get(flag[0], flag[0]), message)
+    return re.sub(rf"(?<!\S)(?:{'|'.join(_CONTROLS)})(?![\w-])", lambda flag: _CONTROLS[flag[0]], message)
 
 
 @api.post("/captures")
@@ -89,14 +93,14 @@ def bring_captures(given: Bringing, bench: BenchGiven) -> Job:
 @api.post("/pages/{number}")
 def bring_page(number: int, bench: BenchGiven) -> Job:
     """Keep a page of the collection as a capture."""
-    return _bring(bench, [kept.capture_of_page(page_by_id(bench.folder, number))])
+    return _bring(bench, [kept.capture_of_page(number, collection=bench.folder)])
 
 
-@api.post("/captures/{number}/align")
-def align_again(number: int, aligned: Annotated[bool, Body(embed=True)], bench: BenchGiven) -> Job:
-    """Read a capture again, and either register its bands or take them as `aligned` already."""
+@api.post("/captures/{number}/reading")
+def read_again(number: int, given: Reading, bench: BenchGiven) -> Job:
+    """Say how a capture's images were taken, and read them again. Its regions stay."""
     capture = kept.kept_capture(number, collection=bench.folder).capture
-    return _bring(bench, [replace(capture, aligned=aligned)])
+    return _bring(bench, [kept.taken_as(capture, aligned=given.aligned, linear=given.linear)])
 
 
 @api.post("/results")

@@ -58,7 +58,7 @@ def result(key: str, request: Request, bench: BenchGiven) -> HTMLResponse:
         layout=lay_out_inks(found) if isinstance(found, InkComparison) else None,
         shown=jsonable_encoder({"key": key, "leaves": leaves, "marks": _marks(found)}),
         files=result_files(found),
-        causes=[in_form_words(failure.cause) for failure in found.failures],
+        in_form_words=in_form_words,
         colour_of=colour_of,
     )
 

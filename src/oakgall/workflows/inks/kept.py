@@ -12,12 +12,12 @@ from oakgall.geometry import Box
 from oakgall.records.books import Failure, Page
 from oakgall.records.captures import Band, Capture, CaptureOptions, Light
 from oakgall.records.kept_captures import DrawnRegion, KeptCapture
-from oakgall.sources.captures.choices import names_canvases
 from oakgall.sources.envi import header_of
 from oakgall.sources.folders import images_in, natural_key
 from oakgall.workflows.inks.loading import Named, find_captures, load_stack, picture_of
 from oakgall.workflows.inks.showing import outline_of
 from oakgall.workflows.progress import Progress, counted, silent
+from oakgall.workflows.showing import page_by_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,14 +70,21 @@ def leaves_in(path: Path) -> list[Path]:
     raise InputError(f"{path} holds no images. Choose the folder that the scans are in.")
 
 
-def capture_of_page(page: Page) -> Capture:
+def capture_of_page(number: int, *, collection: Path) -> Capture:
     """Return a page as a capture. A IIIF canvas brings every band that its library offers."""
+    page = page_by_id(collection, number)
     bands: tuple[Band, ...] = (Band(page.source, Light(), frame=page.frame),)
     if page.canvas:
-        if not names_canvases(page.canvas.manifest):
-            raise InputError(f"The manifest of {page.book} states no address. Download the page's image.")
-        bands = find_captures([f"{page.canvas.manifest}#{page.canvas.id}"], CaptureOptions())[0].bands
+        with connect(collection) as connection:
+            manifest = store.origin_of_page(connection, number)
+        bands = find_captures([f"{manifest}#{page.canvas.id or page.label}"], CaptureOptions())[0].bands
     return Capture(f"{page.book}, {page.label}", bands, book=page.book, page=page.label)
+
+
+def taken_as(capture: Capture, *, aligned: bool, linear: bool) -> Capture:
+    return replace(
+        capture, aligned=aligned, bands=tuple(replace(one, linear=linear) for one in capture.bands)
+    )
 
 
 def kept_captures(*, collection: Path) -> list[KeptCapture]:

@@ -59,8 +59,11 @@ def for_each_capture(
     """Return the work's result for each capture, given that capture's own regions."""
     own = [regions and [one for one in regions if one.capture == capture.name] for capture in captures]
     # Threads are enough: decoding and filtering release the interpreter's lock.
-    with ThreadPoolExecutor(MOST_READERS) as pool:
+    pool = ThreadPoolExecutor(MOST_READERS)
+    try:
         return list(counted(pool.map(work, captures, own), len(captures), "Reading captures", progress))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _measure(capture: Capture, regions: Sequence[Region] | None) -> Measured:

@@ -45,7 +45,7 @@ def check_online(kept: KeptCapture) -> None:
     for file in files_of(kept):
         if not file.exists():
             raise InputError(
-                f"{file} is offline. Connect its disk, or bring the leaf from its new place: its regions stay."
+                f"{file} is offline. Connect its disk, or bring the leaf again: its regions stay."
             )
 
 

@@ -14,7 +14,7 @@ const viewer = await openViewer(host, tilesOf(0));
 let wanted;
 
 function describe({ made_of: [red, green, blue], placement }) {
-  if (red) return `Red shows ${red}, green shows ${green} and blue shows ${blue}. Ink that fades in infrared is red; ink that stays is dark.`;
+  if (red) return `Ink that fades in infrared is red, and ink that stays is dark. The bands shown as red, green and blue: ${red}, ${green}, ${blue}.`;
   if (!placement.tiles) return `${width} × ${height} pixels, as given.`;
   return `${placement.resampled ? "Lined up with" : "In line with"} the first band, to ${placement.residual.toFixed(1)} pixels.`;
 }
@@ -34,15 +34,14 @@ async function show(band) {
 
 const step = (by) => () => show(((wanted - 1 + by + shown.length) % shown.length) + 1);
 buttons.forEach((button, at) => (button.onclick = () => show(at + 1)));
-onKeys({ ",": step(-1), ".": step(1) });
+onKeys({ p: step(-1), n: step(1) });
 
 const saved = editRegions(viewer, address, capture.regions);
 askAbout(async () => (await saved(), [capture.number]));
-document.getElementById("aligned")?.addEventListener("click", (event) => {
-  const aligned = event.target.checked;
-  event.preventDefault(); // it is ticked when the capture has been read again
-  bring(() => api("POST", `${address}/align`, { aligned }));
-});
+document.getElementById("reading").onsubmit = (event) => {
+  event.preventDefault();
+  return bring(() => api("POST", `${address}/reading`, Object.fromEntries(new FormData(event.target))));
+};
 document.getElementById("remove").onclick = async () => {
   if (!confirm(`Remove ${capture.name} and its regions? Its files and its results stay.`)) return;
   await api("DELETE", address);

@@ -3,12 +3,17 @@ import { api, onKeys, reload } from "../base.js";
 import { openViewer } from "../viewer.js";
 import { asked, remember } from "./working.js";
 
-const [host, select, back] = ["viewer", "leaf", "back"].map((id) => document.getElementById(id));
+const [host, select, back, boxes] = ["viewer", "leaf", "back", "boxes"].map((id) => document.getElementById(id));
 const { key, leaves, marks } = JSON.parse(host.dataset.shown);
 const modes = [...document.querySelectorAll("[data-mode]")];
 let mode = modes.length && asked.get("mode") !== "photograph" ? "map" : "photograph";
 let [outlines, chosen] = [[], null];
 if (leaves[asked.get("leaf") - 1]) select.value = Number(asked.get("leaf"));
+
+if (boxes) {
+  Object.assign(boxes, { checked: asked.get("boxes") !== "no", onchange: outline });
+  host.classList.add("survey");
+}
 
 const source = () => ({ image: `/api/inks/results/${key}/leaves/${select.value}/${mode}` });
 const viewer = await openViewer(host, source());
@@ -22,12 +27,13 @@ function reduced(box) {
 function outline() {
   const leaf = leaves[select.value - 1];
   for (const one of outlines) one.remove();
-  const shown = marks.filter((mark) => mark.capture === leaf.name && (!mark.usual || mark === chosen));
+  const shown = marks.filter((mark) => mark.capture === leaf.name && (mark === chosen || (!mark.usual && boxes?.checked !== false)));
   outlines = shown.map((mark) => viewer.outline(reduced(mark.box), mark));
   outlines[shown.indexOf(chosen)]?.classList.add("chosen");
   for (const button of modes) button.ariaPressed = button.dataset.mode === mode;
   Object.assign(back, { hidden: !leaf.kept, href: `/inks/captures/${leaf.kept}` });
   remember("leaf", leaves.length > 1 && select.value);
+  remember("boxes", boxes?.checked === false && "no");
   remember("mode", modes.length && mode);
 }
 
