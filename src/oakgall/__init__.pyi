@@ -10,6 +10,7 @@ from .records.books import Book as Book
 from .records.books import Failure as Failure
 from .records.books import Page as Page
 from .records.captures import CaptureOptions as CaptureOptions
+from .records.captures import Region as Region
 from .records.decisions import Action as Action
 from .records.decisions import Contradiction as Contradiction
 from .records.decisions import Decision as Decision

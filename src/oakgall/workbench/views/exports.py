@@ -4,16 +4,16 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Body, HTTPException
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, Response
 from starlette.background import BackgroundTask
 
 import oakgall
 from oakgall.errors import UsageError
 from oakgall.records.exports import Form
-from oakgall.workbench.figures import drawing
+from oakgall.workbench.figures import FigureFormat, figure_response
 from oakgall.workbench.jobs import Job, State
 from oakgall.workbench.rendering import Bench, BenchGiven
 from oakgall.workbench.views.answers import BlockNumber
@@ -43,10 +43,10 @@ def dossier(bench: BenchGiven, book: str) -> FileResponse:
 @api.get("/wear.{ending}")
 def wear_figure(
     bench: BenchGiven,
-    ending: Literal["png", "svg", "pdf"],
+    ending: FigureFormat,
     block: BlockNumber = None,
     book: str | None = None,
-) -> FileResponse:
+) -> Response:
     """Picture the marks behind a block's or a book's order."""
 
     def draw(path: Path) -> None:
@@ -57,8 +57,7 @@ def wear_figure(
         else:
             raise UsageError("Name a block or a book.")
 
-    with drawing:
-        return _made(bench, f"oakgall-wear.{ending}", draw)
+    return figure_response(bench, f"oakgall-wear.{ending}", draw)
 
 
 @api.post("/exports")
