@@ -13,11 +13,11 @@ from oakgall.records.wear import Mark
 
 MOST_READ = 80  # places, however many impressions there are, so that the cost stays linear
 TRIES = 2  # at one place, each from another impression
-# In real chapbooks and partbooks about 250 places came and went with the ink. Most were tiny, and nine in
-# ten were less clear than 6.2. A loss that is no clearer is told from them by never being half there.
+# In real chapbooks and partbooks about 250 places came and went with the ink. Most were tiny, and nine in ten
+# were less clear than 6.2. A loss that is no clearer is told from them by being legible in nearly all.
 LEAST_SCANNED = 12  # px of the scan itself
 STARK = 7.0  # times the chance departures, on both sides
-HALFWAY = 0.15  # of the impressions
+LEGIBLE = 0.85  # of the impressions that show the place
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def find_marks(stack: Stack) -> list[Mark]:
         if not (damaged and whole) or (depth.flat[one.pixels] > 0).mean() <= 0.5:
             continue
         stark = all(np.median(one.clarity[side]) >= STARK for side in (one.damaged, one.whole))
-        legible = one.halfway.mean() <= HALFWAY
+        legible = (one.damaged | one.whole).sum() >= LEGIBLE * one.shown.sum()
         if stark or (legible and min(len(damaged), len(whole)) > 1):
             shape, box = shape_of(one.pixels, depth), box_of(one.pixels, depth.shape)
             marks.append(

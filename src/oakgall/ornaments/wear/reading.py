@@ -21,7 +21,6 @@ BESIDE = 7  # px; wood this close must print in full, for ink fails by degrees a
 LEAST_CONTRAST = 0.33  # of full ink, between what was printed and the state that it rules out
 LEAST_CLARITY = 4.0  # times the chance departures in the surroundings
 MOST_LEFT = 0.4  # of the expected ink, in a place that is lost
-BARE = 0.07  # of full ink. Of real places that merely printed poorly, nine in ten kept more
 OTHER_AGE = 0.7  # of the way from lost to whole, by which two pieces differ in some impression
 LEAST_BESIDE = 0.75  # of the expected ink
 
@@ -31,7 +30,7 @@ class Reading:
     pixels: Array  # their places in the flattened grid
     damaged: Mask  # for each impression
     whole: Mask
-    halfway: Mask  # the picture takes in the place, and it is neither blank nor full
+    shown: Mask  # the picture takes in the place
     clarity: Floats  # how firmly each rules out the other state
 
 
@@ -59,11 +58,12 @@ def read_suspect(stack: Stack, suspect: Suspect) -> Reading | None:
         if not (pieces := list(patches(lost))):
             return None
         place = _of_one_age(ink, mask_of(max(pieces, key=len), place.shape), seed)
-        damaged, whole, halfway, clarity = _read(ink, inside & shared, place, before, after)
+        damaged, whole, clarity = _read(ink, inside & shared, place, before, after)
     if not (damaged.any() and whole.any()):
         return None
+    shown = inside[:, place].mean(axis=1) > 0.9
     y, x = np.nonzero(place)
-    return Reading((y + window.y) * shape[1] + x + window.x, damaged, whole, halfway, clarity)
+    return Reading((y + window.y) * shape[1] + x + window.x, damaged, whole, shown, clarity)
 
 
 def box_of(pixels: Array, shape: tuple[int, ...]) -> Box:
@@ -78,7 +78,7 @@ def mask_of(pixels: Array, shape: tuple[int, ...]) -> Mask:
 
 
 def _of_one_age(ink: Floats, place: Mask, seed: Mask | None = None) -> Mask:
-    """Return the largest piece of a place, or of its seed, with those that are lost in the same impressions."""
+    """Return the largest piece of a place, or of its seed, with all that are lost in the same impressions."""
     count, labels = cv2.connectedComponents(place.astype(np.uint8))
     filled = np.array([ink[:, labels == label].mean(axis=1) for label in range(1, count)])
     filled -= filled.min(axis=1, keepdims=True)
@@ -102,9 +102,7 @@ def within(place: Mask, reach: int) -> Mask:
     return cv2.distanceTransform((~place).astype(np.uint8), cv2.DIST_L2, 3) <= reach
 
 
-def _read(
-    ink: Floats, inside: Mask, place: Mask, before: Floats, after: Floats
-) -> tuple[Mask, Mask, Mask, Floats]:
+def _read(ink: Floats, inside: Mask, place: Mask, before: Floats, after: Floats) -> tuple[Mask, Mask, Floats]:
     filled = ink[:, place].mean(axis=1)
     as_whole, as_damaged = (_fit(ink, inside, place, state) for state in (before, after))
     missing, extra = as_whole.expected - filled, filled - as_damaged.expected
@@ -113,10 +111,7 @@ def _read(
     damaged = shown & (missing > LEAST_CONTRAST) & (lost > LEAST_CLARITY) & (extra < missing / 2)
     damaged &= (filled < MOST_LEFT * as_whole.expected) & (as_whole.beside > LEAST_BESIDE)
     whole = shown & (extra > LEAST_CONTRAST) & (printed > LEAST_CLARITY) & (missing < extra / 2)
-    # A rough impression proves neither state, but beside a bare loss it may still be plainly in one of them.
-    nearer, farther = np.sort([missing, extra], axis=0)
-    decided = (farther > LEAST_CONTRAST) & (nearer < farther / 4) & (after[place].mean() < BARE)
-    return damaged, whole, shown & ~(damaged | whole | decided), np.where(damaged, lost, printed)
+    return damaged, whole, np.where(damaged, lost, printed)
 
 
 def _fit(ink: Floats, inside: Mask, place: Mask, state: Floats) -> _Fit:

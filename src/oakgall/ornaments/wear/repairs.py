@@ -31,7 +31,7 @@ def within_one_piece(lasting: Sequence[Testimony], heard: Iterable[Testimony]) -
 def contest(ours: Testimony, theirs: Testimony, block: int) -> tuple[Testimony, Repair | None]:
     """Return our testimony without the editions that another block's mark puts on the other side.
 
-    One of the two blocks was mended. Unless the dates clear ours, its being whole no longer makes those early.
+    One of the two blocks was mended. Unless the dates clear ours, being whole no longer makes those early.
     """
     shown = ours.damaged & theirs.whole
     gone = {one for one in ours.whole & theirs.damaged if not all(map(one.precedes, shown))}

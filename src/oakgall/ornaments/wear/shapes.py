@@ -62,7 +62,7 @@ def is_creaselike(stack: Stack, reading: Reading) -> bool:
 def is_gap(stack: Stack, reading: Reading) -> bool:
     """Tell whether the lost ink belongs to the design, as a blot or a pen stroke on one sheet would not.
 
-    It does if wood remains nearly all round it, or if it is a short piece of a line that runs on at both ends.
+    It does if wood remains nearly all round it, or if it is a short piece of a line that runs on both ways.
     """
     before, after = (
         mean_ink(stack.ink[side], stack.inside[side]) > 0.5 for side in (reading.whole, reading.damaged)

@@ -36,7 +36,7 @@ def editions_of(books: Iterable[Book], years: Mapping[str, Years | None]) -> dic
     members = defaultdict(list)
     for book in books:
         members[edition_of(book)].append(book)
-    editions = {}
+    editions: dict[str, Edition] = {}
     for own in members.values():
         spans = [span for book in own if (span := years[book.name])]
         first, last = [span.earliest or 0 for span in spans], [span.latest or 0 for span in spans]

@@ -25,6 +25,7 @@ ENLARGED_HEIGHT = 0.85  # inches
 class _Side:
     grey: Grey
     caption: str
+    damaged: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +95,11 @@ def _state_side(wear: Wear, word: str, state: State, clear: list[frozenset[int]]
     )
     tied = [book for book in state.books if book.name != book_of[number]]
     caption = f"{word}: {name_books([book for book in state.books if book not in tied])}, impression {number}"
-    return _Side(wear.pictures[number], caption + (f"\nTied with {name_books(tied, 2)}" if tied else ""))
+    return _Side(
+        wear.pictures[number],
+        caption + (f"\nTied with {name_books(tied, 2)}" if tied else ""),
+        word == "Later",
+    )
 
 
 def _repair_rows(wear: Wear) -> Iterator[_Row]:
@@ -105,9 +110,14 @@ def _repair_rows(wear: Wear) -> Iterator[_Row]:
                 (one for one in wear.block.impressions if one.id in shows),
                 key=lambda one: one.page.book == book.name,
             )
-            sides.append(_Side(wear.pictures[own.id], f"{own.page.book}, impression {own.id}"))
-        marks = (repair.mark, repair.despite) if repair.despite else (repair.mark,)
-        yield _Row(describe_repair(repair, wear.block.number), tuple(sides), marks)
+            sides.append(
+                _Side(
+                    wear.pictures[own.id],
+                    f"{own.page.book}, impression {own.id}",
+                    shows is repair.mark.damaged,
+                )
+            )
+        yield _Row(describe_repair(repair, wear.block.number), tuple(sides), (repair.mark,))
 
 
 def _draw(title: str, rows: Sequence[_Row], credit: str) -> Figure:
@@ -137,11 +147,11 @@ def _draw_row(part: SubFigure, row: _Row) -> None:
     enlarged = row.marks[:MOST_ENLARGED]
     count = len(enlarged)
     grid = part.add_gridspec(2, 2 * count, height_ratios=(_picture_height(row), ENLARGED_HEIGHT))
-    for column, (side, colour) in enumerate(zip(row.sides, (BLUE, VERMILION), strict=True)):
+    for column, side in enumerate(row.sides):
         panel = _show(part.add_subplot(grid[0, column * count : (column + 1) * count]), side.grey)
         panel.set_title("\n".join(textwrap.fill(line, 58) for line in side.caption.splitlines()), fontsize=7)
         for mark in row.marks:
-            _ring(panel, mark, colour)
+            _ring(panel, mark, VERMILION if side.damaged else BLUE)
         for place, mark in enumerate(enlarged):
             _enlarge(_show(part.add_subplot(grid[1, column * count + place]), side.grey), mark)
 
