@@ -78,6 +78,7 @@ def test_a_colleagues_decisions_are_exchanged_and_a_contradiction_undone(
         page.get_by_role("link", name="Export").click()
 
     page = visit(collection, "/compare?a=1&b=2")
+    page.get_by_text("two blocks until someone decides").wait_for()
     page.get_by_role("button", name="Not the same").click()
     page.get_by_text("has decided that these are two blocks").wait_for()
     page.goto("/review/decisions")
@@ -118,3 +119,15 @@ def test_every_decision_can_be_posted_and_is_told_in_words(client, collection):
     assert "No book has" in http.post("/api/decisions/printer", json={"spelling": "A", "name": "B"}).text
     assert "That is not a whole file" in http.post("/api/decisions/import", content=b"[]").text
     assert http.get("/review/decisions").text.count("data-undo") == len(said) - 1 + 2
+
+
+def test_a_pair_that_two_joins_have_settled_is_not_asked(visit, tmp_path, printed):
+    (tmp_path / "book").mkdir()
+    for pull in range(3):
+        small = Image.fromarray(printed(1, pull)).resize((46, 46), Image.Resampling.LANCZOS)
+        small.save(tmp_path / "book" / f"{pull}.png")
+    oakgall.add(tmp_path / "book", collection=tmp_path / "c", crops=True, jobs=1)
+    page = visit(tmp_path / "c", "/review")
+    page.get_by_text("Pair 1 of 3").wait_for()
+    press(page, "S", "Pair 1 of 1")
+    press(page, "S", "No pair is waiting")

@@ -9,11 +9,11 @@ from oakgall.collection.books import read_books
 from oakgall.collection.catalogue import read_block, read_blocks
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.decisions import standing, standing_on
-from oakgall.collection.verdicts import verdicts_across_blocks
+from oakgall.collection.verdicts import verdicts_across_blocks, verdicts_on
 from oakgall.ornaments.rulings import rulings_of
 from oakgall.ornaments.sharing import edition_of
 from oakgall.records.decisions import ON_GROUPING, OpenPair
-from oakgall.records.ornaments import Kind
+from oakgall.records.ornaments import Kind, Verdict
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 
 
@@ -51,10 +51,16 @@ def review(*, collection: Location = DEFAULT_COLLECTION) -> list[OpenPair]:
 
 
 def standings(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> dict[int, str]:
-    """Say how blocks stand to this impression: its own, and those that a person has told apart from it."""
+    """Say how blocks stand to this impression: its own, those left open, and those ruled apart."""
     with connect(Path(collection)) as connection, snapshot(connection):
         block = read_block(connection, impression)
         members = {one.id for one in block.impressions}
+        left_open = {
+            other: "The collection keeps them as two blocks until someone decides."
+            for pair in verdicts_on(connection, impression)
+            if pair.judgement.verdict in (Verdict.SAME, Verdict.CANNOT_TELL)
+            if (other := resolve_block(connection, pair.b if pair.a == impression else pair.a))
+        }
         apart = {
             other: f"{decision.author} has decided that these are two blocks (decision {decision.number})."
             for decision in standing_on(connection, impressions=members)
@@ -62,4 +68,4 @@ def standings(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> 
             for ours, theirs in ((ruling.a, ruling.b), (ruling.b, ruling.a))
             if not ruling.same and ours in members and (other := resolve_block(connection, theirs))
         }
-    return apart | {block.number: f"The collection has both in block {block.number}."}
+    return left_open | apart | {block.number: f"The collection has both in block {block.number}."}

@@ -39,16 +39,17 @@ function card(query, { match, shown, standing }, byCuts, onLook) {
   const caption = element(
     "figcaption",
     {},
-    line(verdictBadge(judgement), byCuts ? "" : ` likeness ${judgement.score.toFixed(2)}`),
+    line(judgement.method ? verdictBadge(judgement) : "Not compared,", byCuts ? "" : ` likeness ${judgement.score.toFixed(2)}`),
     line(element("a", { href: `/impressions/${impression.id}` }, `${impression.page.book}, ${impression.page.label}`)),
     line(`no. ${impression.id}, `, element("a", { href: `/blocks/${impression.block}` }, `block\u00a0${impression.block}`)),
-    ["copy", "cannot tell"].includes(judgement.verdict) ? line(judgement.reason) : "",
+    judgement.method && ["copy", "cannot tell"].includes(judgement.verdict) ? line(judgement.reason) : "",
     part ? line("Only the outlined part agrees.") : "",
     match.query_part ? line("It agrees with a part of your picture.") : "",
     isExpected ? "" : element("strong", {}, standing),
   );
   const name = `Compare with no. ${impression.id}`;
   const figure = element("figure", { className: "result" }, element("a", { href, className: "mount", title: name, ariaLabel: name }, frame), caption);
+  figure.classList.toggle("wide", shown.width > 2 * shown.height);
   for (const event of ["pointerenter", "focusin"]) figure.addEventListener(event, () => onLook(match.query_part));
   for (const event of ["pointerleave", "focusout"]) figure.addEventListener(event, () => onLook(null));
   return figure;

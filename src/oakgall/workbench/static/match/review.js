@@ -11,11 +11,14 @@ const made = []; // the decisions made here, each with its pair, for Undo
 let queue = { total: 0, pairs: [] };
 let place = 0;
 let state = "waiting"; // then "ready" once the pair is on the screen, or "failed"
+const touched = new Set(); // the blocks decided on since the list was fetched
 let ahead = {}; // the next pair's comparison, fetched while the user looks at this one
 
-/** A decision can settle other pairs too, so the list is fetched again. Go to the first of `wanted` that is in it. */
+/** Fetch the list again, and go to the first of `wanted` that is in it. */
 async function refresh(wanted) {
   queue = await api("GET", "/review");
+  touched.clear();
+  ahead = {};
   const places = new Map(queue.pairs.map((pair, at) => [`${pair.a.id} ${pair.b.id}`, at]));
   await goTo(wanted.map(({ a, b }) => places.get(`${a} ${b}`)).find((at) => at !== undefined) ?? 0);
 }
@@ -28,6 +31,10 @@ function comparison(pair) {
 
 async function goTo(at) {
   const pair = queue.pairs[(place = at)];
+  // A decision can settle other pairs of its blocks. Otherwise the list will do, and it is slow to make.
+  if (touched.size && (!pair || touched.has(pair.a.block) || touched.has(pair.b.block))) {
+    return refresh(queue.pairs.slice(at).map(ends));
+  }
   history.replaceState(null, "", addressWith(ends(pair)));
   byId("settled").hidden = Boolean(pair);
   byId("lightbox").hidden = byId("finding").hidden = !pair;
@@ -35,18 +42,19 @@ async function goTo(at) {
   byId("place").textContent = pair ? `Pair ${place + 1} of ${queue.total}.${link}` : "";
   if (!pair) return;
   const compared = await comparison(pair);
-  // The verdict is the one that left the pair open, and the blocks are as they are now.
-  for (const side of ["a", "b"]) compared[side].about.impression = pair[side];
-  showFinding({ ...compared, judgement: { ...pair.judgement, agreement: compared.judgement.agreement } });
+  // The verdict is the one that left the pair open.
+  showFinding({ ...compared, standing: "", judgement: { ...pair.judgement, agreement: compared.judgement.agreement } });
   await showPair({ ...compared, judgement: pair.judgement });
   if (queue.pairs[place + 1]) comparison(queue.pairs[place + 1]).catch(() => (ahead = {}));
 }
 
 async function answer(action) {
-  const pairs = queue.pairs.map(ends);
-  const { decision } = await decide(action, pairs[place]);
-  made.push({ number: decision.number, pair: pairs[place] });
-  await refresh(pairs.slice(place + 1));
+  const pair = queue.pairs[place];
+  const { decision } = await decide(action, ends(pair));
+  made.push({ number: decision.number, pair: ends(pair) });
+  touched.add(pair.a.block).add(pair.b.block);
+  queue = { total: queue.total - 1, pairs: queue.pairs.filter((one) => one !== pair) };
+  await goTo(place);
 }
 
 async function undo() {
