@@ -3,6 +3,7 @@ import { element } from "../base.js";
 import { carried } from "./pictures.js";
 import { verdictBadge } from "./finding.js";
 
+const IF_A_PAGE = "If the picture shows more than one ornament, choose “Every ornament” or “Draw a box”.";
 const COUNTED = { "same block": "from the same block", copy: "from a copy", "cannot tell": "that cannot be told" };
 
 /** `onLook(part)` is told which part of the query agrees with the result in hand. */
@@ -18,6 +19,7 @@ export function showResults({ query, results }, { byCuts, onLook }) {
   const rest = element("details", {}, element("summary", {}, `The nearest that are different (${unlike.length})`), gallery(unlike));
   return [
     element("h2", {}, summary || "Nothing was found from this block, or from a copy of it"),
+    !summary && /^file-\w+$/.test(query.picture) ? element("p", { className: "faint" }, IF_A_PAGE) : "",
     gallery(results.filter((one) => !unlike.includes(one))),
     unlike.length ? rest : "",
   ];
@@ -44,7 +46,7 @@ function card(query, { match, shown, standing }, byCuts, onLook) {
     line(`no. ${impression.id}, `, element("a", { href: `/blocks/${impression.block}` }, `block\u00a0${impression.block}`)),
     judgement.method && ["copy", "cannot tell"].includes(judgement.verdict) ? line(judgement.reason) : "",
     part ? line("Only the outlined part agrees.") : "",
-    match.query_part ? line("It agrees with a part of your picture.") : "",
+    match.query_part && !part ? line("It agrees with a part of your picture.") : "",
     isExpected ? "" : element("strong", {}, standing),
   );
   const name = `Compare with no. ${impression.id}`;
