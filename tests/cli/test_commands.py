@@ -45,7 +45,7 @@ def test_listings_search_and_compare(run, crop_book, printed, tmp_path):
     assert json.loads(run("pages", "--format", "json").stdout)[2]["file"] == str(folder / "f3.png")
     assert [row["id"] for row in rows(run("impressions", "--block", 3, "--format", "csv"))] == ["1", "3"]
     run("blocks", "-o", "blocks.csv")
-    assert (tmp_path / "blocks.csv").read_bytes().startswith(b"\xef\xbb\xbfblock,kind,impressions,books\n1,")
+    assert (tmp_path / "blocks.csv").read_bytes().startswith(b"\xef\xbb\xbfblock,kind,impressions,books,")
 
     part = printed(2, 1)
     Image.fromarray(np.pad(part, 300, constant_values=220)).save(tmp_path / "wide.png")

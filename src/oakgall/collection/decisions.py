@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from sqlite3 import Connection, Row
 
 from oakgall.geometry import Box
-from oakgall.records.decisions import Action, Decision, Place, Subject
+from oakgall.records.decisions import ON_A_BLOCK, Action, Decision, Place, Subject
 
 _SELECT = """SELECT *, action != 'undo'
     AND NOT EXISTS (SELECT 1 FROM standing_decisions WHERE id = log.id) AS undone FROM decisions AS log"""
@@ -33,6 +33,24 @@ def append_decision(connection: Connection, decision: Decision) -> Decision:
 def read_log(connection: Connection) -> list[Decision]:
     """Return every decision, undone or not, in the order of their numbers."""
     return _read(connection, "ORDER BY id")
+
+
+def read_latest(connection: Connection, count: int, skip: int) -> list[Decision]:
+    """Return a page of the log, the latest first and less the entries that only undo others."""
+    return _read(connection, "WHERE action != 'undo' ORDER BY id DESC LIMIT ? OFFSET ?", count, skip)
+
+
+def on_blocks_with_rival_values(connection: Connection) -> list[Decision]:
+    """Return the standing decisions on each block of which one thing has been said in two ways."""
+    rivals = """SELECT json_group_array(decision) FROM decisions
+        JOIN subjects ON decision = decisions.id JOIN impressions ON impressions.id = impression
+        WHERE action IN (SELECT value FROM json_each(?))
+        GROUP BY block, action HAVING min(value) != max(value)"""
+    rows = connection.execute(rivals, (json.dumps(ON_A_BLOCK),))
+    numbers = json.dumps([number for (group,) in rows for number in json.loads(group)])
+    return _read(
+        connection, f"WHERE id IN (SELECT value FROM json_each(?)) AND NOT undone {_IN_ORDER}", numbers
+    )
 
 
 def find_decision(connection: Connection, number_or_key: int | str) -> Decision | None:

@@ -13,6 +13,7 @@ from oakgall.records.decisions import ON_A_BOX, Action
 from oakgall.records.ornaments import Impression, Kind, PageAnalysis, Sighting
 
 FOUND_AGAIN = 0.5  # overlap at which a box on a page that is read anew is the one that was there
+FEW = 1000  # impressions; for more it is quicker to read every decision than to look for theirs
 
 _SELECT = f"""SELECT impressions.*, {PAGE_COLUMNS} FROM impressions
     JOIN pages ON pages.id = impressions.page JOIN books ON books.id = pages.book"""
@@ -118,9 +119,9 @@ def _rescaled(box: Box, width: int, height: int, analysis: PageAnalysis) -> Box:
 
 def _impressions(connection: Connection, rows: list[Row]) -> list[Impression]:
     """Return the impressions in these rows. A kind that a person gave a block is that of them all."""
-    kinds = {
-        block: said.get(Action.KIND) for block, said in said_of_blocks(connection, [Action.KIND]).items()
-    }
+    blocks = [row["block"] for row in rows] if len(rows) <= FEW else None
+    said = said_of_blocks(connection, [Action.KIND], blocks)
+    kinds = {block: given[Action.KIND] for block, given in said.items()}
     return [
         Impression(
             row["id"], page_from(row), _box(row), Kind(kinds.get(row["block"]) or row["kind"]), row["block"]

@@ -30,15 +30,9 @@ def verdicts_on(connection: Connection, impression: int) -> list[JudgedPair]:
     return _pairs(rows)
 
 
-def verdicts_across_blocks(connection: Connection) -> list[JudgedPair]:
-    """Return the verdicts that leave open whether two blocks are one, the highest score first."""
-    rows = connection.execute(
-        """SELECT a, b, verdict, score, reason, agreement, method FROM verdicts
-        JOIN impressions AS one ON one.id = a JOIN impressions AS other ON other.id = b
-        WHERE verdict IN (?, ?) AND one.block != other.block ORDER BY score DESC, a, b""",
-        (Verdict.SAME, Verdict.CANNOT_TELL),
-    )
-    return _pairs(rows)
+def read_verdict(connection: Connection, a: int, b: int) -> JudgedPair:
+    select = "SELECT a, b, verdict, score, reason, agreement, method FROM verdicts WHERE a = ? AND b = ?"
+    return _pairs(connection.execute(select, (a, b)))[0]
 
 
 def _pairs(rows: Cursor) -> list[JudgedPair]:

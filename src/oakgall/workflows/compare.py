@@ -43,7 +43,7 @@ def compare(
 
 def compare_pictures(a: Pictured, b: Pictured, *, figure: Location | None = None) -> Comparison:
     first, second = Picture.decode(a.jpeg), Picture.decode(b.jpeg)
-    found = verify_pair(first, second)
+    found = verify_pair(first, second, wholes=bool(a.impression and b.impression))
     if figure is not None:
         _draw(_shown(found, first, a.name), _shown(found, second, b.name), found, first, Path(figure))
     part_a, part_b = agreeing_part(found, first), agreeing_part(found, second)

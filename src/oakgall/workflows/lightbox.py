@@ -34,7 +34,7 @@ class Lightbox:
 def lay_out(a: Pictured, b: Pictured) -> Lightbox:
     """The verdict is that of `compare`, on the working pictures. What is shown is cut from the scans."""
     first, second = Picture.decode(a.jpeg), Picture.decode(b.jpeg)
-    found = verify_pair(first, second)
+    found = verify_pair(first, second, wholes=bool(a.impression and b.impression))
     one, other = _slide(a, first, found), _slide(b, second, found)
     if found.registration is None:
         return Lightbox(found.judgement, one, other, None)

@@ -1,20 +1,31 @@
 """List the pairs that a person could settle, and say which are settled."""
 
 from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from sqlite3 import Connection
 
+from oakgall.collection import doubts
 from oakgall.collection.blocks import resolve_block
 from oakgall.collection.books import read_books
-from oakgall.collection.catalogue import read_block, read_blocks
+from oakgall.collection.catalogue import read_block
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.decisions import standing, standing_on
-from oakgall.collection.verdicts import verdicts_across_blocks, verdicts_on
+from oakgall.collection.impressions import read_impression
+from oakgall.collection.verdicts import read_verdict, verdicts_on
 from oakgall.ornaments.rulings import rulings_of
 from oakgall.ornaments.sharing import edition_of
-from oakgall.records.decisions import ON_GROUPING, OpenPair
-from oakgall.records.ornaments import Kind, Verdict
+from oakgall.records.decisions import Action, OpenPair
+from oakgall.records.ornaments import Verdict
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
+
+
+@dataclass(frozen=True, slots=True)
+class Queue:
+    total: int
+    pairs: list[OpenPair]
 
 
 def review(*, collection: Location = DEFAULT_COLLECTION) -> list[OpenPair]:
@@ -23,31 +34,45 @@ def review(*, collection: Location = DEFAULT_COLLECTION) -> list[OpenPair]:
     First come those that would link two editions for the first time, then other links between editions,
     then repeats within one. Fleurons and excluded blocks, which are no evidence, come last.
     """
-    with connect(Path(collection)) as connection, snapshot(connection):
-        blocks, pairs = read_blocks(connection), verdicts_across_blocks(connection)
-        edition = {book.name: edition_of(book) for book in read_books(connection)}
-        rulings = [ruling for one in standing(connection, ON_GROUPING) for ruling in rulings_of(one)]
-    impression = {one.id: one for block in blocks for one in block.impressions}
-    editions = {block.number: {edition[book] for book in block.books} for block in blocks}
-    evidence = {block.number for block in blocks if block.kind is not Kind.FLEURON and not block.excluded}
-    blocks_in = defaultdict(set)
-    for number in evidence:
-        for one in editions[number]:
-            blocks_in[one].add(number)
-    settled = {
-        frozenset(impression[end].block for end in (one.a, one.b) if end in impression) for one in rulings
-    }
-    ranked = []
-    for pair in pairs:
-        a, b = impression[pair.a], impression[pair.b]
-        if (both := frozenset((a.block, b.block))) not in settled:
+    return review_queue(Path(collection)).pairs
+
+
+def review_queue(folder: Path, limit: int | None = None) -> Queue:
+    """Return the first of the undecided pairs, and how many there are."""
+    with connect(folder) as connection, snapshot(connection):
+        ranked = sorted(_rank(connection), key=lambda one: one[0], reverse=True)
+        pairs = [
+            OpenPair(first, second, read_verdict(connection, a, b).judgement, first_link)
+            for (_, first_link, _), a, b in ranked[:limit]
+            if (first := read_impression(connection, a)) and (second := read_impression(connection, b))
+        ]
+    return Queue(len(ranked), pairs)
+
+
+def _rank(connection: Connection) -> Iterator[tuple[tuple[bool, bool, bool], int, int]]:
+    """Yield each pair after its uses: as evidence, as two editions' first link, and as any link."""
+    verdicts, idle = doubts.open_verdicts(connection), doubts.blocks_that_link_nobody(connection)
+    in_doubt = {block for _, _, *blocks in verdicts for block in blocks}
+    held = doubts.blocks_by_book(connection)
+    evidence_in: dict[Hashable, set[int]] = defaultdict(set)
+    editions = defaultdict(set)
+    for book in read_books(connection):
+        edition = edition_of(book)
+        evidence_in[edition] |= held[book.name] - idle
+        for block in held[book.name] & in_doubt:
+            editions[block].add(edition)
+    rulings = (
+        ruling for one in standing(connection, [Action.NOT_SAME, Action.SPLIT]) for ruling in rulings_of(one)
+    )
+    settled = {frozenset(resolve_block(connection, end) for end in (one.a, one.b)) for one in rulings}
+    for a, b, first, second in verdicts:
+        if (both := frozenset((first, second))) not in settled:
             settled.add(both)
-            across = [(x, y) for x, y in product(editions[a.block], editions[b.block]) if x != y]
-            first_link = both <= evidence and any(blocks_in[x].isdisjoint(blocks_in[y]) for x, y in across)
-            ranked.append(
-                ((both <= evidence, first_link, bool(across)), OpenPair(a, b, pair.judgement, first_link))
+            counts, sides = idle.isdisjoint(both), (editions[first], editions[second])
+            first_link = counts and any(
+                x != y and evidence_in[x].isdisjoint(evidence_in[y]) for x, y in product(*sides)
             )
-    return [pair for _, pair in sorted(ranked, key=lambda one: one[0], reverse=True)]
+            yield (counts, first_link, len(sides[0] | sides[1]) > 1), a, b
 
 
 def standings(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> dict[int, str]:

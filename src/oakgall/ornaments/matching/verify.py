@@ -42,13 +42,14 @@ def verify(query: Picture, stored: Picture, candidate: Candidate) -> Verificatio
     return best
 
 
-def verify_pair(a: Picture, b: Picture) -> Verification:
-    """Return the verdict on any two pictures, either of which may show a part of the other."""
+def verify_pair(a: Picture, b: Picture, *, wholes: bool = False) -> Verification:
+    """Return the verdict on any two pictures, either of which, unless they are `wholes`, may be a detail."""
     results = []
     for query, stored in ((a, b), (b, a)):
         (candidate,) = CodeIndex.of_one(describe(stored)).shortlist(describe(query), 1)
         results.append(verify(query, stored, candidate))
-    return max(results, key=_precedence)
+    best = max(results, key=_precedence)
+    return replace(best, judgement=judge(best.judgement.agreement, wholes=wholes))
 
 
 def _judged(measured: Measured) -> Verification:

@@ -9,22 +9,16 @@ from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from oakgall.errors import InputError
-from oakgall.records.decisions import Action, Contradiction, Decision, OpenPair
+from oakgall.records.decisions import Contradiction, Decision
 from oakgall.reports.decisions import in_words
 from oakgall.workbench.rendering import Bench, BenchGiven, render
 from oakgall.workflows.decide.exchange import export_decisions, import_decisions
-from oakgall.workflows.decide.log import contradictions, decisions
-from oakgall.workflows.review import review
+from oakgall.workflows.decide.log import contradictions, decisions, latest_decisions
+from oakgall.workflows.review import Queue, review_queue
 
 pages, api = APIRouter(), APIRouter(tags=["Decisions"])
 
-PER_PAGE = 100  # decisions
-
-
-@dataclass(frozen=True, slots=True)
-class Queue:
-    total: int
-    pairs: list[OpenPair]
+PER_PAGE = 100  # decisions, or pairs
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +34,17 @@ def review_page(request: Request) -> Response:
 
 
 @pages.get("/review/decisions")
-def decisions_page(request: Request, bench: BenchGiven, page: Annotated[int, Query(ge=1)] = 1) -> Response:
-    log = [one for one in reversed(list_decisions(bench)) if one.action is not Action.UNDO]
+def decisions_page(
+    request: Request, bench: BenchGiven, page: Annotated[int, Query(ge=1, le=10**9)] = 1
+) -> Response:
+    log = latest_decisions(bench.folder, PER_PAGE + 1, (page - 1) * PER_PAGE)
     clashes = list_contradictions(bench)
     return render(
         request,
         "match/decisions.html",
-        log=log[(page - 1) * PER_PAGE : page * PER_PAGE],
+        log=log[:PER_PAGE],
         page=page,
-        has_older=len(log) > page * PER_PAGE,
+        has_older=len(log) > PER_PAGE,
         clashes=clashes,
         overruled={one.overruled.number for one in clashes},
         in_words=in_words,
@@ -56,10 +52,9 @@ def decisions_page(request: Request, bench: BenchGiven, page: Annotated[int, Que
 
 
 @api.get("/review")
-def list_open_pairs(bench: BenchGiven, limit: Annotated[int, Query(ge=1)] = 1000) -> Queue:
+def list_open_pairs(bench: BenchGiven, limit: Annotated[int, Query(ge=1)] = PER_PAGE) -> Queue:
     """List the pairs that may be one block and that nobody has decided, the most useful first."""
-    pairs = review(collection=bench.folder)
-    return Queue(len(pairs), pairs[:limit])
+    return review_queue(bench.folder, limit)
 
 
 @api.get("/decisions")

@@ -7,6 +7,7 @@ import { addressWith } from "./pictures.js";
 
 const byId = (id) => document.getElementById(id);
 const ends = (pair) => ({ a: pair?.a.id, b: pair?.b.id });
+const AHEAD = 100; // pairs fetched beyond the one on the screen
 const made = []; // the decisions made here, each with its pair, for Undo
 let queue = { total: 0, pairs: [] };
 let place = 0;
@@ -16,7 +17,7 @@ let ahead = {}; // the next pair's comparison, fetched while the user looks at t
 
 /** Fetch the list again, and go to the first of `wanted` that is in it. */
 async function refresh(wanted) {
-  queue = await api("GET", "/review");
+  queue = await api("GET", `/review?limit=${place + AHEAD}`);
   touched.clear();
   ahead = {};
   const places = new Map(queue.pairs.map((pair, at) => [`${pair.a.id} ${pair.b.id}`, at]));
@@ -34,6 +35,10 @@ async function goTo(at) {
   // A decision can settle other pairs of its blocks. Otherwise the list will do, and it is slow to make.
   if (touched.size && (!pair || touched.has(pair.a.block) || touched.has(pair.b.block))) {
     return refresh(queue.pairs.slice(at).map(ends));
+  }
+  if (!pair && queue.pairs.length < queue.total) {
+    queue = await api("GET", `/review?limit=${at + AHEAD}`);
+    return goTo(at);
   }
   history.replaceState(null, "", addressWith(ends(pair)));
   byId("settled").hidden = Boolean(pair);
