@@ -52,7 +52,8 @@ def remove(
     If decisions would go with it, `confirm` is shown them and must return True.
     """
     folder = Path(collection)
-    with connect(folder) as connection, sole_job(folder), start_workers(None) as workers:
+    with connect(folder) as connection, sole_job(folder) as hold_pictures, start_workers(None) as workers:
+        hold_pictures()
         decisions = tuple(decisions_lost_with(connection, book))
         removed = Removed(book, len(read_impressions(connection, book=book)), decisions)
         if decisions and not (confirm and confirm(removed)):

@@ -74,13 +74,18 @@ def add(
     if unread and not found.books and not remote.books and not exists(folder):
         raise InputError("\n".join(failure.cause for failure in unread))
     marked = mark_files(found.books, crops=crops, zones=zones)
-    with connect(folder, create=bool(named)) as connection, sole_job(folder), start_workers(jobs) as workers:
+    with (
+        connect(folder, create=bool(named)) as connection,
+        sole_job(folder) as hold_pictures,
+        start_workers(jobs) as workers,
+    ):
         entered = enter_books(connection, found.books, marked.marks, workers, progress)
         entered.names.update(enter_web_books(connection, remote.books, CROP if crops else None, refresh))
         analysed = analyse_waiting_pages(connection, web, workers, progress)
         with transaction(connection):
             books.drop_empty_books(connection)
             unknown = _apply_catalogue(connection, catalogue, entered.names)
+        hold_pictures()
         match_waiting_pictures(connection, folder, workers, progress)
         held = {book.name for book in books.read_books(connection)}
     names = tuple(name for name in dict.fromkeys(entered.names.values()) if name in held)

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 
 from oakgall.collection.books import read_books
 from oakgall.collection.database import transaction
-from oakgall.collection.lock import sole_job
+from oakgall.collection.lock import changing_boxes
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
 from oakgall.records.decisions import Action, Decision
@@ -35,10 +35,11 @@ def recording(
     from oakgall.workflows.add.match import match_waiting_pictures
     from oakgall.workflows.workers import start_workers
 
-    with sole_job(folder), start_workers(None) as workers:
+    with changing_boxes(folder) as is_alone, start_workers(None) as workers:
         yield record
         workers.in_process = len(decisions) == 1
-        match_waiting_pictures(connection, folder, workers, silent)
+        if is_alone:
+            match_waiting_pictures(connection, folder, workers, silent)
 
 
 def check_printer(connection: Connection, spelling: str) -> None:
