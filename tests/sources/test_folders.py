@@ -88,3 +88,9 @@ def test_a_link_that_leads_back_is_followed_once_and_a_broken_one_is_kept(tmp_pa
 def test_a_name_from_a_mac_equals_the_name_as_typed(tmp_path):
     make(tmp_path, "Gene\u0300ve/1.jpg")
     assert list(listed(tmp_path)) == ["Genève"]
+
+
+def test_a_pdf_that_is_named_by_itself_is_a_book_and_not_part_of_its_folder(tmp_path):
+    make(tmp_path, "downloads/Hours.pdf", "downloads/Psalter.PDF")
+    found = find_books([tmp_path / "downloads" / "Hours.pdf", tmp_path / "downloads" / "Psalter.PDF"])
+    assert [book.name for book in found.books] == ["Hours", "Psalter"]

@@ -33,7 +33,7 @@ class BookFiles:
     """A book's image files, as absolute paths in the order of its pages."""
 
     name: str
-    folder: Path
+    folder: Path  # or the PDF that was named by itself
     files: tuple[Path, ...]
 
 
@@ -51,7 +51,7 @@ def natural_key(path: Path) -> tuple[Any, ...]:
 
 
 def find_books(sources: Sequence[Path]) -> Found:
-    """Return a book for each folder that holds images, in the order that the sources were given."""
+    """Return a book for each folder that holds images and each PDF that is named, in the sources' order."""
     files: dict[Path, set[Path]] = {}
     failures: list[Failure] = []
     for source in sources:
@@ -59,7 +59,8 @@ def find_books(sources: Sequence[Path]) -> Found:
             if isinstance(found, Failure):
                 failures.append(found)
             else:
-                files.setdefault(found.parent, set()).add(found)
+                is_book = found.suffix.lower() == ".pdf" and found.name == source.name and source.is_file()
+                files.setdefault(found if is_book else found.parent, set()).add(found)
     names = _distinct_names(list(files))
     books = [BookFiles(names[at], at, tuple(sorted(pages, key=natural_key))) for at, pages in files.items()]
     return Found(tuple(books), tuple(dict.fromkeys(failures)))
@@ -134,4 +135,6 @@ def _distinct_names(folders: list[Path]) -> dict[Path, str]:
 
 def _name(folder: Path, depth: int) -> str:
     # macOS spells accents in two code points, and catalogues spell them in one.
-    return unicodedata.normalize("NFC", Path(*folder.parts[-depth:]).as_posix())
+    return unicodedata.normalize(
+        "NFC", re.sub(r"(?i)(?<=.)\.pdf$", "", Path(*folder.parts[-depth:]).as_posix())
+    )
