@@ -22,7 +22,7 @@ _KIND_SEEN = """iif(min(kind) = max(kind), min(kind), (
 _ORDERS = {
     BlockOrder.NUMBER: "0",
     BlockOrder.IMPRESSIONS: "count(*)",
-    BlockOrder.BOOKS: "count(DISTINCT (SELECT book FROM pages WHERE pages.id = page))",
+    BlockOrder.BOOKS: "count(DISTINCT book)",
 }
 
 
@@ -48,14 +48,16 @@ def list_blocks(
     """A block is listed if any of its impressions is in a book that passes, and is then counted whole."""
     in_books = on_books(connection, replace(filters, text=""), "book")
     where = (
-        Condition("+page IS NOT NULL AND block > ?", (after,))
-        & in_books.inside(f"block IN (SELECT block FROM {_ON_PAGES} WHERE {{}})")
+        Condition("+page IS NOT NULL AND +block > ?", (after,))
         & on_names(connection, filters.text)
         & on_ornaments(connection, replace(filters, kind=None))
     )
-    having = on_ornaments(connection, replace(filters, letter=""), _KIND_SEEN)
+    having = in_books.inside("max({})") & on_ornaments(connection, replace(filters, letter=""), _KIND_SEEN)
+    # Pages are read three times as fast in the order that they were entered in as block by block.
+    joined = "impressions NOT INDEXED CROSS JOIN pages ON pages.id = page"
     select = Condition(
-        f"""SELECT block, {_ORDERS[order]} AS weight FROM impressions
+        f"""SELECT block, {_ORDERS[order]} AS weight
+        FROM {joined if in_books or order is BlockOrder.BOOKS else "impressions"}
         WHERE {where.sql} GROUP BY block HAVING {having.sql}""",
         where.values + having.values,
     )

@@ -1,12 +1,16 @@
-"""What an address may ask of a list."""
+"""What an address may ask of a list, and the page that answers it."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Depends, Path, Query
+from fastapi import Depends, Path, Query, Request
+from fastapi.responses import HTMLResponse
 from pydantic import BeforeValidator
 
 from oakgall.records.browsing import Filters, Window
 from oakgall.records.ornaments import Kind
+from oakgall.workbench.rendering import Bench, render
+from oakgall.workflows.browsing import choices
+from oakgall.workflows.showing import is_at_hand
 
 MOST = 2**53  # that JavaScript and SQLite both hold exactly
 LONGEST_LIST = 500
@@ -36,3 +40,9 @@ def _window(
 
 FiltersGiven = Annotated[Filters, Depends(_filters)]
 WindowGiven = Annotated[Window, Depends(_window)]
+
+
+def render_list(request: Request, bench: Bench, name: str, filters: Filters, **values: Any) -> HTMLResponse:
+    """Show a list under the form that filters it."""
+    values |= {"filters": filters, "choices": choices(bench.folder), "kinds": Kind, "is_at_hand": is_at_hand}
+    return render(request, f"browse/{name}.html", **values)

@@ -70,7 +70,10 @@ def serve(*, collection: Location = DEFAULT_COLLECTION, port: int | None = None)
 def _listen(port: int | None) -> socket.socket:
     for one in (*USUAL_PORTS, 0) if port is None else (port,):
         try:
-            return socket.create_server((LOOPBACK, one))
+            listener = socket.create_server((LOOPBACK, one))
+            # asyncio leaves this off on a socket that it is handed, and each answer then waits 40 ms.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
         except OSError as error:
             cause = error.strerror
     raise UsageError(f"Port {port} cannot be used: {cause}. Name another, or leave it out.")

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from oakgall.records.browsing import NO_LETTER, BlockOrder, ListedBlock, Listing, OpenBlock
 from oakgall.records.ornaments import Kind
 from oakgall.reports.decisions import in_words
-from oakgall.workbench.asking import Count, FiltersGiven, Number, WindowGiven
+from oakgall.workbench.asking import Count, FiltersGiven, Number, WindowGiven, render_list
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workflows import browsing
 
@@ -39,8 +39,7 @@ def show_blocks(
     order: BlockOrder = BlockOrder.NUMBER,
 ) -> HTMLResponse:
     listing = list_blocks(bench, filters, window, order)
-    offered = {"choices": browsing.choices(bench.folder), "kinds": Kind}
-    return render(request, "browse/blocks.html", listing=listing, filters=filters, order=order, **offered)
+    return render_list(request, bench, "blocks", filters, listing=listing, order=order)
 
 
 @pages.get("/blocks/letters")
@@ -50,10 +49,7 @@ def show_letters(
     # By number and not by offset, since each letter that is given takes a block off this list.
     wanted = replace(filters, kind=Kind.INITIAL, letter=filters.letter or NO_LETTER)
     listing = browsing.list_blocks(bench.folder, wanted, window, after=after)
-    choices = browsing.choices(bench.folder)
-    return render(
-        request, "browse/letters.html", listing=listing, filters=filters, choices=choices, after=after
-    )
+    return render_list(request, bench, "letters", filters, listing=listing, after=after)
 
 
 @pages.get("/blocks/{number}")

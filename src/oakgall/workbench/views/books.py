@@ -7,11 +7,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from oakgall.records.books import Book
 from oakgall.records.browsing import Choices, ListedBook, Listing, OpenBook
-from oakgall.records.ornaments import Kind
-from oakgall.workbench.asking import FiltersGiven, WindowGiven
-from oakgall.workbench.rendering import BenchGiven, render
+from oakgall.workbench.asking import FiltersGiven, WindowGiven, render_list
+from oakgall.workbench.rendering import BenchGiven
 from oakgall.workflows import browsing, volumes
-from oakgall.workflows.showing import is_at_hand
 
 pages = APIRouter()
 api = APIRouter(tags=["Books"])
@@ -69,8 +67,7 @@ def show_books(
     request: Request, bench: BenchGiven, filters: FiltersGiven, window: WindowGiven
 ) -> HTMLResponse:
     listing = list_books(bench, filters, window)
-    offered = {"choices": list_choices(bench), "kinds": Kind}
-    return render(request, "browse/books.html", listing=listing, filters=filters, **offered)
+    return render_list(request, bench, "books", filters, listing=listing)
 
 
 @pages.get("/books/view")
@@ -79,5 +76,4 @@ def show_book(
 ) -> HTMLResponse:
     opened = read_book(filters.book, bench)
     listing = browsing.list_pages(bench.folder, filters, window)
-    offered = {"choices": list_choices(bench), "kinds": Kind, "is_at_hand": is_at_hand}
-    return render(request, "browse/book.html", opened=opened, listing=listing, filters=filters, **offered)
+    return render_list(request, bench, "book", filters, opened=opened, listing=listing)

@@ -4,12 +4,10 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from oakgall.records.browsing import ListedPage, Listing, OpenPage
-from oakgall.records.ornaments import Kind
 from oakgall.reports.decisions import in_words
-from oakgall.workbench.asking import FiltersGiven, Number, WindowGiven
+from oakgall.workbench.asking import FiltersGiven, Number, WindowGiven, render_list
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workflows import browsing
-from oakgall.workflows.showing import is_at_hand
 
 pages = APIRouter()
 api = APIRouter(tags=["Pages"])
@@ -32,8 +30,7 @@ def show_pages(
     request: Request, bench: BenchGiven, filters: FiltersGiven, window: WindowGiven
 ) -> HTMLResponse:
     listing = list_pages(bench, filters, window)
-    offered = {"choices": browsing.choices(bench.folder), "kinds": Kind, "is_at_hand": is_at_hand}
-    return render(request, "browse/pages.html", listing=listing, filters=filters, **offered)
+    return render_list(request, bench, "pages", filters, listing=listing)
 
 
 @pages.get("/pages/{number}")

@@ -55,7 +55,11 @@ fields.forEach((field, place) => {
 
 if (fields.length) {
   fields[0].focus();
-  byId("onward").onkeydown = ({ key }) => ["Backspace", "ArrowLeft", "ArrowUp"].includes(key) && goTo(fields.length - 1);
+  byId("onward").onkeydown = (event) => {
+    if (!["Backspace", "ArrowLeft", "ArrowUp"].includes(event.key)) return;
+    event.preventDefault();
+    goTo(fields.length - 1);
+  };
   byId("onward").onclick = async (event) => {
     event.preventDefault();
     await saving;
