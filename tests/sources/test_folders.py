@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from oakgall.sources.folders import find_books, natural_key
 
@@ -94,3 +95,12 @@ def test_a_pdf_that_is_named_by_itself_is_a_book_and_not_part_of_its_folder(tmp_
     make(tmp_path, "downloads/Hours.pdf", "downloads/Psalter.PDF")
     found = find_books([tmp_path / "downloads" / "Hours.pdf", tmp_path / "downloads" / "Psalter.PDF"])
     assert [book.name for book in found.books] == ["Hours", "Psalter"]
+
+
+@pytest.mark.parametrize(("pages", "names"), [(3, ["hours", "psalter"]), (1, ["shelf"])])
+def test_a_folder_of_pdfs_is_a_shelf_unless_each_is_a_page(tmp_path, pages, names):
+    (tmp_path / "shelf").mkdir()
+    leaf = Image.new("L", (40, 60), 200)
+    for name in ("psalter", "hours"):
+        leaf.save(tmp_path / "shelf" / f"{name}.pdf", save_all=True, append_images=[leaf] * (pages - 1))
+    assert [book.name for book in find_books([tmp_path / "shelf"]).books] == names

@@ -11,7 +11,9 @@ from typing import Any
 
 from natsort import natsort_keygen, ns
 
+from oakgall.errors import InputError
 from oakgall.records.books import COLLECTION_FILE, Failure
+from oakgall.sources.images import count_frames
 from oakgall.sources.images.formats import holds_picture
 
 _LITTER = re.compile(
@@ -61,9 +63,24 @@ def find_books(sources: Sequence[Path]) -> Found:
             else:
                 is_book = found.suffix.lower() == ".pdf" and found.name == source.name and source.is_file()
                 files.setdefault(found if is_book else found.parent, set()).add(found)
+    files = {at: own for folder, held in files.items() for at, own in _shelved(folder, held).items()}
     names = _distinct_names(list(files))
     books = [BookFiles(names[at], at, tuple(sorted(pages, key=natural_key))) for at, pages in files.items()]
     return Found(tuple(books), tuple(dict.fromkeys(failures)))
+
+
+def _shelved(folder: Path, files: set[Path]) -> dict[Path, set[Path]]:
+    """Several PDFs, and nothing else, are a shelf of books, unless each is just a page or a leaf."""
+    if len(files) > 1 and all(file.suffix.lower() == ".pdf" for file in files) and any(map(_is_long, files)):
+        return {file: {file} for file in sorted(files, key=natural_key)}
+    return {folder: files}
+
+
+def _is_long(file: Path) -> bool:
+    try:
+        return count_frames(file) > 2
+    except InputError:  # it is named with its cause when it is read
+        return False
 
 
 def images_in(folder: Path) -> list[Path]:
