@@ -85,6 +85,8 @@ def _conclude(agreement: Agreement, wholes: bool) -> tuple[Verdict, str]:
             Verdict.COPY,
             f"The design agrees{', mirrored' * agreement.mirrored}, but the fine cuts do not.",
         )
+    elif agreement.cuts >= 1 and not agreement.mirrored:
+        return Verdict.CANNOT_TELL, "Many cuts agree, but the shapes are too poorly printed to confirm it."
     return Verdict.DIFFERENT, "The designs do not agree."
 
 
