@@ -21,8 +21,9 @@ import oakgall
 from oakgall.collection.database import connect, transaction
 from oakgall.collection.decisions import append_decision
 from oakgall.collection.pictures import store_picture
+from oakgall.collection.verdicts import store_verdict
 from oakgall.records.decisions import Action, Decision, Place, Subject
-from oakgall.records.ornaments import Kind
+from oakgall.records.ornaments import Agreement, JudgedPair, Judgement, Kind, Verdict
 
 TARGET = 200  # ms
 REPEATS = 7
@@ -45,6 +46,9 @@ OTHERS = (
     "/blocks?order=books",
     "/blocks?order=books&kind=initial&earliest=1520",
     "/blocks/letters",
+    "/api/review",
+    "/review/decisions",
+    "/answers",
     "/books/view?book=book-7",
     "/pages/7",
     "/blocks/1",
@@ -81,6 +85,9 @@ def fill(connection: Connection, count: int, rng: np.random.Generator) -> None:
             say(connection, block, Action.NAME, f"Name {block}")
         if rng.random() < 0.02:
             say(connection, block, Action.KIND, Kind.DEVICE)
+    doubt = Judgement(Verdict.CANNOT_TELL, 0.6, "Synthetic.", Agreement(), "")
+    for a in rng.choice(count - 500, count // 20, replace=False).tolist():
+        store_verdict(connection, JudgedPair(a + 1, a + int(rng.integers(2, 500)), doubt))
     Image.fromarray(rng.integers(0, 256, (500, 500), np.uint8)).save(jpeg := io.BytesIO(), "JPEG")
     store_picture(connection, 1, jpeg.getvalue())
 

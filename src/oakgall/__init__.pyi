@@ -69,6 +69,7 @@ from .workflows.search import SearchResults as SearchResults
 from .workflows.search import search as search
 from .workflows.shortcut import shortcut as shortcut
 from .workflows.volumes import Removed as Removed
+from .workflows.volumes import describe as describe
 from .workflows.volumes import divide as divide
 from .workflows.volumes import remove as remove
 from .workflows.wear import wear as wear

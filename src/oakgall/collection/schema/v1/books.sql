@@ -14,7 +14,7 @@ CREATE TABLE books (
 CREATE INDEX books_by_origin ON books (origin);
 
 CREATE TABLE pages (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- it is in the workbench's addresses, so is never used again
     book INTEGER NOT NULL REFERENCES books,
     volume INTEGER NOT NULL REFERENCES books,  -- the book as it was added, before any work was divided from it
     position INTEGER NOT NULL,  -- in the volume
