@@ -67,7 +67,7 @@ def run(seed: int, jobs: int | None) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", nargs="*", type=int, default=range(1001, 1011))
+    parser.add_argument("seeds", nargs="*", type=int, default=range(1001, 1006))
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
     counts = sum((run(seed, arguments.jobs) for seed in arguments.seeds), Counter[str]())
