@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -55,7 +54,7 @@ def _rank(connection: Connection) -> Iterator[tuple[tuple[bool, bool, bool], int
     in_doubt = {block for _, _, *blocks in verdicts for block in blocks}
     held = doubts.blocks_by_book(connection)
     evidence_in: dict[Hashable, set[int]] = defaultdict(set)
-    editions = defaultdict(set)
+    editions: dict[int, set[Hashable]] = defaultdict(set)
     for book in read_books(connection):
         edition = edition_of(book)
         evidence_in[edition] |= held[book.name] - idle
@@ -65,14 +64,23 @@ def _rank(connection: Connection) -> Iterator[tuple[tuple[bool, bool, bool], int
         ruling for one in standing(connection, [Action.NOT_SAME, Action.SPLIT]) for ruling in rulings_of(one)
     )
     settled = {frozenset(resolve_block(connection, end) for end in (one.a, one.b)) for one in rulings}
+    linked = {edition: {edition} for edition in evidence_in}
+
+    def meets_a_stranger(edition: Hashable, others: set[Hashable]) -> bool:
+        """Common blocks ask this of the same editions again and again, so links are remembered."""
+        for other in others - linked[edition]:
+            if evidence_in[edition].isdisjoint(evidence_in[other]):
+                return True
+            linked[edition].add(other)
+        return False
+
     for a, b, first, second in verdicts:
         if (both := frozenset((first, second))) not in settled:
             settled.add(both)
-            counts, sides = idle.isdisjoint(both), (editions[first], editions[second])
-            first_link = counts and any(
-                x != y and evidence_in[x].isdisjoint(evidence_in[y]) for x, y in product(*sides)
-            )
-            yield (counts, first_link, len(sides[0] | sides[1]) > 1), a, b
+            counts = idle.isdisjoint(both)
+            small, large = sorted((editions[first], editions[second]), key=len)
+            first_link = counts and any(meets_a_stranger(one, large) for one in small)
+            yield (counts, first_link, len(large) > 1 or small != large), a, b
 
 
 def standings(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> dict[int, str]:
