@@ -18,12 +18,11 @@ from oakgall.collection.subjects import find_impression_at, impression_subject, 
 from oakgall.collection.volumes import find_page
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
+from oakgall.records.books import MM_PER_INCH
 from oakgall.records.decisions import Action, Decision, Subject
 from oakgall.records.ornaments import Kind
 from oakgall.workflows.decide.recording import check_printer, recording
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
-
-MM_PER_INCH = 25.4
 
 
 def decide(*, collection: Location = DEFAULT_COLLECTION, author: str | None = None) -> "Decider":
