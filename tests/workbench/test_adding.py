@@ -57,10 +57,10 @@ def test_cataloguing_a_printers_stock_keeps_numbers_and_corrections(visit, colle
     initial = next(one for one in oakgall.blocks(collection=collection) if one.kind == "initial")
     page.goto(f"/blocks/{initial.number}")
     page.get_by_label("Name").fill("The great initial")
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.keyboard.press("Enter")
     page.goto("/impressions/1")
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.get_by_role("button", name="Delete").click()
     before = oakgall.impressions(collection=collection)
 

@@ -24,7 +24,7 @@ def test_name_the_printer_of_an_unsigned_book(visit, shop):
     page.get_by_label("Book to attribute").select_option(unsigned)
     page.get_by_role("button", name="Find the printer").click()
     text = page.frame_locator("iframe").locator("body")
-    expect(text).to_contain_text("<script>alert(1)</script>", timeout=60_000)
+    expect(text).to_contain_text("<script>alert(1)</script>")
     expect(text).to_contain_text(best.printer)
     assert best.finding == "likely"
     with page.expect_download() as saved:
@@ -37,9 +37,9 @@ def test_put_undated_editions_in_order(visit, shop):
     page = visit(collection, "/answers")
     page.get_by_label("Book to place").select_option(unsigned)
     page.get_by_role("button", name="Find the order").click()
-    expect(page.locator(".wear p").first).to_contain_text("after", timeout=60_000)
+    expect(page.locator(".wear p").first).to_contain_text("after")
     page.locator("tbody tr").first.locator("td").nth(2).get_by_role("link").click()
-    expect(page.locator("h1")).to_contain_text("Wear of block", timeout=60_000)
+    expect(page.locator("h1")).to_contain_text("Wear of block")
     assert page.locator(".wear img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 1000
 
 
@@ -53,7 +53,7 @@ def test_the_network_the_catalogue_and_the_exports(visit, shop):
             page.get_by_role("button", name=name).click()
         assert member in zipfile.ZipFile(saved.value.path()).namelist()
     page.get_by_role("button", name="Show the catalogue").click()
-    expect(page.frame_locator("iframe").locator("h1")).to_contain_text("The blocks of", timeout=60_000)
+    expect(page.frame_locator("iframe").locator("h1")).to_contain_text("The blocks of")
 
 
 def test_the_api_gives_the_commands_rows_and_names_what_is_wrong(client, shop):

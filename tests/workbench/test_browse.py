@@ -99,13 +99,13 @@ def test_a_book_is_found_described_scaled_and_removed(visit, stock):
     page.get_by_role("button", name="Edit catalogue data").click()
     page.get_by_label("Date", exact=True).fill("")
     page.get_by_label("Place", exact=True).fill("Lyon")
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.keyboard.press("Enter")
     expected = oakgall.Book("early", "<script>", "[Étienne Dolet]", place="Lyon")
     assert oakgall.books(collection=stock)[0] == expected
     page.get_by_role("button", name="Set scale").click()
     page.get_by_label("Pixels an inch").fill("400")
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.keyboard.press("Enter")
     expect(page.locator(".details")).to_contain_text("400 pixels an inch")
     page.get_by_role("button", name="Remove", exact=True).click()
@@ -119,7 +119,7 @@ def test_boxes_are_corrected_drawn_and_deleted(visit, stock):
     page = visit(stock, "/impressions/5")
     page.get_by_role("button", name="Correct box").click()
     page.keyboard.press("Shift+ArrowRight")
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.keyboard.press("Enter")
     box = blocks(stock)[5].impressions[0].box
     assert (box.x, box.y, box.height) == (300, 400, 200)
@@ -135,10 +135,10 @@ def test_boxes_are_corrected_drawn_and_deleted(visit, stock):
     page.mouse.up()
     page.wait_for_url(re.compile("box="))
     page.reload()
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.get_by_role("button", name="Add as an ornament").click()
     assert blocks(stock)[6].impressions[0].box.overlap(Box(300, 900, 200, 200)) > 0.9
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.get_by_role("button", name="Delete").click()
     assert 6 not in blocks(stock)
     page.get_by_label("Signature").fill("A1r")
@@ -159,22 +159,22 @@ def test_a_block_is_described_split_and_joined(visit, stock):
     page.get_by_label("Note").fill("Cracked")
     page.get_by_label("Kind").select_option("tailpiece")
     page.get_by_label("No evidence").check()
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.get_by_role("button", name="Save").click()
     expect(page.locator("h1")).to_have_text("Block 1: <b>Heron</b>")
     block = blocks(stock)[1]
     assert (block.note, block.kind, block.excluded) == ("Cracked", "tailpiece", True)
     page.get_by_label("No evidence").uncheck()
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.get_by_role("button", name="Save").click()
     assert not blocks(stock)[1].excluded
     page.get_by_role("checkbox", name="Impression 3").check()
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.get_by_role("button", name="Split off").click()
     assert list(blocks(stock)) == [1, 2, 3, 4, 5]
     page.get_by_label("Its number").fill("4")
     page.keyboard.press("Enter")
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.get_by_role("button", name="Join them").click()
     assert [one.id for one in blocks(stock)[1].impressions] == [1, 4]
 
@@ -184,7 +184,7 @@ def test_initials_get_their_letters_from_the_keyboard(visit, stock):
     page.keyboard.type("q x")
     page.keyboard.press("Backspace")
     page.keyboard.insert_text("ω")
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.keyboard.press("Enter")
     assert {number: one.letter for number, one in blocks(stock).items()} == {1: "Q", 2: "", 4: "", 5: "Ω"}
 

@@ -20,7 +20,6 @@ from oakgall.workflows.inks.specimen import write_specimen_manuscript
 TEXT, GLOSS = Box(90, 165, 640, 520), Box(765, 250, 230, 290)
 WIDTH, HEIGHT = 1050, 1400
 MARKUP = "<script>"
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

@@ -62,7 +62,7 @@ def test_an_impression_is_searched_for_without_its_scan_by_every_method(visit, s
     assert same_block(page) == [2]
     expect(page.locator(".result").first).to_contain_text("crops, <script>")
     for method in ("mst", "pgh"):
-        with page.expect_navigation():
+        with page.expect_event("load"):
             page.select_option("#method", method)
         assert same_block(page) == [2]
         expect(page.locator(".result").first).to_contain_text("likeness")

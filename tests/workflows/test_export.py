@@ -28,7 +28,11 @@ def test_tables_crops_and_network(filled, collection, tmp_path):
     out = tmp_path / "out"
     assert not oakgall.export(out, collection=collection, jobs=1).failures
 
-    heading, first, _ = CalamineWorkbook.from_path(out / "tables.xlsx").get_sheet_by_name("books").to_python()
+    heading, first, _ = (
+        CalamineWorkbook.from_path(out / "tables.xlsx")
+        .get_sheet_by_name("books", load_merged_cells=False)
+        .to_python()
+    )
     book = dict(zip(heading, first, strict=True))
     assert book["title"].startswith('=HYPERLINK("x") <é> &')
     assert (book["earliest_year"], book["latest_year"], book["printer_inferred"]) == (1538, 1544, "yes")
