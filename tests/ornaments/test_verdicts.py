@@ -95,3 +95,9 @@ def test_a_copy_is_never_the_same_block_for_being_small_or_blurred(printed, size
     for number in range(3):
         pair = [resized(printed(number, cutter, 300, cutter=cutter), size) for cutter in (0, 1)]
         assert verdict(*(resized(one, 300) if enlarged else one for one in pair)) is not Verdict.SAME
+
+
+def test_nothing_is_concluded_from_a_blank_or_tiny_picture(printed):
+    blank = np.full((300, 300), 255, np.uint8)
+    assert verdict(blank, blank) is Verdict.CANNOT_TELL
+    assert verdict(printed(5), resized(printed(5, 1), 14)) is Verdict.CANNOT_TELL

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -104,3 +105,12 @@ def test_a_folder_of_pdfs_is_a_shelf_unless_each_is_a_page(tmp_path, pages, name
     for name in ("psalter", "hours"):
         leaf.save(tmp_path / "shelf" / f"{name}.pdf", save_all=True, append_images=[leaf] * (pages - 1))
     assert [book.name for book in find_books([tmp_path / "shelf"]).books] == names
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows a name that is not Unicode")
+def test_a_name_in_an_old_encoding_costs_that_file_only(tmp_path):
+    for name in ("caf\udce9.png", "f1.png"):
+        Image.new("L", (40, 60)).save(tmp_path / name)
+    found = find_books([tmp_path])
+    assert [file.name for file in found.books[0].files] == ["f1.png"]
+    assert "caf?.png has a name in an old encoding" in found.failures[0].cause

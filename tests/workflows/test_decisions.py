@@ -110,6 +110,7 @@ def test_labels_scales_and_spellings_outlive_adding_again(say, shop, collection)
     [
         lambda say: say.join(1, 1),
         lambda say: say.join(1, 99),
+        lambda say: say.name(10**30, "ivy"),
         lambda say: say.split(1, 3),
         lambda say: say.split(3, 6),
         lambda say: say.kind(1, "picture"),

@@ -32,6 +32,8 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
             # With a write-ahead log this stays sound through a power cut, and waits for the disk far less.
             connection.execute("PRAGMA synchronous = NORMAL")
             yield connection
+    except OverflowError as error:
+        raise UsageError("That number is far larger than any in the collection.") from error
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
         raise
     except sqlite3.DatabaseError as error:

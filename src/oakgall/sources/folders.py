@@ -60,6 +60,10 @@ def find_books(sources: Sequence[Path]) -> Found:
         for found in _search(Path(os.path.abspath(source))):  # noqa: PTH100 (a link keeps its own name)
             if isinstance(found, Failure):
                 failures.append(found)
+            elif (spelt := str(found).encode(errors="replace").decode()) != str(found):
+                failures.append(
+                    Failure(spelt, f"{spelt} has a name in an old encoding. Rename it or its folder.")
+                )
             else:
                 is_book = found.suffix.lower() == ".pdf" and found.name == source.name and source.is_file()
                 files.setdefault(found if is_book else found.parent, set()).add(found)

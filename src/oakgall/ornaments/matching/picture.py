@@ -16,6 +16,8 @@ from oakgall.records.arrays import Floats, Grey
 MAX_SIZE = 384  # px; shows the hatching of a full-page woodcut, and costs about 25 kB
 MARGIN = 0.06  # of each side, kept around an ornament's box so that a tight box loses no frame
 SMALL_SIZE = 200  # px; below this the cuts are a pixel or two wide, and coarse JPEG would blur them
+LEGIBLE_SIZE = 32  # px; the coarsest at which pictures are registered
+LEGIBLE_CONTRAST = 2  # grey levels of deviation at that size
 MIN_SIDE = 8  # px; a thinner picture is padded by the filters into more border than picture
 
 
@@ -110,6 +112,12 @@ class Picture:
     @classmethod
     def decode(cls, jpeg: bytes) -> "Picture":
         return cls(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+
+    @property
+    def is_legible(self) -> bool:
+        return (
+            self.size >= LEGIBLE_SIZE and cv2.meanStdDev(self.at(LEGIBLE_SIZE))[1].item() >= LEGIBLE_CONTRAST
+        )
 
     def at(self, size: int) -> Grey:
         if size not in self._reduced:

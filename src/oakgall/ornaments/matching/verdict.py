@@ -66,13 +66,21 @@ def sticks_out(agreement: Agreement) -> bool:
 
 
 def _conclude(agreement: Agreement, wholes: bool) -> tuple[Verdict, str]:
-    if cuts_coincide(agreement):
-        if agreement.mirrored:
-            return Verdict.COPY, "The design agrees, but as its mirror image."
-        within = wholes and agreement.covers_larger <= COVERED
-        if agreement.weakest_piece < PIECE_AGREES or sticks_out(agreement) or within:
-            return Verdict.CANNOT_TELL, "Only a part agrees, as in pictures assembled from several blocks."
-        return Verdict.SAME, "The fine cuts coincide."
+    if not agreement.legible:
+        return Verdict.CANNOT_TELL, "One of the pictures is blank, or has too few pixels to show a design."
+    return _on_coinciding(agreement, wholes) if cuts_coincide(agreement) else _on_the_rest(agreement)
+
+
+def _on_coinciding(agreement: Agreement, wholes: bool) -> tuple[Verdict, str]:
+    if agreement.mirrored:
+        return Verdict.COPY, "The design agrees, but as its mirror image."
+    within = wholes and agreement.covers_larger <= COVERED
+    if agreement.weakest_piece < PIECE_AGREES or sticks_out(agreement) or within:
+        return Verdict.CANNOT_TELL, "Only a part agrees, as in pictures assembled from several blocks."
+    return Verdict.SAME, "The fine cuts coincide."
+
+
+def _on_the_rest(agreement: Agreement) -> tuple[Verdict, str]:
     if agreement.resolution < COPY_RESOLUTION:
         if agreement.outline >= SMALL_LOOKALIKE or strength(agreement) >= DOUBT:
             return Verdict.CANNOT_TELL, "The designs agree, but there are too few pixels to judge the cuts."

@@ -29,6 +29,8 @@ class Verification:
 
 def verify(query: Picture, stored: Picture, candidate: Candidate) -> Verification:
     """Return the verdict on a pair that a shortlist put forward."""
+    if not query.is_legible:
+        return Verification(judge(Agreement(legible=False)))
     fits = sorted(_rough_fits(query, stored, candidate), key=lambda fit: -fit.correlation)
     results = []
     for rough in fits:
@@ -44,6 +46,8 @@ def verify(query: Picture, stored: Picture, candidate: Candidate) -> Verificatio
 
 def verify_pair(a: Picture, b: Picture, *, wholes: bool = False) -> Verification:
     """Return the verdict on any two pictures, either of which, unless they are `wholes`, may be a detail."""
+    if not (a.is_legible and b.is_legible):
+        return Verification(judge(Agreement(legible=False)))
     results = []
     for query, stored in ((a, b), (b, a)):
         (candidate,) = CodeIndex.of_one(describe(stored)).shortlist(describe(query), 1)

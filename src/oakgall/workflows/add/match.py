@@ -75,7 +75,7 @@ def run_trial(trial: Trial) -> list[JudgedPair]:
     judged = []
     links: Counter[int] = Counter()
     strangers = 0
-    for rival in trial.rivals:
+    for rival in trial.rivals if query.is_legible else ():
         if links.total() >= ENOUGH_LINKS or strangers >= ENOUGH_STRANGERS:
             break
         if links[rival.stored.block] < LINKS_TO_A_BLOCK:
