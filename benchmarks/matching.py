@@ -2,12 +2,12 @@
 
 The folder holds crops/ and crops.csv, with the columns file and block. Rows with 1 under `uncertain`
 are left out, and blocks that share a `lookalike_group` starting with "copy" are recut copies. Costs
-are the wall time on one core, over that of reading the same files and extracting SIFT with OpenCV.
+are processor time, workers included, over that of reading the same files and extracting SIFT with OpenCV.
 """
 
 import argparse
+import os
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations
@@ -24,12 +24,17 @@ from oakgall.sources.tables import Row, read_table
 TOP = 25
 
 
+def processor_time() -> float:
+    """Return the seconds used by this process and its finished workers. Windows leaves the workers out."""
+    return sum(os.times()[:4])
+
+
 def yardstick(files: list[Path]) -> float:
     cv2.setNumThreads(1)
-    start = time.perf_counter()
+    start = processor_time()
     for file in files:
         cv2.SIFT_create().detectAndCompute(cv2.imread(str(file), cv2.IMREAD_GRAYSCALE), None)
-    return (time.perf_counter() - start) / len(files)
+    return (processor_time() - start) / len(files)
 
 
 def print_share(name: str, flags: Iterable[bool]) -> None:
@@ -81,11 +86,11 @@ def main() -> None:
     labels = {Path(row.text("file")).name: row for row in rows if row.text("uncertain") != "1"}
     queries = [folder / "crops" / name for name in labels]
     with tempfile.TemporaryDirectory() as collection:
-        start = time.perf_counter()
+        start = processor_time()
         added = oakgall.add(folder / "crops", collection=collection, crops=True, jobs=1)
-        middle = time.perf_counter()
+        middle = processor_time()
         results = oakgall.search(queries, collection=collection, top=TOP, jobs=1)
-        end = time.perf_counter()
+        end = processor_time()
         found = oakgall.impressions(collection=collection)
         size = sum(file.stat().st_size for file in Path(collection).rglob("*.*"))
     print_verdicts(labels, {Path(one.page.source).name: one.block for one in found}, results.matches)
