@@ -4,6 +4,7 @@ PDFium keeps every stream that it has read until the document is closed, and ope
 parses its index and its list of pages. So it is opened again after a fixed amount of reading.
 """
 
+import atexit
 import io
 import threading
 from collections.abc import Iterator
@@ -48,15 +49,19 @@ class _Shelf:
         version = path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns
         self.reader.file = file
         if self.document is None or version != self.version or self.reader.count > MOST_KEPT:
-            if self.document is not None:
-                self.document.close()
-            self.document = None
+            self.clear()
             self.document, self.version = _open(self.reader, status.st_size), version
             self.reader.count = 0
         return self.document
 
+    def clear(self) -> None:
+        if self.document is not None:
+            self.document.close()
+        self.document = None
+
 
 _shelf = _Shelf()
+atexit.register(_shelf.clear)  # else pypdfium2 complains of it as the program ends
 
 
 @contextmanager
