@@ -35,6 +35,14 @@ def read_log(connection: Connection) -> list[Decision]:
     return _read(connection, "ORDER BY id")
 
 
+def count_standing(connection: Connection) -> int:
+    return connection.execute("SELECT count(*) FROM standing_decisions").fetchone()[0]
+
+
+def last_number(connection: Connection) -> int | None:
+    return connection.execute("SELECT max(id) FROM decisions").fetchone()[0]
+
+
 def read_latest(connection: Connection, count: int, skip: int) -> list[Decision]:
     """Return a page of the log, the latest first and less the entries that only undo others."""
     return _read(connection, "WHERE action != 'undo' ORDER BY id DESC LIMIT ? OFFSET ?", count, skip)

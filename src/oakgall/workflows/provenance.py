@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from sqlite3 import Connection
 
-from oakgall.collection.decisions import read_log
+from oakgall.collection.decisions import count_standing, last_number
 from oakgall.collection.pages import detector_versions
 from oakgall.collection.pictures import Jpegs
 from oakgall.collection.verdicts import verdict_methods
@@ -13,7 +13,6 @@ from oakgall.errors import UsageError
 from oakgall.ornaments.matching.picture import MAX_SIZE
 from oakgall.ornaments.matching.verdict import PROOF
 from oakgall.records.books import COLLECTION_FILE, Book, Page
-from oakgall.records.decisions import Action
 from oakgall.records.report import ReportContents
 from oakgall.workflows.paths import refuse_to_overwrite
 
@@ -21,8 +20,7 @@ from oakgall.workflows.paths import refuse_to_overwrite
 def begin_report(connection: Connection, folder: Path, title: str, books: Sequence[Book]) -> ReportContents:
     """Return a report with nothing in it yet but its pictures, version, methods and settings."""
     methods = {"detection": detector_versions(connection), "verdicts": verdict_methods(connection)}
-    log, jpegs = read_log(connection), Jpegs(connection)
-    in_force = sum(not one.undone and one.action is not Action.UNDO for one in log)
+    in_force, last, jpegs = count_standing(connection), last_number(connection), Jpegs(connection)
     return ReportContents(
         title=title,
         version=version("oakgall"),
@@ -30,7 +28,7 @@ def begin_report(connection: Connection, folder: Path, title: str, books: Sequen
         settings={
             "collection": folder.resolve().name,
             "its books and impressions": f"{len(books):,} and {len(jpegs):,}",
-            "people's decisions in force": f"{in_force:,}, up to no. {log[-1].number}" if log else "none",
+            "people's decisions in force": f"{in_force:,}, up to no. {last}" if last else "none",
             "evidence needed for one block": str(PROOF),
             "size at which pictures are compared": f"up to {MAX_SIZE} pixels",
         },
