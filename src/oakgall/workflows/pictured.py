@@ -106,8 +106,7 @@ def _cut(path: Path, frame: int, box: Box) -> Grey:
     image = read_grey(path, frame, at_least=math.sqrt(box.right * box.bottom) / reduction)
     if math.sqrt(image.pixels.size) < (needed := math.sqrt(image.width * image.height) / reduction) - 1:
         image = read_grey(path, frame, at_least=needed)
-    rows, columns = image.pixels.shape
-    grey = image.pixels[box.scaled(columns / image.width, rows / image.height).slices]
+    grey = image.cut(box)
     return resized(grey, SHARP_SIZE) if grey.size > SHARP_SIZE**2 else grey.copy()
 
 

@@ -3,7 +3,6 @@
 import io
 import os
 import threading
-import time
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,10 +18,14 @@ from oakgall.records.arrays import Array
 from oakgall.records.books import Page
 from oakgall.records.iiif import Canvas
 from oakgall.reports.pictures import plate
-from oakgall.sources.iiif import CanvasImage, Web
 from oakgall.sources.images import read_grey, read_image
 from oakgall.sources.images.tones import to_eight_bits
-from oakgall.workflows.sight import GRUDGE, WEB_CACHE, check_unchanged, file_stamp, overview_reduction
+from oakgall.workflows.sight import (
+    check_unchanged,
+    file_stamp,
+    open_canvas,
+    overview_reduction,
+)
 
 THUMBNAIL = 360  # px on the longer side
 
@@ -35,17 +38,14 @@ class WebPage:
 
     def __init__(self, canvas: Canvas, folder: Path) -> None:
         self._canvas, self._folder = canvas, folder
-        image = self._open()
+        image = open_canvas(canvas, folder)
         self.whole, self._reduction = image.whole, overview_reduction(image.whole)
         self._overview = Pyramid(to_eight_bits(image.read(self.whole, self._reduction)), self.whole)
 
     def read(self, box: Box, reduction: float = 1) -> Array:
         if reduction >= self._reduction:
             return self._overview.read(box, reduction)
-        return to_eight_bits(self._open().read(box, reduction))
-
-    def _open(self) -> CanvasImage:
-        return CanvasImage(self._canvas, Web(self._folder / WEB_CACHE, since=time.time() - GRUDGE))
+        return to_eight_bits(open_canvas(self._canvas, self._folder).read(box, reduction))
 
 
 def page_by_id(folder: Path, number: int) -> Page:

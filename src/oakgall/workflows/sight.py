@@ -11,7 +11,7 @@ from oakgall.geometry import Box
 from oakgall.ornaments.detection import detect
 from oakgall.ornaments.detection.plain import is_plain_capital
 from oakgall.ornaments.matching.picture import MAX_SIZE, MIN_SIDE, Part, encode_picture, with_margin
-from oakgall.records.arrays import Array, Grey
+from oakgall.records.arrays import Array
 from oakgall.records.books import Page
 from oakgall.records.iiif import Canvas
 from oakgall.records.marks import Marks
@@ -82,8 +82,8 @@ def sight_zones(path: Path, marks: Marks) -> PageAnalysis:
     image = _fine_enough(image, path, 0, [box for box, _ in marked])
     sightings = []
     for box, kind in marked:
-        crop = _pixels(image, with_margin(box, image.width, image.height))
-        if kind is not Kind.INITIAL or not is_plain_capital(_pixels(image, box)):
+        crop = image.cut(with_margin(box, image.width, image.height))
+        if kind is not Kind.INITIAL or not is_plain_capital(image.cut(box)):
             sightings.append(Sighting(box, kind or detect.classify_crop(crop), encode_picture(crop)))
     return PageAnalysis(image.width, image.height, tuple(sightings), "zones")
 
@@ -91,7 +91,7 @@ def sight_zones(path: Path, marks: Marks) -> PageAnalysis:
 def sight_region(path: Path, region: Box | None = None) -> tuple[Box, bytes]:
     """Return a part of an image, or all of it, with its working picture."""
     image = read_grey(path, at_least=MAX_SIZE)
-    box = _whole(image)
+    box = image.whole
     if region:
         box = box.intersection(region)
         if min(box.width, box.height) < MIN_SIDE:
@@ -119,9 +119,11 @@ def _decoded(source: str, frame: int, stamp: object) -> Array:
     return read_image(Path(source), frame)
 
 
-@lru_cache(maxsize=1)
-def _opened(canvas: Canvas, folder: Path) -> CanvasImage:
+def open_canvas(canvas: Canvas, folder: Path) -> CanvasImage:
     return CanvasImage(canvas, Web(folder / WEB_CACHE, since=time.time() - GRUDGE))
+
+
+_opened = lru_cache(maxsize=1)(open_canvas)
 
 
 def file_stamp(path: Path) -> tuple[int, int]:
@@ -146,35 +148,26 @@ def _detect(image: GreyImage) -> list[Detection]:
     rows, columns = image.pixels.shape
     across, down = image.width / columns, image.height / rows
     return [
-        replace(one, box=one.box.scaled(across, down).intersection(_whole(image)))
+        replace(one, box=one.box.scaled(across, down).intersection(image.whole))
         for one in detect.detect_ornaments(image.pixels)
     ]
 
 
 def _as_crop(image: GreyImage) -> PageAnalysis:
-    sighting = Sighting(_whole(image), detect.classify_crop(image.pixels), _picture(image, _whole(image)))
+    sighting = Sighting(image.whole, detect.classify_crop(image.pixels), _picture(image, image.whole))
     return PageAnalysis(image.width, image.height, (sighting,), detect.VERSION)
-
-
-def _whole(image: GreyImage) -> Box:
-    return Box(0, 0, image.width, image.height)
 
 
 def _fine_enough(image: GreyImage, path: Path, frame: int, crops: list[Box]) -> GreyImage:
     """Return the image, decoded again if these crops need more of its pixels."""
-    needed = _whole(image).size * max((min(1, MAX_SIZE / crop.size) for crop in crops), default=0)
+    needed = image.whole.size * max((min(1, MAX_SIZE / crop.size) for crop in crops), default=0)
     return _at_least(needed, image, path, frame)
 
 
 def _at_least(size: float, image: GreyImage, path: Path, frame: int) -> GreyImage:
-    enough = math.sqrt(image.pixels.size) >= min(size, _whole(image).size)
+    enough = math.sqrt(image.pixels.size) >= min(size, image.whole.size)
     return image if enough else read_grey(path, frame, at_least=size)
 
 
 def _picture(image: GreyImage, box: Box) -> bytes:
-    return encode_picture(_pixels(image, box))
-
-
-def _pixels(image: GreyImage, box: Box) -> Grey:
-    rows, columns = image.pixels.shape
-    return image.pixels[box.scaled(columns / image.width, rows / image.height).slices]
+    return encode_picture(image.cut(box))

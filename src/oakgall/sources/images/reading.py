@@ -10,6 +10,7 @@ from types import ModuleType
 import numpy as np
 
 from oakgall.errors import InputError
+from oakgall.geometry import Box
 from oakgall.records.arrays import Array, Grey
 from oakgall.sources.images.formats import Format, identify
 from oakgall.sources.images.frames import Frame, Request, UnusableImageError
@@ -32,6 +33,15 @@ class GreyImage:
     pixels: Grey
     width: int
     height: int
+
+    @property
+    def whole(self) -> Box:
+        return Box(0, 0, self.width, self.height)
+
+    def cut(self, box: Box) -> Grey:
+        """Return the pixels of a box that is given in those of the full-size image."""
+        rows, columns = self.pixels.shape
+        return self.pixels[box.scaled(columns / self.width, rows / self.height).slices]
 
 
 def count_frames(path: Path) -> int:
