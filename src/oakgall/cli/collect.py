@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import oakgall
-from oakgall.cli.messages import count_of, exit_on, progress_bars, say
+from oakgall.cli.messages import exit_on, progress_bars, say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, JobsOption
+from oakgall.reports.wording import count_of
 from oakgall.workflows.paths import DEFAULT_DEMO, DEFAULT_REPORT
 
 app = typer.Typer()

@@ -6,10 +6,11 @@ import typer
 
 import oakgall
 from oakgall.cli import decide
-from oakgall.cli.messages import count_of, exit_on, say
+from oakgall.cli.messages import exit_on, say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.records.decisions import Action
+from oakgall.reports.wording import count_of
 
 app = typer.Typer()
 app.add_typer(decide.app, name="decide")

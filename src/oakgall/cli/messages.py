@@ -17,10 +17,6 @@ def say(message: str) -> None:
     typer.echo(message, err=True)
 
 
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def exit_on(failures: Sequence[Failure]) -> None:
     """Name each input that failed, and end with status 1 if any did."""
     for failure in failures:

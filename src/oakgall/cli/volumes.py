@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import oakgall
-from oakgall.cli.messages import count_of, say
+from oakgall.cli.messages import say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption
+from oakgall.reports.wording import count_of
 
 if TYPE_CHECKING:
     from oakgall.workflows.volumes import Removed

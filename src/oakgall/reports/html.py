@@ -27,6 +27,7 @@ from oakgall.reports.ink_layout import lay_out_inks, leaf_size, numbered
 from oakgall.reports.ornament_layout import lay_out_ornaments
 from oakgall.reports.pictures import Pictures, data_address, jpeg_address
 from oakgall.reports.wear import remarks_on_block
+from oakgall.reports.wording import count_of
 
 
 def write_report(contents: ReportContents, path: Path) -> None:
@@ -95,7 +96,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(counted=_counted, data_address=data_address, file_name=_file_name)
+    environment.filters.update(counted=count_of, data_address=data_address, file_name=_file_name)
     environment.filters.update(chart_of=chart_of, colour_of=colour_of, numbered=numbered)
     environment.filters.update(strokes_address=strokes_address, wear_address=_wear_address)
     environment.filters.update(by_ground=by_ground, kinds_of=kinds_of, remarks_on_block=remarks_on_block)
@@ -115,10 +116,6 @@ def _wear_address(wear: Wear, version: str) -> str:
     with rc_context({"text.parse_math": False}):  # a book's name may hold dollar signs
         draw_wear(wear, version).savefig(picture, format="jpeg", dpi=170)
     return jpeg_address(picture.getvalue())
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _file_name(source: str) -> str:

@@ -8,12 +8,13 @@ import typer
 
 import oakgall
 from oakgall.cli.ink.options import CapturesArgument, with_capture_options
-from oakgall.cli.messages import count_of, exit_on, progress_bars, say
+from oakgall.cli.messages import exit_on, progress_bars, say
 from oakgall.cli.options import Format, FormatOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.ink_evaluation import InkEvaluation
 from oakgall.records.inks import InkMethod, InkVerdict, Unit
+from oakgall.reports.wording import count_of
 
 app = typer.Typer()
 

@@ -7,12 +7,13 @@ import typer
 
 import oakgall
 from oakgall.cli.ink.options import CapturesArgument, with_capture_options
-from oakgall.cli.messages import count_of, exit_on, progress_bars, say
+from oakgall.cli.messages import exit_on, progress_bars, say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.survey import InkSurvey
 from oakgall.reports.ink_listings import passages_table
+from oakgall.reports.wording import count_of
 
 app = typer.Typer()
 
