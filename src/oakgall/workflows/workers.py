@@ -37,6 +37,11 @@ class Workers:
         self.in_process = False  # for a job so small that starting workers would be most of it
         self._pool: ProcessPool | None = None
 
+    @property
+    def local(self) -> "Workers":
+        """The workers on this machine, for tasks that read or write the collection's folder."""
+        return self
+
     def attempt(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result | InputError]:
         """Yield each task's result, in the order of the tasks, or the error that its input caused."""
         waiting: deque[tuple[Task, Future[Result]]] = deque()
