@@ -1,3 +1,4 @@
+from .errors import ClusterError as ClusterError
 from .errors import CollectionError as CollectionError
 from .errors import InputError as InputError
 from .errors import OakgallError as OakgallError

@@ -1,5 +1,14 @@
-"""`python -m oakgall` runs the command line."""
+"""The `oakgall` program, and `python -m oakgall`."""
 
-from oakgall.cli.main import main
+from oakgall.cli.stopping import stopping_at_ctrl_c
 
-main()
+
+def main() -> None:
+    with stopping_at_ctrl_c():  # before the imports, which are most of a short command
+        from oakgall.cli.main import main as run_command
+
+        run_command()
+
+
+if __name__ == "__main__":
+    main()

@@ -13,5 +13,13 @@ class InputError(OakgallError):
     """A file cannot be read, or does not hold what it should."""
 
 
+class UnseenError(InputError):
+    """A file is missing or other than it was, which on a cluster's worker may be the cluster's fault."""
+
+
 class CollectionError(OakgallError):
     """The collection cannot be opened or changed."""
+
+
+class ClusterError(OakgallError):
+    """A cluster cannot be reached, or cannot do the work. No file is at fault."""

@@ -64,6 +64,9 @@ def add(
     ] = None,
     refresh: Annotated[bool, typer.Option("--refresh", help="Fetch IIIF manifests again.")] = False,
     jobs: JobsOption = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Do the heavy work on this Dask cluster.")
+    ] = None,
 ) -> None:
     """Read books, find their ornaments, and group them into blocks."""
     with progress_bars() as progress:
@@ -77,6 +80,7 @@ def add(
             first=first,
             refresh=refresh,
             jobs=jobs,
+            scheduler=scheduler,
             progress=progress,
         )
     if added.pages:

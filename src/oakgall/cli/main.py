@@ -1,5 +1,6 @@
 """The `oakgall` program: its commands, and how errors end it."""
 
+import errno
 import io
 import os
 import sys
@@ -61,6 +62,13 @@ def _program(
     """Which woodblock printed this? Which ink wrote this? Answers from scans of old books."""
 
 
+def _explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        where = f"that holds {error.filename}" if error.filename else "that was being written to"
+        return f"The disk {where} is full. Make room on it, and run the command again."
+    return str(error)
+
+
 def main() -> None:
     """Run a command. The status is 0 when it is done, 1 if some input failed, and 2 for wrong usage."""
     # The matrices here are small, and idle threads that wait for the next one would burn the other cores.
@@ -71,5 +79,5 @@ def main() -> None:
     try:
         app(prog_name="oakgall")
     except (OakgallError, OSError) as error:
-        say(f"Error: {error}")
+        say(f"Error: {_explained(error)}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,5 +1,6 @@
 """Open a collection's database, and change it in transactions."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +11,7 @@ from oakgall.errors import CollectionError, UsageError
 from oakgall.records.books import COLLECTION_FILE
 
 PATIENCE = 60  # seconds to wait for another program's transaction, each of which is short
+NO_ROOM = 1_000_000  # bytes free, under which a disk is full whatever SQLite calls the failure
 
 
 def exists(folder: Path) -> bool:
@@ -37,7 +39,7 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
         raise
     except sqlite3.DatabaseError as error:
-        raise CollectionError(f"The collection in {folder} cannot be used: {error}.") from error
+        raise CollectionError(_explained(error, folder)) from error
 
 
 @contextmanager
@@ -54,3 +56,20 @@ def snapshot(connection: sqlite3.Connection) -> Iterator[None]:
     connection.execute("BEGIN")
     with connection:
         yield
+
+
+def _explained(error: sqlite3.DatabaseError, folder: Path) -> str:
+    """SQLite says "full" only of a plain write. A quota, or no room for its log, gives vaguer errors."""
+    name = getattr(error, "sqlite_errorname", "")
+    if not name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
+        return f"The collection in {folder} cannot be used: {error}."
+    advice = "What is done is kept: make room, and run the command again to carry on."
+    if name == "SQLITE_FULL" or (folder.exists() and shutil.disk_usage(folder).free < NO_ROOM):
+        return f"The disk that holds {folder} is full. {advice}"
+    if name in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"):
+        return (
+            f"The disk that holds {folder} takes no more: it is over a quota or a limit, or failing. {advice}"
+        )
+    return (
+        f"The collection in {folder} cannot be used: {error}. Check its disk, and your right to write there."
+    )

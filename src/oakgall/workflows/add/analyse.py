@@ -1,8 +1,10 @@
 """Second step of `add`: find the ornaments on each waiting page, and keep their working pictures."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -13,9 +15,11 @@ from oakgall.errors import InputError
 from oakgall.records.books import Failure
 from oakgall.records.ornaments import PageAnalysis
 from oakgall.sources.iiif import ServerError, Web
+from oakgall.workflows.add.copies import SentPage
 from oakgall.workflows.progress import Progress, counted
 from oakgall.workflows.sight import sight_canvas, sight_crop, sight_page, sight_zones
 from oakgall.workflows.workers import Workers
+from oakgall.workflows.workers.serving import time_limit
 
 
 @dataclass(slots=True)
@@ -28,8 +32,7 @@ class Analysed:
 def analyse_waiting_pages(connection: Connection, web: Web, workers: Workers, progress: Progress) -> Analysed:
     """Commit the pages in their order, so that impressions get the same numbers on any number of cores."""
     waiting = pages.waiting_entries(connection)
-    work = partial(analyse_page, web=web)
-    outcomes = counted(workers.attempt(work, waiting), len(waiting), "Finding ornaments", progress)
+    outcomes = counted(_outcomes(waiting, web, workers), len(waiting), "Finding ornaments", progress)
     analysed = Analysed()
     refused: dict[str, list[str]] = defaultdict(list)  # one message for a server, not one for each page
     for entry, outcome in zip(waiting, outcomes, strict=True):
@@ -50,9 +53,30 @@ def analyse_waiting_pages(connection: Connection, web: Web, workers: Workers, pr
     return analysed
 
 
+def _outcomes(
+    waiting: list[pages.PageEntry], web: Web, workers: Workers
+) -> Iterator[PageAnalysis | InputError]:
+    """IIIF pages stay on this machine, where the collection keeps its downloads and each server's pace."""
+    for stays, entries in groupby(waiting, lambda entry: workers is workers.local or bool(entry.canvas)):
+        if stays:
+            yield from workers.local.attempt(partial(analyse_page, web=web), entries)
+        else:
+            yield from workers.attempt(analyse_sent_page, map(SentPage.of, entries))
+
+
+def analyse_sent_page(sent: SentPage) -> PageAnalysis:
+    sent.check_copy()
+    return _analyse_file(sent.entry)
+
+
 def analyse_page(entry: pages.PageEntry, web: Web) -> PageAnalysis:
     if entry.canvas:
         return sight_canvas(entry.canvas, web, is_crop=entry.marks is not None)
+    return _analyse_file(entry)
+
+
+@time_limit()
+def _analyse_file(entry: pages.PageEntry) -> PageAnalysis:
     path = Path(entry.source)
     if entry.marks is None:
         return sight_page(path, entry.frame)

@@ -1,6 +1,5 @@
 """First step of `add`: know each file by its content, and enter it as pages of the right book."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,9 +14,11 @@ from oakgall.records.books import Failure, Scan
 from oakgall.records.marks import CROP, Marks
 from oakgall.sources.folders import BookFiles, natural_key
 from oakgall.sources.images import count_frames
+from oakgall.workflows.add.copies import digest_of
 from oakgall.workflows.add.pairing import pair_up
 from oakgall.workflows.progress import Progress, counted
 from oakgall.workflows.workers import Workers
+from oakgall.workflows.workers.serving import time_limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +59,11 @@ def enter_books(
 
 
 def identify(file: Path) -> Scan:
-    frames = count_frames(file)
+    """Read every file, every time: programs that retouch or copy scans can keep a file's size and date."""
+    with time_limit():
+        frames = count_frames(file)
     try:
-        with file.open("rb") as content:
-            return Scan(str(file), file.stem, hashlib.file_digest(content, "sha256").hexdigest(), frames)
+        return Scan(str(file), file.stem, digest_of(file), frames)
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from error
 

@@ -1,0 +1,172 @@
+"""Workers on a Dask cluster. Everything goes by way of the scheduler, and nothing here listens."""
+
+import logging
+import math
+import pickle
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any, TypeVar
+
+from oakgall.errors import ClusterError, InputError, OakgallError, UnseenError, UsageError
+from oakgall.workflows.progress import Progress
+from oakgall.workflows.workers import AHEAD, Workers
+from oakgall.workflows.workers.remote import Answer, release, rest, run_batch
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+PATIENCE = 30  # seconds for the scheduler to answer
+WORKERS_PATIENCE = 600  # seconds without any worker, which may be waiting in a batch system's queue
+CENSUS = 1.0  # seconds between two counts of the workers
+BATCH_SECONDS = 0.5  # of work in one Dask task, which itself costs about 7 ms on the three machines together
+LARGEST_BATCH = 32  # tasks, in case the first were unusually quick
+
+
+class Cluster(Workers):
+    def __init__(self, client: Any, address: str, local: Workers, progress: Progress) -> None:
+        super().__init__(1)
+        self._client, self._address, self._local, self._progress = client, address, local, progress
+        self._executor = client.get_executor(pure=False)  # it fetches each result at once, and frees it
+        self._release = release()
+        self._counted = -math.inf
+        self._batch_sizes: dict[object, int] = defaultdict(lambda: 1)
+
+    @property
+    def local(self) -> Workers:
+        return self._local
+
+    def attempt(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result | InputError]:
+        function, tasks = getattr(work, "func", work), iter(tasks)
+        waiting: deque[tuple[list[Task], Future[bytes]]] = deque()
+        while True:
+            room = max(0, AHEAD * self.jobs - len(waiting))
+            if taken := list(islice(tasks, room * self._batch_sizes[function])):
+                size = math.ceil(len(taken) / room)  # smaller, if there is too little to keep all busy
+                batches = (taken[start : start + size] for start in range(0, len(taken), size))
+                waiting.extend((batch, self._send(work, batch)) for batch in batches)
+            if not waiting:
+                return
+            batch, future = waiting.popleft()
+            answer = self._receive(future)
+            fitting = int(BATCH_SECONDS * len(batch) / max(answer.seconds, 1e-3))
+            self._batch_sizes[function] = max(1, min(fitting, LARGEST_BATCH))
+            for task, outcome in zip(batch, answer.outcomes, strict=True):
+                failed = isinstance(outcome, InputError)
+                yield self._second_opinion(work, task, outcome, answer.host) if failed else outcome
+
+    def await_workers(self) -> None:
+        """Bring `jobs` up to date with the threads of the cluster, and wait if it has none."""
+        start = time.monotonic()
+        while time.monotonic() - self._counted >= CENSUS:
+            with self._naming_failures():
+                threads = sum(self._ask(self._client.scheduler.ncores).values())
+            if threads:
+                self.jobs, self._counted = threads, time.monotonic()
+                break
+            if (waited := time.monotonic() - start) >= WORKERS_PATIENCE:
+                raise ClusterError(
+                    f"The scheduler at {self._address} has had no worker for {WORKERS_PATIENCE} seconds. "
+                    f"Start some with `dask worker {self._address}`, and run the command again to carry on."
+                )
+            self._progress("Waiting for the cluster's workers", int(waited), WORKERS_PATIENCE)
+            time.sleep(CENSUS)
+
+    def rest(self) -> None:
+        with suppress(ClusterError), self._naming_failures():
+            self._ask(lambda: self._client.run(rest, on_error="ignore"))
+
+    def _send(self, work: Callable[[Task], Result], batch: list[Task]) -> Future[bytes]:
+        pickled = pickle.dumps((work, batch))
+        with self._naming_failures():
+            return self._executor.submit(run_batch, self._release, pickled)
+
+    def _receive(self, future: Future[bytes]) -> Answer:
+        self.await_workers()
+        while not wait([future], CENSUS).done:
+            self.await_workers()
+        with self._naming_failures():
+            return pickle.loads(future.result())
+
+    def _second_opinion(
+        self, work: Callable[[Task], Result], task: Task, error: InputError, host: str
+    ) -> Result | InputError:
+        """Blame no file for what happened on another machine, unless it happens on this one too."""
+        (outcome,) = self._local.attempt(work, [task])
+        if isinstance(error, UnseenError) and not isinstance(outcome, InputError):
+            raise ClusterError(
+                f"The worker on {host} does not see the scans as this machine does: {error} "
+                "Give every worker the same files under the same paths, and run the command again."
+            )
+        return outcome
+
+    def _ask(self, question: Callable[[], Any]) -> Any:
+        async def asked() -> Any:
+            return await question()
+
+        return self._client.sync(asked, callback_timeout=PATIENCE)
+
+    @contextmanager
+    def _naming_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except OakgallError:
+            raise
+        except Exception as error:  # Dask raises many kinds, and plain Exception too
+            if isinstance(error, CancelledError | OSError) or self._client.status != "running":
+                raise ClusterError(
+                    f"The scheduler at {self._address} was lost. What is done is kept: "
+                    "start it again, and run the command again to carry on."
+                ) from error
+            raise ClusterError(
+                f"The cluster at {self._address} could not run a task: {error!r}. Check that its scheduler "
+                f"and workers have {self._release} and enough memory, and run the command again to carry on."
+            ) from error
+
+
+@contextmanager
+def join_cluster(address: str, local: Workers, progress: Progress) -> Iterator[Workers]:
+    """Give the workers of the Dask scheduler at this address, as soon as it has one."""
+    with _quiet_dask():
+        client = _connect(address)
+        try:
+            cluster = Cluster(client, address, local, progress)
+            cluster.await_workers()
+            yield cluster
+            cluster.rest()
+        finally:
+            with suppress(OSError):
+                client.close(timeout=1)  # the scheduler then drops whatever tasks are left
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise UsageError('A cluster needs Dask. Install it with `pip install "oakgall[cluster]"`.') from error
+    try:
+        if not address.rpartition(":")[2].isdigit():  # given no address, Dask would start a cluster itself
+            raise ValueError("it has no port")
+        return Client(address, timeout=PATIENCE, set_as_default=False, direct_to_workers=False)
+    except (ValueError, TypeError) as error:
+        raise UsageError(
+            f"'{address}' cannot be used as a scheduler's address, such as tcp://head:8786: {error}."
+        ) from error
+    except Exception as error:
+        raise ClusterError(
+            f"No Dask scheduler answers at {address}. Check the address, and that the scheduler runs."
+        ) from error
+
+
+@contextmanager
+def _quiet_dask() -> Iterator[None]:
+    """Dask logs tracebacks for the failures that are named here."""
+    logger = logging.getLogger("distributed.client")
+    before, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = before
