@@ -9,6 +9,7 @@ from pathlib import Path
 from oakgall.collection.migrations import migrate
 from oakgall.errors import CollectionError, UsageError
 from oakgall.records.books import COLLECTION_FILE
+from oakgall.records.checks import BACKUP_FILE
 
 PATIENCE = 60  # seconds to wait for another program's transaction, each of which is short
 NO_ROOM = 1_000_000  # bytes free, under which a disk is full whatever SQLite calls the failure
@@ -21,6 +22,11 @@ def exists(folder: Path) -> bool:
 @contextmanager
 def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     """Open the collection in this folder, brought up to the current format."""
+    if not create and not exists(folder) and (folder / BACKUP_FILE).is_file():
+        raise CollectionError(
+            f"The database in {folder} is gone, but its decisions are safe. Add the books again, in the "
+            "same order, and run `oakgall check` to restore them."
+        )
     if not create and not exists(folder):
         raise UsageError(
             f"There is no collection in {folder}. Make one with `oakgall add`, or name another with -c."
@@ -58,8 +64,16 @@ def snapshot(connection: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
+def is_damage(error: BaseException | None) -> bool:
+    """Tell a file that is damaged from one that is busy, or on a full disk."""
+    name = getattr(error, "sqlite_errorname", "")
+    return name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or "unsupported file format" in str(error)
+
+
 def _explained(error: sqlite3.DatabaseError, folder: Path) -> str:
     """SQLite says "full" only of a plain write. A quota, or no room for its log, gives vaguer errors."""
+    if is_damage(error):
+        return f"The database in {folder} is damaged ({error}). Run `oakgall check --rebuild` to save it."
     name = getattr(error, "sqlite_errorname", "")
     if not name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
         return f"The collection in {folder} cannot be used: {error}."
