@@ -12,6 +12,7 @@ from .records.books import Failure as Failure
 from .records.books import Page as Page
 from .records.captures import CaptureOptions as CaptureOptions
 from .records.captures import Region as Region
+from .records.checks import Checked as Checked
 from .records.decisions import Action as Action
 from .records.decisions import Contradiction as Contradiction
 from .records.decisions import Decision as Decision
@@ -35,6 +36,7 @@ from .workbench.serving import serve as serve
 from .workflows.add.run import Added as Added
 from .workflows.add.run import add as add
 from .workflows.attribute import attribute as attribute
+from .workflows.check.run import check as check
 from .workflows.compare import Comparison as Comparison
 from .workflows.compare import compare as compare
 from .workflows.decide.deciding import Decider as Decider

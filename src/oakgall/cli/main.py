@@ -10,6 +10,7 @@ import typer
 
 from oakgall.cli import (
     attribute,
+    check,
     collect,
     compare,
     decisions,
@@ -40,6 +41,7 @@ for commands in (
     decisions,
     volumes,
     export,
+    check,
 ):
     app.add_typer(commands.app)
 app.add_typer(ink.app, name="ink")

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from sqlite3 import Connection, Row
 
 from oakgall.geometry import Box
-from oakgall.records.decisions import ON_A_BLOCK, Action, Decision, Place, Subject
+from oakgall.records.decisions import ON_A_BLOCK, ON_GROUPING, Action, Decision, Place, Subject
 
 _SELECT = """SELECT *, action != 'undo'
     AND NOT EXISTS (SELECT 1 FROM standing_decisions WHERE id = log.id) AS undone FROM decisions AS log"""
@@ -14,10 +14,10 @@ _IN_ORDER = "ORDER BY made_at, id"
 
 
 def append_decision(connection: Connection, decision: Decision) -> Decision:
-    """Write a decision in the log, and return it with its number."""
+    """Write a decision in the log, and return it with its number: the next, unless it has one."""
     (number,) = connection.execute(
-        """INSERT INTO decisions (key, made_at, author, action, value, spelling)
-        VALUES (:key, :made_at, :author, :action, :value, :spelling) RETURNING id""",
+        """INSERT INTO decisions (id, key, made_at, author, action, value, spelling)
+        VALUES (nullif(:number, 0), :key, :made_at, :author, :action, :value, :spelling) RETURNING id""",
         asdict(decision),
     ).fetchone()
     connection.executemany(
@@ -30,9 +30,22 @@ def append_decision(connection: Connection, decision: Decision) -> Decision:
     return replace(decision, number=number)
 
 
-def read_log(connection: Connection) -> list[Decision]:
-    """Return every decision, undone or not, in the order of their numbers."""
-    return _read(connection, "ORDER BY id")
+def read_log(connection: Connection, after: int = 0) -> list[Decision]:
+    """Return every decision after the one of this number, undone or not, in the order of their numbers."""
+    return _read(connection, "WHERE id > ? ORDER BY id", after)
+
+
+def latest_standing_by(connection: Connection, author: str) -> Decision | None:
+    condition = "WHERE author = ? AND action != 'undo' AND NOT undone ORDER BY id DESC LIMIT 1"
+    return next(iter(_read(connection, condition, author)), None)
+
+
+def has_its_subjects(decision: Decision) -> bool:
+    """Tell whether a decision that was read from a file is about as many things as its action takes."""
+    count = len(decision.subjects)
+    if decision.action in ON_GROUPING:
+        return count >= 2
+    return count == (decision.action not in (Action.PRINTER, Action.UNDO))
 
 
 def count_standing(connection: Connection) -> int:

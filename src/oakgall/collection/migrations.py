@@ -5,6 +5,7 @@ from contextlib import closing
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
+from uuid import uuid4
 
 from oakgall.errors import CollectionError
 
@@ -22,8 +23,7 @@ def migrate(connection: sqlite3.Connection, path: Path, schema: Traversable = SC
     if version == 0:
         connection.execute("PRAGMA journal_mode = WAL")  # people can read while `add` writes
     elif version < latest:
-        with closing(sqlite3.connect(path.with_name(f"{path.stem}-format-{version}.backup"))) as backup:
-            connection.backup(backup)
+        _copy_first(connection, version, path.with_name(f"{path.stem}-format-{version}.backup"))
     for step in range(version + 1, latest + 1):
         scripts = sorted((schema / f"v{step}").iterdir(), key=lambda script: script.name)
         statements = "\n".join(
@@ -35,6 +35,25 @@ def migrate(connection: sqlite3.Connection, path: Path, schema: Traversable = SC
             connection.rollback()
             if _version(connection) < step:  # else another program got there first
                 raise
+
+
+def _copy_first(connection: sqlite3.Connection, version: int, backup: Path) -> None:
+    """Give a copy the backup's name only once it has proved whole, so no half replaces an earlier one."""
+    partial = backup.with_name(f"{uuid4().hex}.part")
+    try:
+        with closing(sqlite3.connect(partial)) as copy:
+            connection.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")  # one file, which can be read anywhere
+            if _version(copy) != version:  # another program has migrated it meanwhile, and made the backup
+                return
+            if (state := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise CollectionError(
+                    f"The collection in {backup.parent} was not brought to the present format, because it "
+                    f"is damaged ({state}). Run `oakgall check --rebuild` with the oakgall that made it."
+                )
+        partial.replace(backup)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _version(connection: sqlite3.Connection) -> int:

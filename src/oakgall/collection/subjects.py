@@ -8,7 +8,7 @@ from oakgall.collection.pages import PAGE_COLUMNS, page_from
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
 from oakgall.records.books import Page
-from oakgall.records.decisions import Place, Subject
+from oakgall.records.decisions import ON_A_BLOCK, Decision, Place, Subject
 
 
 def page_subject(connection: Connection, page: int) -> Subject:
@@ -54,6 +54,34 @@ def find_page_of(connection: Connection, place: Place) -> int:
 
 
 def find_impression_at(connection: Connection, page: int, box: Box) -> int | None:
+    return next(iter(impressions_at(connection, page, box)), None)
+
+
+def impressions_at(connection: Connection, page: int, box: Box) -> list[int]:
+    """Return the impressions that this box may be, the best fit first."""
     rows = connection.execute("SELECT id, x, y, width, height FROM impressions WHERE page = ?", (page,))
-    overlap, number = max(((Box(*row[1:]).overlap(box), row[0]) for row in rows), default=(0, None))
-    return number if overlap >= FOUND_AGAIN else None
+    fits = sorted((-Box(*row[1:]).overlap(box), row[0]) for row in rows)
+    return [number for misfit, number in fits if -misfit >= FOUND_AGAIN]
+
+
+def as_it_stands(connection: Connection, decision: Decision) -> Decision:
+    """Return a decision in terms of the scans that the collection has now, by which it can be placed again.
+
+    What was said of a block outlasts the book in which it was said, so another impression then stands for it.
+    """
+    subjects = decision.subjects
+    if decision.action in ON_A_BLOCK and subjects[0].page is None:
+        (heir,) = connection.execute(
+            """SELECT min(id) FROM impressions
+            WHERE page IS NOT NULL AND block = (SELECT block FROM impressions WHERE id = ?)""",
+            (subjects[0].impression,),
+        ).fetchone()
+        subjects = (impression_subject(connection, heir),) if heir else subjects
+    return replace(decision, subjects=tuple(_on_present_scan(connection, one) for one in subjects))
+
+
+def _on_present_scan(connection: Connection, subject: Subject) -> Subject:
+    for (digest,) in connection.execute("SELECT digest FROM pages WHERE id = ?", (subject.page,)):
+        if digest and digest != subject.place.digest:
+            return replace(subject, place=replace(subject.place, digest=digest))
+    return subject

@@ -22,10 +22,11 @@ class Downloads:
     capacity: int  # bytes
 
     def find(self, key: str) -> Path | None:
+        """Return a download if it is still as it arrived: a damaged JPEG decodes, to another picture."""
         path = self._path(key)
         with suppress(OSError):
             os.utime(path)
-        return path if path.exists() else None
+        return path if _is_whole(path) else None
 
     @contextmanager
     def receiving(self, key: str) -> Iterator[Path]:
@@ -36,6 +37,7 @@ class Downloads:
             yield partial
             _room[self.folder] -= partial.stat().st_size
             with suppress(PermissionError):  # on Windows, while another worker reads its own copy
+                _seal_of(self._path(key)).write_bytes(_digest(partial, self._path(key).name))
                 partial.replace(self._path(key))
         finally:
             partial.unlink(missing_ok=True)
@@ -51,11 +53,32 @@ class Downloads:
         for path in self.folder.iterdir():
             with suppress(OSError):
                 status = path.stat()
-                if path.suffix != ".part" or time.time() - status.st_mtime > ABANDONED:
+                if not path.suffix or (path.suffix == ".part" and time.time() - status.st_mtime > ABANDONED):
                     files.append((status.st_mtime, status.st_size, path))
         kept = 0
         for _, size, path in sorted(files, reverse=True):
             kept += size
             if kept > self.capacity or path.suffix == ".part":
                 with suppress(OSError):
+                    _seal_of(path).unlink(missing_ok=True)
                     path.unlink()
+
+
+def damaged_downloads(folder: Path) -> Iterator[Path]:
+    """Yield the downloads in the folders within this one that are no longer as they arrived."""
+    return (path for path in folder.glob("*/*") if not path.suffix and not _is_whole(path))
+
+
+def _is_whole(path: Path) -> bool:
+    with suppress(OSError):
+        return _seal_of(path).read_bytes() == _digest(path, path.name)
+    return False
+
+
+def _seal_of(path: Path) -> Path:
+    return path.with_suffix(".sha256")
+
+
+def _digest(path: Path, name: str) -> bytes:
+    with path.open("rb") as file:
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}\n".encode()

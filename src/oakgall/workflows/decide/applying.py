@@ -15,7 +15,7 @@ from oakgall.records.decisions import ON_A_BOX, Action, Decision, Subject
 
 def apply(connection: Connection, folder: Path, decision: Decision) -> Decision:
     """Return the decision with its number. The caller holds the transaction."""
-    if decision.action is Action.ADD_BOX:
+    if decision.action is Action.ADD_BOX and decision.subjects[0].page:
         (subject,) = decision.subjects
         number = _put(connection, folder, subject, Box.parse(decision.value))
         decision = replace(decision, subjects=(replace(subject, impression=number),))

@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from oakgall.collection.catalogue import read_block
 from oakgall.collection.database import connect
-from oakgall.collection.decisions import read_log
+from oakgall.collection.decisions import find_decision, latest_standing_by
 from oakgall.collection.impressions import read_impression
 from oakgall.collection.subjects import find_impression_at, impression_subject, page_subject
 from oakgall.collection.volumes import find_page
@@ -121,16 +121,13 @@ class Decider:
     def undo(self, number: int | None = None) -> Decision:
         """Take back a decision, by default the author's latest. Return the one that was taken back."""
         with self._open() as connection:
-            open_to_undo = [
-                one for one in read_log(connection) if one.action is not Action.UNDO and not one.undone
-            ]
-            chosen = [
-                one for one in open_to_undo if (one.number == number if number else one.author == self.author)
-            ]
-            if not chosen:
+            chosen = (
+                find_decision(connection, number) if number else latest_standing_by(connection, self.author)
+            )
+            if chosen is None or chosen.undone or chosen.action is Action.UNDO:
                 raise UsageError("There is no such decision to undo. `oakgall decide list` shows them.")
-            self._record(connection, Action.UNDO, [], chosen[-1].key)
-            return replace(chosen[-1], undone=True)
+            self._record(connection, Action.UNDO, [], chosen.key)
+            return replace(chosen, undone=True)
 
     def _open(self) -> AbstractContextManager[Connection]:
         return connect(self.folder)

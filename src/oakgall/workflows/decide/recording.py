@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
+from oakgall.collection.backup import back_up_latest
 from oakgall.collection.books import read_books
 from oakgall.collection.database import transaction
 from oakgall.collection.lock import changing_boxes
@@ -26,10 +27,11 @@ LONGEST_TEXT = 20_000  # characters
 def recording(
     connection: Connection, folder: Path, decisions: Sequence[Decision]
 ) -> Iterator[Callable[[Decision], Decision]]:
-    """Give the function that records these decisions. Boxes among them are matched at the end."""
+    """Give the function that records these decisions. At the end they are backed up, and boxes matched."""
     record = partial(_record, connection, folder)
     if not any(changes_pictures(connection, decision) for decision in decisions):
         yield record
+        back_up_latest(connection, folder)
         return
     # Loaded here, so that a name or a note does not wait for the index.
     from oakgall.workflows.add.match import match_waiting_pictures
@@ -37,6 +39,7 @@ def recording(
 
     with changing_boxes(folder) as is_alone, start_workers(None) as workers:
         yield record
+        back_up_latest(connection, folder)
         workers.in_process = len(decisions) == 1
         if is_alone:
             match_waiting_pictures(connection, folder, workers, silent)

@@ -1,0 +1,75 @@
+"""The questions that a check asks of the database."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator
+from sqlite3 import Connection
+
+from oakgall.collection.blocks import regroup
+from oakgall.collection.database import is_damage, transaction
+
+BLOCKS_AT_ONCE = 500  # derived in one transaction, so that people can go on deciding
+
+
+def first_fault(connection: Connection) -> str:
+    """Return the first thing that is wrong with the database's own structure, or nothing."""
+    try:
+        if (state := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            return state.splitlines()[-1]
+        orphan = connection.execute("PRAGMA foreign_key_check").fetchone()
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        return str(error)
+    return f"a row of {orphan[0]} names one that {orphan[2]} lacks" if orphan else ""
+
+
+def count_pictures(connection: Connection) -> int:
+    return connection.execute("SELECT count(*) FROM pictures").fetchone()[0]
+
+
+def verify_pictures(connection: Connection) -> Iterator[tuple[int, bool]]:
+    """Yield each picture's impression, and whether the picture is still what its digest says."""
+    select = "SELECT impression, CAST(digest AS BLOB), CAST(jpeg AS BLOB) FROM pictures"
+    for impression, digest, jpeg in connection.execute(select):
+        yield impression, hashlib.sha256(jpeg).hexdigest().encode() == digest
+
+
+def impressions_without_pictures(connection: Connection) -> list[int]:
+    select = (
+        "SELECT id FROM impressions WHERE page IS NOT NULL AND id NOT IN (SELECT impression FROM pictures)"
+    )
+    return [number for (number,) in connection.execute(select)]
+
+
+def scan_files(connection: Connection) -> Iterator[tuple[str, str]]:
+    """Yield each book's name with each of its files. Pages on a library's server are not among them."""
+    yield from connection.execute(
+        "SELECT DISTINCT name, source FROM pages JOIN books ON books.id = book WHERE canvas IS NULL"
+    )
+
+
+def unread_pages(connection: Connection) -> list[tuple[str, int]]:
+    """Return each book that has pages which an `add` has yet to read, or failed to read again."""
+    return connection.execute(
+        """SELECT name, count(*) FROM pages JOIN books ON books.id = book
+        WHERE coalesce(analysed_by, '') = '' GROUP BY book"""
+    ).fetchall()
+
+
+def derive_blocks_afresh(connection: Connection) -> list[int]:
+    """Give every impression the block that verdicts and decisions give it. Return those that had another."""
+    # A trigger of this connection's own sees none of the changes that people make meanwhile.
+    connection.executescript(
+        """CREATE TEMP TABLE regrouped (id INTEGER PRIMARY KEY);
+        CREATE TEMP TRIGGER noting AFTER UPDATE OF block ON main.impressions WHEN old.block IS NOT new.block
+        BEGIN INSERT OR IGNORE INTO regrouped VALUES (new.id); END;"""
+    )
+    connection.execute("UPDATE impressions SET block = id WHERE block IS NULL")
+    firsts = [first for (first,) in connection.execute("SELECT min(id) FROM impressions GROUP BY block")]
+    for start in range(0, len(firsts), BLOCKS_AT_ONCE):
+        with transaction(connection):
+            regroup(connection, firsts[start : start + BLOCKS_AT_ONCE])
+    changed = [number for (number,) in connection.execute("SELECT id FROM regrouped")]
+    connection.executescript("DROP TRIGGER noting; DROP TABLE regrouped;")
+    return changed

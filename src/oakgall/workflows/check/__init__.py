@@ -1,0 +1,1 @@
+"""Verify a collection, and repair what can be derived again."""

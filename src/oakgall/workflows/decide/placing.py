@@ -1,0 +1,75 @@
+"""Find what a decision from elsewhere is about, among this collection's pages and impressions."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from sqlite3 import Connection
+
+from oakgall.collection.decisions import find_decision, has_its_subjects, standing_on
+from oakgall.collection.impressions import FOUND_AGAIN
+from oakgall.collection.subjects import find_page_of, impression_subject, impressions_at, page_subject
+from oakgall.errors import InputError
+from oakgall.geometry import Box
+from oakgall.records.decisions import ON_A_BOX, Action, Decision, Place, Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Placer:
+    connection: Connection
+    _numbers: dict[int | None, int | None] = field(default_factory=dict)  # ours for theirs, as far as met
+
+    def ours(self, theirs: Decision) -> Decision:
+        """Return a decision with this collection's pages and impressions as its subjects."""
+        datetime.fromisoformat(theirs.made_at)
+        if not has_its_subjects(theirs):
+            raise InputError("it does not say what it is about")
+        if theirs.action is Action.UNDO and not find_decision(self.connection, theirs.value):
+            raise InputError("it undoes a decision that is not here")
+        subjects = tuple(self._subject(theirs, one) for one in theirs.subjects)
+        return replace(theirs, subjects=subjects, number=0, undone=False)
+
+    def learn(self, theirs: Decision, ours: Decision) -> None:
+        """Remember which impression was which, for where two come to lie in one place."""
+        for their, our in zip(theirs.subjects, ours.subjects, strict=True):
+            self._numbers[their.impression] = our.impression
+
+    def _subject(self, decision: Decision, theirs: Subject) -> Subject:
+        place = theirs.place
+        if min(place.width, place.height) < 1:
+            raise InputError("its page has no size")
+        if theirs.page is None:  # its book was removed, so it is kept for the record alone
+            return replace(theirs, impression=None)
+        page = find_page_of(self.connection, place)
+        ours = page_subject(self.connection, page)
+        if decision.action is Action.ADD_BOX:  # it may have been detected here, or drawn by both
+            drawn = _on(ours.place, Box.parse(decision.value), place)
+            ours = self._there(page, drawn, theirs) or ours
+        elif decision.action not in (Action.LABEL, Action.SCALE):
+            box = place.box and _on(ours.place, place.box, place)
+            if not (found := box and (self._there(page, box, theirs) or self._once_there(ours, box))):
+                raise InputError(f"there is no impression at {place.box} on {place.book}, {place.label}")
+            ours = found
+        # A box or a scale that the decision gives is in the pixels of the scan on which it was made.
+        box = ours.place.box and _on(place, ours.place.box, ours.place)
+        sized = replace(ours.place, width=place.width, height=place.height, box=box)
+        return replace(ours, place=sized, apart=theirs.apart)
+
+    def _there(self, page: int, box: Box, theirs: Subject) -> Subject | None:
+        if not (there := impressions_at(self.connection, page, box)):
+            return None
+        met = self._numbers.get(theirs.impression)
+        return impression_subject(self.connection, met if met is not None and met in there else there[0])
+
+    def _once_there(self, page: Subject, box: Box) -> Subject | None:
+        """Return an impression that a decision has since moved from this place, or deleted."""
+        said = standing_on(self.connection, pages=[page.page or 0])
+        for was in (one.subjects[0] for one in said if one.action in ON_A_BOX):
+            if (
+                was.place.box
+                and (then := _on(page.place, was.place.box, was.place)).overlap(box) >= FOUND_AGAIN
+            ):
+                return replace(was, place=replace(page.place, box=then))
+        return None
+
+
+def _on(scan: Place, box: Box, drawn_on: Place) -> Box:
+    return box.scaled(scan.width / drawn_on.width, scan.height / drawn_on.height)
