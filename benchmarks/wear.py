@@ -21,6 +21,7 @@ from oakgall.records.ornaments import Kind
 from oakgall.specimens.printed.trade import Pull, TradeBook, make_trade
 from oakgall.workflows.specimen_books import write_trade
 from oakgall.workflows.wear import Examiner
+from oakgall.workflows.workers import start_workers
 
 VISIBLE = 10  # px of the printed surface, as scanned
 
@@ -55,9 +56,10 @@ def score(trade: Sequence[TradeBook], collection: Path, dated: bool) -> Counter[
     patterns = {(one.book.name, pull.label): pull.pattern for one in trade for pull in one.pulls}
     counts: Counter[str] = Counter()
     asserted = set()
-    with connect(collection) as connection:
+    with connect(collection) as connection, start_workers(1) as workers:
+        workers.in_process = True
         books = [one if dated else oakgall.Book(one.name) for one in read_books(connection)]
-        examiner = Examiner(connection, books)
+        examiner = Examiner(connection, books, workers)
         for block in oakgall.blocks(collection=collection):
             pattern = patterns[block.impressions[0].page.book, block.impressions[0].page.label]
             for one in examiner.wear(block.number).orderings():

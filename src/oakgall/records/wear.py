@@ -44,6 +44,10 @@ class Edition:
     books: tuple[Book, ...]
     years: Years | None
 
+    def __hash__(self) -> int:
+        """A book is in one edition, and all their catalogue data would be slow to hash."""
+        return hash(self.books[0].name)
+
     def precedes(self, other: "Edition") -> bool:
         """Tell whether the catalogue's dates leave no doubt that this one came first."""
         ours, theirs = self.years and self.years.latest, other.years and other.years.earliest

@@ -1,5 +1,6 @@
 """What every route is handed, and how it answers with a page."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +9,10 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from oakgall.records.wear import BookWear, Wear
 from oakgall.workbench.jobs import Jobs
+
+WEAR_KEPT = 2  # findings, for their figures. Each holds 65 kB of every impression
 
 templates = Environment(
     loader=PackageLoader("oakgall.workbench"),
@@ -26,6 +30,7 @@ class Bench:
     folder: Path  # the collection
     scratch: Path  # private, and deleted when the workbench stops
     jobs: Jobs = field(default_factory=Jobs)
+    shown_wear: deque[tuple[str, Wear | BookWear]] = field(default_factory=lambda: deque(maxlen=WEAR_KEPT))
 
 
 def _bench(request: Request) -> Bench:

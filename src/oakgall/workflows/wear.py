@@ -4,29 +4,32 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from sqlite3 import Connection
 
 from oakgall.collection.books import read_books
 from oakgall.collection.catalogue import read_block
 from oakgall.collection.database import connect, snapshot
-from oakgall.collection.impressions import read_impressions
 from oakgall.collection.pictures import Jpegs
+from oakgall.collection.sharing import blocks_in
 from oakgall.collection.volumes import find_book
 from oakgall.ornaments.wear.bounds import bound_book
-from oakgall.ornaments.wear.marks import find_marks
+from oakgall.ornaments.wear.marks import examine_pictures
 from oakgall.ornaments.wear.order import order_editions
-from oakgall.ornaments.wear.stack import stack_impressions
+from oakgall.ornaments.wear.stack import BATCH
 from oakgall.ornaments.wear.study import Study, find_obstacle, study_block
 from oakgall.ornaments.wear.witnesses import editions_of
 from oakgall.records.books import Book
 from oakgall.records.wear import BookWear, Edition, Wear
 from oakgall.sources.imprints import read_years
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
+from oakgall.workflows.workers import Workers, start_workers
 
 # How many impressions of other blocks are examined for one block's sake: so many for each of its own, or
 # the floor if that is more.
 COMPANION_SHARE, COMPANION_FLOOR = 3, 120
+WORTH_WORKERS = 80  # impressions. Starting a worker takes as long as examining twenty
 
 
 def wear(block: int, *, collection: Location = DEFAULT_COLLECTION, figure: Location | None = None) -> Wear:
@@ -38,7 +41,7 @@ def wear(block: int, *, collection: Location = DEFAULT_COLLECTION, figure: Locat
     with examine(collection) as examiner:
         found = examiner.wear(block)
     if figure is not None:
-        _draw(found, Path(figure))
+        write_wear_figure(found, Path(figure))
     return found
 
 
@@ -50,68 +53,88 @@ def wear_of_book(
     with examine(collection) as examiner:
         found = examiner.wear_of_book(book)
     if figure is not None:
-        _draw(found, Path(figure))
+        write_wear_figure(found, Path(figure))
     return found
 
 
 class Examiner:
     """Answers questions about one state of a collection, and looks at each block only once."""
 
-    def __init__(self, connection: Connection, books: Iterable[Book]) -> None:
+    def __init__(self, connection: Connection, books: Iterable[Book], workers: Workers) -> None:
         self._connection = connection
+        self._workers = workers
         self._books = {book.name: book for book in books}
         years = {name: read_years(book.date) for name, book in self._books.items()}
         self._editions = editions_of(self._books.values(), years)
         self._studies: dict[int, Study] = {}
+        self._costs: dict[int, int] = {}
         self._blocks: dict[Edition, set[int]] = {}
 
     def wear(self, block: int) -> Wear:
-        study = self._study(block)
-        return order_editions(study, self._companions(study) if study.marks else [])
+        (study,) = self._study([block])
+        return order_editions(study, self._study(self._companions(study)) if study.marks else [])
 
     def wear_of_book(self, name: str) -> BookWear:
         find_book(self._connection, name)
-        blocks = [self.wear(one) for one in sorted(self._blocks_of(self._editions[name]))]
-        return bound_book(self._books[name], blocks, self._editions)
+        self._study(numbers := sorted(self._blocks_of(self._editions[name])))
+        return bound_book(self._books[name], [self.wear(one) for one in numbers], self._editions)
 
-    def _companions(self, study: Study) -> list[Study]:
+    def _companions(self, study: Study) -> list[int]:
         """Return the other blocks that share most editions with this one, as many as keep the cost linear."""
         shared = Counter(one for edition in study.editions for one in self._blocks_of(edition))
         allowance = max(COMPANION_FLOOR, COMPANION_SHARE * len(study.block.impressions))
         companions = []
         for number in sorted(shared.keys() - {study.block.number}, key=lambda one: (-shared[one], one)):
-            if shared[number] > 1 and (cost := self._cost(number)) <= allowance:
+            if shared[number] < 2 or allowance < 2:
+                break
+            if 0 < (cost := self._cost(number)) <= allowance:
                 allowance -= cost
-                companions.append(self._study(number))
+                companions.append(number)
         return companions
 
     def _cost(self, number: int) -> int:
-        block = read_block(self._connection, number)
-        return 0 if find_obstacle(block, self._editions) else len(block.impressions)
+        """Return how many impressions there are to examine: none, if the block can order nothing."""
+        if number not in self._costs:
+            block = read_block(self._connection, number)
+            self._costs[number] = 0 if find_obstacle(block, self._editions) else len(block.impressions)
+        return self._costs[number]
 
     def _blocks_of(self, edition: Edition) -> set[int]:
         if edition not in self._blocks:
-            each = (read_impressions(self._connection, book=book.name) for book in edition.books)
-            self._blocks[edition] = {one.block for impressions in each for one in impressions}
+            self._blocks[edition] = blocks_in(self._connection, (book.name for book in edition.books))
         return self._blocks[edition]
 
-    def _study(self, cited: int) -> Study:
-        if cited not in self._studies:
-            block, jpegs = read_block(self._connection, cited), Jpegs(self._connection)
-            # One scan that was added twice is one witness.
-            distinct = {jpegs[one.id]: one.id for one in reversed(block.impressions)}
-            usable = not find_obstacle(block, self._editions)
-            stack = stack_impressions({number: jpeg for jpeg, number in distinct.items()}) if usable else None
-            marks = find_marks(stack) if stack else []
-            pictures = dict(zip(stack.numbers, stack.greys, strict=True)) if stack else {}
-            self._studies[cited] = study_block(block, marks, pictures, self._editions)
-        return self._studies[cited]
+    def _study(self, numbers: list[int]) -> list[Study]:
+        """Small blocks are examined side by side, and a large one a batch at a time."""
+        waiting = [one for one in numbers if one not in self._studies]
+        if self._workers.jobs > 1 and sum(map(self._cost, waiting)) >= WORTH_WORKERS:
+            self._workers.in_process = False
+        small, large = (
+            [one for one in waiting if (self._cost(one) > BATCH) is side] for side in (False, True)
+        )
+        examined = chain(
+            self._workers.map(examine_pictures, map(self._jpegs, small)),
+            (examine_pictures(self._jpegs(one), self._workers.map) for one in large),
+        )
+        for number, (marks, pictures) in zip([*small, *large], examined, strict=True):
+            block = read_block(self._connection, number)
+            self._studies[number] = study_block(block, marks, pictures, self._editions)
+        return [self._studies[one] for one in numbers]
+
+    def _jpegs(self, number: int) -> dict[int, bytes]:
+        """One scan that was added twice is one witness."""
+        if not self._cost(number):
+            return {}
+        block, jpegs = read_block(self._connection, number), Jpegs(self._connection)
+        distinct = {jpegs[one.id]: one.id for one in reversed(block.impressions)}
+        return {impression: jpeg for jpeg, impression in distinct.items()}
 
 
 @contextmanager
 def examine(collection: Location) -> Iterator[Examiner]:
-    with connect(Path(collection)) as connection, snapshot(connection):
-        yield Examiner(connection, read_books(connection))
+    with connect(Path(collection)) as connection, snapshot(connection), start_workers(None) as workers:
+        workers.in_process = True
+        yield Examiner(connection, read_books(connection), workers)
 
 
 def _check(figure: Location | None) -> None:
@@ -121,7 +144,7 @@ def _check(figure: Location | None) -> None:
         check_figure_path(Path(figure))
 
 
-def _draw(found: Wear | BookWear, path: Path) -> None:
+def write_wear_figure(found: Wear | BookWear, path: Path) -> None:
     # Matplotlib takes longer to load than a block takes to examine.
     from oakgall.reports.figures.sheet import save_figure
     from oakgall.reports.figures.wear import draw_book_wear, draw_wear

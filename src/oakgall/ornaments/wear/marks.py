@@ -1,14 +1,15 @@
 """Find the places that print in some impressions of a block and not in others."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from oakgall.ornaments.wear.reading import Reading, box_of, mask_of, read_suspect, within
 from oakgall.ornaments.wear.shapes import depth_in_block, is_creaselike, is_gap, shape_of
-from oakgall.ornaments.wear.stack import Stack
+from oakgall.ornaments.wear.stack import MapFunction, Stack, stack_impressions
 from oakgall.ornaments.wear.suspects import LEAST_AREA, Suspect, find_suspects
-from oakgall.records.arrays import Mask
+from oakgall.records.arrays import Grey, Mask
 from oakgall.records.wear import Mark
 
 MOST_READ = 80  # places, however many impressions there are, so that the cost stays linear
@@ -38,6 +39,15 @@ class _Claim:
         return bool(
             self.area.flat[other.pixels].mean() > 0.5 and (ours & theirs).sum() > (ours | theirs).sum() / 2
         )
+
+
+def examine_pictures(
+    jpegs: Mapping[int, bytes], each: MapFunction = map
+) -> tuple[list[Mark], dict[int, Grey]]:
+    """Return the marks on a block, and the impressions that could be laid on one grid, as they lie there."""
+    if len(jpegs) < 2 or not (stack := stack_impressions(jpegs, each)):
+        return [], {}
+    return find_marks(stack), dict(zip(stack.numbers, stack.greys, strict=True))
 
 
 def find_marks(stack: Stack) -> list[Mark]:

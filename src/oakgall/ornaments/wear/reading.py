@@ -23,6 +23,7 @@ LEAST_CLARITY = 4.0  # times the chance departures in the surroundings
 MOST_LEFT = 0.4  # of the expected ink, in a place that is lost
 OTHER_AGE = 0.7  # of the way from lost to whole, by which two pieces differ in some impression
 LEAST_BESIDE = 0.75  # of the expected ink
+MOST_FITTED = 100  # impressions at once, since a fit makes several copies of each
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ def read_suspect(stack: Stack, suspect: Suspect) -> Reading | None:
     for _ in range(2):
         if not (damaged.any() and whole.any()):
             return None
-        before, after = (mean_ink(ink[group], inside[group]) for group in (whole, damaged))
+        before, after = (mean_ink(ink, inside, group) for group in (whole, damaged))
         shared = inside[whole].any(axis=0) & inside[damaged].any(axis=0)
         lost = (before - after > DEPARTURE) & shared & within(place, BESIDE)
         if not (pieces := list(patches(lost))):
@@ -94,8 +95,9 @@ def _divide(filled: Floats, shown: Mask, suspect: Suspect) -> tuple[Mask, Mask]:
     return (like, unlike) if suspect.lacks_ink else (unlike, like)
 
 
-def mean_ink(ink: Floats, inside: Mask) -> Floats:
-    return ((ink * inside).sum(axis=0) / np.maximum(inside.sum(axis=0), 1)).astype(np.float32)
+def mean_ink(ink: Floats, inside: Mask, group: Mask) -> Floats:
+    shown = inside & group[:, None, None]
+    return (ink.sum(axis=0, where=shown) / np.maximum(shown.sum(axis=0), 1)).astype(np.float32)
 
 
 def within(place: Mask, reach: int) -> Mask:
@@ -115,6 +117,11 @@ def _read(ink: Floats, inside: Mask, place: Mask, before: Floats, after: Floats)
 
 
 def _fit(ink: Floats, inside: Mask, place: Mask, state: Floats) -> _Fit:
+    batches = (slice(start, start + MOST_FITTED) for start in range(0, len(ink), MOST_FITTED))
+    return _Fit(*np.hstack([_regress(ink[one], inside[one], place, state) for one in batches]))
+
+
+def _regress(ink: Floats, inside: Mask, place: Mask, state: Floats) -> Floats:
     """Regress each impression on the state, whose blurred forms let lines swell, thin and run together."""
     soft, softer = blurred(state, 1.2), blurred(state, 2.5)
     terms = np.stack([np.ones_like(state), state, state**2, soft, soft**2, softer], axis=-1)
@@ -130,4 +137,4 @@ def _fit(ink: Floats, inside: Mask, place: Mask, state: Floats) -> _Fit:
     chance = np.sqrt((errors[:, around] ** 2 * weights).sum(axis=1) / (weights.sum(axis=1) + 1))
     wood = around & within(place, BESIDE) & (state > 0.5)
     beside = ink[:, wood].sum(axis=1) / (fitted[:, wood].sum(axis=1) + 1)
-    return _Fit(fitted[:, place].mean(axis=1), chance + 0.02, beside)
+    return np.array([fitted[:, place].mean(axis=1), chance + 0.02, beside])

@@ -41,9 +41,7 @@ def shape_of(pixels: Array, depth: Floats) -> Shape:
 
 def is_creaselike(stack: Stack, reading: Reading) -> bool:
     """Tell whether some straight line through the loss is blank from one edge of the picture to the other."""
-    before, after = (
-        mean_ink(stack.ink[side], stack.inside[side]) for side in (reading.whole, reading.damaged)
-    )
+    before, after = (mean_ink(stack.ink, stack.inside, side) for side in (reading.whole, reading.damaged))
     wood = ((before > 0.6) & stack.inside[reading.damaged].any(axis=0)).astype(np.float32)
     wood.flat[reading.pixels] = 0
     lost = wood * (cv2.erode(after, np.ones((2, 2), np.uint8)) < 0.35)
@@ -65,7 +63,7 @@ def is_gap(stack: Stack, reading: Reading) -> bool:
     It does if wood remains nearly all round it, or if it is a short piece of a line that runs on both ways.
     """
     before, after = (
-        mean_ink(stack.ink[side], stack.inside[side]) > 0.5 for side in (reading.whole, reading.damaged)
+        mean_ink(stack.ink, stack.inside, side) > 0.5 for side in (reading.whole, reading.damaged)
     )
     place = mask_of(reading.pixels, before.shape)
     rim = within(place, 3) & ~within(place, 1)

@@ -15,6 +15,7 @@ DEPARTURE = 0.35  # of full ink
 GAP = 13  # px; a crack shows only where it crosses a line, and pieces this close are taken together
 LEAST_AREA = 6  # px
 MOST_PER_IMPRESSION = 12  # in each direction; one with more is poorly printed
+STRIP = 16  # rows that are sorted at once, since thousands of impressions leave no room for a copy
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +28,8 @@ class Suspect:
 
 def find_suspects(stack: Stack) -> list[Suspect]:
     """Return the departures, the strongest first."""
-    ranked = np.sort(np.where(stack.inside, stack.ink, 2), axis=0)
-    count = stack.inside.sum(axis=0, keepdims=True)
-    # Where half are damaged, the two middle values are the two states.
-    lighter, heavier = (np.take_along_axis(ranked, at, 0)[0] % 2 for at in ((count - 1) // 2, count // 2))
+    strips = [slice(top, top + STRIP) for top in range(0, stack.ink.shape[1], STRIP)]
+    lighter, heavier = np.hstack([_middle(stack.ink[:, rows], stack.inside[:, rows]) for rows in strips])
     suspects: list[Suspect] = []
     for index, (ink, inside) in enumerate(zip(stack.ink, stack.inside, strict=True)):
         for usual, sign in ((heavier, 1), (lighter, -1)):
@@ -42,6 +41,13 @@ def find_suspects(stack: Stack) -> list[Suspect]:
             ]
             suspects += sorted(found, key=lambda one: -one.strength)[:MOST_PER_IMPRESSION]
     return sorted(suspects, key=lambda one: -one.strength)
+
+
+def _middle(ink: Floats, inside: Mask) -> Floats:
+    """Return each pixel's two middle values. Where half are damaged, they are the two states."""
+    ranked = np.sort(np.where(inside, ink, 2), axis=0)
+    count = inside.sum(axis=0)
+    return np.take_along_axis(ranked, np.array([(count - 1) // 2, count // 2]), 0) % 2
 
 
 def patches(where: Mask) -> Iterator[Array]:

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
+from uuid import uuid4
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
 import oakgall
 from oakgall.errors import UsageError
-from oakgall.records.wear import Ordering
+from oakgall.records.wear import BookWear, Ordering, Wear
 from oakgall.reports.attribution import attribution_table
 from oakgall.reports.listings import links_table
 from oakgall.reports.network_layout import MOST_DRAWN, lay_out
 from oakgall.reports.tables import Table
 from oakgall.reports.wear import name_marks, note_on, remarks_on_block, remarks_on_book
 from oakgall.workbench.rendering import BenchGiven, render
+from oakgall.workflows.links import read_links
 
 pages = APIRouter(prefix="/answers")
 api = APIRouter(tags=["Answers"])
@@ -64,20 +67,21 @@ def catalogue_page(request: Request, bench: BenchGiven, printer: str) -> HTMLRes
 def wear_page(
     request: Request, bench: BenchGiven, block: BlockNumber = None, book: str | None = None
 ) -> HTMLResponse:
-    return render(
-        request, "answers/wear.html", block=block, book=book, order=_order(bench.folder, block, book)
-    )
+    found = find_wear(bench.folder, block, book)
+    # The page's figure is another request, and shows this same finding without examining the blocks again.
+    bench.shown_wear.append((shown := uuid4().hex, found))
+    return render(request, "answers/wear.html", block=block, book=book, order=_order(found), shown=shown)
 
 
 @pages.get("/network")
 def network_page(request: Request, bench: BenchGiven) -> HTMLResponse:
-    links = oakgall.links(collection=bench.folder)
-
+    links = read_links(bench.folder)
+    listed = list(islice(links, MOST_LISTED))
     return render(
         request,
         "answers/network.html",
-        families=lay_out(links),
-        links=links[:MOST_LISTED],
+        families=lay_out(listed),
+        links=listed,
         total=len(links),
         drawn=MOST_DRAWN,
     )
@@ -92,27 +96,33 @@ def attribution(bench: BenchGiven, book: str) -> list[dict[str, object]]:
 @api.get("/wear")
 def wear(bench: BenchGiven, block: BlockNumber = None, book: str | None = None) -> Order:
     """Give the order of books that follows from damage to one block, or to all of a book's."""
-    return _order(bench.folder, block, book)
+    return _order(find_wear(bench.folder, block, book))
 
 
 @api.get("/links")
-def links(bench: BenchGiven) -> list[dict[str, object]]:
-    """List every two books that share a block, those that share most first."""
-    return _objects(links_table(oakgall.links(collection=bench.folder)))
+def links(
+    bench: BenchGiven, limit: Annotated[int | None, Query(ge=1, lt=2**62)] = None
+) -> list[dict[str, object]]:
+    """List every two books that share a block, or the first `limit` of them, those that share most first."""
+    return _objects(links_table(islice(read_links(bench.folder), limit)))
 
 
 def _objects(table: Table) -> list[dict[str, object]]:
     return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
 
 
-def _order(folder: Path, block: int | None, book: str | None) -> Order:
+def find_wear(folder: Path, block: int | None, book: str | None) -> Wear | BookWear:
     if block is not None:
-        of_block = oakgall.wear(block, collection=folder)
-        return Order(_steps(of_block.orderings()), list(remarks_on_block(of_block)))
+        return oakgall.wear(block, collection=folder)
     if book is None:
         raise UsageError("Name a block or a book.")
-    of_book = oakgall.wear_of_book(book, collection=folder)
-    return Order(_steps(of_book.orderings), list(remarks_on_book(of_book)))
+    return oakgall.wear_of_book(book, collection=folder)
+
+
+def _order(found: Wear | BookWear) -> Order:
+    if isinstance(found, Wear):
+        return Order(_steps(found.orderings()), list(remarks_on_block(found)))
+    return Order(_steps(found.orderings), list(remarks_on_book(found)))
 
 
 def _steps(orderings: Iterable[Ordering]) -> list[Step]:

@@ -3,10 +3,11 @@
 import shutil
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Body, HTTPException
+from fastapi import APIRouter, Body, HTTPException, Query
 from fastapi.responses import FileResponse, Response
 from starlette.background import BackgroundTask
 
@@ -16,9 +17,10 @@ from oakgall.records.exports import Form
 from oakgall.workbench.figures import FigureFormat, figure_response
 from oakgall.workbench.jobs import Job, State
 from oakgall.workbench.rendering import Bench, BenchGiven
-from oakgall.workbench.views.answers import BlockNumber
+from oakgall.workbench.views.answers import BlockNumber, find_wear
 from oakgall.workbench.views.jobs import read_job
 from oakgall.workflows.progress import Progress
+from oakgall.workflows.wear import write_wear_figure
 
 api = APIRouter(prefix="/documents", tags=["Answers"])
 
@@ -46,18 +48,11 @@ def wear_figure(
     ending: FigureFormat,
     block: BlockNumber = None,
     book: str | None = None,
+    shown: Annotated[str, Query(include_in_schema=False)] = "",
 ) -> Response:
     """Picture the marks behind a block's or a book's order."""
-
-    def draw(path: Path) -> None:
-        if block is not None:
-            oakgall.wear(block, collection=bench.folder, figure=path)
-        elif book is not None:
-            oakgall.wear_of_book(book, collection=bench.folder, figure=path)
-        else:
-            raise UsageError("Name a block or a book.")
-
-    return figure_response(bench, f"oakgall-wear.{ending}", draw)
+    found = dict(bench.shown_wear.copy()).get(shown) or find_wear(bench.folder, block, book)
+    return figure_response(bench, f"oakgall-wear.{ending}", partial(write_wear_figure, found))
 
 
 @api.post("/exports")
