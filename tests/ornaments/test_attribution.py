@@ -13,12 +13,25 @@ from oakgall.sources.imprints import read_name, read_years
 KINDS = {"D": Kind.DEVICE, "P": Kind.ILLUSTRATION, "F": Kind.FLEURON}
 
 
-def attribute(*books, excluded="", copies=(), labels=None):
+class Shelf:
+    """Holdings in memory, which note the books that are looked into."""
+
+    def __init__(self, pages, blocks):
+        self.pages, self.block, self.opened = pages.get, {one.number: one for one in blocks}.get, set()
+        self.placed = [(one.page, block) for block in blocks for one in block.impressions]
+
+    def ornaments(self, book):
+        self.opened.add(book)
+        each = {page: [block for on, block in self.placed if on == page] for page in self.pages(book)}
+        return {page: blocks for page, blocks in each.items() if blocks}
+
+
+def attribute(*books, excluded="", copies=(), labels=None, opened=None):
     """Attribute the first book. Each is (pages, printer, date, edition), and a page is a word of blocks.
 
     A block is a character, and its number is that character's code. `-` is a page with none.
     """
-    imprints, impressions = [], defaultdict(list)
+    imprints, leaves, impressions = [], {}, defaultdict(list)
     for number, (words, *entry) in enumerate(books):
         book = Book(f"book {number}", **dict(zip(("printer", "date", "edition"), entry, strict=False)))
         pages = []
@@ -27,10 +40,23 @@ def attribute(*books, excluded="", copies=(), labels=None):
             for sign in word.strip("-"):
                 kind = KINDS.get(sign, Kind.INITIAL)
                 impressions[sign].append(Impression(0, pages[-1], Box(0, 0, 9, 9), kind, ord(sign)))
-        imprints.append(Imprint(book, read_name(book.printer), read_years(book.date), tuple(pages)))
+        imprints.append(Imprint(book, read_name(book.printer), read_years(book.date)))
+        leaves[book.name] = tuple(pages)
     blocks = [Block(ord(k), v[0].kind, tuple(v), excluded=k in excluded) for k, v in impressions.items()]
     imprints = complete_imprints(imprints)
-    return attribute_book(imprints[0], imprints, blocks, [tuple(map(ord, pair)) for pair in copies])
+    shelf = Shelf(leaves, blocks)
+    found = attribute_book(imprints[0], imprints, shelf, [tuple(map(ord, pair)) for pair in copies])
+    if opened is not None:
+        opened |= shelf.opened
+    return found
+
+
+def test_books_that_share_only_a_fleuron_or_nothing_are_not_looked_into():
+    opened = set()
+    own = [("a b c F", "", "1530"), ("a b c d", "Ash", "1530"), ("d e", "Ash", "1531")]
+    found = attribute(*own, ("x y F", "Birch", "1560"), ("x y z", "Birch", "1561"), opened=opened)
+    assert [one.printer for one in found.candidates] == ["Ash"]
+    assert opened == {"book 0", "book 1", "book 2"}
 
 
 def findings(*books, **options):

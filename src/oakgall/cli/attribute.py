@@ -9,7 +9,6 @@ import oakgall
 from oakgall.cli.messages import say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
-from oakgall.reports.attribution import attribution_table, remarks_on
 
 app = typer.Typer()
 
@@ -26,6 +25,8 @@ def attribute(
     output: OutputOption = None,
 ) -> None:
     """Rank printers by the blocks that their editions share with a book: likely, or only a lead."""
+    from oakgall.reports.attribution import attribution_table, remarks_on
+
     found = oakgall.attribute(book, collection=collection, dossier=dossier)
     show(*attribution_table(found), format, output)
     for remark in remarks_on(found):

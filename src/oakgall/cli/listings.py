@@ -7,7 +7,6 @@ import typer
 import oakgall
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
-from oakgall.reports.listings import blocks_table, books_table, impressions_table, pages_table
 
 app = typer.Typer()
 
@@ -21,6 +20,8 @@ def books(
     output: OutputOption = None,
 ) -> None:
     """List the books, with their catalogue data."""
+    from oakgall.reports.listings import books_table
+
     show(*books_table(oakgall.books(collection=collection)), format, output)
 
 
@@ -32,7 +33,11 @@ def pages(
     output: OutputOption = None,
 ) -> None:
     """List the pages."""
-    show(*pages_table(oakgall.pages(collection=collection, book=book)), format, output)
+    from oakgall.reports.listings import pages_table
+    from oakgall.workflows.listings import stream_pages
+
+    with stream_pages(collection, book) as each:
+        show(*pages_table(each), format, output)
 
 
 @app.command()
@@ -44,9 +49,11 @@ def impressions(
     output: OutputOption = None,
 ) -> None:
     """List the impressions: where each ornament is, and which block printed it."""
-    show(
-        *impressions_table(oakgall.impressions(collection=collection, book=book, block=block)), format, output
-    )
+    from oakgall.reports.listings import impressions_table
+    from oakgall.workflows.listings import stream_impressions
+
+    with stream_impressions(collection, book, block) as each:
+        show(*impressions_table(each), format, output)
 
 
 @app.command()
@@ -56,4 +63,6 @@ def blocks(
     output: OutputOption = None,
 ) -> None:
     """List the blocks, with how many impressions each has and in how many books."""
+    from oakgall.reports.listings import blocks_table
+
     show(*blocks_table(oakgall.blocks(collection=collection)), format, output)

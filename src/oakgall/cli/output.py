@@ -3,8 +3,10 @@
 import io
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import TextIO
 
 from oakgall.cli.options import Format
@@ -12,6 +14,7 @@ from oakgall.errors import UsageError
 from oakgall.reports.tables import Table, save_csv, write_csv
 
 Rows = Iterable[Sequence[object]]
+MOST_IN_MEMORY = 20_000_000  # bytes of a table
 
 
 def show(
@@ -26,7 +29,7 @@ def show(
     if output and output.suffix.lower() == ".xlsx" and format is None:
         from oakgall.reports.workbook import write_workbook
 
-        write_workbook({"oakgall": Table(columns, list(rows))}, output)
+        write_workbook({"oakgall": Table(columns, rows)}, output)
         return
     if format is None:
         endings = {".csv": Format.CSV, ".json": Format.JSON}
@@ -44,22 +47,48 @@ def show(
 
 
 def _write_json(columns: Sequence[str], rows: Rows, file: TextIO) -> None:
-    json.dump([dict(zip(columns, row, strict=True)) for row in rows], file, ensure_ascii=False, indent=1)
-    file.write("\n")
+    """Write an array with an object to a line."""
+    encode, before = json.JSONEncoder(ensure_ascii=False).encode, "\n"
+    file.write("[")
+    for row in rows:
+        file.write(before + encode(dict(zip(columns, row, strict=True))))
+        before = ",\n"
+    file.write("\n]\n")
 
 
 def _write_table(columns: Sequence[str], rows: Rows, file: TextIO) -> None:
-    """Pad the columns and cut nothing: a shortened path or number could not be copied or cited."""
+    """Pad the columns and cut nothing: a shortened path or number could not be copied or cited.
+
+    The widths are known only after the last row. Until then, a long table waits on the disk.
+    """
+    widths = [0] * len(columns)
+    with SpooledTemporaryFile(MOST_IN_MEMORY, "w+", encoding="utf-8", newline="\n") as waiting:
+        for row in chain([columns], rows):
+            cells = _plain(row)
+            waiting.write(line := "\t".join(cells) + "\n")
+            widths = list(map(max, widths, map(_measure(line), cells)))
+        waiting.seek(0)
+        for number, line in enumerate(waiting):
+            cells, width_of = line[:-1].split("\t"), _measure(line)
+            padded = [
+                cell + " " * (width - width_of(cell)) for cell, width in zip(cells, widths, strict=True)
+            ]
+            file.write("  ".join(padded).rstrip() + "\n")
+            if not number:
+                file.write("  ".join("-" * width for width in widths) + "\n")
+
+
+def _measure(line: str) -> Callable[[str], int]:
+    """Return what gives the width on a terminal of this line's cells."""
+    if line.isascii():
+        return len
     from rich.cells import cell_len
 
-    lines = [list(columns), *([_plain(value) for value in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    for line in lines:
-        cells = (cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
-        file.write("  ".join(cells).rstrip() + "\n")
+    return cell_len
 
 
-def _plain(value: object) -> str:
-    text = "" if value is None else str(value)
-    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+def _plain(row: Sequence[object]) -> list[str]:
+    cells = ["" if value is None else str(value) for value in row]
+    if "".join(cells).isprintable():
+        return cells
+    return ["".join(char if char.isprintable() else " " for char in cell) for cell in cells]

@@ -1,13 +1,14 @@
 """Blocks, scales and printers' names, with what people have decided about them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from sqlite3 import Connection
 
 from oakgall.collection.blocks import resolve_block, said_of_blocks
 from oakgall.collection.decisions import standing
-from oakgall.collection.impressions import read_impressions
+from oakgall.collection.impressions import each_impression, impressions_of_blocks
 from oakgall.errors import UsageError
 from oakgall.records.decisions import Action
 from oakgall.records.imprints import Name
@@ -15,17 +16,21 @@ from oakgall.records.ornaments import Block, Impression
 from oakgall.sources.imprints import read_name
 
 
-def read_blocks(connection: Connection) -> list[Block]:
-    return _blocks(connection, read_impressions(connection))
+def read_blocks(connection: Connection, numbers: Iterable[int] | None = None) -> list[Block]:
+    """Return all of the blocks, or those with these present numbers, in order."""
+    if numbers is None:
+        return _blocks(each_impression(connection), said_of_blocks(connection))
+    wanted = list(numbers)
+    return _blocks(impressions_of_blocks(connection, wanted), said_of_blocks(connection, blocks=wanted))
 
 
 def read_block(connection: Connection, cited: int) -> Block:
     """Return a block by any number that it has had, or by that of any of its impressions."""
     if (number := resolve_block(connection, cited)) is None:
         raise UsageError(f"The collection has no block {cited}. `oakgall blocks` lists them.")
-    if not (impressions := read_impressions(connection, block=number)):
+    if not (blocks := read_blocks(connection, [number])):
         raise UsageError(f"Block {cited} has been withdrawn.")
-    return _blocks(connection, impressions)[0]
+    return blocks[0]
 
 
 def read_scales(connection: Connection) -> dict[str, float]:
@@ -49,6 +54,7 @@ def printer_namer(connection: Connection) -> Callable[[str], Name]:
         merged = {key: name if text.casefold() in joined else text for key, text in merged.items()}
         merged |= dict.fromkeys(earlier, name)
 
+    @cache
     def name_of(printer: str) -> Name:
         name = read_name(printer)
         return replace(name, text=merged.get(name.text.casefold(), name.text))
@@ -56,15 +62,15 @@ def printer_namer(connection: Connection) -> Callable[[str], Name]:
     return name_of
 
 
-def _blocks(connection: Connection, impressions: Iterable[Impression]) -> list[Block]:
+def _blocks(impressions: Iterable[Impression], said: Mapping[int, Mapping[Action, str]]) -> list[Block]:
     members = defaultdict(list)
     for impression in impressions:
         members[impression.block].append(impression)
-    said = said_of_blocks(connection)
     blocks = []
     for number, own in sorted(members.items()):
         given = said.get(number, {})
-        kind = Counter(one.kind for one in own).most_common(1)[0][0]
+        kinds = [one.kind for one in own]
+        kind = max(dict.fromkeys(kinds), key=kinds.count)
         name, letter, note = (given.get(action, "") for action in (Action.NAME, Action.LETTER, Action.NOTE))
         blocks.append(Block(number, kind, tuple(own), name, letter, note, Action.EXCLUDE in given))
     return blocks

@@ -4,7 +4,7 @@ import json
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from sqlite3 import Connection
 
 from oakgall.collection.blocks import said_of_blocks
@@ -47,7 +47,7 @@ def on_books(connection: Connection, filters: Filters, column: str) -> Condition
     dated = filters.earliest is not None or filters.latest is not None
     if not (filters.text or filters.book or filters.printer or dated):
         return Condition()
-    name_of, span = cache(printer_namer(connection)), Years(filters.earliest, filters.latest)
+    name_of, span = printer_namer(connection), Years(filters.earliest, filters.latest)
     rows = connection.execute(
         """SELECT id, printer, date, printf('%s %s %s %s %s %s %s', name, title, printer, publisher, place,
         date, shelfmark) FROM books WHERE ?1 IN ('', name)""",

@@ -1,7 +1,9 @@
 """Impressions, under numbers that last."""
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple
+from itertools import chain, islice
 from sqlite3 import Connection, Row
 
 from oakgall.collection.blocks import regroup, said_of_blocks
@@ -15,30 +17,45 @@ from oakgall.records.ornaments import Impression, Kind, PageAnalysis, Sighting
 FOUND_AGAIN = 0.5  # overlap at which a box on a page that is read anew is the one that was there
 FEW = 1000  # impressions; for more it is quicker to read every decision than to look for theirs
 
-_SELECT = f"""SELECT impressions.*, {PAGE_COLUMNS} FROM impressions
-    JOIN pages ON pages.id = impressions.page JOIN books ON books.id = pages.book"""
+_SELECT = f"""SELECT impressions.id, page, x, y, impressions.width, impressions.height, kind, block,
+    {PAGE_COLUMNS} FROM impressions JOIN pages ON pages.id = page JOIN books ON books.id = pages.book"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def read_impressions(
     connection: Connection, *, book: str | None = None, block: int | None = None
 ) -> list[Impression]:
-    """Return the impressions in order of number: all of them, or those of one book or block."""
+    return list(each_impression(connection, book=book, block=block))
+
+
+def each_impression(
+    connection: Connection, *, book: str | None = None, block: int | None = None
+) -> Iterator[Impression]:
+    """Yield the impressions in order of number: all of them, or those of one book or block."""
     filters = {"books.name": book, "impressions.block": block}
     wanted = {column: value for column, value in filters.items() if value is not None}
-    condition = " AND ".join(f"{column} = ?" for column in wanted) or "TRUE"
-    rows = connection.execute(f"{_SELECT} WHERE {condition} ORDER BY impressions.id", list(wanted.values()))
-    return _impressions(connection, rows.fetchall())
+    return _each(connection, " AND ".join(f"{column} = ?" for column in wanted) or "TRUE", *wanted.values())
+
+
+def impressions_of_blocks(connection: Connection, blocks: Iterable[int]) -> Iterator[Impression]:
+    return _each(connection, f"block {_AMONG}", json.dumps(list(blocks)))
+
+
+def impressions_numbered(connection: Connection, numbers: Iterable[int]) -> dict[int, Impression]:
+    return {one.id: one for one in _each(connection, f"impressions.id {_AMONG}", json.dumps(list(numbers)))}
+
+
+def impressions_on_canvases(connection: Connection) -> list[Impression]:
+    return list(_each(connection, "canvas IS NOT NULL"))
 
 
 def read_impression(connection: Connection, number: int) -> Impression | None:
-    rows = connection.execute(f"{_SELECT} WHERE impressions.id = ?", (number,)).fetchall()
-    return next(iter(_impressions(connection, rows)), None)
+    return next(_each(connection, "impressions.id = ?", number), None)
 
 
 def read_impressions_on(connection: Connection, pages: list[int]) -> dict[int, list[Impression]]:
     """Return the impressions on each of these pages that has any, from the top down."""
-    condition = "page IN (SELECT value FROM json_each(?)) ORDER BY y, x"
-    rows = connection.execute(f"{_SELECT} WHERE {condition}", (json.dumps(pages),)).fetchall()
+    rows = connection.execute(f"{_SELECT} WHERE page {_AMONG} ORDER BY y, x", (json.dumps(pages),)).fetchall()
     found: dict[int, list[Impression]] = {}
     for row, impression in zip(rows, _impressions(connection, rows), strict=True):
         found.setdefault(row["page"], []).append(impression)
@@ -83,10 +100,17 @@ def store_analysis(connection: Connection, page: int, analysis: PageAnalysis) ->
 
 
 def withdraw_page(connection: Connection, page: int) -> None:
-    numbers = [row[0] for row in connection.execute("SELECT id FROM impressions WHERE page = ?", (page,))]
+    withdraw_pages(connection, [page])
+
+
+def withdraw_pages(connection: Connection, pages: list[int]) -> None:
+    listed = (json.dumps(pages),)
+    numbers = [
+        row[0] for row in connection.execute(f"SELECT id FROM impressions WHERE page {_AMONG}", listed)
+    ]
     for number in numbers:
         withdraw_impression(connection, number)
-    connection.execute("DELETE FROM pages WHERE id = ?", (page,))
+    connection.execute(f"DELETE FROM pages WHERE id {_AMONG}", listed)
     regroup(connection, numbers)
 
 
@@ -117,14 +141,21 @@ def _rescaled(box: Box, width: int, height: int, analysis: PageAnalysis) -> Box:
     return box.scaled(analysis.width / width, analysis.height / height)
 
 
-def _impressions(connection: Connection, rows: list[Row]) -> list[Impression]:
-    """Return the impressions in these rows. A kind that a person gave a block is that of them all."""
-    blocks = [row["block"] for row in rows] if len(rows) <= FEW else None
+def _each(connection: Connection, condition: str, *values: object) -> Iterator[Impression]:
+    return _impressions(
+        connection, connection.execute(f"{_SELECT} WHERE {condition} ORDER BY impressions.id", values)
+    )
+
+
+def _impressions(connection: Connection, rows: Iterable[Row]) -> Iterator[Impression]:
+    """Yield the impressions in these rows. A kind that a person gave a block is that of them all."""
+    first = list(islice(rows := iter(rows), FEW))
+    blocks = [row["block"] for row in first] if len(first) < FEW else None
     said = said_of_blocks(connection, [Action.KIND], blocks)
     kinds = {block: given[Action.KIND] for block, given in said.items()}
-    return [
-        Impression(
-            row["id"], page_from(row), _box(row), Kind(kinds.get(row["block"]) or row["kind"]), row["block"]
-        )
-        for row in rows
-    ]
+    last = None
+    for row in chain(first, rows):
+        number, place, x, y, width, height, kind, block = row[:8]
+        if place != last:
+            page, last = page_from(row), place
+        yield Impression(number, page, Box(x, y, width, height), Kind(kinds.get(block) or kind), block)

@@ -1,12 +1,10 @@
 """Pages: entered when their files are first seen, and listed once their images have been read."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from sqlite3 import Connection, Row
 from typing import TypeVar
-
-import cattrs
 
 from oakgall.records.books import Page, Scan
 from oakgall.records.iiif import Canvas
@@ -14,8 +12,7 @@ from oakgall.records.marks import Marks
 
 Record = TypeVar("Record", Marks, Canvas)
 
-PAGE_COLUMNS = """books.name AS book_name, pages.label, pages.source, pages.frame, pages.canvas,
-    pages.width AS page_width, pages.height AS page_height"""
+PAGE_COLUMNS = "books.name, pages.label, pages.source, pages.frame, pages.width, pages.height, pages.canvas"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,25 +28,30 @@ class PageEntry:
 
 
 def page_from(row: Row) -> Page:
-    """Return the page in a row that was selected with PAGE_COLUMNS."""
-    return Page(
-        row["book_name"],
-        row["label"],
-        row["source"],
-        row["frame"],
-        row["page_width"],
-        row["page_height"],
-        _from_json(row["canvas"], Canvas),
-    )
+    """Return the page in a row that ends with PAGE_COLUMNS."""
+    book, label, source, frame, width, height, canvas = row[-7:]
+    return Page(book, label, source, frame, width, height, _from_json(canvas, Canvas))
 
 
-def read_pages(connection: Connection, book: str | None = None) -> list[Page]:
+def each_page(connection: Connection, book: str | None = None) -> Iterator[Page]:
+    """Yield the pages that have been read, in order: of all the books, or of one."""
     rows = connection.execute(
-        f"""SELECT {PAGE_COLUMNS} FROM pages JOIN books ON books.id = pages.book
-        WHERE pages.width IS NOT NULL AND (?1 IS NULL OR books.name = ?1) ORDER BY books.id, position""",
-        (book,),
+        f"""SELECT {PAGE_COLUMNS} FROM books CROSS JOIN pages ON books.id = pages.book
+        WHERE pages.width IS NOT NULL {"" if book is None else "AND books.name = :book"}
+        ORDER BY books.id, position""",
+        {"book": book},
     )
-    return [page_from(row) for row in rows]
+    return map(page_from, rows)
+
+
+def scan_files(connection: Connection) -> Iterator[str]:
+    return (row[0] for row in connection.execute("SELECT DISTINCT source FROM pages WHERE canvas IS NULL"))
+
+
+def count_pages(connection: Connection) -> dict[str, int]:
+    """Return how many pages of each book have been read."""
+    select = "SELECT name, (SELECT count(width) FROM pages WHERE book = books.id) FROM books"
+    return dict(connection.execute(select).fetchall())
 
 
 def detector_versions(connection: Connection) -> list[str]:
@@ -119,7 +121,11 @@ def _as_json(record: Marks | Canvas | None) -> str | None:
 
 
 def _from_json(stored: str | None, kind: type[Record]) -> Record | None:
-    return cattrs.structure(json.loads(stored), kind) if stored else None
+    if not stored:
+        return None
+    import cattrs  # pages from plain files have nothing stored, and need not wait for it
+
+    return cattrs.structure(json.loads(stored), kind)
 
 
 def _label(scan: Scan, frame: int) -> str:

@@ -4,7 +4,7 @@ from sqlite3 import Connection, Row
 
 from oakgall.collection.books import drop_empty_books
 from oakgall.collection.decisions import standing_on
-from oakgall.collection.impressions import withdraw_page
+from oakgall.collection.impressions import withdraw_pages
 from oakgall.errors import UsageError
 from oakgall.records.decisions import ON_A_BLOCK, Decision
 
@@ -56,8 +56,8 @@ def decisions_lost_with(connection: Connection, name: str) -> list[Decision]:
 def remove_book(connection: Connection, name: str) -> None:
     """Take a book out. The numbers of its impressions are kept, as withdrawn."""
     book = find_book(connection, name)
-    for (page,) in connection.execute("SELECT id FROM pages WHERE book = ?", (book,)).fetchall():
-        withdraw_page(connection, page)
+    pages = connection.execute("SELECT id FROM pages WHERE book = ?", (book,))
+    withdraw_pages(connection, [page for (page,) in pages])
     drop_empty_books(connection)
 
 

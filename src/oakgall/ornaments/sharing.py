@@ -1,9 +1,10 @@
 """Which books share which blocks."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 
 from oakgall.records.books import Book
 from oakgall.records.ornaments import Block, Kind
@@ -29,17 +30,55 @@ def edition_of(book: Book) -> tuple[str, str]:
     return ("edition", edition) if edition else ("book", book.name)
 
 
-def find_links(books: Sequence[Book], blocks: Iterable[Block]) -> list[Link]:
-    """Return every pair of these books that shares a block, those that share most first.
+class Links:
+    """Every pair of these books that shares a block, those that share most first.
 
     Fleurons were cast by the hundred and sold to many shops, so they link nobody. Nor does a block that
-    a person has excluded.
+    a person has excluded. One block in thousands of books makes millions of links, so each is made only when
+    it is reached.
     """
-    places = {book.name: place for place, book in enumerate(books)}
-    shared: dict[tuple[int, int], list[Block]] = defaultdict(list)
-    for block in blocks:
-        if block.kind is not Kind.FLEURON and not block.excluded:
-            for pair in combinations(sorted(places[name] for name in block.books), 2):
-                shared[pair].append(block)
-    pairs = sorted(shared, key=lambda pair: (-len(shared[pair]), pair))
-    return [Link(books[a], books[b], tuple(shared[a, b])) for a, b in pairs]
+
+    def __init__(self, books: Sequence[Book], blocks: Iterable[Block]) -> None:
+        self._books = books
+        self._blocks = [one for one in blocks if one.kind is not Kind.FLEURON and not one.excluded]
+        # From here on, books and blocks go by their places in those two lists.
+        places = {book.name: place for place, book in enumerate(books)}
+        self._holders = [sorted(places[name] for name in block.books) for block in self._blocks]
+        self._held: list[set[int]] = [set() for _ in books]
+        for block, holders in enumerate(self._holders):
+            for book in holders:
+                self._held[book].add(block)
+        self._count = 0
+        self._by_strength: dict[int, list[int]] = defaultdict(list)
+        for book in range(len(books)):
+            shared = self._shared_with_later(book)
+            self._count += len(shared)
+            for strength in set(shared.values()):
+                self._by_strength[strength].append(book)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Link]:
+        for strength in sorted(self._by_strength, reverse=True):
+            for a in self._by_strength[strength]:
+                later = (b for b, count in self._shared_with_later(a).items() if count == strength)
+                yield from (self._link(a, b) for b in sorted(later))
+
+    def within_editions(self) -> list[Link]:
+        """Return those that are no evidence, in the same order."""
+        editions = defaultdict(list)
+        for place, book in enumerate(self._books):
+            editions[edition_of(book)].append(place)
+        pairs = sorted(pair for own in editions.values() for pair in combinations(own, 2))
+        return sorted(
+            (link for pair in pairs if (link := self._link(*pair)).blocks), key=lambda one: -len(one.blocks)
+        )
+
+    def _shared_with_later(self, book: int) -> Counter[int]:
+        each = (self._holders[block] for block in self._held[book])
+        return Counter(chain.from_iterable(holders[bisect(holders, book) :] for holders in each))
+
+    def _link(self, a: int, b: int) -> Link:
+        shared = sorted(self._held[a] & self._held[b])
+        return Link(self._books[a], self._books[b], tuple(self._blocks[one] for one in shared))

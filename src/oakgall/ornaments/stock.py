@@ -1,6 +1,6 @@
 """Gather one printer's editions and blocks, and choose the impression that shows each block best."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import median
 
@@ -8,12 +8,13 @@ import cv2
 import numpy as np
 
 from oakgall.ornaments.attribution.bookplates import is_bookplate
+from oakgall.ornaments.attribution.holdings import Holdings, blocks_in
 from oakgall.ornaments.attribution.shops import by_printer, witnesses_of
 from oakgall.ornaments.matching.picture import MAX_SIZE, Picture
 from oakgall.ornaments.sharing import edition_of
 from oakgall.records.arrays import Floats
 from oakgall.records.attribution import Imprint
-from oakgall.records.ornaments import Block, Impression, Kind
+from oakgall.records.ornaments import Impression, Kind
 from oakgall.records.stock import StockEdition, StockEntry, Use
 
 _MOST_EXAMINED = 12  # impressions of one block, the largest first
@@ -34,23 +35,21 @@ def list_editions(printer: str, imprints: Sequence[Imprint]) -> list[StockEditio
 
 
 def list_stock(
-    editions: Sequence[StockEdition], imprints: Sequence[Imprint], blocks: Sequence[Block]
+    editions: Sequence[StockEdition], imprints: Sequence[Imprint], holdings: Holdings
 ) -> list[StockEntry]:
     """Return the blocks of these editions by kind, letter and number."""
     named = {one.book.name: one for one in imprints}
     numbers = {copy.book.name: place for place, one in enumerate(editions) for copy in one.copies}
-    ornaments = Counter(one.page for block in blocks for one in block.impressions)
     entries = []
-    for block in blocks:
+    for block in blocks_in(numbers, holdings):
         found = defaultdict(list)
         for impression in block.impressions:
             if impression.page.book in numbers:
                 found[numbers[impression.page.book]].append(impression)
-        if found:
-            uses = tuple(Use(editions[place], tuple(found[place])) for place in sorted(found))
-            witnesses = witnesses_of(block, named)
-            others = sorted(set(by_printer(witnesses)) - {editions[0].imprint.printer.text})
-            entries.append(StockEntry(block, uses, tuple(others), is_bookplate(block, witnesses, ornaments)))
+        uses = tuple(Use(editions[place], tuple(found[place])) for place in sorted(found))
+        witnesses = witnesses_of(block, named)
+        others = sorted(set(by_printer(witnesses)) - {editions[0].imprint.printer.text})
+        entries.append(StockEntry(block, uses, tuple(others), is_bookplate(block, witnesses, holdings)))
     kinds = list(Kind)
     return sorted(entries, key=lambda one: (kinds.index(one.block.kind), one.block.letter, one.block.number))
 

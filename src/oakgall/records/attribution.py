@@ -16,7 +16,6 @@ class Imprint:
     book: Book
     printer: Name
     years: Years | None
-    pages: tuple[Page, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +91,7 @@ class SetAside:
 @dataclass(frozen=True, slots=True)
 class Attribution:
     imprint: Imprint  # of the book. Only its date is used
+    pages: tuple[Page, ...]  # of the book
     candidates: tuple[Candidate, ...]  # the best first
     set_aside: tuple[SetAside, ...]
     unshared: tuple[Block, ...]  # seen in no other book

@@ -1,8 +1,9 @@
 """What a dossier pictures, and where its evidence stands along the book."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from oakgall.records.attribution import Attribution, Ground, SetAside, SharedBlock, Witness
 from oakgall.records.books import Book, Page
@@ -29,7 +30,7 @@ class Track:
 
 def tracks_of(attribution: Attribution) -> list[Track]:
     """Return a row of pages for each printer, and one for what is not counted."""
-    pages = attribution.imprint.pages
+    pages = attribution.pages
     tracks = [Track(one.printer, _ticks(one.blocks, pages)) for one in attribution.candidates]
     void = [one for one in attribution.set_aside if one.ground is not Ground.COPY]
     if tracks and void:
@@ -39,10 +40,8 @@ def tracks_of(attribution: Attribution) -> list[Track]:
 
 def pictured_witnesses(evidence: SharedBlock | SetAside) -> list[Witness]:
     """Return the first few, but one of each printer before a second of any."""
-    seen: dict[str, list[Witness]] = defaultdict(list)
-    for witness in evidence.witnesses:
-        seen[witness.imprint.printer.text].append(witness)
-    turns = sorted(evidence.witnesses, key=lambda one: seen[one.imprint.printer.text].index(one))
+    seen: dict[str, Iterator[int]] = defaultdict(count)
+    turns = sorted(evidence.witnesses, key=lambda one: next(seen[one.imprint.printer.text]))
     return turns[:MOST_WITNESSES_PICTURED]
 
 

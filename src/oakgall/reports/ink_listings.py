@@ -51,7 +51,7 @@ def tables_of(result: InkComparison | InkSurvey | InkTyping) -> dict[str, Table]
         )
         tables = {"verdicts": verdicts, "regions": _regions_table(result.regions)}
     tables["curves"] = _curves_table(curves_of(result))
-    return {name: table for name, table in tables.items() if table.rows}
+    return {name: Table(one.columns, rows) for name, one in tables.items() if (rows := list(one.rows))}
 
 
 def _regions_table(regions: Iterable[Region]) -> Table:

@@ -1,7 +1,6 @@
 """The collection's records as tables, the same on the screen and in an export."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
 
 from oakgall.ornaments.sharing import Link
 from oakgall.records.books import Book, Page
@@ -30,16 +29,28 @@ def books_table(books: Sequence[Book]) -> Table:
 
 
 def pages_table(pages: Iterable[Page]) -> Table:
-    rows = [(page.book, page.label, page.source, page.width, page.height) for page in pages]
+    rows = ((page.book, page.label, page.source, page.width, page.height) for page in pages)
     return Table(("book", "page", "file", "width", "height"), rows)
 
 
 def impressions_table(impressions: Iterable[Impression]) -> Table:
-    rows = [
-        (one.id, one.page.book, one.page.label, one.page.source, *astuple(one.box), one.kind, one.block)
-        for one in impressions
-    ]
-    return Table(("id", "book", "page", "file", "x", "y", "width", "height", "kind", "block"), rows)
+    def row(one: Impression) -> tuple[object, ...]:
+        page, box = one.page, one.box
+        return (
+            one.id,
+            page.book,
+            page.label,
+            page.source,
+            box.x,
+            box.y,
+            box.width,
+            box.height,
+            one.kind,
+            one.block,
+        )
+
+    columns = ("id", "book", "page", "file", "x", "y", "width", "height", "kind", "block")
+    return Table(columns, map(row, impressions))
 
 
 def blocks_table(blocks: Iterable[Block]) -> Table:
@@ -60,10 +71,10 @@ def blocks_table(blocks: Iterable[Block]) -> Table:
 
 
 def links_table(links: Iterable[Link]) -> Table:
-    rows = [
+    rows = (
         (link.a.name, link.b.name, len(link.blocks), block_numbers(link), _yes(link.same_edition))
         for link in links
-    ]
+    )
     return Table(("a", "b", "shared", "blocks", "same_edition"), rows)
 
 

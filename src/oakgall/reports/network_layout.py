@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import networkx as nx
-
 from oakgall.ornaments.sharing import Link
 from oakgall.records.books import Book
 
@@ -26,6 +24,8 @@ class Family:
 
 def lay_out(links: Sequence[Link]) -> list[Family]:
     """Return the families among the strongest links, the largest first."""
+    import networkx as nx  # which only this page of the workbench should wait for
+
     drawn = links[:MOST_DRAWN]
     books = {book.name: book for link in drawn for book in (link.a, link.b)}
     graph = nx.Graph((link.a.name, link.b.name) for link in drawn)

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from oakgall.ornaments.sharing import Link, edition_of, find_links
+from oakgall.ornaments.sharing import Link, Links, edition_of
 from oakgall.records.books import Book
 from oakgall.records.ornaments import Block, Impression, Kind
 from oakgall.records.report import ReportContents
@@ -71,15 +72,16 @@ class OrnamentLayout:
 
 def lay_out_ornaments(contents: ReportContents) -> OrnamentLayout:
     books = _all_books(contents)
-    links = find_links(books, contents.blocks)
-    between_editions = [link for link in links if not link.same_edition]
+    links = Links(books, contents.blocks)
+    within_editions = links.within_editions()
+    listed = list(islice((link for link in links if not link.same_edition), MOST_LINKS_LISTED))
     return OrnamentLayout(
         books=_entries(books, contents),
         anchors={book.name: f"book-{place}" for place, book in enumerate(books, 1)},
-        link_count=len(between_editions),
-        links=between_editions[:MOST_LINKS_LISTED],
-        pictured=[_pictured(link) for link in between_editions[:MOST_LINKS_PICTURED]],
-        editions=_editions(books, [link for link in links if link.same_edition]),
+        link_count=len(links) - len(within_editions),
+        links=listed,
+        pictured=[_pictured(link) for link in listed[:MOST_LINKS_PICTURED]],
+        editions=_editions(books, within_editions),
         repeated=_repeated(books, contents.blocks),
     )
 

@@ -10,7 +10,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 class Table(NamedTuple):
     columns: Sequence[str]
-    rows: Sequence[Sequence[object]]
+    rows: Iterable[Sequence[object]]  # those of a long table can be read only once
 
 
 def save_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], path: Path) -> None:
@@ -22,9 +22,9 @@ def save_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], path: Pat
 def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], file: TextIO) -> None:
     """Write the rows. Text that a spreadsheet would take for a formula gets an apostrophe before it."""
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(map(_inert, columns))
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerow(_inert(columns))
+    writer.writerows(map(_inert, rows))
 
 
-def _inert(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+def _inert(row: Sequence[object]) -> list[object]:
+    return [f"'{one}" if isinstance(one, str) and one.startswith(_FORMULA_STARTS) else one for one in row]

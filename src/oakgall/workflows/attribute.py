@@ -1,14 +1,15 @@
 """Name the printer of a book."""
 
-from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
 
 from oakgall.collection.books import read_books
-from oakgall.collection.catalogue import printer_namer, read_blocks
+from oakgall.collection.catalogue import printer_namer
 from oakgall.collection.database import connect, snapshot
-from oakgall.collection.pages import read_pages
+from oakgall.collection.holdings import StoredHoldings
+from oakgall.collection.impressions import impressions_numbered, read_impressions
 from oakgall.collection.verdicts import verdicts_on
 from oakgall.collection.volumes import find_book
 from oakgall.ornaments.attribution.findings import attribute_book
@@ -29,32 +30,31 @@ def attribute(
     folder = Path(collection)
     with connect(folder) as connection, snapshot(connection):
         find_book(connection, book)
-        imprints, blocks = read_imprints(connection), read_blocks(connection)
-        impressions = {one.id: one for block in blocks for one in block.impressions}
-        copies = [
-            (impressions[pair.a].block, impressions[pair.b].block)
-            for one in impressions.values()
-            if one.page.book == book
-            for pair in verdicts_on(connection, one.id)
-            if pair.judgement.verdict is Verdict.COPY
-        ]
+        imprints = read_imprints(connection)
         own = next(one for one in imprints if one.book.name == book)
-        found = attribute_book(own, imprints, blocks, copies)
+        found = attribute_book(own, imprints, StoredHoldings(connection), _copies(connection, book))
         if dossier is not None:
             _write_dossier(connection, folder, found, imprints, Path(dossier))
     return found
 
 
 def read_imprints(connection: Connection) -> list[Imprint]:
-    name_of, pages = printer_namer(connection), defaultdict(list)
-    for page in read_pages(connection):
-        pages[page.book].append(page)
+    name_of, years_of = printer_namer(connection), cache(read_years)
     return complete_imprints(
-        [
-            Imprint(book, name_of(book.printer), read_years(book.date), tuple(pages[book.name]))
-            for book in read_books(connection)
-        ]
+        [Imprint(book, name_of(book.printer), years_of(book.date)) for book in read_books(connection)]
     )
+
+
+def _copies(connection: Connection, book: str) -> list[tuple[int, int]]:
+    """Return the pairs of blocks of which one is in this book, and one was recut from the other."""
+    pairs = [
+        pair
+        for one in read_impressions(connection, book=book)
+        for pair in verdicts_on(connection, one.id)
+        if pair.judgement.verdict is Verdict.COPY
+    ]
+    ends = impressions_numbered(connection, (end for pair in pairs for end in (pair.a, pair.b)))
+    return [(ends[pair.a].block, ends[pair.b].block) for pair in pairs]
 
 
 def _write_dossier(
@@ -64,7 +64,7 @@ def _write_dossier(
     from oakgall.reports.html import write_dossier
     from oakgall.workflows.provenance import begin_report, check_destination
 
-    check_destination(path, folder, [page for one in imprints for page in one.pages])
+    check_destination(connection, folder, path)
     title = f"Who printed {found.imprint.book.name}?"
     contents = begin_report(connection, folder, title, [one.book for one in imprints])
     write_dossier(replace(contents, attributions=[found]), path)

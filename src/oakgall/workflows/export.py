@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-
-import imagecodecs
+from sqlite3 import Connection
 
 from oakgall.collection.books import read_books
 from oakgall.collection.catalogue import read_blocks
 from oakgall.collection.database import connect, snapshot
-from oakgall.collection.impressions import read_impressions
-from oakgall.collection.pages import read_pages
+from oakgall.collection.impressions import each_impression, impressions_on_canvases, read_impressions
+from oakgall.collection.pages import each_page
 from oakgall.errors import InputError, UsageError
-from oakgall.ornaments.sharing import find_links
+from oakgall.ornaments.sharing import Links
 from oakgall.records.books import Failure
 from oakgall.records.exports import Form
 from oakgall.records.ornaments import Impression
@@ -26,7 +25,6 @@ from oakgall.reports.tables import Table, save_csv
 from oakgall.reports.workbook import write_workbook
 from oakgall.workflows.paths import DEFAULT_COLLECTION, DEFAULT_EXPORT, Location
 from oakgall.workflows.progress import Progress, counted, silent
-from oakgall.workflows.sight import read_crop
 from oakgall.workflows.workers import start_workers
 
 TABLES = ("books", "pages", "impressions", "blocks", "links")
@@ -54,38 +52,27 @@ def export(
 ) -> Exported:
     """Write tables, crops, IIIF annotations and the network of books. No file is replaced."""
     root, forms = Path(folder), _forms(only)
-    with connect(Path(collection)) as connection, snapshot(connection):
-        books, pages, impressions = (
-            read_books(connection),
-            read_pages(connection),
-            read_impressions(connection),
-        )
-        blocks = read_blocks(connection)
     paths = [root / name for form, names in FILES.items() if form in forms for name in names]
-    if taken := next((path for path in paths if path.exists()), None):
-        raise UsageError(f"{taken} is already there, and may have been edited. Export to another folder.")
-    root.mkdir(parents=True, exist_ok=True)
-    links = find_links(books, blocks)
     failures: list[Failure] = []
-    if Form.TABLES in forms:
-        tables = (
-            listings.books_table(books),
-            listings.pages_table(pages),
-            listings.impressions_table(impressions),
-            listings.blocks_table(blocks),
-            listings.links_table(links),
-        )
-        _write_tables(dict(zip(TABLES, tables, strict=True)), root)
-    if Form.NETWORK in forms:
-        write_network(books, links, root / "books.graphml")
-    if Form.ANNOTATIONS in forms:
-        _write_annotations(impressions, root / "annotations.json")
+    with connect(Path(collection)) as connection, snapshot(connection):
+        if taken := next((path for path in paths if path.exists()), None):
+            raise UsageError(f"{taken} is already there, and may have been edited. Export to another folder.")
+        root.mkdir(parents=True, exist_ok=True)
+        if forms & {Form.TABLES, Form.NETWORK}:
+            _write_findings(connection, forms, root)
+        if Form.ANNOTATIONS in forms:
+            _write_annotations(impressions_on_canvases(connection), root / "annotations.json")
+        to_cut = read_impressions(connection) if Form.CROPS in forms else []
     if Form.CROPS in forms:
-        failures += _write_crops(impressions, root / "crops", Path(collection), jobs, progress)
+        failures += _write_crops(to_cut, root / "crops", Path(collection), jobs, progress)
     return Exported(tuple(path for path in paths if path.exists()), tuple(failures))
 
 
 def cut_crops(impressions: Sequence[Impression], folder: Path, collection: Path) -> None:
+    import imagecodecs  # the other forms need no image library
+
+    from oakgall.workflows.sight import read_crop
+
     for one in impressions:
         (folder / f"{one.id}.png").write_bytes(
             imagecodecs.png_encode(read_crop(one.page, one.box, collection), level=3)
@@ -99,10 +86,27 @@ def _forms(only: Iterable[Form | str]) -> set[Form]:
         raise UsageError(f"{error}. Choose from {', '.join(Form)}.") from None
 
 
-def _write_tables(tables: dict[str, Table], root: Path) -> None:
-    write_workbook(tables, root / "tables.xlsx")
-    for name, table in tables.items():
-        save_csv(table.columns, table.rows, root / f"{name}.csv")
+def _write_findings(connection: Connection, forms: set[Form], root: Path) -> None:
+    books, blocks = read_books(connection), read_blocks(connection)
+    links = Links(books, blocks)
+
+    def tables() -> dict[str, Table]:
+        """Each writer gets its own, since the long ones are read as they are written."""
+        each = (
+            listings.books_table(books),
+            listings.pages_table(each_page(connection)),
+            listings.impressions_table(each_impression(connection)),
+            listings.blocks_table(blocks),
+            listings.links_table(links),
+        )
+        return dict(zip(TABLES, each, strict=True))
+
+    if Form.TABLES in forms:
+        write_workbook(tables(), root / "tables.xlsx")
+        for name, table in tables().items():
+            save_csv(table.columns, table.rows, root / f"{name}.csv")
+    if Form.NETWORK in forms:
+        write_network(books, links, root / "books.graphml")
 
 
 def _write_annotations(impressions: Sequence[Impression], path: Path) -> None:

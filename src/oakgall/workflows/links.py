@@ -6,14 +6,19 @@ from pathlib import Path
 from oakgall.collection.books import read_books
 from oakgall.collection.catalogue import printer_namer, read_blocks
 from oakgall.collection.database import connect, snapshot
-from oakgall.ornaments.sharing import Link, find_links
+from oakgall.collection.sharing import blocks_in_several_books
+from oakgall.ornaments.sharing import Link, Links
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 
 
 def links(*, collection: Location = DEFAULT_COLLECTION) -> list[Link]:
     """Return every two books that share a block, those that share most first."""
-    with connect(Path(collection)) as connection, snapshot(connection):
-        return find_links(read_books(connection), read_blocks(connection))
+    return list(read_links(Path(collection)))
+
+
+def read_links(folder: Path) -> Links:
+    with connect(folder) as connection, snapshot(connection):
+        return Links(read_books(connection), read_blocks(connection, blocks_in_several_books(connection)))
 
 
 def printers(*, collection: Location = DEFAULT_COLLECTION) -> dict[str, int]:

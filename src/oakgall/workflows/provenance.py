@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from sqlite3 import Connection
 
 from oakgall.collection.decisions import count_standing, last_number
-from oakgall.collection.pages import detector_versions
+from oakgall.collection.pages import detector_versions, scan_files
 from oakgall.collection.pictures import Jpegs
 from oakgall.collection.verdicts import verdict_methods
 from oakgall.errors import UsageError
 from oakgall.ornaments.matching.picture import MAX_SIZE
 from oakgall.ornaments.matching.verdict import PROOF
-from oakgall.records.books import COLLECTION_FILE, Book, Page
+from oakgall.records.books import COLLECTION_FILE, Book
 from oakgall.records.report import ReportContents
 from oakgall.workflows.paths import refuse_to_overwrite
+
+_DOCTYPE = b"<!doctype html>"
 
 
 def begin_report(connection: Connection, folder: Path, title: str, books: Sequence[Book]) -> ReportContents:
@@ -37,8 +40,15 @@ def begin_report(connection: Connection, folder: Path, title: str, books: Sequen
     )
 
 
-def check_destination(path: Path, folder: Path, pages: Sequence[Page]) -> None:
-    scans = {page.source for page in pages if page.canvas is None}
-    refuse_to_overwrite(path, [folder / COLLECTION_FILE, *scans])
+def check_destination(connection: Connection, folder: Path, path: Path) -> None:
+    if not _is_html(path):  # an earlier report is no scan, and there may be millions of those to ask after
+        refuse_to_overwrite(path, chain([folder / COLLECTION_FILE], scan_files(connection)))
     if path.suffix.lower() == ".pdf":
         raise UsageError(f"A report is HTML. Name it {path.stem}.html, and print that to PDF from a browser.")
+
+
+def _is_html(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_DOCTYPE)).lower() == _DOCTYPE

@@ -7,6 +7,7 @@ from pathlib import Path
 from oakgall.collection.catalogue import read_blocks
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.inks import read_results
+from oakgall.collection.pages import count_pages
 from oakgall.errors import UsageError
 from oakgall.records.attribution import Attribution
 from oakgall.records.ink_types import InkTyping
@@ -40,7 +41,7 @@ def report(
     with connect(folder) as connection, snapshot(connection):
         imprints = read_imprints(connection)
         books = [one.book for one in imprints]
-        check_destination(path, folder, [page for one in imprints for page in one.pages])
+        check_destination(connection, folder, path)
         if printer is not None:
             stock = take_stock(connection, folder, printer, imprints)
             title = title or f"The blocks of {stock.printer}"
@@ -49,7 +50,7 @@ def report(
         contents = replace(
             begin_report(connection, folder, title or folder.resolve().name, books),
             books=books,
-            page_counts={one.book.name: len(one.pages) for one in imprints},
+            page_counts=count_pages(connection),
             blocks=read_blocks(connection),
             attributions=attributions,
             wear=wear,

@@ -12,7 +12,7 @@ from oakgall.collection.books import read_books
 from oakgall.collection.catalogue import read_block
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.decisions import standing, standing_on
-from oakgall.collection.impressions import read_impression
+from oakgall.collection.impressions import impressions_numbered
 from oakgall.collection.verdicts import read_verdict, verdicts_on
 from oakgall.ornaments.rulings import rulings_of
 from oakgall.ornaments.sharing import edition_of
@@ -40,10 +40,11 @@ def review_queue(folder: Path, limit: int | None = None) -> Queue:
     """Return the first of the undecided pairs, and how many there are."""
     with connect(folder) as connection, snapshot(connection):
         ranked = sorted(_rank(connection), key=lambda one: one[0], reverse=True)
+        found = impressions_numbered(connection, (end for _, *ends in ranked[:limit] for end in ends))
         pairs = [
-            OpenPair(first, second, read_verdict(connection, a, b).judgement, first_link)
+            OpenPair(found[a], found[b], read_verdict(connection, a, b).judgement, first_link)
             for (_, first_link, _), a, b in ranked[:limit]
-            if (first := read_impression(connection, a)) and (second := read_impression(connection, b))
+            if a in found and b in found
         ]
     return Queue(len(ranked), pairs)
 

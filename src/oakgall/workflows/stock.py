@@ -7,7 +7,8 @@ from sqlite3 import Connection
 
 import cv2
 
-from oakgall.collection.catalogue import printer_namer, read_blocks, read_scales
+from oakgall.collection.catalogue import printer_namer, read_scales
+from oakgall.collection.holdings import StoredHoldings
 from oakgall.collection.pictures import Jpegs
 from oakgall.errors import InputError, UsageError
 from oakgall.ornaments.matching.picture import MAX_SIZE, resized, with_margin
@@ -23,7 +24,7 @@ def take_stock(connection: Connection, folder: Path, printer: str, imprints: Seq
     """Return a printer's editions and blocks. A plate comes from a book with a known scale if it can."""
     name = _find_printer(printer_namer(connection)(printer).text, imprints)
     editions = list_editions(name, imprints)
-    entries = list_stock(editions, imprints, read_blocks(connection))
+    entries = list_stock(editions, imprints, StoredHoldings(connection))
     jpegs, scales = Jpegs(connection), read_scales(connection)
     size = plate_pixels(len(entries))
     plates = []

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from sqlite3 import Connection
 
 from oakgall.collection.books import rewrite_book
 from oakgall.collection.database import connect, transaction
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.lock import sole_job
+from oakgall.collection.pictures import unmatched_pictures
 from oakgall.collection.volumes import decisions_lost_with, divide_book, find_book, remove_book
 from oakgall.errors import UsageError
 from oakgall.records.books import Book
 from oakgall.records.decisions import Decision
-from oakgall.workflows.add.match import match_waiting_pictures
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 from oakgall.workflows.progress import Progress, silent
-from oakgall.workflows.workers import start_workers
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ def remove(
     If decisions would go with it, `confirm` is shown them and must return True.
     """
     folder = Path(collection)
-    with connect(folder) as connection, sole_job(folder) as hold_pictures, start_workers(None) as workers:
+    with connect(folder) as connection, sole_job(folder) as hold_pictures:
         hold_pictures()
         decisions = tuple(decisions_lost_with(connection, book))
         removed = Removed(book, len(read_impressions(connection, book=book)), decisions)
@@ -60,5 +60,15 @@ def remove(
             raise UsageError(f"{book} was kept, because {len(decisions)} of your decisions would go with it.")
         with transaction(connection):
             remove_book(connection, book)
-        match_waiting_pictures(connection, folder, workers, progress)
+        if unmatched_pictures(connection):
+            _match(connection, folder, progress)
     return removed
+
+
+def _match(connection: Connection, folder: Path, progress: Progress) -> None:
+    """Match the pictures that stood behind an identical one in the book. Only they need the index."""
+    from oakgall.workflows.add.match import match_waiting_pictures
+    from oakgall.workflows.workers import start_workers
+
+    with start_workers(None) as workers:
+        match_waiting_pictures(connection, folder, workers, progress)

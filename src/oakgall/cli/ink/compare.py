@@ -12,7 +12,6 @@ from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOpti
 from oakgall.cli.output import show
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.inks import InkMethod, Unit
-from oakgall.reports.ink_listings import pairs_table
 
 app = typer.Typer()
 
@@ -57,6 +56,8 @@ def compare(
     Images can tell two inks apart, but cannot prove them one.
     If the collection exists, the comparison is kept in it for the report.
     """
+    from oakgall.reports.ink_listings import pairs_table
+
     with progress_bars() as progress:
         comparison = oakgall.compare_inks(
             captures or (),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,9 +12,11 @@ from oakgall.cli.messages import exit_on, progress_bars, say
 from oakgall.cli.options import Format, FormatOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.records.captures import CaptureOptions
-from oakgall.records.ink_evaluation import InkEvaluation
 from oakgall.records.inks import InkMethod, InkVerdict, Unit
 from oakgall.reports.wording import count_of
+
+if TYPE_CHECKING:
+    from oakgall.records.ink_evaluation import InkEvaluation
 
 app = typer.Typer()
 
@@ -57,7 +59,7 @@ def evaluate(
 
 
 def show_evaluation(
-    evaluation: InkEvaluation, format: Format | None, output: Path | None, each: bool = False
+    evaluation: "InkEvaluation", format: Format | None, output: Path | None, each: bool = False
 ) -> None:
     from oakgall.reports.texture_tables import confusion_table, distance_table
 

@@ -11,7 +11,6 @@ from oakgall.cli.messages import exit_on, progress_bars
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.records.captures import CaptureOptions
-from oakgall.reports.ink_listings import types_table
 
 app = typer.Typer()
 
@@ -33,6 +32,8 @@ def ink_type(
 
     With no regions, all the writing of each capture is judged together. Images prove no recipe.
     """
+    from oakgall.reports.ink_listings import types_table
+
     with progress_bars() as progress:
         typing = oakgall.type_inks(
             captures or (), options, regions=regions, figure=figure, collection=collection, progress=progress

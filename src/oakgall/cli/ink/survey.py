@@ -1,7 +1,7 @@
 """The `ink survey` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,9 +11,10 @@ from oakgall.cli.messages import exit_on, progress_bars, say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.records.captures import CaptureOptions
-from oakgall.records.survey import InkSurvey
-from oakgall.reports.ink_listings import passages_table
 from oakgall.reports.wording import count_of
+
+if TYPE_CHECKING:
+    from oakgall.records.survey import InkSurvey
 
 app = typer.Typer()
 
@@ -34,6 +35,8 @@ def survey(
 
     If the collection exists, the survey is kept in it for the report.
     """
+    from oakgall.reports.ink_listings import passages_table
+
     with progress_bars() as progress:
         found = oakgall.survey_inks(
             captures or (), options, figure=figure, collection=collection, progress=progress
@@ -43,7 +46,7 @@ def survey(
     exit_on(found.failures)
 
 
-def _explain(found: InkSurvey) -> None:
+def _explain(found: "InkSurvey") -> None:
     for group in found.groups:
         where = f", on {count_of(len(group.captures), 'capture')}" if len(found.maps) > 1 else ""
         say(f"Group {group.number} has {group.share:.1%} of the assigned writing{where}.")

@@ -1,8 +1,9 @@
 """An owner's bookplate is a print too, but was pasted in long after the book left the shop."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
+from oakgall.ornaments.attribution.holdings import Holdings
 from oakgall.ornaments.attribution.shops import by_printer, span_of
 from oakgall.records.attribution import Witness
 from oakgall.records.books import Page
@@ -20,25 +21,27 @@ _BINDING = re.compile(
 )
 
 
-def is_bookplate(block: Block, witnesses: Sequence[Witness], ornaments: Mapping[Page, int]) -> bool:
+def is_bookplate(block: Block, witnesses: Sequence[Witness], holdings: Holdings) -> bool:
     """Tell a bookplate by its name, by a page's label, or by where it stands and in whose books.
 
-    `witnesses` are of every book that has the block, and `ornaments` counts the impressions on each page.
+    `witnesses` are of every book that has the block.
     """
-    if _PLATE.search(block.name) or any(map(_on_the_binding, witnesses)):
+    if _PLATE.search(block.name) or any(_on_the_binding(one, holdings) for one in witnesses):
         return True
     if block.kind is Kind.INITIAL or len(block.impressions) > len(witnesses):
         return False
     span = span_of(one.imprint for one in witnesses)
     lasted = (span.latest or 0) - (span.earliest or 0) if span else 0
     unrelated = len(by_printer(witnesses)) >= _MANY_PRINTERS or lasted > _LIFETIME
-    return unrelated and all(_alone_at_an_end(one, ornaments) for one in witnesses)
+    return unrelated and all(_alone_at_an_end(one, holdings) for one in witnesses)
 
 
-def _on_the_binding(witness: Witness) -> bool:
+def _on_the_binding(witness: Witness, holdings: Holdings) -> bool:
     """A word that most of a book's labels have is part of its title, as in the Spiegel of this or that."""
-    pages = witness.imprint.pages
-    return _names_binding(witness.impression.page) and 2 * sum(map(_names_binding, pages)) <= len(pages)
+    if not _names_binding(witness.impression.page):
+        return False
+    pages = holdings.pages(witness.imprint.book.name)
+    return 2 * sum(map(_names_binding, pages)) <= len(pages)
 
 
 def _names_binding(page: Page) -> bool:
@@ -46,8 +49,9 @@ def _names_binding(page: Page) -> bool:
     return bool(_BINDING.search(label) or _PLATE.search(label))
 
 
-def _alone_at_an_end(witness: Witness, ornaments: Mapping[Page, int]) -> bool:
-    page, pages = witness.impression.page, witness.imprint.pages
+def _alone_at_an_end(witness: Witness, holdings: Holdings) -> bool:
+    page = witness.impression.page
+    pages, ornaments = holdings.pages(page.book), holdings.ornaments(page.book)
     ends = (pages[:_OUTERMOST], pages[::-1][:_OUTERMOST])
-    outermost = (next((one for one in end if ornaments.get(one)), None) for end in ends)
-    return ornaments[page] == 1 and page in outermost
+    outermost = (next((one for one in end if one in ornaments), None) for end in ends)
+    return len(ornaments[page]) == 1 and page in outermost

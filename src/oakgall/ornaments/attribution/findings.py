@@ -1,10 +1,12 @@
 """Rank the printers of a book, and say how far the evidence goes for each."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
 from oakgall.ornaments.attribution.doubts import MANY, Case, doubt
-from oakgall.ornaments.attribution.shops import Shop, by_printer, find_shops, gap_between
+from oakgall.ornaments.attribution.holdings import Holdings, blocks_in
+from oakgall.ornaments.attribution.shops import Shop, by_printer, find_shops, gap_between, witnesses_of
 from oakgall.ornaments.attribution.sifting import Sieve
 from oakgall.ornaments.attribution.stretches import SEVERAL, count_independent, divide_between
 from oakgall.ornaments.attribution.weighing import GENERATION, GRACE, TRAVELLERS, weigh
@@ -23,18 +25,18 @@ SETTINGS = {
 def attribute_book(
     book: Imprint,
     imprints: Sequence[Imprint],
-    blocks: Sequence[Block],
+    holdings: Holdings,
     copies: Iterable[tuple[int, int]] = (),
 ) -> Attribution:
     """Return the printers whose editions share blocks with a book, whatever its own imprint says.
 
-    `imprints` and `blocks` are the whole collection's, and `copies` are pairs of block numbers.
+    `imprints` are the whole collection's, and `copies` are pairs of block numbers.
     """
-    sieve = Sieve(book, imprints, blocks)
+    sieve = Sieve(book, imprints, holdings)
     shops = find_shops(sieve.others.values())
     set_aside, unshared, ornaments = [], [], []
     evidence = defaultdict(list)
-    for block in (one for one in blocks if sieve.in_the_book(one)):
+    for block in blocks_in([book.book.name], holdings):
         if aside := sieve.set_aside(block):
             set_aside.append(aside)
         elif users := by_printer(sieve.witnesses(block)):
@@ -45,20 +47,20 @@ def attribute_book(
             unshared.append(block)
         if block.kind not in TRAVELLERS and not sieve.void(block):
             ornaments.append(block)
-    candidates = _judge(book, evidence, ornaments, shops, _kin(sieve, blocks, shops, set(evidence)))
+    candidates = _judge(sieve, evidence, ornaments, shops)
     set_aside += sieve.copies(copies)
-    return Attribution(book, tuple(candidates), tuple(set_aside), tuple(unshared), VERSION, SETTINGS)
+    pages = holdings.pages(book.book.name)
+    return Attribution(book, pages, tuple(candidates), tuple(set_aside), tuple(unshared), VERSION, SETTINGS)
 
 
 def _judge(
-    book: Imprint,
+    sieve: Sieve,
     evidence: Mapping[str, Sequence[SharedBlock]],
     ornaments: Sequence[Block],
     shops: Mapping[str, Shop],
-    kin: Mapping[str, Sequence[Shop]],
 ) -> list[Candidate]:
     firm = {name: [one for one in shared if not one.caveats] for name, shared in evidence.items()}
-    parts = divide_between(firm, book.pages)
+    parts = divide_between(firm, sieve.holdings.pages(sieve.book.book.name))
     candidates = []
     for name, shared in evidence.items():
         partners = parts if name in parts else {name: ()}
@@ -69,7 +71,9 @@ def _judge(
             if other not in partners
         }
         strangers = sum(block.number not in known for block in ornaments)
-        case = Case(shops[name], book.years, shared, strangers, rivals, kin.get(name, ()))
+        # With fewer blocks a shop is only a lead in any case, and its stock need not be followed.
+        kin = _kin(sieve, shops[name], shops) if len(firm[name]) >= SEVERAL else []
+        case = Case(shops[name], sieve.book.years, shared, strangers, rivals, kin)
         candidates.append(_candidate(case, parts.get(name, ())))
     return sorted(
         candidates,
@@ -95,17 +99,18 @@ def _candidate(case: Case, stretches: tuple[Stretch, ...]) -> Candidate:
     return Candidate(case.shop.name, finding, reason, tuple(blocks), case.independent, stretches)
 
 
-def _kin(
-    sieve: Sieve, blocks: Sequence[Block], shops: Mapping[str, Shop], names: set[str]
-) -> dict[str, list[Shop]]:
-    """Return for each of these printers the earlier and later owners of the same stock."""
-    common: Counter[tuple[str, str]] = Counter()
-    for block in blocks:
-        users = by_printer(sieve.witnesses(block)) if len(block.impressions) > 1 else {}
-        if len(users) > 1 and not names.isdisjoint(users) and not sieve.void(block):
-            common.update((name, other) for name in names.intersection(users) for other in users)
-    kin = defaultdict(list)
-    for (name, other), count in sorted(common.items()):
-        if count >= SEVERAL and gap_between(shops[name].career, shops[other].career):
-            kin[name].append(shops[other])
-    return kin
+def _kin(sieve: Sieve, shop: Shop, shops: Mapping[str, Shop]) -> list[Shop]:
+    """Return the earlier and later owners of the same stock."""
+    books = (name for name, one in sieve.others.items() if one.printer.text == shop.name)
+    common = defaultdict(list)
+    # The rarest first: to weigh a block is to examine every book that has it, and a few blocks suffice.
+    for block in sorted(blocks_in(books, sieve.holdings), key=lambda one: len(one.impressions)):
+        for other in by_printer(witnesses_of(block, sieve.others)):
+            if gap_between(shop.career, shops[other].career):
+                common[other].append(block)
+
+    def is_kin(other: str) -> bool:
+        used = (one for one in common[other] if {shop.name, other} <= by_printer(sieve.witnesses(one)).keys())
+        return len(list(islice((one for one in used if not sieve.void(one)), SEVERAL))) == SEVERAL
+
+    return [shops[other] for other in sorted(common) if len(common[other]) >= SEVERAL and is_kin(other)]

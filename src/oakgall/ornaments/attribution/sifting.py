@@ -1,11 +1,12 @@
 """Which of a book's blocks count for nothing, and why."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from oakgall.ornaments.attribution.bookplates import is_bookplate
+from oakgall.ornaments.attribution.holdings import Holdings
 from oakgall.ornaments.attribution.partners import Partners
 from oakgall.ornaments.attribution.shops import by_printer, gap_between, span_of, witnesses_of
 from oakgall.ornaments.sharing import edition_of
@@ -17,7 +18,7 @@ from oakgall.records.ornaments import Block, Impression, Kind
 class Sieve:
     """The collection as one book sees it: its own edition is no witness."""
 
-    def __init__(self, book: Imprint, imprints: Sequence[Imprint], blocks: Sequence[Block]) -> None:
+    def __init__(self, book: Imprint, imprints: Sequence[Imprint], holdings: Holdings) -> None:
         self.book = book
         self.others = {
             one.book.name: one for one in imprints if edition_of(one.book) != edition_of(book.book)
@@ -27,19 +28,20 @@ class Sieve:
             for one in imprints
             if one.book.name not in self.others
         }
-        self._ornaments = Counter(one.page for block in blocks for one in block.impressions)
-        self._partners = Partners(self.others, blocks)
-        self._blocks = {block.number: block for block in blocks}
+        self.holdings = holdings
+        self._partners = Partners(self.others, holdings)
 
     def in_the_book(self, block: Block) -> tuple[Impression, ...]:
         return tuple(one for one in block.impressions if one.page.book == self.book.book.name)
 
     def witnesses(self, block: Block) -> list[Witness]:
         """Return the block in other editions, but not where it is a partner's in a shared book."""
-        return [one for one in witnesses_of(block, self.others) if not self._is_partners(block, one)]
+        return [
+            one for one in witnesses_of(block, self.others) if not self._partners.brought(block, one.imprint)
+        ]
 
     def in_shared_work(self, block: Block) -> bool:
-        return any(self._is_partners(block, one) for one in witnesses_of(block, self.others))
+        return any(self._partners.brought(block, one.imprint) for one in witnesses_of(block, self.others))
 
     def void(self, block: Block) -> Ground | None:
         """Return why a block says nothing about any book's printer, if it does not."""
@@ -48,7 +50,7 @@ class Sieve:
         if block.kind is Kind.FLEURON:
             return Ground.FLOWER
         seen = witnesses_of(block, self._own_edition) + witnesses_of(block, self.others)
-        if is_bookplate(block, seen, self._ornaments):
+        if is_bookplate(block, seen, self.holdings):
             return Ground.BOOKPLATE
         shops = by_printer(self.witnesses(block)).values()
         spans = [span_of(one.imprint for one in witnesses) for witnesses in shops]
@@ -66,19 +68,16 @@ class Sieve:
 
     def copies(self, pairs: Iterable[tuple[int, int]]) -> list[SetAside]:
         """Return the book's blocks that are recut in other editions, from pairs of block numbers."""
+        block = self.holdings.block
         found: dict[int, list[Witness]] = defaultdict(list)
         for own, other in sorted({pair for a, b in pairs if a != b for pair in ((a, b), (b, a))}):
-            if self.in_the_book(self._blocks[own]):
-                found[own] += self.witnesses(self._blocks[other])
+            if self.in_the_book(block(own)):
+                found[own] += self.witnesses(block(other))
         return [
-            SetAside(self._blocks[own], Ground.COPY, self.in_the_book(self._blocks[own]), tuple(witnesses))
+            SetAside(block(own), Ground.COPY, self.in_the_book(block(own)), tuple(witnesses))
             for own, witnesses in found.items()
             if witnesses
         ]
-
-    def _is_partners(self, block: Block, witness: Witness) -> bool:
-        signer = witness.imprint
-        return bool(signer.printer.text) and block.number in self._partners.blocks_in(signer)
 
     def _is_own(self, witness: Witness) -> bool:
         return witness.imprint.book.name == self.book.book.name
