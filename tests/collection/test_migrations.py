@@ -61,3 +61,24 @@ def test_a_file_that_is_no_database_is_named(collection):
     (collection / "oakgall.sqlite").write_text("Not a database, but somebody's notes.")
     with pytest.raises(CollectionError, match="not a database"), connect(collection):
         pass
+
+
+def test_a_backup_holds_what_is_still_in_the_write_ahead_log(upgrade, tmp_path):
+    upgrade(1, "CREATE TABLE notes (text);")
+    with closing(sqlite3.connect(tmp_path / "a.sqlite", isolation_level=None)) as other:
+        other.execute("INSERT INTO notes VALUES ('recent')")
+        upgrade(2, "DELETE FROM notes;")
+    assert [path.name for path in tmp_path.glob("*.backup*")] == ["a-format-1.backup"]
+    assert state(tmp_path / "a-format-1.backup") == (1, [("recent",)])
+
+
+def test_a_copy_that_is_not_whole_stops_the_migration_and_replaces_no_backup(upgrade, tmp_path):
+    upgrade(1, "CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept'); CREATE TABLE more (text);")
+    with pytest.raises(sqlite3.OperationalError):
+        upgrade(2, "DROP TABLE missing;")
+    (tmp_path / "a.sqlite").write_bytes((tmp_path / "a.sqlite").read_bytes()[:-4096] + bytes(4096))
+    with pytest.raises(CollectionError, match="is damaged"):
+        upgrade(3, "")
+    with closing(sqlite3.connect(tmp_path / "a-format-1.backup")) as backup:
+        assert backup.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert (state(tmp_path / "a.sqlite")[0], list(tmp_path.glob("*.part*"))) == (1, [])

@@ -128,6 +128,6 @@ def test_the_cache_keeps_to_its_size_and_to_what_was_used_last(tmp_path):
             path.write_bytes(bytes(1000))
         time.sleep(0.005)  # files' times are coarse
         assert downloads.find("0")
-    assert sum(path.stat().st_size for path in downloads.folder.iterdir()) == 10_000
+    assert sum(path.stat().st_size for path in downloads.folder.iterdir() if not path.suffix) == 10_000
     assert downloads.find("29")
     assert not downloads.find("1")

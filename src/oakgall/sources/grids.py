@@ -5,7 +5,7 @@ import datetime
 import io
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +21,8 @@ _ENCODINGS = (
     *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
     *("gb18030", "big5"),
 )
+# A table that was copied from a chat or a README: the fences round it, and the rule under its headings.
+_MARKDOWN = re.compile(r"^```\w* *(?=\r?$)|^\|[-:| ]*\| *(?=\r?$)", re.MULTILINE)
 _SAMPLE = 20_000  # characters, from which the separator is found
 
 
@@ -30,7 +32,7 @@ class Line:
     cells: tuple[str | float, ...]
 
 
-def read_grids(path: Path) -> list[list[Line]]:
+def read_grids(path: Path, is_heading: Callable[[Line], bool]) -> list[list[Line]]:
     """Return the lines that hold anything, for each sheet."""
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
@@ -38,7 +40,9 @@ def read_grids(path: Path) -> list[list[Line]]:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
-    sheets = _sheets(path, data) if data.startswith(_WORKBOOK_SIGNATURES) else [_csv_lines(path, data)]
+    sheets = (
+        _sheets(path, data) if data.startswith(_WORKBOOK_SIGNATURES) else [_csv_lines(path, data, is_heading)]
+    )
     return [[line for line in lines if any(cell != "" for cell in line.cells)] for lines in sheets]
 
 
@@ -65,9 +69,8 @@ def _sheet_lines(sheet: CalamineSheet) -> list[Line]:
     return [_line(number, cells) for number, cells in enumerate(rows, 1)]
 
 
-def _csv_lines(path: Path, data: bytes) -> list[Line]:
+def _csv_lines(path: Path, data: bytes, is_heading: Callable[[Line], bool]) -> list[Line]:
     import chardet
-    import clevercsv
 
     encoding = chardet.detect(data, max_bytes=MAX_TABLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
     try:
@@ -76,11 +79,12 @@ def _csv_lines(path: Path, data: bytes) -> list[Line]:
         raise InputError(f"{path} is not a table in a known encoding. Save it as CSV UTF-8.") from error
     if "\0" in text:
         raise InputError(f"{path} holds null bytes, so is damaged or is no table. Save it as CSV UTF-8.")
+    if _MARKDOWN.match(text.lstrip()) or text.lstrip().startswith("|"):
+        text = _MARKDOWN.sub("", text)
     if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text):  # Excel's own way to name the separator
         separator, text = hint[1], text[hint.end() :]
     else:
-        dialect = clevercsv.Detector().detect(text[:_SAMPLE], delimiters=[",", ";", "\t", "|"])
-        separator = (dialect and dialect.delimiter) or ","
+        separator = _separator(text[:_SAMPLE], is_heading)
     reader = csv.reader(
         io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
     )
@@ -92,6 +96,24 @@ def _csv_lines(path: Path, data: bytes) -> list[Line]:
     except csv.Error as error:
         raise InputError(f"{path}, line {number}: {error}. Check its quotation marks.") from error
     return lines
+
+
+def _separator(sample: str, is_heading: Callable[[Line], bool]) -> str:
+    """The one that parts the headings is certain. A guess from the cells can be misled by their text."""
+    separators = [",", ";", "\t", "|"]
+    for text in sample.splitlines():
+        parted = {
+            one: _line(0, next(csv.reader([text], delimiter=one, skipinitialspace=True)))
+            for one in separators
+        }
+        if fitting := [one for one, line in parted.items() if is_heading(line)]:
+            if len(fitting) == 1:
+                return fitting[0]
+            break
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(sample, delimiters=separators)
+    return (dialect and dialect.delimiter) or ","
 
 
 def _line(number: int, cells: Iterable[object]) -> Line:

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
@@ -15,6 +16,9 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<group>[ '\u2019.,])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?"
 )
+_TOTAL = re.compile(
+    "(grand_)?totals?|sum|totale|totaal|somme|summe|gesamt|ergebnis"
+)  # as spreadsheets put it
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -72,12 +76,15 @@ def read_table(
 
     `aliases` maps another heading to the column that it stands for, where that column is absent.
     """
-    grids = read_grids(path)
+
+    def is_heading(line: Line) -> bool:
+        return set(required) <= set(_columns(line, aliases))
+
+    grids = read_grids(path, is_heading)
     for grid in grids:
         for index, line in enumerate(grid):
-            columns = _columns(line, aliases)
-            if set(required) <= set(columns):
-                return _rows(path, line, columns, grid[index + 1 :])
+            if is_heading(line):
+                return _rows(path, line, _columns(line, aliases), grid[index + 1 :])
     lines = [line for grid in grids for line in grid]
     if not lines:
         raise InputError(f"{path} is empty. It needs a heading row with {', '.join(required)}.")
@@ -112,4 +119,23 @@ def _rows(path: Path, header: Line, columns: list[str], lines: list[Line]) -> li
             raise row.error(f"'{surplus[0]}' is under no heading. Put quotes round text with a separator.")
         if line.cells != header.cells:  # tables pasted together repeat their headings
             rows.append(row)
-    return rows
+    return rows[:-1] if len(rows) > 1 and _is_total(rows[-1], rows[:-1]) else rows
+
+
+def _is_total(last: Row, above: list[Row]) -> bool:
+    """A book or a region may be called `total`, so the word is not enough: the figures have to add up."""
+    word, *figures = [column for column in last.cells if last.text(column)]
+    if not _TOTAL.fullmatch(_key(last.text(word))) or not figures:
+        return False
+    return all(_sums_up(last, above, column) for column in figures)
+
+
+def _sums_up(last: Row, above: list[Row], column: str) -> bool:
+    """Tell whether a cell is the count or the sum of those above it."""
+    filled = [row for row in above if row.text(column)]
+    with suppress(InputError):
+        given = last.number(column)
+        return given == len(filled) or (
+            len(filled) > 1 and math.isclose(given, sum(row.number(column) for row in filled))
+        )
+    return False

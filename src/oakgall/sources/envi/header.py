@@ -10,6 +10,7 @@ from oakgall.errors import InputError
 from oakgall.sources.images.frames import UnusableImageError, check_size
 
 MAX_HEADER_BYTES = 10_000_000  # that of a thousand bands has about 50,000
+LONGEST_WAVE = 1_000_000  # nm, where the infrared ends
 _DATA_SUFFIXES = (".img", ".raw", ".dat", ".bsq", ".bil", ".bip", ".cube", ".hyspex", ".bin", ".float")
 _TYPES = {
     "1": "u1",
@@ -164,4 +165,7 @@ def _wavelengths(fields: _Fields, bands: int) -> tuple[float, ...]:
         raise fields.error("wavelength units", "Nanometers or Micrometers")
     if factor is None and given == list(range(int(given[0]), int(given[0]) + bands)) and given[0] <= 1:
         return ()  # the bands' numbers
-    return tuple(round(one * (factor or (1000 if max(given) <= 20 else 1)), 1) for one in given)
+    found = tuple(round(one * (factor or (1000 if max(given) <= 20 else 1)), 1) for one in given)
+    if not all(0 < one < LONGEST_WAVE for one in found):
+        raise fields.error("wavelength", "a list of wavelengths of light")
+    return found

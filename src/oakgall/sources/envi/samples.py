@@ -13,6 +13,7 @@ from oakgall.sources.envi.header import Cube
 STRIP_BYTES = 16_000_000  # of the file, mapped at once
 MAX_SAMPLES = 4_000_000_000  # kept of one cube, at 2 bytes each: 40 bands of 100 megapixels
 HEADROOM = 2  # white, over the 99.9th percentile: a division by a dead pixel must not set the scale
+BRIGHTNESS = (1e-25, 1e25)  # wide enough for any unit, from watts to counts of photons
 _SURVEYED = 100  # points along each side that the percentile is taken from
 
 
@@ -71,6 +72,11 @@ def _scale(cube: Cube, bands: list[int]) -> tuple[float, int]:
     values = np.concatenate([part[_known(part, cube.no_data)] for part in parts])
     if not values.size or (bright := float(np.quantile(values, 0.999))) <= 0:
         raise InputError(f"{cube.data} holds no positive values. Check that the capture was finished.")
+    if not BRIGHTNESS[0] < bright < BRIGHTNESS[1]:
+        raise InputError(
+            f"{cube.data} holds values of about {bright:.0e}, which measure no light. "
+            f"Check the data type and byte order in {cube.header.name}."
+        )
     return 65535 / (HEADROOM * bright), 65535
 
 

@@ -70,7 +70,7 @@ def _in_languages(value: Json) -> Iterator[tuple[str, str]]:
 def _plain(words: str) -> str:
     if _MARKUP.search(words):
         reader = _TextOfHtml()
-        reader.feed(words)
+        reader.feed(words.replace("<![", "&lt;!["))  # on most of which the parser fails an assertion
         reader.close()
         words = "".join(reader.parts)
     return printable(words)

@@ -15,6 +15,7 @@ from oakgall.sources.zones.layout import Layout, Outline
 from oakgall.sources.zones.page import read_page
 
 MAX_BYTES = 100_000_000  # a page marked down to its glyphs takes about 2 MB
+LONGEST_PAGE = 1000  # times its other side; a long scroll is about 100
 _READERS = {"alto": read_alto, "PcGts": read_page}
 
 
@@ -61,6 +62,11 @@ def read_layout(file: Path) -> Layout | None:
         raise InputError(f"{file} cannot be read as ALTO or PAGE: {error}.") from error
     if layout and min(layout.width, layout.height) <= 0:
         raise InputError(f"{file} gives its page no size, so its zones cannot be placed.")
+    if layout and not 1 / LONGEST_PAGE < layout.width / layout.height < LONGEST_PAGE:
+        raise InputError(
+            f"{file} gives its page as {layout.width:g} x {layout.height:g}, a shape that no page has. "
+            "Export it again."
+        )
     return layout
 
 
