@@ -6,8 +6,9 @@ import pickle
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -24,6 +25,20 @@ WORKERS_PATIENCE = 600  # seconds without any worker, which may be waiting in a 
 CENSUS = 1.0  # seconds between two counts of the workers
 BATCH_SECONDS = 0.5  # of work in one Dask task, which itself costs about 7 ms on the three machines together
 LARGEST_BATCH = 32  # tasks, in case the first were unusually quick
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    """To unpickle this is to make the call, and so Dask is handed nothing of oakgall's to load.
+
+    The scheduler then needs no oakgall, and a worker that lacks it fails a task where it would have died.
+    """
+
+    function: Callable[..., object]
+    arguments: tuple[object, ...] = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.function, self.arguments
 
 
 class Cluster(Workers):
@@ -62,7 +77,7 @@ class Cluster(Workers):
         """Bring `jobs` up to date with the threads of the cluster, and wait if it has none."""
         start = time.monotonic()
         while time.monotonic() - self._counted >= CENSUS:
-            with self._naming_failures():
+            with self._reaching_scheduler():
                 threads = sum(self._ask(self._client.scheduler.ncores).values())
             if threads:
                 self.jobs, self._counted = threads, time.monotonic()
@@ -76,20 +91,26 @@ class Cluster(Workers):
             time.sleep(CENSUS)
 
     def rest(self) -> None:
-        with suppress(ClusterError), self._naming_failures():
-            self._ask(lambda: self._client.run(rest, on_error="ignore"))
+        with suppress(ClusterError), self._reaching_scheduler():
+            self._ask(lambda: self._client.run(pickle.loads, pickle.dumps(_Call(rest)), on_error="ignore"))
 
     def _send(self, work: Callable[[Task], Result], batch: list[Task]) -> Future[bytes]:
-        pickled = pickle.dumps((work, batch))
-        with self._naming_failures():
-            return self._executor.submit(run_batch, self._release, pickled)
+        call = pickle.dumps(_Call(run_batch, (self._release, pickle.dumps((work, batch)))))
+        with self._reaching_scheduler():
+            return self._executor.submit(pickle.loads, call)
 
     def _receive(self, future: Future[bytes]) -> Answer:
         self.await_workers()
         while not wait([future], CENSUS).done:
             self.await_workers()
-        with self._naming_failures():
+        with self._reaching_scheduler():
+            error = future.exception()  # Dask cancels the tasks of a scheduler that it has lost
+        if error is None or isinstance(error, OakgallError):
             return pickle.loads(future.result())
+        raise ClusterError(
+            f"The cluster at {self._address} could not run a task: {error!r}. Check that its workers "
+            f"have {self._release} and enough memory, and run the command again to carry on."
+        ) from error
 
     def _second_opinion(
         self, work: Callable[[Task], Result], task: Task, error: InputError, host: str
@@ -110,20 +131,13 @@ class Cluster(Workers):
         return self._client.sync(asked, callback_timeout=PATIENCE)
 
     @contextmanager
-    def _naming_failures(self) -> Iterator[None]:
+    def _reaching_scheduler(self) -> Iterator[None]:
         try:
             yield
-        except OakgallError:
-            raise
         except Exception as error:  # Dask raises many kinds, and plain Exception too
-            if isinstance(error, CancelledError | OSError) or self._client.status != "running":
-                raise ClusterError(
-                    f"The scheduler at {self._address} was lost. What is done is kept: "
-                    "start it again, and run the command again to carry on."
-                ) from error
             raise ClusterError(
-                f"The cluster at {self._address} could not run a task: {error!r}. Check that its scheduler "
-                f"and workers have {self._release} and enough memory, and run the command again to carry on."
+                f"The scheduler at {self._address} was lost. What is done is kept: "
+                "start it again, and run the command again to carry on."
             ) from error
 
 
