@@ -8,19 +8,22 @@ import argparse
 from pathlib import Path
 
 import cv2
-import faiss
 import numpy as np
+from scipy.cluster.vq import kmeans2
 
 from oakgall.ornaments.matching import describe
+from oakgall.ornaments.matching.cells import Cells
 from oakgall.ornaments.matching.picture import Picture, blurred, encode_picture
 from oakgall.ornaments.matching.projection import Projection
-from oakgall.records.arrays import Array, Floats
+from oakgall.records.arrays import Floats
 from oakgall.sources.folders import find_books
 from oakgall.sources.images import read_grey
 
 SHIPPED = Path(__file__).parent.parent / "src/oakgall/ornaments/learned/codes.npz"
 REPRINTS = 6  # of each picture
-LISTS = 1024
+SPOT_LEVELS = (256, *[8] * 6)  # centres: a cell for every few codes of ten million pictures
+OUTLINE_LEVELS = (64, *[8] * 4)
+SAMPLE = 120_000  # vectors from which the cells are learned
 
 
 def reprint(picture: Picture, rng: np.random.Generator) -> tuple[Picture, Floats]:
@@ -61,14 +64,17 @@ def learn(pairs: Floats, cells: int, kept: int, bits: int, rng: np.random.Genera
     # Half whitened: in full the weakest directions would drown the rest, and with none a few would rule.
     axes = whiten @ directions[:, -kept:] / variances[-kept:] ** 0.25
     spread = np.linalg.qr(rng.standard_normal((bits, kept)))[0].T
-    return Projection(first.mean(axis=0), (axes @ spread).astype(np.float32))
+    return Projection(first.mean(axis=0), axes.astype(np.float32), spread.astype(np.float32), Cells(()))
 
 
-def typical_codes(codes: Array) -> Array:
-    """Return the centres of the index's lists, by k-means on the codes' bits."""
-    kmeans = faiss.Kmeans(8 * codes.shape[1], LISTS, niter=12, seed=0, min_points_per_centroid=1)
-    kmeans.train(np.unpackbits(codes, axis=1).astype(np.float32))
-    return np.packbits(kmeans.centroids > 0.5, axis=1)
+def learn_centres(vectors: Floats, levels: tuple[int, ...], rng: np.random.Generator) -> Floats:
+    """Return the centres of every level of cells, each by k-means on what the levels above leave."""
+    rests, found = rng.permutation(vectors)[:SAMPLE], []
+    for count in levels:
+        centres, nearest = kmeans2(rests, count, iter=15, minit="points", seed=rng)
+        rests = rests - centres[nearest]
+        found.append(centres)
+    return np.concatenate(found)
 
 
 def main() -> None:
@@ -82,15 +88,15 @@ def main() -> None:
     spots, outlines = histogram_pairs(pictures, rng)
     spot = learn(spots, describe.SPOT_CELLS, kept=48, bits=128, rng=rng)
     outline = learn(outlines, describe.OUTLINE_CELLS, kept=128, bits=512, rng=rng)
-    codes = spot.encode(describe.oriented(spots[0], describe.SPOT_CELLS))
-    np.savez_compressed(
-        options.output,
-        spot_mean=spot.mean,
-        spot_axes=spot.axes,
-        outline_mean=outline.mean,
-        outline_axes=outline.axes,
-        centres=typical_codes(codes.reshape(-1, codes.shape[2])),
-    )
+    arrays = {}
+    for name, projection, pairs, cells, levels in (
+        ("spot", spot, spots, describe.SPOT_CELLS, SPOT_LEVELS),
+        ("outline", outline, outlines, describe.OUTLINE_CELLS, OUTLINE_LEVELS),
+    ):
+        vectors = projection.vectors(describe.oriented(np.concatenate(pairs), cells))
+        arrays |= {f"{name}_{part}": getattr(projection, part) for part in ("mean", "axes", "spread")}
+        arrays |= {f"{name}_centres": learn_centres(vectors, levels, rng), f"{name}_levels": levels}
+    np.savez(options.output, **arrays)
     print(f"Learned from {len(pictures)} pictures and wrote {options.output}")
 
 

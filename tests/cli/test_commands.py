@@ -71,5 +71,5 @@ def test_exit_statuses_and_no_tracebacks(run, crop_book):
 
 
 def test_help_loads_no_numerical_library():
-    program = "import sys, oakgall.cli.main; print({'numpy', 'cv2', 'faiss'} & set(sys.modules))"
+    program = "import sys, oakgall.cli.main; print({'numpy', 'cv2', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

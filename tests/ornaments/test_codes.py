@@ -4,7 +4,7 @@ import pytest
 from oakgall.ornaments.matching import describe as steps
 from oakgall.ornaments.matching.describe import ORIENTATIONS, describe
 from oakgall.ornaments.matching.picture import MAX_SIZE, Picture, encode_picture
-from oakgall.ornaments.matching.shortlist import CodeIndex
+from oakgall.ornaments.matching.shortlist import CodeIndex, Codes
 
 
 def turned(grey, orientation):
@@ -14,10 +14,8 @@ def turned(grey, orientation):
 
 @pytest.fixture(scope="module")
 def index(printed):
-    index = CodeIndex.empty()
-    for number in range(12):
-        index.add(number, describe(Picture(printed(number))))
-    return index
+    codes = [Codes.of(number, describe(Picture(printed(number)))) for number in range(1, 13)]
+    return CodeIndex((Codes.joined(codes),), 12)
 
 
 @pytest.mark.parametrize("orientation", range(8))

@@ -6,11 +6,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import oakgall
-from oakgall.records.lettrine import Method
 from oakgall.specimens.printed import make_library
-from oakgall.workflows import dropped, finders
-from oakgall.workflows.pictured import picture_file
-from oakgall.workflows.search import search_pictures
+from oakgall.workflows import dropped
 
 HAND_OVER = """([kind, name, bytes]) => {
     const files = new DataTransfer();
@@ -128,17 +125,3 @@ def test_only_the_latest_dropped_pictures_are_kept(shelf, tmp_path, monkeypatch)
     for name in "abc":
         dropped.keep_dropped(tmp_path, name, content)
     assert len(list((tmp_path / dropped.DROPPED).iterdir())) == 2
-
-
-def test_the_index_is_loaded_again_only_when_there_are_new_pictures(shelf, tmp_path, crop_book, monkeypatch):
-    loads, load = [], finders.current_index
-    monkeypatch.setattr(finders, "current_index", lambda *given: loads.append(1) or load(*given))
-    kept = finders.Finders(shutil.copytree(shelf / "c", tmp_path / "c"))
-
-    def books():
-        (found,) = search_pictures([picture_file(shelf / "query.png")], kept, top=9, method=Method.AUTO)
-        return {one.impression.page.book for one in found if one.judgement.verdict == "same block"}
-
-    assert (books(), books(), len(loads)) == ({"crops"}, {"crops"}, 1)
-    oakgall.add(crop_book("later", d=(1, 3)), collection=kept.folder, crops=True, jobs=1)
-    assert (books(), len(loads)) == ({"crops", "later"}, 2)

@@ -76,7 +76,7 @@ def test_a_bad_file_costs_only_itself(add, held, crop_book):
 def test_an_interrupted_add_ends_like_an_unbroken_one_on_more_cores(
     add, held, crop_book, tmp_path, step, monkeypatch
 ):
-    monkeypatch.setattr("oakgall.workflows.add.match.BATCH", 4)
+    monkeypatch.setattr("oakgall.workflows.add.match.MOST_BATCH", 4)
     folder = crop_book("a", **{f"f{n}": (n % 5, n) for n in range(14)})
 
     def interrupt(name, done, total):
@@ -115,13 +115,10 @@ def test_a_mistyped_source_makes_no_collection(add, collection, tmp_path):
     assert not collection.exists()
 
 
-@pytest.mark.parametrize(
-    "harm", [shutil.rmtree, lambda cache: (cache / "index.npz").write_bytes(b"PK\3\4 no")]
-)
-def test_search_needs_neither_the_scans_nor_the_cache(add, crop_book, collection, harm):
+def test_search_needs_neither_the_scans_nor_the_cache(add, crop_book, collection):
     folder = crop_book("a", f1=(1, 0), f2=(2, 0), f3=(3, 0))
     add(folder)
     shutil.rmtree(folder)
-    harm(collection / "cache")
+    shutil.rmtree(collection / "cache")
     best = oakgall.search(crop_book("q", q=(2, 1)) / "q.png", collection=collection).matches[0]
     assert (best.rank, best.impression.id, best.judgement.verdict) == (1, 2, "same block")

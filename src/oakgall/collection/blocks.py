@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from oakgall.collection.decisions import standing_on
-from oakgall.collection.verdicts import verdicts_on
+from oakgall.collection.verdicts import telling_verdicts
 from oakgall.ornaments.blocks import group_impressions
 from oakgall.ornaments.rulings import rulings_of
 from oakgall.records.decisions import ON_A_BLOCK, Action
@@ -46,7 +46,7 @@ def regroup(connection: Connection, changed: Iterable[int]) -> None:
     """Derive the blocks afresh, as far as a change to these impressions or blocks can reach."""
     before: dict[int, int] = {}
     withdrawn: set[int] = set()
-    pairs: set[JudgedPair] = set()
+    pairs: dict[tuple[int, int], JudgedPair] = {}
     waiting = list(changed)
     while waiting:
         if (start := waiting.pop()) in before:
@@ -57,12 +57,12 @@ def regroup(connection: Connection, changed: Iterable[int]) -> None:
         )
         before |= dict.fromkeys(members, block)
         withdrawn |= {number for number, page in members.items() if page is None}
-        judged = [pair for number in members for pair in verdicts_on(connection, number)]
-        pairs.update(judged)
+        judged = telling_verdicts(connection, block)
+        pairs |= {(pair.a, pair.b): pair for pair in judged}
         links = [pair for pair in judged if pair.judgement.verdict is Verdict.SAME]
         ties: list[JudgedPair | Ruling] = [*links, *_rulings_on(connection, members)]
-        waiting += [end for tie in ties for end in (tie.a, tie.b)]
-    groups = group_impressions(before.keys() - withdrawn, pairs, _rulings_on(connection, before))
+        waiting += [end for tie in ties for end in (tie.a, tie.b) if end not in before]
+    groups = group_impressions(before.keys() - withdrawn, pairs.values(), _rulings_on(connection, before))
     after = _numbered(groups, before, withdrawn)
     moves = [(block, number) for number, block in after.items() if block != before[number]]
     connection.executemany("UPDATE impressions SET block = ? WHERE id = ?", moves)

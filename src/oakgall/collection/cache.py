@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import numpy as np
 
+from oakgall.collection.pictures import digest_of
 from oakgall.records.arrays import Array
 
 
@@ -49,5 +50,4 @@ def _path(folder: Path, name: str) -> Path:
 
 def _stamp(connection: Connection, version: str, last: int) -> str:
     """Return what ties the arrays to their method and this database, and not to another put in its place."""
-    row = connection.execute("SELECT digest FROM pictures WHERE id = ?", (last,)).fetchone()
-    return f"{version} {row[0] if row else uuid4()}"
+    return f"{version} {digest_of(connection, last) or uuid4()}"

@@ -76,16 +76,23 @@ def matched_after(connection: Connection, picture: int) -> list[int]:
     return [row[0] for row in rows]
 
 
-def last_matched(connection: Connection) -> str:
-    """Return what names the newest matched picture. While that stays the same, no index lacks any."""
+def gone_pictures(connection: Connection) -> list[int]:
+    return [row[0] for row in connection.execute("SELECT id FROM gone_pictures")]
+
+
+def digest_of(connection: Connection, picture: int) -> str | None:
+    """Return the digest of the picture that has or had this id."""
     row = connection.execute(
-        "SELECT id, digest FROM pictures WHERE id NOT IN unmatched_pictures ORDER BY id DESC LIMIT 1"
+        "SELECT digest FROM pictures WHERE id = ?1 UNION ALL SELECT digest FROM gone_pictures WHERE id = ?1",
+        (picture,),
     ).fetchone()
-    return f"{row[0]} {row[1]}" if row else ""
+    return row[0] if row else None
 
 
 def read_jpeg(connection: Connection, picture: int) -> bytes:
-    return connection.execute("SELECT jpeg FROM pictures WHERE id = ?", (picture,)).fetchone()[0]
+    """Return the picture with this id, or nothing if it has just been replaced or withdrawn."""
+    row = connection.execute("SELECT jpeg FROM pictures WHERE id = ?", (picture,)).fetchone()
+    return row[0] if row else b""
 
 
 def unmatched_pictures(connection: Connection) -> list[int]:

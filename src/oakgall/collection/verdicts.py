@@ -30,6 +30,17 @@ def verdicts_on(connection: Connection, impression: int) -> list[JudgedPair]:
     return _pairs(rows)
 
 
+def telling_verdicts(connection: Connection, block: int) -> list[JudgedPair]:
+    """Return the verdicts on a block's impressions that speak for or against a link, each once."""
+    rows = connection.execute(
+        """WITH members AS (SELECT id FROM impressions WHERE block = ?)
+        SELECT a, b, verdict, score, reason, agreement, method FROM verdicts
+        WHERE (a IN members OR b IN members) AND verdict != ?""",
+        (block, Verdict.CANNOT_TELL),
+    )
+    return _pairs(rows)
+
+
 def read_verdict(connection: Connection, a: int, b: int) -> JudgedPair:
     select = "SELECT a, b, verdict, score, reason, agreement, method FROM verdicts WHERE a = ? AND b = ?"
     return _pairs(connection.execute(select, (a, b)))[0]

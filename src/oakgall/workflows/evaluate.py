@@ -12,13 +12,15 @@ from oakgall.collection.pictures import Jpegs
 from oakgall.errors import InputError, UsageError
 from oakgall.ornaments.evaluation import repeated, score_rankings
 from oakgall.ornaments.lettrine.signature import best_first, similarities
-from oakgall.ornaments.matching.shortlist import CodeIndex
+from oakgall.ornaments.matching.describe import describe
+from oakgall.ornaments.matching.picture import Picture
+from oakgall.ornaments.matching.shortlist import CodeIndex, Codes
 from oakgall.records.evaluation import Retrieval
 from oakgall.records.lettrine import Method
 from oakgall.reports.figures.curves import draw_curves
 from oakgall.reports.figures.sheet import check_figure_path, save_figure
 from oakgall.sources.labels import read_labels
-from oakgall.workflows.indexing import describe_jpeg
+from oakgall.workflows.indexing import describe_stored
 from oakgall.workflows.leads import MIN_SHORTLIST, Lead, judge_leads
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 from oakgall.workflows.progress import Progress, counted, silent
@@ -75,12 +77,18 @@ def rank(
 def _rank_by_cuts(
     stored: Mapping[int, bytes], queries: Sequence[bytes], top: int, workers: Workers
 ) -> Iterator[list[int]]:
-    index = CodeIndex.empty()
-    for number, description in zip(stored, workers.map(describe_jpeg, stored.values()), strict=True):
-        index.add(number, description)
-    shortlists = (
-        index.shortlist(one, max(top, MIN_SHORTLIST)) for one in workers.map(describe_jpeg, queries)
-    )
-    leads = ([Lead(one.number, stored[one.number], one) for one in shortlist] for shortlist in shortlists)
-    for judged in workers.map(judge_leads, zip(queries, leads, strict=True)):
-        yield [one.impression for one in judged[:top]]
+    numbers = dict(enumerate(stored, start=1))
+    described = workers.map_each(describe_stored, ((place, stored[one]) for place, one in numbers.items()))
+    index = CodeIndex((Codes.joined([codes for _, codes in described]),), len(numbers))
+
+    def task(query: bytes) -> tuple[bytes, list[Lead], dict[int, bytes]]:
+        shortlist = index.shortlist(describe(Picture.decode(query)), max(top, MIN_SHORTLIST))
+        leads = [Lead(numbers[one.number], numbers[one.number], one) for one in shortlist]
+        return query, leads, {lead.impression: stored[lead.impression] for lead in leads}
+
+    return (ranked[:top] for ranked in workers.map(_rank_leads, map(task, queries)))
+
+
+def _rank_leads(task: tuple[bytes, list[Lead], dict[int, bytes]]) -> list[int]:
+    query, leads, jpegs = task
+    return [one.impression for one in judge_leads(Picture.decode(query), leads, jpegs.__getitem__)]

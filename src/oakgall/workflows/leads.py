@@ -1,15 +1,22 @@
 """Judge the stored pictures that a search has put forward, and put them in order."""
 
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from oakgall.ornaments.matching.overlay import agreeing_part
 from oakgall.ornaments.matching.picture import Part, Picture
+from oakgall.ornaments.matching.verdict import COVERED
 from oakgall.ornaments.matching.verify import verify
 from oakgall.ornaments.matching.vote import Candidate
 from oakgall.records.ornaments import Agreement, Judgement, Verdict
 
 MIN_SHORTLIST = 20
-PATIENCE = 10  # so many `different` in a row end the search: the rest of the shortlist is less alike still
+# So many `different` in a row end the search, or that part of it where the codes promise nothing.
+PATIENCE, FAINT_PATIENCE = 10, 5
+# So many impressions speak for their whole block: its others are then the same too, or are left out.
+WITNESSES = 2
+UNLIKE = 0.4  # of design: well short of any copy's
 UNEXAMINED = Judgement(
     Verdict.CANNOT_TELL,
     0,
@@ -22,7 +29,7 @@ UNEXAMINED = Judgement(
 @dataclass(frozen=True, slots=True)
 class Lead:
     impression: int
-    jpeg: bytes
+    block: int
     candidate: Candidate | None  # how it may lie on the query, if the search index has found that
     similarity: float | None = None  # of the signatures, where they order the results
 
@@ -31,28 +38,53 @@ class Lead:
 class JudgedLead:
     impression: int
     judgement: Judgement
-    query_part: Part | None  # what agrees of the query, unless that is all of it or none
-    part: Part | None  # and of the stored picture
+    query_part: Part | None = None  # what agrees of the query, unless that is all of it or none
+    part: Part | None = None  # and of the stored picture
+
+    @property
+    def proves_all(self) -> bool:
+        """Tell whether both pictures are one block throughout. The letter in a factotum would not be."""
+        agreement = self.judgement.agreement
+        return self.judgement.verdict is Verdict.SAME and agreement.covers_larger > COVERED
 
 
-def judge_leads(task: tuple[bytes, list[Lead]]) -> list[JudgedLead]:
+def judge_leads(query: Picture, leads: Iterable[Lead], jpeg_of: Callable[[int], bytes]) -> list[JudgedLead]:
     """Return the impressions with their judgements against a query's picture, best first."""
-    jpeg, leads = task
-    picture = Picture.decode(jpeg)
     judged = []
+    witnesses: dict[int, list[JudgedLead]] = defaultdict(list)
+    unlike: Counter[int] = Counter()
     strangers = 0
     for lead in leads:
-        judgement, query_part, part = UNEXAMINED, None, None
-        if lead.candidate:
-            stored = Picture.decode(lead.jpeg)
-            found = verify(picture, stored, lead.candidate)
-            judgement = found.judgement
-            query_part, part = agreeing_part(found, picture), agreeing_part(found, stored)
+        promising = lead.candidate is not None and lead.candidate.is_promising
+        patient = strangers < (PATIENCE if promising else FAINT_PATIENCE) and unlike[lead.block] < WITNESSES
+        if len(witnesses[lead.block]) >= WITNESSES:
+            one = _by_witnesses(lead, witnesses[lead.block])
+        elif not patient:
+            continue
+        elif (one := _examine(query, lead, jpeg_of)).proves_all:
+            witnesses[lead.block].append(one)
         if lead.similarity is None:
-            strangers = strangers + 1 if judgement.verdict is Verdict.DIFFERENT else 0
+            different = one.judgement.verdict is Verdict.DIFFERENT
+            strangers = strangers + 1 if different else 0
+            unlike[lead.block] += 1 if different and one.judgement.agreement.design < UNLIKE else -1
         else:
-            judgement = replace(judgement, score=round(lead.similarity, 4))
-        judged.append(JudgedLead(lead.impression, judgement, query_part, part))
-        if strangers == PATIENCE:
-            break
+            one = replace(one, judgement=replace(one.judgement, score=round(lead.similarity, 4)))
+        judged.append(one)
     return sorted(judged, key=lambda one: -one.judgement.score)
+
+
+def _examine(query: Picture, lead: Lead, jpeg_of: Callable[[int], bytes]) -> JudgedLead:
+    if lead.candidate is None:
+        return JudgedLead(lead.impression, UNEXAMINED)
+    stored = Picture.decode(jpeg_of(lead.impression))
+    found = verify(query, stored, lead.candidate)
+    return JudgedLead(
+        lead.impression, found.judgement, agreeing_part(found, query), agreeing_part(found, stored)
+    )
+
+
+def _by_witnesses(lead: Lead, witnesses: list[JudgedLead]) -> JudgedLead:
+    weakest = min((one.judgement for one in witnesses), key=lambda judgement: judgement.score)
+    numbers = " and ".join(str(one.impression) for one in witnesses)
+    reason = f"The fine cuts coincide with those of nos. {numbers}, from the same block as this one."
+    return JudgedLead(lead.impression, replace(weakest, reason=reason))

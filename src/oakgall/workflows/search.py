@@ -1,25 +1,25 @@
 """Find the impressions in a collection that are most like a picture."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import tee
+from itertools import chain
 from pathlib import Path
 from sqlite3 import Connection
 
-from oakgall.collection.database import connect, snapshot
-from oakgall.collection.impressions import read_impression
+from oakgall.collection.database import connect
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
 from oakgall.records.books import Failure
 from oakgall.records.lettrine import Method
 from oakgall.records.ornaments import Match
-from oakgall.workflows.finders import Finders, Query
-from oakgall.workflows.leads import JudgedLead, judge_leads
+from oakgall.workflows.finders import Query, find_matches, led_by_signature
+from oakgall.workflows.indexing import update_index
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location, as_paths
-from oakgall.workflows.pictured import Pictured, locate, picture_file, picture_ornaments, shown_of
+from oakgall.workflows.pictured import Pictured, picture_file, picture_ornaments
 from oakgall.workflows.progress import Progress, counted, silent
-from oakgall.workflows.workers import start_workers
+from oakgall.workflows.signing import current_signatures
+from oakgall.workflows.workers import Workers, handfuls, start_workers
 
 FEW = 4  # so few images are searched in less time than it takes to start workers
 
@@ -49,32 +49,40 @@ def search(
         raise UsageError("Search either a region or every ornament on the page, not both.")
     folder, paths, method = Path(collection), as_paths(images), Method.named(method)
     failures: list[Failure] = []
-    with connect(folder) as connection, snapshot(connection), start_workers(jobs) as workers:
-        find = Finders(folder).open(connection, method, top, workers, progress)
+    with connect(folder) as connection, start_workers(jobs) as workers:
+        find = _finder(connection, folder, method, top, workers, progress)
         workers.in_process = len(paths) <= FEW
         outcomes = workers.attempt(partial(read_queries, region=region, page=page, method=method), paths)
-        queries, asked = tee(_readable(paths, counted(outcomes, len(paths), "Searching", progress), failures))
-        rankings = workers.map(judge_leads, ((query.pictured.jpeg, find(query)) for query in asked))
-        matches = tuple(
-            match
-            for query, judged in zip(queries, rankings, strict=True)
-            for match in _matches(connection, query.pictured, judged[:top])
-        )
-    return SearchResults(matches, tuple(failures))
+        found = find(_readable(paths, counted(outcomes, len(paths), "Searching", progress), failures))
+        return SearchResults(tuple(chain.from_iterable(found)), tuple(failures))
 
 
 def search_pictures(
-    pictures: Sequence[Pictured], finders: Finders, *, top: int, method: Method, progress: Progress = silent
+    pictures: Sequence[Pictured], folder: Path, *, top: int, method: Method, progress: Progress = silent
 ) -> list[list[Match]]:
     """Return up to `top` matches for each picture. An impression is no match for itself."""
-    found = []
-    with connect(finders.folder) as connection, snapshot(connection), start_workers(None) as workers:
-        find = finders.open(connection, method, top + 1, workers, progress)
-        for pictured in counted(pictures, len(pictures), "Searching", progress):
-            itself = pictured.impression and pictured.impression.id
-            leads = [lead for lead in find(Query.of(pictured, method)) if lead.impression != itself]
-            found.append(_matches(connection, pictured, judge_leads((pictured.jpeg, leads))[:top]))
-    return found
+    with connect(folder) as connection, start_workers(None) as workers:
+        find = _finder(connection, folder, method, top, workers, progress)
+        workers.in_process = True
+        queries = (Query.of(pictured, method) for pictured in pictures)
+        return list(counted(find(queries), len(pictures), "Searching", progress))
+
+
+def _finder(
+    connection: Connection, folder: Path, method: Method, top: int, workers: Workers, progress: Progress
+) -> Callable[[Iterable[Query]], Iterator[list[Match]]]:
+    """Bring up to date what the method searches in, and return what gives each query's matches."""
+    work = partial(find_matches, folder, update_index(connection, folder, workers, progress), top)
+    signatures = (
+        None if method is Method.AUTO else current_signatures(connection, folder, method, workers, progress)
+    )
+
+    def find(queries: Iterable[Query]) -> Iterator[list[Match]]:
+        if signatures:
+            queries = map(partial(led_by_signature, connection, signatures, top), queries)
+        return chain.from_iterable(workers.map(work, handfuls(queries)))
+
+    return find
 
 
 def read_queries(path: Path, region: Box | None, page: bool, method: Method) -> list[Query]:
@@ -90,19 +98,3 @@ def _readable(
             failures.append(Failure.of(str(path), outcome))
         else:
             yield from outcome
-
-
-def _matches(connection: Connection, query: Pictured, judged: list[JudgedLead]) -> list[Match]:
-    return [
-        Match(
-            query.name,
-            query.box,
-            rank,
-            impression,
-            one.judgement,
-            locate(one.query_part, query.shown),
-            locate(one.part, shown_of(impression)),
-        )
-        for rank, one in enumerate(judged, start=1)
-        if (impression := read_impression(connection, one.impression))
-    ]

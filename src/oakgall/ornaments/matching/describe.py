@@ -1,6 +1,6 @@
-"""Binary codes for a picture: one for each of its most distinct spots, and one for its whole outline.
+"""Histograms of a picture: one for each of its most distinct spots, and one for its whole outline.
 
-Both are upright histograms of gradient directions in a grid of cells. A flip or a quarter turn only
+Both count gradient directions in an upright grid of cells. A flip or a quarter turn only
 permutes such a histogram, so a query is described once and looked up in all eight orientations.
 """
 
@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 
 from oakgall.ornaments.matching.picture import Picture, blurred, evened
-from oakgall.ornaments.matching.projection import learned
 from oakgall.records.arrays import Array, Floats
 
 STORED_SIZES = (128, 90, 64)  # px
 SIZES = (*STORED_SIZES, 51, 40, 32)  # a query has smaller ones too: so a fifth of a block finds the whole
-SPOTS_PER_PIXEL = 0.4  # of size: 113 spots for a stored picture
+SPOTS_PER_PIXEL = 0.4  # of size
+STORED_SPOTS = round(SPOTS_PER_PIXEL * sum(STORED_SIZES))
 DIRECTIONS = 8
 SPOT_CELLS, OUTLINE_CELLS = 4, 6  # along each side
 CELL_OFFSETS = np.array([-7, -2, 3, 8])  # px; the window has an even length, so its middle is half a px less
@@ -40,23 +40,22 @@ class Spots:
 
 @dataclass(frozen=True, slots=True)
 class Description:
-    """The codes of a picture, in each of the orientations. The first is the picture as it stands."""
+    """What a picture is stored and looked up by."""
 
     spots: Spots
-    codes: Array  # orientations x spots x bytes
-    outline: Array  # orientations x bytes
+    histograms: Floats  # a row for each spot
+    outline: Floats  # one row
 
 
 def describe(picture: Picture) -> Description:
-    """Return the codes under which a picture is stored and looked up."""
     spots = [find_spots(picture, size) for size in SIZES]
     histograms = np.concatenate(
         [spot_histograms(picture, size, positions) for size, positions in zip(SIZES, spots, strict=True)]
     )
     return Description(
         Spots(np.concatenate(spots), np.repeat(SIZES, [len(positions) for positions in spots])),
-        learned().spot.encode(oriented(histograms, SPOT_CELLS)),
-        learned().outline.encode(oriented(outline_histogram(picture), OUTLINE_CELLS))[:, 0],
+        histograms,
+        outline_histogram(picture),
     )
 
 

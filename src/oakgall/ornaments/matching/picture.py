@@ -70,12 +70,20 @@ def encode_picture(crop: Grey) -> bytes:
 
 def resized(grey: Grey, size: float) -> Grey:
     """Return the image at another size, in its own proportions."""
+    return _resized([grey], size)
+
+
+def _resized(halves: list[Grey], size: float) -> Grey:
+    """Resize the first of these images. Each of the rest is half the one before, and more may be added."""
+    grey, level = halves[0], 0
     scale = size / math.sqrt(grey.size)
     height, width = (max(MIN_SIDE, round(side * scale)) for side in grey.shape)
     # Halving is several times faster than averaging over areas of any other size.
     while grey.shape[0] >= 4 * height and grey.shape[1] >= 4 * width:
-        half = (grey.shape[1] // 2, grey.shape[0] // 2)
-        grey = cv2.resize(grey, half, interpolation=cv2.INTER_LINEAR)
+        if (level := level + 1) == len(halves):
+            half = (grey.shape[1] // 2, grey.shape[0] // 2)
+            halves.append(cv2.resize(grey, half, interpolation=cv2.INTER_LINEAR))
+        grey = halves[level]
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 
@@ -108,6 +116,7 @@ class Picture:
         self.extent = np.array(grey.shape[::-1]) / self.size  # width and height, in sizes
         self._reduced: dict[int, Grey] = {}
         self._strokes: dict[int, Floats] = {}
+        self._halves = [grey]
 
     @classmethod
     def decode(cls, jpeg: bytes) -> "Picture":
@@ -121,7 +130,7 @@ class Picture:
 
     def at(self, size: int) -> Grey:
         if size not in self._reduced:
-            self._reduced[size] = resized(self.grey, size)
+            self._reduced[size] = _resized(self._halves, size)
         return self._reduced[size]
 
     def strokes(self, size: int) -> Floats:

@@ -1,5 +1,6 @@
 """Lay one picture exactly on another, from a rough pose: coarse to fine, and from stiff to supple."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -20,7 +21,8 @@ class Stage:
 
 
 ROUGH = (Stage(32, 1, 8, give_up=0.35), Stage(64, 1, 6, give_up=0.25), Stage(64, 2, 5))
-FINE = (Stage(100, 3, 5), Stage(170, 5, 5), Stage(280, 5, 3))
+FINE = (Stage(100, 3, 5), Stage(170, 5, 5))
+FINEST = (Stage(280, 5, 3),)
 SETTLED = 0.06  # px; a step that moves the frame less than this, on average, is the last
 MIN_OVERLAP = 0.5  # of the frame. A warp that collapses onto a corner or a line correlates well
 MAX_STRETCH = 1.35  # of one direction against the other, for the same reason
@@ -43,7 +45,7 @@ class Registration:
 
     def other_size(self, size: int) -> int:
         """Return the size of the other picture that matches this size of the frame, to within 5%."""
-        return round(size * 2 ** (round(-8 * np.log2(self.warp.scale)) / 8))
+        return round(size * 2 ** (round(-8 * math.log2(self.warp.scale)) / 8))
 
 
 def register_roughly(a: Picture, b: Picture, pose: Floats) -> Registration | None:
@@ -55,7 +57,16 @@ def register_roughly(a: Picture, b: Picture, pose: Floats) -> Registration | Non
 
 def register_finely(rough: Registration) -> Registration | None:
     """Return the registration that allows for paper stretch and page curl."""
-    return _through(tuple(stage for stage in FINE if stage.size <= 1.15 * rough.resolution), rough)
+    return _through(_shown(FINE, rough), rough)
+
+
+def perfect(fine: Registration) -> Registration:
+    """Return the registration at the finest size, which costs more than all the others together."""
+    return _through(_shown(FINEST, fine), fine) or fine
+
+
+def _shown(stages: tuple[Stage, ...], start: Registration) -> tuple[Stage, ...]:
+    return tuple(stage for stage in stages if stage.size <= 1.15 * start.resolution)
 
 
 def _through(stages: tuple[Stage, ...], start: Registration) -> Registration | None:
@@ -76,13 +87,13 @@ def _descend(start: Registration, stage: Stage) -> Registration | None:
             return None
         weight = inside.astype(np.float32)
         a, b = fixed * weight, pulled * weight
-        correlation = float(np.vdot(a, b) / (np.sqrt(np.vdot(a, a) * np.vdot(b, b)) + 1e-6))
+        correlation = float(np.vdot(a, b)) / (float(np.vdot(a, a) * np.vdot(b, b)) ** 0.5 + 1e-6)
         # Pictures that belong together pull into place within a few steps, and most candidates do not.
         if correlation < stage.give_up * min(1, (done - 0.5) / 3):
             return None
         step, moved = _step(fixed + pulled, a - b, weight, stage.degree)
         # What the pictures do not share adds to the gradients but not to the pull, and shortens the step.
-        gain = 0.75 / np.sqrt(max(correlation, 0.1))
+        gain = 0.75 / max(correlation, 0.1) ** 0.5
         coefficients = warp.coefficients.copy()
         change = (linear * gain / stage.size) @ step.reshape(2, -1)
         coefficients[:, : stage.degree + 1, : stage.degree + 1] += change.reshape(step.shape)
@@ -99,8 +110,10 @@ def _step(both: Floats, difference: Floats, weight: Floats, degree: int) -> tupl
     Every entry of the normal equations is a moment of a product of gradients, so they come from five
     small matrix products and no Jacobian is ever built.
     """
-    across = cv2.Sobel(both, -1, 1, 0, ksize=1, scale=0.25) * weight
-    down = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=0.25) * weight
+    across = cv2.Sobel(both, -1, 1, 0, ksize=1, scale=0.25)
+    down = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=0.25)
+    across *= weight
+    down *= weight
     rows, columns = powers(both.shape[0], 2 * degree).T, powers(both.shape[1], 2 * degree)
     products = (across * across, across * down, down * down, across * difference, down * difference)
     moments = np.array([rows @ product @ columns for product in products], np.float64)
@@ -108,7 +121,8 @@ def _step(both: Floats, difference: Floats, weight: Floats, degree: int) -> tupl
     # Damping in proportion to the shift itself holds the warp still over blank paper.
     damping = 0.02 * (moments[0, 0, 0] + moments[2, 0, 0]) + 1e-3
     flat = moments.ravel()
-    solution = np.linalg.solve(flat[terms.normal] + damping * terms.mean_square, flat[terms.pull])
+    normal = flat[terms.normal] + damping * terms.mean_square
+    solution = cv2.solve(normal, flat[terms.pull, None], flags=cv2.DECOMP_CHOLESKY)[1].ravel()
     step = np.zeros((2, degree + 1, degree + 1))
     step[:, terms.y, terms.x] = solution.reshape(2, -1)
     return step, float(solution @ terms.mean_square @ solution) ** 0.5

@@ -1,18 +1,31 @@
 """Which stored pictures are worth registering against a query, and roughly how each lies on it."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-import faiss
 import numpy as np
 
-from oakgall.ornaments.matching.describe import STORED_SIZES, Description
+from oakgall.ornaments.matching.describe import (
+    OUTLINE_CELLS,
+    SPOT_CELLS,
+    STORED_SIZES,
+    STORED_SPOTS,
+    Description,
+    oriented,
+)
+from oakgall.ornaments.matching.neighbours import CODE, Effort, Neighbours, find_neighbours, merged, table_of
 from oakgall.ornaments.matching.projection import learned
-from oakgall.ornaments.matching.vote import Candidate, Hits, tally
+from oakgall.ornaments.matching.vote import UNRELATED, Candidate, Hits, tally
 from oakgall.records.arrays import Array
 
-PROBES = 4  # lists searched for each code
-NEIGHBOURS = 12  # stored codes fetched for each code of the query
-SYMMETRY_SLACK = 40  # bits of the outline's 512
+SPOT_EFFORT = Effort(rows=100, least_probes=3, most_probes=4)
+OUTLINE_EFFORT = Effort(rows=4000, least_probes=16, most_probes=128)
+NEIGHBOURS = 12  # stored codes that vote for each code of the query
+SPOT_REACH = 33  # bits of 128
+OUTLINE_REACH = 230  # bits of 512
+SPOT_COLUMNS, OUTLINE_COLUMNS = CODE + 128 // 64, CODE + 512 // 64
+SYMMETRY_SHARE = 0.7  # of the best orientation's lead over an unrelated outline, for another to be tried
 
 # A stored code's label holds all that the vote needs, so that a hit costs no second look-up:
 # the picture's number, then the spot's size (2 bits) and its x and y (11 bits each).
@@ -21,73 +34,91 @@ _STEPS_PER_SIZE = 128
 
 
 @dataclass(frozen=True, slots=True)
-class CodeIndex:
-    """The codes of many pictures, each known by a number."""
+class Codes:
+    """The tables of some pictures' codes."""
 
-    spots: faiss.IndexBinaryIVF
-    outlines: faiss.IndexBinaryIDMap
-
-    @classmethod
-    def empty(cls, centres: Array | None = None) -> "CodeIndex":
-        centres = learned().centres if centres is None else centres
-        bits = learned().spot.axes.shape[1]
-        lists = faiss.IndexBinaryFlat(bits)
-        lists.add(centres)
-        outlines = faiss.IndexBinaryFlat(learned().outline.axes.shape[1])
-        return cls(faiss.IndexBinaryIVF(lists, bits, len(centres)), faiss.IndexBinaryIDMap(outlines))
+    spots: Array
+    outlines: Array
 
     @classmethod
-    def of_one(cls, description: Description) -> "CodeIndex":
-        """Return an index of one picture, number 0. It has one list, so its search is exact."""
-        index = cls.empty(learned().centres[:1])
-        index.add(0, description)
-        return index
-
-    def add(self, number: int, description: Description) -> None:
+    def of(cls, number: int, description: Description) -> "Codes":
         kept = description.spots.sizes >= min(STORED_SIZES)
-        self.spots.add_with_ids(description.codes[0, kept], _labels(number, description)[kept])
-        self.outlines.add_with_ids(description.outline[:1], np.array([number]))
+        return cls(
+            table_of(learned().spot, description.histograms[kept], _labels(number, description)[kept]),
+            table_of(learned().outline, description.outline, np.array([number << _SPOT_BITS])),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Codes"]) -> "Codes":
+        return cls(merged([part.spots for part in parts]), merged([part.outlines for part in parts]))
+
+
+@dataclass(frozen=True, slots=True)
+class CodeIndex:
+    """The codes of the pictures numbered from 1 to `last`. Those that are `gone` are passed over."""
+
+    parts: tuple[Codes, ...]
+    last: int
+    gone: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    before: float = math.inf  # and so are this one and all that follow
 
     def shortlist(self, query: Description, count: int) -> list[Candidate]:
         """Return up to `count` pictures by their spots and as many by their outlines, likeliest first."""
-        by_spots = tally(query.spots, self._hits(query), count)
-        merged = {candidate.number: candidate for candidate in by_spots}
+        by_spots = tally(query.spots, self.hits(query), count)
+        found = {candidate.number: candidate for candidate in by_spots}
         places = {candidate.number: float(place) for place, candidate in enumerate(by_spots)}
-        for place, (number, orientations) in enumerate(self._like_outlines(query, count).items()):
-            known = merged.get(number, Candidate(number))
-            merged[number] = Candidate(number, known.poses, tuple(orientations))
-            places[number] = min(places.get(number, count), place + 0.5)
-        return sorted(merged.values(), key=lambda candidate: places[candidate.number])
+        for place, like in enumerate(self._like_outlines(query, count)):
+            poses = found.get(like.number, like).poses
+            found[like.number] = Candidate(like.number, poses, like.orientations, like.outline_distance)
+            places[like.number] = min(places.get(like.number, count), place + 0.5)
+        return sorted(found.values(), key=lambda candidate: places[candidate.number])
 
-    def _hits(self, query: Description) -> Hits:
-        self.spots.nprobe = PROBES
-        distances, labels = self.spots.search(query.codes.reshape(-1, query.codes.shape[2]), NEIGHBOURS)
-        code, place = np.nonzero(labels >= 0)
-        labels = labels[code, place]
-        orientation, spot = np.divmod(code, max(1, query.codes.shape[1]))
-        steps = np.column_stack([labels >> _POSITION_BITS, labels]) & (2**_POSITION_BITS - 1)
+    def hits(self, query: Description) -> Hits:
+        plan = SPOT_EFFORT.plan(learned().spot, self._held * STORED_SPOTS)
+        tables, histograms = [part.spots for part in self.parts], oriented(query.histograms, SPOT_CELLS)
+        found = find_neighbours(learned().spot, histograms, tables, plan, SPOT_REACH)
+        found = self._present(found).nearest(NEIGHBOURS)
+        orientation, spot = np.divmod(found.query, max(1, len(query.histograms)))
+        steps = np.column_stack([found.label >> _POSITION_BITS, found.label]) & (2**_POSITION_BITS - 1)
         return Hits(
             spot=spot,
             orientation=orientation,
-            number=labels >> _SPOT_BITS,
+            number=found.label >> _SPOT_BITS,
             position=(steps - 2 ** (_POSITION_BITS - 1)) / _STEPS_PER_SIZE,
-            size=np.array(STORED_SIZES)[(labels >> 2 * _POSITION_BITS) & 3],
-            distance=distances[code, place],
+            size=np.array(STORED_SIZES)[(found.label >> 2 * _POSITION_BITS) & 3],
+            distance=found.distance,
         )
 
-    def _like_outlines(self, query: Description, count: int) -> dict[int, list[int]]:
+    def _like_outlines(self, query: Description, count: int) -> list[Candidate]:
         """Return the pictures with the nearest outlines, each with the orientations that fit it."""
-        distances, numbers = self.outlines.search(query.outline, count)
-        found: dict[int, list[int]] = {}
+        plan = OUTLINE_EFFORT.plan(learned().outline, self._held)
+        tables, histograms = [part.outlines for part in self.parts], oriented(query.outline, OUTLINE_CELLS)
+        found = find_neighbours(learned().outline, histograms, tables, plan, OUTLINE_REACH)
+        found = self._present(found).nearest(count)
+        fits: dict[int, list[int]] = {}
         nearest: dict[int, int] = {}
-        for flat in np.argsort(distances, axis=None, kind="stable"):
-            orientation, place = divmod(int(flat), count)
-            number, distance = int(numbers[orientation, place]), int(distances[orientation, place])
-            wanted = number >= 0 and (number in found or len(found) < count)
+        rows = np.column_stack([found.distance, found.label >> _SPOT_BITS, found.query]).tolist()
+        for distance, number, orientation in sorted(rows):
+            wanted = number in fits or len(fits) < count
             # A symmetrical design fits in several orientations, and only its cuts tell which is right.
-            if wanted and distance <= nearest.setdefault(number, distance) + SYMMETRY_SLACK:
-                found.setdefault(number, []).append(orientation)
-        return found
+            if wanted and UNRELATED - distance >= SYMMETRY_SHARE * (
+                UNRELATED - nearest.setdefault(number, distance)
+            ):
+                fits.setdefault(number, []).append(orientation)
+        return [Candidate(number, (), tuple(turns), nearest[number]) for number, turns in fits.items()]
+
+    @property
+    def _held(self) -> int:
+        return self.last - int(np.count_nonzero(self.gone <= self.last))
+
+    def _present(self, found: Neighbours) -> Neighbours:
+        numbers = found.label >> _SPOT_BITS
+        return found[(numbers < self.before) & ~np.isin(numbers, self.gone)]
+
+
+def place_on(query: Description, stored: Description) -> Candidate:
+    """Return the ways in which the query may lie on one other picture. Every code is compared."""
+    return next(iter(CodeIndex((Codes.of(1, stored),), 1).shortlist(query, 1)), Candidate(1, (), (0,)))
 
 
 def _labels(number: int, description: Description) -> Array:

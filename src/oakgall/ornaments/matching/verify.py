@@ -8,15 +8,14 @@ import numpy as np
 from oakgall.ornaments.matching.describe import ORIENTATIONS, describe
 from oakgall.ornaments.matching.measure import MIN_OUTLINE, Measured, measure
 from oakgall.ornaments.matching.picture import MIN_SIDE, WHOLE, Part, Picture
-from oakgall.ornaments.matching.register import Registration, register_roughly
-from oakgall.ornaments.matching.shortlist import CodeIndex
+from oakgall.ornaments.matching.register import Registration, perfect, register_roughly
+from oakgall.ornaments.matching.shortlist import place_on
 from oakgall.ornaments.matching.verdict import COVERED, MIN_RESOLUTION, cuts_coincide, judge
-from oakgall.ornaments.matching.vote import Candidate, Pose
+from oakgall.ornaments.matching.vote import PROMISING_VOTES, Candidate, Pose
 from oakgall.records.arrays import Floats
 from oakgall.records.ornaments import Agreement, Judgement, Verdict
 
 RIVAL_FIT = 0.8  # a pose with this share of the best one's rough correlation may be the right one
-PIECE_VOTES = 0.8  # 99% of unrelated pictures get fewer
 PIECE_MARGIN = 0.07  # sizes around the spots that voted, which is about what each of them saw
 
 
@@ -25,6 +24,12 @@ class Verification:
     judgement: Judgement
     registration: Registration | None = None  # None if the pictures could not be laid on one another
     agreeing: Part = WHOLE  # of the registration's frame
+
+    def perfected(self) -> "Verification":
+        """Return this with a registration that is fit to be looked at closely."""
+        if self.registration and self.agreeing == WHOLE and cuts_coincide(self.judgement.agreement):
+            return replace(self, registration=perfect(self.registration))
+        return self
 
 
 def verify(query: Picture, stored: Picture, candidate: Candidate) -> Verification:
@@ -48,12 +53,12 @@ def verify_pair(a: Picture, b: Picture, *, wholes: bool = False) -> Verification
     """Return the verdict on any two pictures, either of which, unless they are `wholes`, may be a detail."""
     if not (a.is_legible and b.is_legible):
         return Verification(judge(Agreement(legible=False)))
+    described = {a: describe(a), b: describe(b)}
     results = []
     for query, stored in ((a, b), (b, a)):
-        (candidate,) = CodeIndex.of_one(describe(stored)).shortlist(describe(query), 1)
-        results.append(verify(query, stored, candidate))
+        results.append(verify(query, stored, place_on(described[query], described[stored])))
     best = max(results, key=_precedence)
-    return replace(best, judgement=judge(best.judgement.agreement, wholes=wholes))
+    return replace(best.perfected(), judgement=judge(best.judgement.agreement, wholes=wholes))
 
 
 def _judged(measured: Measured) -> Verification:
@@ -87,7 +92,7 @@ def _shared_piece(query: Picture, stored: Picture, pose: Pose) -> Verification |
     part = Part.around(np.concatenate([pose.voters - PIECE_MARGIN, pose.voters + PIECE_MARGIN]), query.extent)
     grey = query.grey[part.slices(query.grey.shape)]
     too_small = grey.size < MIN_RESOLUTION**2 or min(grey.shape) < MIN_SIDE
-    if pose.votes < PIECE_VOTES or part.area > COVERED or too_small:
+    if pose.votes < PROMISING_VOTES or part.area > COVERED or too_small:
         return None
     piece = Picture(grey)
     into_query = np.diag([piece.size / query.size] * 2 + [1])

@@ -12,6 +12,11 @@ SHIFT_BIN = 0.2  # sizes of the stored picture
 RIVAL_SHARE = 0.5  # another orientation with this share of the best one's votes is tried as well
 MAX_POSES = 3
 FIRM_SHARE = 0.4  # of the strongest vote for a pose
+UNRELATED = 256  # bits of 512 in which two outlines differ by chance
+# Every true pair of whole crops has one of these, and about 3 in 100 of the shortlisted strangers.
+PROMISING_VOTES, PROMISING_OUTLINE = 1.0, 190
+RIVAL_VOTES = 0.7  # a second pose with fewer is chance
+ALWAYS_POSED, LEAST_VOTES = 6, 0.6  # pictures after these first ones need so many votes
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +47,12 @@ class Candidate:
     number: int
     poses: tuple[Pose, ...] = ()  # from its spots, best first
     orientations: tuple[int, ...] = ()  # in which its outline is like the query's
+    outline_distance: int = UNRELATED  # bits, in the best of them
+
+    @property
+    def is_promising(self) -> bool:
+        votes = self.poses[0].votes if self.poses else 0
+        return votes >= PROMISING_VOTES or self.outline_distance <= PROMISING_OUTLINE
 
 
 def tally(spots: Spots, hits: Hits, count: int) -> list[Candidate]:
@@ -91,9 +102,12 @@ def _winners(keys: Array, votes: Array, count: int) -> dict[int, list[int]]:
     winners: dict[int, list[int]] = {}
     for group in np.argsort(-best, kind="stable")[: count * MAX_POSES]:
         number = int(keys[starts[group]] >> 20)
+        if len(winners) >= ALWAYS_POSED and best[group] < LEAST_VOTES:
+            break
         if number in winners or len(winners) < count:
             chosen = winners.setdefault(number, [])
-            if not chosen or (len(chosen) < MAX_POSES and best[group] >= RIVAL_SHARE * votes[chosen[0]]):
+            needed = max(RIVAL_VOTES, RIVAL_SHARE * votes[chosen[0]]) if chosen else 0
+            if len(chosen) < MAX_POSES and best[group] >= needed:
                 chosen.append(int(starts[group] + votes[starts[group] : ends[group]].argmax()))
     return winners
 

@@ -12,7 +12,7 @@ from oakgall.ornaments.matching.align import align
 from oakgall.ornaments.matching.crossing import ink_of
 from oakgall.ornaments.matching.describe import describe
 from oakgall.ornaments.matching.picture import Picture
-from oakgall.ornaments.matching.shortlist import CodeIndex
+from oakgall.ornaments.matching.shortlist import place_on
 from oakgall.ornaments.matching.verdict import cuts_coincide
 from oakgall.ornaments.matching.verify import verify
 from oakgall.records.arrays import Array, Floats, Grey, Mask
@@ -97,8 +97,7 @@ def _lay_batch(frame: bytes, jpegs: Mapping[int, bytes]) -> dict[int, _Laid]:
     laid = {}
     for number, jpeg in jpegs.items():
         picture = Picture.decode(jpeg)
-        (candidate,) = CodeIndex.of_one(describe(picture)).shortlist(description, 1)
-        found = verify(fixed, picture, candidate)
+        found = verify(fixed, picture, place_on(description, describe(picture))).perfected()
         fit = found.registration
         if fit and fit.frame is fixed and not fit.warp.mirrored and cuts_coincide(found.judgement.agreement):
             aligned = align(fit, SIZE, found.agreeing)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -16,10 +15,9 @@ from oakgall.records.ornaments import Match
 from oakgall.reports.pictures import grey_jpeg
 from oakgall.workbench.jobs import Job
 from oakgall.workbench.references import About, resolve, resolve_ornaments
-from oakgall.workbench.rendering import Bench, BenchGiven, render
+from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workbench.tiles import jpeg_response
 from oakgall.workflows.dropped import keep_dropped
-from oakgall.workflows.finders import Finders
 from oakgall.workflows.pictured import Pictured, best_grey, shown_of
 from oakgall.workflows.progress import Progress
 from oakgall.workflows.review import standings
@@ -100,9 +98,7 @@ def start_search(
     def work(progress: Progress) -> dict[str, list[Searched]]:
         folder = bench.folder
         queries = resolve_ornaments(folder, picture) if every else {picture: resolve(folder, picture)}
-        found = search_pictures(
-            [*queries.values()], _finders(bench), top=top, method=method, progress=progress
-        )
+        found = search_pictures([*queries.values()], folder, top=top, method=method, progress=progress)
         return {
             "searches": [
                 Searched(About.of(reference, query), list(_results(folder, query, matches)))
@@ -111,11 +107,6 @@ def start_search(
         }
 
     return bench.jobs.start("search", "Searching", work)
-
-
-@lru_cache(maxsize=1)
-def _finders(bench: Bench) -> Finders:
-    return Finders(bench.folder)
 
 
 def _results(folder: Path, query: Pictured, matches: list[Match]) -> Iterator[Result]:

@@ -4,103 +4,69 @@ Looking only backwards matters. The first impression of a headpiece in a new boo
 other books, where otherwise its fifty repeats in its own book would fill its shortlist.
 """
 
-from collections import Counter
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
 from oakgall.collection import pictures
 from oakgall.collection.blocks import regroup
-from oakgall.collection.database import transaction
-from oakgall.collection.index import SearchIndex, save_index
+from oakgall.collection.database import connect, transaction
+from oakgall.collection.index import extend_index, open_index
 from oakgall.collection.verdicts import store_verdict
 from oakgall.ornaments.matching.describe import Description
-from oakgall.ornaments.matching.picture import Picture
-from oakgall.ornaments.matching.verdict import judge
-from oakgall.ornaments.matching.verify import verify
 from oakgall.ornaments.matching.vote import Candidate
-from oakgall.records.ornaments import JudgedPair, Verdict
-from oakgall.workflows.indexing import current_index, describe_stored
+from oakgall.workflows.add.trial import SHORTLIST, prepare_trial, run_trial, worth_trying
+from oakgall.workflows.indexing import describe_stored, stored_jpegs, update_index
 from oakgall.workflows.progress import Progress
-from oakgall.workflows.workers import Workers
+from oakgall.workflows.workers import Workers, handfuls
 
-BATCH = 64  # pictures committed together. Each sees the blocks as they stood before its batch
-SHORTLIST = 24
-CANDIDATES, CANDIDATES_OF_A_BLOCK = 12, 3  # sent for verification
-ENOUGH_LINKS, LINKS_TO_A_BLOCK = 4, 2  # one link groups a picture, and more let it join groups safely
-ENOUGH_STRANGERS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Rival:
-    stored: pictures.StoredPicture
-    candidate: Candidate
-    jpeg: bytes
-
-
-@dataclass(frozen=True, slots=True)
-class Trial:
-    """A new impression, and the earlier ones that may be from its block, likeliest first."""
-
-    impression: int
-    jpeg: bytes
-    rivals: tuple[Rival, ...]
+# Pictures are committed in batches, and each sees the blocks as they stood before its batch. A batch grows
+# with the collection, because the blocks that it touches are derived afresh, and those grow too.
+LEAST_BATCH, MOST_BATCH, BATCH_SHARE = 128, 1024, 1 / 4
 
 
 def match_waiting_pictures(
     connection: Connection, folder: Path, workers: Workers, progress: Progress
 ) -> None:
-    index = current_index(connection, folder, workers, progress)
+    indexed = update_index(connection, folder, workers, progress)
     waiting = pictures.unmatched_pictures(connection)
-    described = zip(waiting, describe_stored(connection, waiting, workers), strict=True)
-    for start in range(0, len(waiting), BATCH):
-        progress("Matching", start, len(waiting))
-        trials = (_prepare(connection, index, *one) for one in islice(described, BATCH))
-        judged = [pair for pairs in workers.map(run_trial, filter(None, trials)) for pair in pairs]
+    described = workers.map_each(describe_stored, stored_jpegs(connection, waiting))
+    done = 0
+    for batch in _batches(waiting):
+        progress("Matching", done, len(waiting))
+        new = {picture: next(described) for picture in batch}
+        extend_index(connection, folder, indexed, {picture: codes for picture, (_, codes) in new.items()})
+        queries = handfuls((picture, description) for picture, (description, _) in new.items())
+        shortlists = workers.local.map(partial(_shortlist, folder), queries)
+        trials = (prepare_trial(connection, *one) for handful in shortlists for one in handful)
+        judged = []
+        for pairs in workers.map_each(run_trial, trials):
+            judged += pairs
+            progress("Matching", done := done + 1, len(waiting))
         with transaction(connection):
             for pair in judged:
                 store_verdict(connection, pair)
-            for picture in waiting[start : start + BATCH]:
+            for picture in batch:
                 pictures.mark_matched(connection, picture)
             regroup(connection, [pair.b for pair in judged])
-    if waiting:
-        save_index(connection, folder, index)
-        progress("Matching", len(waiting), len(waiting))
+        indexed = batch[-1]
 
 
-def run_trial(trial: Trial) -> list[JudgedPair]:
-    """Verify the rivals in turn, until more of them would change nothing."""
-    query = Picture.decode(trial.jpeg)
-    judged = []
-    links: Counter[int] = Counter()
-    strangers = 0
-    for rival in trial.rivals if query.is_legible else ():
-        if links.total() >= ENOUGH_LINKS or strangers >= ENOUGH_STRANGERS:
-            break
-        if links[rival.stored.block] < LINKS_TO_A_BLOCK:
-            found = verify(query, Picture.decode(rival.jpeg), rival.candidate)
-            judgement = judge(found.judgement.agreement, wholes=True)
-            judged.append(JudgedPair(rival.stored.impression, trial.impression, judgement))
-            links[rival.stored.block] += judgement.verdict is Verdict.SAME
-            strangers += judgement.verdict is Verdict.DIFFERENT
-    return judged
+def _batches(waiting: list[int]) -> Iterator[list[int]]:
+    """A batch's length follows from its first id alone, so an `add` that was killed makes the same ones."""
+    start = 0
+    while start < len(waiting):
+        length = min(max(LEAST_BATCH, int(BATCH_SHARE * waiting[start])), MOST_BATCH)
+        yield waiting[start : start + length]
+        start += length
 
 
-def _prepare(
-    connection: Connection, index: SearchIndex, picture: int, description: Description
-) -> Trial | None:
-    """Shortlist a picture, and then enter it in the index for those that follow."""
-    shortlist = index.codes.shortlist(description, SHORTLIST)
-    index.add(picture, description)
-    new = pictures.find_picture(connection, picture)
-    if new is None or new.is_duplicate:
-        return None
-    rivals: list[Rival] = []
-    for candidate in shortlist:
-        stored = pictures.find_picture(connection, candidate.number)
-        if stored is None or stored.is_duplicate or len(rivals) == CANDIDATES:
-            continue
-        if sum(rival.stored.block == stored.block for rival in rivals) < CANDIDATES_OF_A_BLOCK:
-            rivals.append(Rival(stored, candidate, pictures.read_jpeg(connection, stored.id)))
-    return Trial(new.impression, pictures.read_jpeg(connection, picture), tuple(rivals))
+def _shortlist(folder: Path, queries: list[tuple[int, Description]]) -> list[tuple[int, list[Candidate]]]:
+    with connect(folder) as connection:
+        index = open_index(connection, folder, at_least=queries[-1][0])
+    return [
+        (picture, worth_trying(replace(index, before=picture).shortlist(description, SHORTLIST)))
+        for picture, description in queries
+    ]

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from sqlite3 import Connection
 
+from oakgall.collection.index import drop_damaged, open_index
 from oakgall.collection.pictures import unmatched_pictures
 from oakgall.collection.soundness import derive_blocks_afresh, unread_pages
 from oakgall.records.checks import Observation, Part, State
 from oakgall.reports.wording import count_of
 from oakgall.workflows.add.match import match_waiting_pictures
-from oakgall.workflows.indexing import current_index
+from oakgall.workflows.indexing import update_index
 from oakgall.workflows.progress import Progress
 from oakgall.workflows.workers import Workers
 
@@ -17,14 +18,9 @@ from oakgall.workflows.workers import Workers
 def check_index(
     connection: Connection, folder: Path, workers: Workers, progress: Progress
 ) -> Iterator[Observation]:
-    steps = set()
-
-    def noting(step: str, done: int, total: int) -> None:
-        steps.add(step)
-        progress(step, done, total)
-
-    current_index(connection, folder, workers, noting)
-    if steps:
+    drop_damaged(connection, folder)
+    sound = open_index(connection, folder).last
+    if update_index(connection, folder, workers, progress) > sound:
         yield Observation(Part.CACHE, State.REPAIRED, "The search index was missing, damaged or behind.")
 
 

@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain, islice
 from typing import TypeVar
 
 from oakgall.errors import InputError, OakgallError
@@ -18,6 +20,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 AHEAD = 4  # tasks handed out for each worker before the first result is taken
+HANDFUL = 8  # tasks of a few milliseconds that are worth handing out together
 
 
 class Workers:
@@ -55,6 +58,10 @@ class Workers:
                 raise OakgallError(f"A worker failed: {outcome} Run the command again to carry on.")
             yield outcome
 
+    def map_each(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Do as `map` does, for tasks so short that they are handed out by the handful."""
+        return chain.from_iterable(self.map(partial(_each, work), handfuls(tasks)))
+
     def close(self) -> None:
         """Stop at once, whatever the workers are doing."""
         self._processes.close()
@@ -72,6 +79,16 @@ def start_workers(jobs: int | None) -> Iterator[Workers]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with closing(Workers(jobs or cores or 1)) as workers:
         yield workers
+
+
+def handfuls(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+    waiting = iter(tasks)
+    while handful := list(islice(waiting, HANDFUL)):
+        yield handful
+
+
+def _each(work: Callable[[Task], Result], tasks: list[Task]) -> list[Result]:
+    return [work(task) for task in tasks]
 
 
 def _done_here(work: Callable[[Task], Result], task: Task) -> Future[Result | InputError]:

@@ -21,6 +21,11 @@ CREATE TABLE pictures (
 );
 CREATE INDEX pictures_by_digest ON pictures (digest);
 
+-- The search index still has their codes, and passes over them.
+CREATE TABLE gone_pictures (id INTEGER PRIMARY KEY, digest TEXT NOT NULL);
+CREATE TRIGGER pictures_are_missed AFTER DELETE ON pictures
+BEGIN INSERT INTO gone_pictures VALUES (old.id, old.digest); END;
+
 CREATE TABLE unmatched_pictures (id INTEGER PRIMARY KEY REFERENCES pictures ON DELETE CASCADE);
 
 CREATE TABLE verdicts (

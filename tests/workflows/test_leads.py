@@ -1,0 +1,45 @@
+import pytest
+
+from oakgall.ornaments.matching.describe import describe
+from oakgall.ornaments.matching.picture import Picture, encode_picture
+from oakgall.ornaments.matching.shortlist import place_on
+from oakgall.workflows.leads import Lead, judge_leads
+
+
+@pytest.fixture
+def judge():
+    """Return the judgements on (block, picture) pairs by their places, and the places that were examined."""
+
+    def judge_against(query, stored):
+        jpegs, examined = [encode_picture(grey) for _, grey in stored], []
+        leads = [
+            Lead(place, block, place_on(describe(Picture(query)), describe(Picture(grey))))
+            for place, (block, grey) in enumerate(stored)
+        ]
+        judged = judge_leads(Picture(query), leads, lambda place: examined.append(place) or jpegs[place])
+        return {one.impression: one.judgement for one in judged}, examined
+
+    return judge_against
+
+
+def test_two_impressions_that_are_proved_speak_for_their_block(judge, printed):
+    judged, examined = judge(printed(1, 9), [(7, printed(1, pull)) for pull in range(4)])
+    assert examined == [0, 1]
+    assert [judged[place].verdict for place in range(4)] == ["same block"] * 4
+    assert "nos. 0 and 1" in judged[3].reason
+
+
+def test_a_detail_is_looked_for_in_every_impression(judge, printed):
+    detail = printed(1, 9, size=380)[30:250, 30:250]
+    judged, examined = judge(detail, [(7, printed(1, pull, size=380)) for pull in range(3)])
+    assert examined == [0, 1, 2]
+    assert judged[0].verdict == judged[1].verdict == "same block"
+
+
+def test_a_block_that_is_plainly_another_is_listed_only_twice(judge, printed):
+    judged, _ = judge(printed(1), [*((7, printed(2, pull)) for pull in range(4)), (8, printed(1, 1))])
+    assert {place: one.verdict for place, one in judged.items()} == {
+        0: "different",
+        1: "different",
+        4: "same block",
+    }
