@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 INTERRUPTED = 130  # the status that shells give to a program that Ctrl-C ended
-GRACE = 1.5  # seconds in which to tidy up. To be cut off after that leaves a collection sound
+GRACE = 1.2  # seconds to tidy up, of which the workbench may take one. A collection survives the cut
 
 
 @contextmanager

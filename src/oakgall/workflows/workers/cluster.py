@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 PATIENCE = 30  # seconds for the scheduler to answer
 WORKERS_PATIENCE = 600  # seconds without any worker, which may be waiting in a batch system's queue
 CENSUS = 1.0  # seconds between two counts of the workers
-BATCH_SECONDS = 0.5  # of work in one Dask task, which itself costs about 7 ms on the three machines together
+BATCH_SECONDS = 0.5  # of work in one Dask task, with which tasks of 20 ms fill 87% of the workers' time
 LARGEST_BATCH = 32  # tasks, in case the first were unusually quick
 
 
