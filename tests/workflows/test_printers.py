@@ -100,6 +100,13 @@ def test_a_plate_is_true_to_size_and_taken_from_the_scan(shop, tmp_path):
     assert page.count('class="range"') == 3  # the second edition, and its two blocks
 
 
+def test_workers_make_the_same_plates(shop, tmp_path, monkeypatch):
+    printer = next(iter(oakgall.printers(collection=shop)))
+    alone = oakgall.report(tmp_path / "plates.html", collection=shop, printer=printer).read_bytes()
+    monkeypatch.setattr("oakgall.workflows.stock.WORTH_WORKERS", 0)
+    assert oakgall.report(tmp_path / "plates.html", collection=shop, printer=printer).read_bytes() == alone
+
+
 def test_a_plate_too_large_for_the_page_says_how_far_it_is_reduced(shop, tmp_path):
     oakgall.decide(collection=shop).scale("first", dpi=25.4)
     page = oakgall.report(tmp_path / "c.html", collection=shop, printer=MARKUP).read_text("utf-8")

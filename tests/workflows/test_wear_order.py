@@ -1,7 +1,10 @@
 import csv
+import html
 import io
+import re
 
 import cv2
+import httpx
 import numpy as np
 import pytest
 from PIL import Image
@@ -44,6 +47,26 @@ def test_the_order_is_that_of_the_damage(worn):
     assert pairs(found.orderings()) == {a + b for a in DAMAGE for b in DAMAGE if DAMAGE[a] < DAMAGE[b]}
     assert any(mark.damaged == {2} and mark.creaselike for mark in found.unconfirmed), found.unconfirmed
     assert not any(2 in mark.damaged for mark in found.marks)
+
+
+def test_workers_and_small_batches_change_nothing(worn, monkeypatch):
+    alone = oakgall.wear(1, collection=worn)
+    monkeypatch.setattr("oakgall.workflows.wear.WORTH_WORKERS", 0)
+    for name in ("workflows.wear.BATCH", "ornaments.wear.stack.BATCH", "ornaments.wear.reading.MOST_FITTED"):
+        monkeypatch.setattr(f"oakgall.{name}", 4)
+    shared = oakgall.wear(1, collection=worn)
+    assert shared == alone
+    assert all(np.array_equal(shared.pictures[one], alone.pictures[one]) for one in range(1, 7))
+
+
+def test_the_workbench_draws_what_its_page_found_without_looking_again(worn, monkeypatch):
+    with oakgall.serve(collection=worn, port=0) as workbench:
+        headers = {"Authorization": f"Bearer {workbench.token}"}
+        with httpx.Client(base_url=workbench.origin, headers=headers, trust_env=False, timeout=120) as client:
+            page = client.get("/answers/wear?block=1").text
+            monkeypatch.setattr("oakgall.workflows.wear.examine", None)
+            figure = client.get(html.unescape(re.search(r'href="([^"]*wear.svg[^"]*)"', page)[1]))
+    assert "Tied with" in figure.text
 
 
 def test_the_command_lists_and_draws(worn, run, tmp_path):

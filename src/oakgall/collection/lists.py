@@ -38,7 +38,14 @@ def list_pages(connection: Connection, filters: Filters, window: Window) -> List
     having = on_ornaments(connection, filters).inside("+id IN (SELECT page FROM impressions WHERE {})")
     where = Condition("width IS NOT NULL") & on_books(connection, filters, "book") & having
     select = where.inside("SELECT id, book, position FROM pages WHERE {}")
-    ids, total = _window(connection, select, "book, position, id", window)
+    if having:
+        ids, total = _window(connection, select, "book, position, id", window)
+    else:  # the index gives this order, so the pages beyond the window need only be counted
+        rows = connection.execute(
+            f"{select.sql} ORDER BY book, position, id LIMIT ? OFFSET ?",
+            (*select.values, window.limit, window.offset),
+        )
+        ids, total = [row[0] for row in rows], _count(connection, select)
     return Listing(listed_pages(connection, ids), total, window)
 
 
@@ -94,7 +101,11 @@ def _window(connection: Connection, select: Condition, order: str, window: Windo
     ).fetchall()
     if rows:
         return [row[0] for row in rows], rows[0]["total"]
-    return [], connection.execute(f"SELECT count(*) FROM ({select.sql})", select.values).fetchone()[0]
+    return [], _count(connection, select)
+
+
+def _count(connection: Connection, select: Condition) -> int:
+    return connection.execute(f"SELECT count(*) FROM ({select.sql})", select.values).fetchone()[0]
 
 
 def _listed_book(connection: Connection, book: int) -> ListedBook:

@@ -35,6 +35,11 @@ class StockEntry:
     bookplate: bool  # probably, and so no part of the stock
 
     @property
+    def counts(self) -> dict[int, int]:
+        """How many impressions there are, by the edition's number."""
+        return {use.edition.number: len(use.impressions) for use in self.uses}
+
+    @property
     def impressions(self) -> list[Impression]:
         return [impression for use in self.uses for impression in use.impressions]
 

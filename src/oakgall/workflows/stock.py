@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -18,6 +19,9 @@ from oakgall.records.ornaments import Impression
 from oakgall.records.stock import Plate, Stock
 from oakgall.reports.catalogue_layout import plate_pixels
 from oakgall.workflows.sight import read_crop
+from oakgall.workflows.workers import start_workers
+
+WORTH_WORKERS = 200  # plates. Starting a worker takes as long as making fifty
 
 
 def take_stock(connection: Connection, folder: Path, printer: str, imprints: Sequence[Imprint]) -> Stock:
@@ -26,13 +30,26 @@ def take_stock(connection: Connection, folder: Path, printer: str, imprints: Seq
     editions = list_editions(name, imprints)
     entries = list_stock(editions, imprints, StoredHoldings(connection))
     jpegs, scales = Jpegs(connection), read_scales(connection)
-    size = plate_pixels(len(entries))
-    plates = []
-    for entry in entries:
-        scaled = [one for one in entry.impressions if one.page.book in scales]
-        best = best_impression(scaled or entry.impressions, jpegs)
-        plates.append(Plate(entry, best, _picture(best, size, jpegs, folder), scales.get(best.page.book)))
+    choices = (
+        [one for one in entry.impressions if one.page.book in scales] or entry.impressions
+        for entry in entries
+    )
+    tasks = ({one: jpegs[one.id] for one in impressions} for impressions in choices)
+    with start_workers(None) as workers:
+        workers.in_process = workers.jobs == 1 or len(entries) < WORTH_WORKERS
+        chosen = workers.map(partial(choose_picture, size=plate_pixels(len(entries)), folder=folder), tasks)
+        plates = [
+            Plate(entry, best, jpeg, scales.get(best.page.book))
+            for entry, (best, jpeg) in zip(entries, chosen, strict=True)
+        ]
     return Stock(name, tuple(editions), tuple(plates))
+
+
+def choose_picture(choices: Mapping[Impression, bytes], size: int, folder: Path) -> tuple[Impression, bytes]:
+    """Return the best of these impressions, given their working pictures, and its picture for a plate."""
+    jpegs = {one.id: jpeg for one, jpeg in choices.items()}
+    best = best_impression(list(choices), jpegs)
+    return best, _picture(best, size, jpegs, folder)
 
 
 def _find_printer(name: str, imprints: Sequence[Imprint]) -> str:

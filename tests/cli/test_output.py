@@ -1,0 +1,34 @@
+import json
+
+from python_calamine import CalamineWorkbook
+
+from oakgall.cli.options import Format
+from oakgall.cli.output import show
+
+ROWS = [("木版", None), ("a\tb\nc", 12345), ("", 1)]
+
+
+def test_a_table_that_waited_on_the_disk_is_aligned(capsys, monkeypatch):
+    monkeypatch.setattr("oakgall.cli.output.MOST_IN_MEMORY", 1)
+    show(("name", "n"), iter(ROWS))
+    assert capsys.readouterr().out.splitlines() == [
+        "name   n",
+        "-----  -----",
+        "木版",
+        "a b c  12345",
+        "       1",
+    ]
+
+
+def test_json_is_whole_with_any_number_of_rows(capsys):
+    for count in range(3):
+        show(("name", "n"), iter(ROWS[:count]), Format.JSON)
+        assert json.loads(capsys.readouterr().out) == [{"name": name, "n": n} for name, n in ROWS[:count]]
+
+
+def test_rows_that_come_once_run_on_over_several_sheets(tmp_path, monkeypatch):
+    monkeypatch.setattr("oakgall.reports.workbook.ROWS_OF_A_SHEET", 2)
+    show(("n",), ((n,) for n in range(4)), output=tmp_path / "rows.xlsx")
+    book = CalamineWorkbook.from_path(tmp_path / "rows.xlsx")
+    sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+    assert sheets == [[["n"], [0], [1]], [["n"], [2], [3]]]
