@@ -1,0 +1,30 @@
+"""What is done before anything is timed. Its imports are heavy, so they wait for a process of their own."""
+
+from pathlib import Path
+
+
+def refuse_omissions() -> None:
+    from completeness import left_out
+
+    if missing := left_out():
+        raise SystemExit(f"Not timed: {', '.join(missing)}. Add them to tasks.py or views.py.")
+
+
+def prepare(folder: Path, impressions: int, times: int) -> str:
+    """Write one size of input, and say what its collection holds."""
+    from filling import fill
+    from pictures import write_pictures
+
+    import oakgall
+    from oakgall.collection.database import connect
+
+    fill(folder, impressions)
+    write_pictures(folder, times)
+    oakgall.export_decisions(folder / "theirs.json", collection=folder / "collection")
+    tables = {one: one for one in ("books", "pages", "impressions", "verdicts", "decisions")}
+    tables["blocks"] = "(SELECT DISTINCT block FROM impressions)"
+    with connect(folder / "collection") as connection:
+        counts = {
+            one: connection.execute(f"SELECT count(*) FROM {tables[one]}").fetchone()[0] for one in tables
+        }
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
