@@ -10,6 +10,7 @@ from uuid import uuid4
 from oakgall.errors import CollectionError
 
 SCHEMA = files("oakgall.collection") / "schema"
+DERIVED_FILES = ("cache/index/*.codes", "cache/mst.npz", "cache/pgh.npz")  # within a collection
 
 
 def migrate(connection: sqlite3.Connection, path: Path, schema: Traversable = SCHEMA) -> None:
@@ -20,7 +21,14 @@ def migrate(connection: sqlite3.Connection, path: Path, schema: Traversable = SC
         raise CollectionError(
             f"{path} is in format {version}, and this oakgall reads up to {latest}. Upgrade oakgall."
         )
+    try:
+        connection.execute("SELECT 1 FROM sqlite_master LIMIT 0")
+    except UnicodeDecodeError as error:  # SQLite's own message quotes the garbled schema
+        damage = sqlite3.DatabaseError("malformed database schema")
+        damage.sqlite_errorname = "SQLITE_CORRUPT"
+        raise damage from error
     if version == 0:
+        _forget_predecessor(path.parent)
         connection.execute("PRAGMA journal_mode = WAL")  # people can read while `add` writes
     elif version < latest:
         _copy_first(connection, version, path.with_name(f"{path.stem}-format-{version}.backup"))
@@ -35,6 +43,13 @@ def migrate(connection: sqlite3.Connection, path: Path, schema: Traversable = SC
             connection.rollback()
             if _version(connection) < step:  # else another program got there first
                 raise
+
+
+def _forget_predecessor(folder: Path) -> None:
+    """Caches name pictures by their ids, which a new database gives out afresh, perhaps to other pictures."""
+    for pattern in DERIVED_FILES:
+        for path in folder.glob(pattern):
+            path.unlink(missing_ok=True)
 
 
 def _copy_first(connection: sqlite3.Connection, version: int, backup: Path) -> None:

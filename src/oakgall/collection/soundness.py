@@ -2,12 +2,20 @@
 
 import hashlib
 import sqlite3
+from collections import deque
 from collections.abc import Iterator
 from sqlite3 import Connection
 
 from oakgall.collection.blocks import regroup
 from oakgall.collection.database import is_damage, transaction
 
+_JSON = {
+    "books": ("other",),
+    "pages": ("canvas", "marks"),
+    "verdicts": ("agreement",),
+    "subjects": ("place",),
+}
+_WORDS = ("action", "analysed_by", "digest", "kind", "method", "verdict")  # oakgall's own, in ASCII
 BLOCKS_AT_ONCE = 500  # derived in one transaction, so that people can go on deciding
 
 
@@ -16,12 +24,46 @@ def first_fault(connection: Connection) -> str:
     try:
         if (state := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             return state.splitlines()[-1]
+        for table in tables_of(connection):
+            if _has_garbled_row(connection, table):
+                return f"a row of {table} is garbled"
         orphan = connection.execute("PRAGMA foreign_key_check").fetchone()
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
         return str(error)
     return f"a row of {orphan[0]} names one that {orphan[2]} lacks" if orphan else ""
+
+
+def tables_of(connection: Connection) -> list[str]:
+    select = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    return [name for (name,) in connection.execute(select)]
+
+
+def garbled(connection: Connection, table: str) -> str:
+    """Return the condition for a row that oakgall did not write so. SQLite does not look within a row."""
+    signs = ["FALSE"]
+    for _, column, declared, *_ in connection.execute(f"PRAGMA table_info({table})"):
+        if declared in ("INTEGER", "TEXT"):
+            signs.append(f"typeof({column}) NOT IN ('{declared.lower()}', 'null')")
+        if column in _JSON.get(table, ()):
+            # SQLite does not know Python's NaN and Infinity.
+            known = f"replace(replace({column}, 'NaN', '0'), 'Infinity', '0')"
+            signs.append(f"{column} IS NOT NULL AND NOT json_valid({known})")
+        elif column in _WORDS and declared == "TEXT":
+            signs.append(f"instr(CAST({column} AS BLOB), x'00') OR {column} GLOB '*[^ -~]*'")
+    return " OR ".join(signs)
+
+
+def _has_garbled_row(connection: Connection, table: str) -> bool:
+    texts = [row[1] for row in connection.execute(f"PRAGMA table_info({table})") if row[2] == "TEXT"]
+    try:
+        deque(connection.execute(f"SELECT {', '.join(['1', *texts])} FROM {table}"), maxlen=0)
+    except sqlite3.OperationalError as error:
+        if "decode to UTF-8" not in str(error):
+            raise
+        return True
+    return bool(connection.execute(f"SELECT 1 FROM {table} WHERE {garbled(connection, table)}").fetchone())
 
 
 def count_pictures(connection: Connection) -> int:

@@ -9,6 +9,7 @@ from sqlite3 import Connection
 from oakgall.collection.books import create_book, drop_empty_books
 from oakgall.collection.decisions import append_decision, find_decision
 from oakgall.collection.salvage.reading import Rows
+from oakgall.collection.soundness import garbled, tables_of
 from oakgall.records.decisions import Action, Decision, Subject
 
 LOG = ("decisions", "subjects")
@@ -16,7 +17,7 @@ LOG = ("decisions", "subjects")
 
 def copy_tables(damaged: Connection, fresh: Connection) -> set[str]:
     """Copy all but the decisions. Return the tables of which rows were lost."""
-    tables = [name for name in _tables(fresh) if name not in LOG]
+    tables = [name for name in tables_of(fresh) if name not in LOG]
     lost = {table for table in tables if not _copy(damaged, fresh, table)}
     with suppress(sqlite3.DatabaseError):
         for table, highest in damaged.execute("SELECT name, seq FROM sqlite_sequence").fetchall():
@@ -28,7 +29,7 @@ def read_damaged_log(damaged: Connection, fresh: Connection) -> Iterator[Decisio
     """Yield the decisions that can be read. Some may lack subjects."""
     with closing(sqlite3.connect("")) as scratch:
         scratch.row_factory = sqlite3.Row
-        schema = "SELECT sql FROM sqlite_master WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%'"
+        schema = "SELECT sql FROM sqlite_master WHERE type != 'trigger' AND name NOT LIKE 'sqlite%'"
         for (statement,) in fresh.execute(schema):
             scratch.execute(statement)
         for table in LOG:
@@ -102,14 +103,9 @@ def _never_again(fresh: Connection, table: str, number: int) -> None:
         fresh.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, number))
 
 
-def _tables(fresh: Connection) -> list[str]:
-    select = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-    return [name for (name,) in fresh.execute(select)]
-
-
 def _copy(damaged: Connection, fresh: Connection, table: str) -> bool:
     columns = [row[1] for row in fresh.execute(f"PRAGMA table_info({table})")]
     (definition,) = fresh.execute("SELECT sql FROM sqlite_master WHERE name = ?", (table,)).fetchone()
     rows = Rows(damaged, table, columns, columns[0] if "WITHOUT ROWID" in definition else "rowid")
     fresh.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
-    return rows.is_whole
+    return not fresh.execute(f"DELETE FROM {table} WHERE {garbled(fresh, table)}").rowcount and rows.is_whole

@@ -38,9 +38,10 @@ class Rows:
         self.is_whole = True
 
     def __iter__(self) -> Iterator[tuple[object, ...]]:
-        start, stride = 0, 1
+        select = f"SELECT {self._key}, {self._columns} FROM {self._table} NOT INDEXED WHERE {self._key}"
+        self.is_whole = self._is_there(select)
+        start, stride = 0 if self.is_whole else LAST_KEY, 1
         while start < LAST_KEY:
-            select = f"SELECT {self._key}, {self._columns} FROM {self._table} NOT INDEXED WHERE {self._key}"
             try:
                 for key, *row in self._connection.execute(f"{select} >= ? ORDER BY 1", (start,)):
                     if isinstance(key, int) and key >= start:
@@ -55,6 +56,14 @@ class Rows:
                 with suppress(sqlite3.DatabaseError, MemoryError):
                     yield from (row[1:] for row in self._connection.execute(f"{select} = ? LIMIT 1", (key,)))
             start, stride = start + 1 + stride // 256, stride + 1 + stride // 256  # one by one, then in leaps
+
+    def _is_there(self, select: str) -> bool:
+        try:
+            self._connection.execute(f"{select} = 0 LIMIT 0")
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            _raise_unless_damage(error)
+            return False
+        return True
 
 
 def _raise_unless_damage(error: Exception) -> None:

@@ -53,17 +53,18 @@ def rebuild_database(folder: Path) -> Rebuilt:
 
 
 def _whole_log(damaged: Connection, fresh: Connection, folder: Path) -> list[Decision]:
-    """Return the decisions of the database and of the backup. What the backup lacks is put into it first.
-
-    Where both have one whole, the database knows better whether its page has since been removed.
-    """
+    """Return the decisions of the database and of the backup. What the backup lacks is put into it first."""
     held = read_backup(folder).decisions
-    ours = {one.key: replace(one, undone=False) for one in read_damaged_log(damaged, fresh)}
-    whole = {key: one for key, one in ours.items() if len(one.subjects) == len(held.get(key, one).subjects)}
-    whole = {key: as_it_stands(fresh, one) for key, one in whole.items() if has_its_subjects(one)}
-    add_to_backup(folder, (one for key, one in whole.items() if key not in held))
+    ours = {}
+    for one in filter(has_its_subjects, read_damaged_log(damaged, fresh)):
+        was = held.get(one.key, one)
+        # The backup is believed on what was said, and the database on what has since become of its pages.
+        if len(one.subjects) == len(was.subjects):
+            said = replace(was, subjects=one.subjects, number=one.number, undone=False)
+            ours[one.key] = as_it_stands(fresh, said)
+    add_to_backup(folder, (one for key, one in ours.items() if key not in held))
     # Those of this database go first, so that none loses its number to one of an earlier database.
-    return [*whole.values(), *(one for key, one in held.items() if key not in whole)]
+    return [*ours.values(), *(one for key, one in held.items() if key not in ours)]
 
 
 def _keep(path: Path) -> Path:

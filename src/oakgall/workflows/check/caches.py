@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import shutil
 import time
 import zipfile
 from collections.abc import Iterator
@@ -32,12 +31,6 @@ def check_caches(folder: Path) -> Iterator[Observation]:
             path.unlink(missing_ok=True)
         if paths:
             yield Observation(Part.CACHE, State.REPAIRED, f"Deleted {count_of(len(paths), what)}.")
-
-
-def drop_derived(folder: Path) -> None:
-    """Delete what the cache holds of a database that is about to be replaced."""
-    for path in set((folder / "cache").glob("*")) - {folder / WEB_CACHE, folder / DROPPED}:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _is_abandoned(path: Path) -> bool:

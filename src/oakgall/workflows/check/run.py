@@ -9,7 +9,7 @@ from oakgall.collection.salvage.rebuilding import rebuild_database
 from oakgall.collection.soundness import first_fault
 from oakgall.errors import CollectionError
 from oakgall.records.checks import Checked, Observation, Part, State
-from oakgall.workflows.check.caches import check_caches, drop_derived
+from oakgall.workflows.check.caches import check_caches
 from oakgall.workflows.check.decisions import check_backup, restore_decisions
 from oakgall.workflows.check.derived import check_blocks, check_index, finish_work
 from oakgall.workflows.check.pictures import check_pictures, check_scans
@@ -76,7 +76,6 @@ def _damaged(fault: str) -> Observation:
 
 
 def _rebuild(folder: Path, fault: str) -> Observation:
-    drop_derived(folder)
     rebuilt = rebuild_database(folder)
     done = f"It was damaged ({fault}), and has been rebuilt. The damaged file is in {rebuilt.damaged}."
     if not (gone := [table for table in rebuilt.lost if table not in DERIVED]):
