@@ -30,5 +30,5 @@ def test_rows_that_come_once_run_on_over_several_sheets(tmp_path, monkeypatch):
     monkeypatch.setattr("oakgall.reports.workbook.ROWS_OF_A_SHEET", 2)
     show(("n",), ((n,) for n in range(4)), output=tmp_path / "rows.xlsx")
     book = CalamineWorkbook.from_path(tmp_path / "rows.xlsx")
-    sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]
     assert sheets == [[["n"], [0], [1]], [["n"], [2], [3]]]

@@ -43,14 +43,17 @@ def order_editions(study: Study, companions: Sequence[Study]) -> Wear:
 
 def _borne_out(study: Study, companions: Sequence[Study]) -> dict[Pair, _Grounds]:
     weak = (*study.doubtful, *study.untied)
-    known = [other.editions.keys() for other in companions]
-    pairs = {
-        pair for one in weak for shared in known for pair in product(one.whole & shared, one.damaged & shared)
-    }
+    # A pair is put only to the blocks that speak of both editions, or the cost would be pairs times blocks.
+    speaking: dict[Pair, list[Study]] = defaultdict(list)
+    for other in companions:
+        if other.lasting or other.doubtful or other.untied:
+            known = other.editions.keys()
+            for pair in {pair for one in weak for pair in product(one.whole & known, one.damaged & known)}:
+                speaking[pair].append(other)
     return {
         pair: _Grounds(frozenset(one.mark for one in between(weak, *pair)), frozenset(blocks))
-        for pair in pairs
-        if not between(study.lasting, *pair) and (blocks := agreeing_blocks(study, *pair, companions))
+        for pair, others in speaking.items()
+        if not between(study.lasting, *pair) and (blocks := agreeing_blocks(study, *pair, others))
     }
 
 
