@@ -46,7 +46,10 @@ def store_picture(connection: Connection, impression: int, jpeg: bytes) -> None:
 
 
 def drop_picture(connection: Connection, impression: int) -> None:
-    """Remove an impression's picture and its verdicts. A duplicate of it now has to be matched itself."""
+    """Remove an impression's picture and its verdicts.
+
+    A duplicate of it now has to be matched itself, and so has a picture that had no other way into its block.
+    """
     alike = connection.execute(
         """DELETE FROM pictures WHERE digest = (SELECT digest FROM pictures WHERE impression = ?)
         RETURNING id, impression, jpeg""",
@@ -55,7 +58,11 @@ def drop_picture(connection: Connection, impression: int) -> None:
     for _, twin, jpeg in sorted(map(tuple, alike)):
         if twin != impression:
             _enqueue(connection, twin, jpeg)
-    drop_verdicts(connection, impression)
+    for stranded in drop_verdicts(connection, impression):
+        connection.execute(
+            "INSERT OR IGNORE INTO unmatched_pictures SELECT id FROM pictures WHERE impression = ?",
+            (stranded,),
+        )
 
 
 def find_picture(connection: Connection, picture: int) -> StoredPicture | None:
@@ -70,14 +77,16 @@ def find_picture(connection: Connection, picture: int) -> StoredPicture | None:
 
 
 def matched_after(connection: Connection, picture: int) -> list[int]:
+    """Return the pictures from after this one to the newest that has been matched."""
+    newest = "SELECT id FROM pictures WHERE id NOT IN unmatched_pictures ORDER BY id DESC LIMIT 1"
     rows = connection.execute(
-        "SELECT id FROM pictures WHERE id > ? AND id NOT IN unmatched_pictures ORDER BY id", (picture,)
+        f"SELECT id FROM pictures WHERE id > ? AND id <= ({newest}) ORDER BY id", (picture,)
     )
     return [row[0] for row in rows]
 
 
 def gone_pictures(connection: Connection) -> list[int]:
-    return [row[0] for row in connection.execute("SELECT id FROM gone_pictures")]
+    return [row[0] for row in connection.execute("SELECT id FROM gone_pictures ORDER BY id")]
 
 
 def digest_of(connection: Connection, picture: int) -> str | None:

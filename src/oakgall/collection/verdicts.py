@@ -55,8 +55,15 @@ def _pairs(rows: Cursor) -> list[JudgedPair]:
     ]
 
 
-def drop_verdicts(connection: Connection, impression: int) -> None:
+def drop_verdicts(connection: Connection, impression: int) -> list[int]:
+    """Return the later impressions that this leaves with no link to an earlier one."""
+    stranded = connection.execute(
+        """SELECT b FROM verdicts AS lost WHERE a = ?1 AND verdict = ?2
+        AND NOT EXISTS (SELECT 1 FROM verdicts WHERE b = lost.b AND a != ?1 AND verdict = ?2)""",
+        (impression, Verdict.SAME),
+    ).fetchall()
     connection.execute("DELETE FROM verdicts WHERE a = ?1 OR b = ?1", (impression,))
+    return [row[0] for row in stranded]
 
 
 def verdict_methods(connection: Connection) -> list[str]:

@@ -66,7 +66,7 @@ def remove(
 
 
 def _match(connection: Connection, folder: Path, progress: Progress) -> None:
-    """Match the pictures that stood behind an identical one in the book. Only they need the index."""
+    """Match the pictures that the book alone had joined to their blocks. Only they need the index."""
     from oakgall.workflows.add.match import match_waiting_pictures
     from oakgall.workflows.workers import start_workers
 

@@ -59,7 +59,7 @@ class CodeIndex:
 
     parts: tuple[Codes, ...]
     last: int
-    gone: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    gone: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # rising
     before: float = math.inf  # and so are this one and all that follow
 
     def shortlist(self, query: Description, count: int) -> list[Candidate]:
@@ -113,7 +113,8 @@ class CodeIndex:
 
     def _present(self, found: Neighbours) -> Neighbours:
         numbers = found.label >> _SPOT_BITS
-        return found[(numbers < self.before) & ~np.isin(numbers, self.gone)]
+        is_gone = self.gone.searchsorted(numbers, "right") > self.gone.searchsorted(numbers)
+        return found[(numbers < self.before) & ~is_gone]
 
 
 def place_on(query: Description, stored: Description) -> Candidate:

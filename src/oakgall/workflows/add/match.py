@@ -51,7 +51,7 @@ def match_waiting_pictures(
             for picture in batch:
                 pictures.mark_matched(connection, picture)
             regroup(connection, [pair.b for pair in judged])
-        indexed = batch[-1]
+        indexed = max(indexed, batch[-1])
 
 
 def _batches(waiting: list[int]) -> Iterator[list[int]]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 
 from oakgall.collection import pictures
+from oakgall.ornaments.blocks import SURE_STRENGTH
 from oakgall.ornaments.matching.picture import Picture
-from oakgall.ornaments.matching.verdict import judge
+from oakgall.ornaments.matching.verdict import judge, strength
 from oakgall.ornaments.matching.verify import verify
 from oakgall.ornaments.matching.vote import Candidate
 from oakgall.records.ornaments import JudgedPair, Verdict
@@ -14,7 +15,7 @@ from oakgall.records.ornaments import JudgedPair, Verdict
 SHORTLIST = 24
 CANDIDATES, CANDIDATES_OF_A_BLOCK = 12, 3  # sent for verification
 ENOUGH_LINKS, LINKS_TO_A_BLOCK = 4, 2  # one link groups a picture, and more let it join groups safely
-ENOUGH_STRANGERS = 3
+STRANGERS = 3  # end the trial. After a sure link one does
 ALWAYS_TRIED = 2  # at the head of the shortlist, however little speaks for them
 
 
@@ -60,14 +61,17 @@ def run_trial(trial: Trial | None) -> list[JudgedPair]:
         return []
     judged = []
     links: Counter[int] = Counter()
-    strangers = 0
+    patience, sure = STRANGERS, False
     for rival in trial.rivals:
-        if links.total() >= ENOUGH_LINKS or strangers >= ENOUGH_STRANGERS:
+        if links.total() >= ENOUGH_LINKS or patience <= 0:
             break
         if links[rival.stored.block] < LINKS_TO_A_BLOCK:
             found = verify(query, Picture.decode(rival.jpeg), rival.candidate)
             judgement = judge(found.judgement.agreement, wholes=True)
             judged.append(JudgedPair(rival.stored.impression, trial.impression, judgement))
             links[rival.stored.block] += judgement.verdict is Verdict.SAME
-            strangers += judgement.verdict is Verdict.DIFFERENT
+            if judgement.verdict is Verdict.SAME and strength(judgement.agreement) >= SURE_STRENGTH:
+                sure = True
+            elif judgement.verdict is Verdict.DIFFERENT:
+                patience = 0 if sure else patience - 1
     return judged
