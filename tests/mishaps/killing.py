@@ -18,7 +18,7 @@ from pathlib import Path
 import oakgall
 from oakgall.workflows.add import match, steps  # noqa: F401
 
-match.BATCH = 5  # so that a small library is matched in several commits
+match.MOST_BATCH = 5  # so that a small library is matched in several commits
 
 
 class Moments:

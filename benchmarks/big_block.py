@@ -1,0 +1,35 @@
+"""Measure adding and searching as one specimen block grows to 2,000 impressions. Linux only."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from costs import run_oakgall
+from shops import print_book
+
+import oakgall
+from oakgall.specimens.printed import cut_block, draw_design
+
+BOOK, BOOKS = 250, 8  # impressions in a book, and books
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    block = cut_block(draw_design(oakgall.Kind.INITIAL, rng), rng)
+    print("impressions  ms to add one  s to search, cold  blocks")
+    with tempfile.TemporaryDirectory() as scratch:
+        collection = Path(scratch, "collection")
+        print_book(Path(scratch, "query"), [block], rng)
+        for number in range(1, BOOKS + 1):
+            print_book(book := Path(scratch, f"book{number}"), [block] * BOOK, rng)
+            added = run_oakgall("add", book, "--crops", "-c", collection)
+            found = run_oakgall("search", *Path(scratch, "query").iterdir(), "-c", collection)
+            blocks = len(oakgall.blocks(collection=collection))
+            print(
+                f"{number * BOOK:11}{1000 * added.seconds / BOOK:15.0f}{found.seconds:19.2f}{blocks:8}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""Measure the search index alone, as it grows to a million pictures.
+
+FOLDER holds crops/ and crops.csv, as for matching.py. Half of each block's crops are stored, and the rest
+are the queries. The other pictures are made up: each of their histograms is a blend of two of real
+pictures, and these are the crops in OTHERS, in any orientation. Needs 4 GB of disk. Linux only.
+"""
+
+import argparse
+import resource
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from oakgall.collection.database import connect
+from oakgall.collection.index import INDEX, extend_index, open_index
+from oakgall.ornaments.matching import shortlist
+from oakgall.ornaments.matching.describe import (
+    OUTLINE_CELLS,
+    SPOT_CELLS,
+    STORED_SPOTS,
+    Description,
+    describe,
+    oriented,
+)
+from oakgall.ornaments.matching.neighbours import CODE, find_neighbours, table_of
+from oakgall.ornaments.matching.picture import Picture
+from oakgall.ornaments.matching.projection import Projection, learned
+from oakgall.ornaments.matching.shortlist import CodeIndex, Codes
+from oakgall.sources.tables import read_table
+from oakgall.workflows.sight import sight_region
+
+SIZES = (1_000, 10_000, 100_000, 1_000_000)
+AT_ONCE = 2_000  # made-up pictures
+SAMPLE = 100  # codes of the queries that are also searched for exactly
+
+
+def described(file: Path) -> Description:
+    return describe(Picture.decode(sight_region(file)[1]))
+
+
+def blends(projection: Projection, real: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    first, second = (real.take(rng.integers(len(real), size=count), axis=0) for _ in range(2))
+    first += 0.6 * (second - projection.mean)
+    return first
+
+
+def made_up(
+    first: int, last: int, spots: np.ndarray, outlines: np.ndarray, rng: np.random.Generator
+) -> Codes:
+    numbers = np.arange(first, last + 1) << 24
+    x, y = rng.integers(1024 - 60, 1024 + 60, (2, len(numbers) * STORED_SPOTS))
+    labels = np.repeat(numbers, STORED_SPOTS) | rng.integers(3, size=len(x)) << 22 | x << 11 | y
+    spot, outline = learned().spot, learned().outline
+    return Codes(
+        table_of(spot, blends(spot, spots, len(labels), rng), labels),
+        table_of(outline, blends(outline, outlines, len(numbers), rng), numbers),
+    )
+
+
+def recall(index: CodeIndex, histograms: np.ndarray) -> float:
+    """Return the share of these spots whose nearest stored code, if it is within reach, the index finds."""
+    spot, tables = learned().spot, [part.spots for part in index.parts]
+    codes, exact = spot.codes(spot.vectors(histograms)).view(np.uint64), np.full(len(histograms), 128)
+    for rows in (table[start : start + 2**15] for table in tables for start in range(0, len(table), 2**15)):
+        low, high = np.ascontiguousarray(rows[:, CODE:].T).view(np.uint64)
+        found = [(np.bitwise_count(low ^ a) + np.bitwise_count(high ^ b)).min() for a, b in codes]
+        exact = np.minimum(exact, found)
+    plan = shortlist.SPOT_EFFORT.plan(spot, index.last * STORED_SPOTS)
+    near = find_neighbours(spot, histograms, tables, plan, shortlist.SPOT_REACH).nearest(1)
+    return np.sum(near.distance == exact[near.query]) / np.sum(exact <= shortlist.SPOT_REACH)
+
+
+def print_searches(folder: Path, queries: list[tuple[Description, set[int]]], sample: np.ndarray) -> None:
+    places, start = [], time.process_time()
+    for query, own in queries:
+        with connect(folder) as connection:
+            listed = open_index(connection, folder).shortlist(query, 20)
+        places.append(next((place for place, one in enumerate(listed) if one.number in own), np.inf))
+    each = (time.process_time() - start) / len(queries)
+    with connect(folder) as connection:
+        found = recall(open_index(connection, folder), sample)
+    first, listed = np.mean(np.equal(places, 0)), np.mean(np.isfinite(places))
+    print(f"  {1000 * each:.0f} ms a query; block first {first:.3f}, listed {listed:.3f}; recall {found:.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("others", type=Path)
+    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
+    options, rng, blocks = parser.parse_args(), np.random.default_rng(0), defaultdict(list)
+    for row in read_table(options.folder / "crops.csv", ["file", "block"]):
+        blocks[row.text("block")].append(described(options.folder / row.text("file")))
+    stored, queries = {}, []
+    for members in blocks.values():
+        own = {len(stored) + place: one for place, one in enumerate(members[::2], start=1)}
+        stored |= {number: Codes.of(number, one) for number, one in own.items()}
+        queries += [(one, set(own)) for one in members[1::2]]
+    others = [described(file) for file in sorted(options.others.iterdir())]
+    spots = np.concatenate(oriented(np.concatenate([one.histograms for one in others]), SPOT_CELLS))
+    outlines = np.concatenate(oriented(np.concatenate([one.outline for one in others]), OUTLINE_CELLS))
+    sample = rng.permutation(np.concatenate([one.histograms[:STORED_SPOTS] for one, _ in queries]))[:SAMPLE]
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        connect(folder := Path(scratch), create=True) as connection,
+    ):
+        extend_index(connection, folder, 0, stored)
+        last, writing = len(stored), 0.0
+        for size in options.sizes:
+            while (after := last) < size:
+                new = made_up(after + 1, last := min(after + AT_ONCE, size), spots, outlines, rng)
+                writing -= time.process_time()
+                extend_index(connection, folder, after, {last: new})
+                writing += time.process_time()
+            disk = sum(file.stat().st_size for file in (folder / INDEX).iterdir()) / 1e6
+            print(f"{size} pictures: {disk:.0f} MB on disk, {writing:.1f} s of writing and merging so far")
+            print_searches(folder, queries, sample)
+            own = int(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0]) / 1024
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            print(f"  {own:.0f} MB of memory, and {peak:.0f} MB at most with mapped files", flush=True)
+
+
+if __name__ == "__main__":
+    main()
