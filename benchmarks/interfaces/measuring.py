@@ -45,10 +45,10 @@ def run_command(command: str, folder: Path) -> Cost:
         ) as process,
     ):
         if serves:
-            process.stdout.readline()
+            address = process.stdout.readline()
             process.send_signal(signal.SIGINT)
         _, status, usage = os.wait4(process.pid, 0)
-        if status:
+        if (not address) if serves else status:
             errors.seek(0)
             raise SystemExit(f"`oakgall {command}` failed: {errors.read().decode()}")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, time.perf_counter() - started)
@@ -86,7 +86,9 @@ def _call(place: int) -> Cost:
 def read_images(pattern: str, folder: Path) -> Cost:
     from oakgall.sources.images import read_image
 
-    return _cost(lambda: [read_image(file) for file in folder.glob(pattern)])
+    # The least of three, since the first may wait for the disk.
+    costs = (_cost(lambda: [read_image(file) for file in folder.glob(pattern)]) for _ in range(3))
+    return min(costs, key=lambda cost: cost.seconds)
 
 
 def run_views(views: Sequence[View], folder: Path) -> dict[str, Cost]:
