@@ -16,7 +16,7 @@ import numpy as np
 import oakgall
 from oakgall.records.attribution import Attribution, Finding
 from oakgall.specimens.printed.trade import TradeBook, make_trade
-from oakgall.workflows.specimen_books import write_trade
+from oakgall.workflows.demo.specimen_books import write_trade
 
 ROWS = (
     ("The right printer is first", "first", "inside"),

@@ -37,7 +37,7 @@ from oakgall.sources.iiif.guard import web_address
 from oakgall.sources.iiif.images import OpenImage
 from oakgall.sources.iiif.presentation import Document
 from oakgall.sources.zones.reading import find_zones
-from oakgall.workflows.sight import overview_reduction
+from oakgall.workflows.pictures.sight import overview_reduction
 
 HANG = 2  # seconds of CPU for one case; the real files take milliseconds
 MEMORY = 2**30  # bytes that a case may add

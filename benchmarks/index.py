@@ -30,7 +30,7 @@ from oakgall.ornaments.matching.picture import Picture
 from oakgall.ornaments.matching.projection import Projection, learned
 from oakgall.ornaments.matching.shortlist import CodeIndex, Codes
 from oakgall.sources.tables import read_table
-from oakgall.workflows.sight import sight_region
+from oakgall.workflows.pictures.sight import sight_region
 
 SIZES = (1_000, 10_000, 100_000, 1_000_000)
 AT_ONCE = 2_000  # made-up pictures

@@ -20,7 +20,7 @@ from oakgall.records.arrays import Floats, Grey
 from oakgall.records.lettrine import Layer, Method
 from oakgall.sources.tables import read_table
 from oakgall.workflows.evaluate import rank
-from oakgall.workflows.sight import sight_region
+from oakgall.workflows.pictures.sight import sight_region
 from oakgall.workflows.workers import Workers
 
 TOP = 20

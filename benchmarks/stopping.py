@@ -20,8 +20,8 @@ from pathlib import Path
 import numpy as np
 
 from oakgall.specimens.printed import make_library
+from oakgall.workflows.demo.specimen_books import write_specimen_books
 from oakgall.workflows.inks.specimen import write_specimen_manuscript
-from oakgall.workflows.specimen_books import write_specimen_books
 
 EARLIEST = 0.15  # seconds, before which Python itself may be starting, and no program can take the signal
 SERVING = 3  # seconds within which the workbench is interrupted

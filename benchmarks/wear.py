@@ -19,7 +19,7 @@ from oakgall.collection.books import read_books
 from oakgall.collection.database import connect
 from oakgall.records.ornaments import Kind
 from oakgall.specimens.printed.trade import Pull, TradeBook, make_trade
-from oakgall.workflows.specimen_books import write_trade
+from oakgall.workflows.demo.specimen_books import write_trade
 from oakgall.workflows.wear import Examiner
 from oakgall.workflows.workers import start_workers
 

@@ -46,8 +46,8 @@ from .workflows.decide.exchange import export_decisions as export_decisions
 from .workflows.decide.exchange import import_decisions as import_decisions
 from .workflows.decide.log import contradictions as contradictions
 from .workflows.decide.log import decisions as decisions
-from .workflows.demo import Demo as Demo
-from .workflows.demo import demo as demo
+from .workflows.demo.run import Demo as Demo
+from .workflows.demo.run import demo as demo
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.export import Exported as Exported
 from .workflows.export import export as export
@@ -66,10 +66,10 @@ from .workflows.listings import blocks as blocks
 from .workflows.listings import books as books
 from .workflows.listings import impressions as impressions
 from .workflows.listings import pages as pages
-from .workflows.report import report as report
+from .workflows.report.run import report as report
 from .workflows.review import review as review
-from .workflows.search import SearchResults as SearchResults
-from .workflows.search import search as search
+from .workflows.search.run import SearchResults as SearchResults
+from .workflows.search.run import search as search
 from .workflows.shortcut import shortcut as shortcut
 from .workflows.volumes import Removed as Removed
 from .workflows.volumes import describe as describe

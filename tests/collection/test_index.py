@@ -9,7 +9,7 @@ from oakgall.collection import segments
 from oakgall.collection.database import connect
 from oakgall.collection.index import INDEX, drop_damaged, extend_index, open_index
 from oakgall.ornaments.matching.shortlist import Codes
-from oakgall.workflows.indexing import describe_stored, stored_jpegs
+from oakgall.workflows.search.indexing import describe_stored, stored_jpegs
 
 
 def add(folder, collection):

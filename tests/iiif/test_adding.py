@@ -13,7 +13,7 @@ from oakgall.geometry import Box
 from oakgall.records.books import Page
 from oakgall.reports.annotations import annotation_page
 from oakgall.specimens.printed import make_library
-from oakgall.workflows import sight
+from oakgall.workflows.pictures import sight
 
 
 @pytest.fixture(scope="module")

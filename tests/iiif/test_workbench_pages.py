@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image
 
 import oakgall
-from oakgall.workflows import sight, workers
+from oakgall.workflows import workers
+from oakgall.workflows.pictures import sight
 
 
 def test_the_workbench_adds_a_manifest_and_zooms_into_its_page(library, picture, collection, monkeypatch):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import oakgall
-from oakgall.workflows.dropped import keep_dropped, open_dropped
+from oakgall.workflows.pictures.dropped import keep_dropped, open_dropped
 
 
 def noise_within(data):

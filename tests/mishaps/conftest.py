@@ -13,7 +13,7 @@ import pytest
 
 import oakgall
 from oakgall.specimens.printed import make_library
-from oakgall.workflows.specimen_books import write_specimen_books
+from oakgall.workflows.demo.specimen_books import write_specimen_books
 
 TABLES = ("books", "pages", "impressions", "pictures", "unmatched_pictures", "verdicts")
 

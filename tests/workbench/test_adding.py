@@ -10,7 +10,7 @@ import oakgall
 from oakgall.specimens.printed import make_library
 from oakgall.workflows import workers
 from oakgall.workflows.add import analyse
-from oakgall.workflows.specimen_books import write_specimen_books
+from oakgall.workflows.demo.specimen_books import write_specimen_books
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import oakgall
 from oakgall.specimens.printed import make_library
-from oakgall.workflows import dropped
+from oakgall.workflows.pictures import dropped
 
 HAND_OVER = """([kind, name, bytes]) => {
     const files = new DataTransfer();

@@ -3,7 +3,7 @@ import pytest
 from oakgall.ornaments.matching.describe import describe
 from oakgall.ornaments.matching.picture import Picture, encode_picture
 from oakgall.ornaments.matching.shortlist import place_on
-from oakgall.workflows.leads import Lead, judge_leads
+from oakgall.workflows.search.leads import Lead, judge_leads
 
 
 @pytest.fixture

@@ -103,7 +103,7 @@ def test_a_plate_is_true_to_size_and_taken_from_the_scan(shop, tmp_path):
 def test_workers_make_the_same_plates(shop, tmp_path, monkeypatch):
     printer = next(iter(oakgall.printers(collection=shop)))
     alone = oakgall.report(tmp_path / "plates.html", collection=shop, printer=printer).read_bytes()
-    monkeypatch.setattr("oakgall.workflows.stock.WORTH_WORKERS", 0)
+    monkeypatch.setattr("oakgall.workflows.report.stock.WORTH_WORKERS", 0)
     assert oakgall.report(tmp_path / "plates.html", collection=shop, printer=printer).read_bytes() == alone
 
 

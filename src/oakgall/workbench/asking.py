@@ -10,7 +10,7 @@ from oakgall.records.browsing import Filters, Window
 from oakgall.records.ornaments import Kind
 from oakgall.workbench.rendering import Bench, render
 from oakgall.workflows.browsing import choices
-from oakgall.workflows.showing import is_at_hand
+from oakgall.workflows.pictures.showing import is_at_hand
 
 MOST = 2**53  # that JavaScript and SQLite both hold exactly
 LONGEST_LIST = 500

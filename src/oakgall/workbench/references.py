@@ -7,15 +7,15 @@ from pathlib import Path
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
 from oakgall.records.ornaments import Impression
-from oakgall.workflows.dropped import KEY, open_dropped
-from oakgall.workflows.pictured import (
+from oakgall.workflows.pictures.dropped import KEY, open_dropped
+from oakgall.workflows.pictures.pictured import (
     Pictured,
     picture_box,
     picture_file,
     picture_impression,
     picture_ornaments,
 )
-from oakgall.workflows.showing import page_by_id
+from oakgall.workflows.pictures.showing import page_by_id
 
 _NUMBER = "[0-9]{1,15}"
 _BOX = "@([0-9]{1,7}(?:,[0-9]{1,7}){3})"

@@ -62,7 +62,7 @@ def _write_dossier(
 ) -> None:
     # Pictures and templates take longer to load than a finding takes to reach.
     from oakgall.reports.html import write_dossier
-    from oakgall.workflows.provenance import begin_report, check_destination
+    from oakgall.workflows.report.provenance import begin_report, check_destination
 
     check_destination(connection, folder, path)
     title = f"Who printed {found.imprint.book.name}?"

@@ -11,7 +11,7 @@ from oakgall.ornaments.matching.verify import Verification, verify_pair
 from oakgall.records.ornaments import Judgement
 from oakgall.records.overlay import Shown
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
-from oakgall.workflows.pictured import Pictured, locate, picture_file, picture_impression
+from oakgall.workflows.pictures.pictured import Pictured, locate, picture_file, picture_impression
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,11 +20,11 @@ from oakgall.records.lettrine import Method
 from oakgall.reports.figures.curves import draw_curves
 from oakgall.reports.figures.sheet import check_figure_path, save_figure
 from oakgall.sources.labels import read_labels
-from oakgall.workflows.indexing import describe_stored
-from oakgall.workflows.leads import MIN_SHORTLIST, Lead, judge_leads
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 from oakgall.workflows.progress import Progress, counted, silent
-from oakgall.workflows.signing import sign_jpeg
+from oakgall.workflows.search.indexing import describe_stored
+from oakgall.workflows.search.leads import MIN_SHORTLIST, Lead, judge_leads
+from oakgall.workflows.search.signing import sign_jpeg
 from oakgall.workflows.workers import Workers, start_workers
 
 

@@ -71,7 +71,7 @@ def export(
 def cut_crops(impressions: Sequence[Impression], folder: Path, collection: Path) -> None:
     import imagecodecs  # the other forms need no image library
 
-    from oakgall.workflows.sight import read_crop
+    from oakgall.workflows.pictures.sight import read_crop
 
     for one in impressions:
         (folder / f"{one.id}.png").write_bytes(

@@ -9,7 +9,7 @@ from oakgall.ornaments.lettrine.tree import span
 from oakgall.ornaments.matching.picture import Picture
 from oakgall.records.lettrine import Lettrine, MeasuredLayer
 from oakgall.workflows.paths import Location
-from oakgall.workflows.pictured import Pictured, picture_file
+from oakgall.workflows.pictures.pictured import Pictured, picture_file
 
 
 def layers(image: Location, *, region: Box | None = None, figure: Location | None = None) -> Lettrine:

@@ -7,8 +7,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from oakgall.workbench.rendering import BenchGiven
-from oakgall.workflows.places import FolderListing, list_folder
-from oakgall.workflows.uploads import batch_folder, receiving, start_batch
+from oakgall.workflows.add.places import FolderListing, list_folder
+from oakgall.workflows.add.uploads import batch_folder, receiving, start_batch
 
 api = APIRouter(tags=["Files"])
 

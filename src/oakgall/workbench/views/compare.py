@@ -14,7 +14,7 @@ from oakgall.workbench.references import About, resolve
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workflows.compare import compare_pictures
 from oakgall.workflows.layers import layers_of
-from oakgall.workflows.lightbox import Slide, lay_out
+from oakgall.workflows.pictures.lightbox import Slide, lay_out
 from oakgall.workflows.review import standings
 
 pages, api = APIRouter(), APIRouter(tags=["Compare"])

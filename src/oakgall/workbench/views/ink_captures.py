@@ -17,7 +17,7 @@ from oakgall.workbench.views.pictures import ScanState
 from oakgall.workflows.inks import kept
 from oakgall.workflows.inks.questions import ink_results
 from oakgall.workflows.inks.zooming import zoomable_band, zoomable_copy
-from oakgall.workflows.showing import page_by_id
+from oakgall.workflows.pictures.showing import page_by_id
 
 pages = APIRouter(prefix="/inks")
 api = APIRouter(prefix="/inks/captures", tags=["Inks"])

@@ -9,7 +9,7 @@ from oakgall.errors import InputError
 from oakgall.workbench.asking import Number
 from oakgall.workbench.rendering import BenchGiven
 from oakgall.workbench.tiles import jpeg_response, tile_response
-from oakgall.workflows.showing import impression_picture, page_thumbnail, zoomable_page
+from oakgall.workflows.pictures.showing import impression_picture, page_thumbnail, zoomable_page
 
 api = APIRouter(tags=["Pictures"])
 

@@ -17,11 +17,11 @@ from oakgall.workbench.jobs import Job
 from oakgall.workbench.references import About, resolve, resolve_ornaments
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workbench.tiles import jpeg_response
-from oakgall.workflows.dropped import keep_dropped
-from oakgall.workflows.pictured import Pictured, best_grey, shown_of
+from oakgall.workflows.pictures.dropped import keep_dropped
+from oakgall.workflows.pictures.pictured import Pictured, best_grey, shown_of
 from oakgall.workflows.progress import Progress
 from oakgall.workflows.review import standings
-from oakgall.workflows.search import search_pictures
+from oakgall.workflows.search.run import search_pictures
 
 pages, api = APIRouter(), APIRouter(tags=["Search"])
 

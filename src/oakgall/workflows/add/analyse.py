@@ -16,8 +16,8 @@ from oakgall.records.books import Failure
 from oakgall.records.ornaments import PageAnalysis
 from oakgall.sources.iiif import ServerError, Web
 from oakgall.workflows.add.copies import SentPage
+from oakgall.workflows.pictures.sight import sight_canvas, sight_crop, sight_page, sight_zones
 from oakgall.workflows.progress import Progress, counted
-from oakgall.workflows.sight import sight_canvas, sight_crop, sight_page, sight_zones
 from oakgall.workflows.workers import Workers
 from oakgall.workflows.workers.serving import time_limit
 

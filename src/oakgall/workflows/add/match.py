@@ -18,8 +18,8 @@ from oakgall.collection.verdicts import store_verdict
 from oakgall.ornaments.matching.describe import Description
 from oakgall.ornaments.matching.vote import Candidate
 from oakgall.workflows.add.trial import SHORTLIST, prepare_trial, run_trial, worth_trying
-from oakgall.workflows.indexing import describe_stored, stored_jpegs, update_index
 from oakgall.workflows.progress import Progress
+from oakgall.workflows.search.indexing import describe_stored, stored_jpegs, update_index
 from oakgall.workflows.workers import Workers, handfuls
 
 # Pictures are committed in batches, and each sees the blocks as they stood before its batch. A batch grows

@@ -19,8 +19,8 @@ from oakgall.workflows.add.manifests import enter_web_books, read_web_books
 from oakgall.workflows.add.mark import mark_files
 from oakgall.workflows.add.match import match_waiting_pictures
 from oakgall.workflows.add.request import Added, Request
+from oakgall.workflows.pictures.sight import WEB_CACHE
 from oakgall.workflows.progress import Progress
-from oakgall.workflows.sight import WEB_CACHE
 from oakgall.workflows.workers import Workers
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from oakgall.records.checks import Observation, Part, State
 from oakgall.reports.wording import count_of
 from oakgall.sources.iiif.downloads import ABANDONED, damaged_downloads
-from oakgall.workflows.dropped import DROPPED
-from oakgall.workflows.sight import WEB_CACHE
+from oakgall.workflows.pictures.dropped import DROPPED
+from oakgall.workflows.pictures.sight import WEB_CACHE
 
 _TEMPORARY = re.compile(r"[0-9a-f]{32}\.(part|npz)(-wal|-shm|-journal)?")
 

@@ -10,8 +10,8 @@ from oakgall.collection.soundness import derive_blocks_afresh, unread_pages
 from oakgall.records.checks import Observation, Part, State
 from oakgall.reports.wording import count_of
 from oakgall.workflows.add.match import match_waiting_pictures
-from oakgall.workflows.indexing import update_index
 from oakgall.workflows.progress import Progress
+from oakgall.workflows.search.indexing import update_index
 from oakgall.workflows.workers import Workers
 
 

@@ -9,7 +9,7 @@ from oakgall.ornaments.detection.detect import classify_crop
 from oakgall.ornaments.matching.picture import encode_picture, with_margin
 from oakgall.records.books import Page
 from oakgall.records.ornaments import Sighting
-from oakgall.workflows.sight import read_crop
+from oakgall.workflows.pictures.sight import read_crop
 
 
 def sight_box(page: Page, box: Box, folder: Path) -> Sighting:

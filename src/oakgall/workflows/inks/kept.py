@@ -16,8 +16,8 @@ from oakgall.sources.envi import header_of
 from oakgall.sources.folders import images_in, natural_key
 from oakgall.workflows.inks.loading import Named, find_captures, load_stack, picture_of
 from oakgall.workflows.inks.showing import outline_of
+from oakgall.workflows.pictures.showing import page_by_id
 from oakgall.workflows.progress import Progress, counted, silent
-from oakgall.workflows.showing import page_by_id
 
 
 @dataclass(frozen=True, slots=True)

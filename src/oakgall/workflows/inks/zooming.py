@@ -12,7 +12,7 @@ from oakgall.records.kept_captures import CaptureOutline
 from oakgall.workflows.inks.kept import capture_picture, kept_capture
 from oakgall.workflows.inks.loading import load_stack
 from oakgall.workflows.inks.showing import band_picture, check_online, decoded, files_of
-from oakgall.workflows.sight import file_stamp
+from oakgall.workflows.pictures.sight import file_stamp
 
 PICTURES_HELD = 3  # colour, infrared and false colour, which is what people flick between
 

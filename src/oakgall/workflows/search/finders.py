@@ -18,9 +18,9 @@ from oakgall.ornaments.matching.shortlist import CodeIndex
 from oakgall.records.arrays import Floats
 from oakgall.records.lettrine import Method
 from oakgall.records.ornaments import Match
-from oakgall.workflows.leads import MIN_SHORTLIST, JudgedLead, Lead, judge_leads
-from oakgall.workflows.pictured import Pictured, locate, shown_of
-from oakgall.workflows.signing import sign_jpeg
+from oakgall.workflows.pictures.pictured import Pictured, locate, shown_of
+from oakgall.workflows.search.leads import MIN_SHORTLIST, JudgedLead, Lead, judge_leads
+from oakgall.workflows.search.signing import sign_jpeg
 
 
 @dataclass(frozen=True, slots=True)

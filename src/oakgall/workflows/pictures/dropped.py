@@ -10,7 +10,7 @@ from pathlib import Path
 
 from oakgall.errors import InputError, UsageError
 from oakgall.sources.images import count_frames
-from oakgall.workflows.pictured import picture_file
+from oakgall.workflows.pictures.pictured import picture_file
 
 DROPPED = Path("cache", "dropped")  # within a collection
 KEPT_BYTES = 2**30

@@ -10,8 +10,8 @@ from oakgall.ornaments.lettrine.signature import sign
 from oakgall.ornaments.matching.picture import Picture
 from oakgall.records.arrays import Floats
 from oakgall.records.lettrine import Method
-from oakgall.workflows.indexing import stored_jpegs
 from oakgall.workflows.progress import Progress, counted
+from oakgall.workflows.search.indexing import stored_jpegs
 from oakgall.workflows.workers import Workers
 
 

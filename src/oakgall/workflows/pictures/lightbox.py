@@ -9,7 +9,7 @@ from oakgall.ornaments.matching.verify import Verification, verify_pair
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Judgement
 from oakgall.records.overlay import Overlay
-from oakgall.workflows.pictured import Pictured, locate, read_sharp
+from oakgall.workflows.pictures.pictured import Pictured, locate, read_sharp
 
 
 @dataclass(frozen=True, slots=True, eq=False)

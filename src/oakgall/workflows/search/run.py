@@ -13,12 +13,12 @@ from oakgall.geometry import Box
 from oakgall.records.books import Failure
 from oakgall.records.lettrine import Method
 from oakgall.records.ornaments import Match
-from oakgall.workflows.finders import Query, find_matches, led_by_signature
-from oakgall.workflows.indexing import update_index
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location, as_paths
-from oakgall.workflows.pictured import Pictured, picture_file, picture_ornaments
+from oakgall.workflows.pictures.pictured import Pictured, picture_file, picture_ornaments
 from oakgall.workflows.progress import Progress, counted, silent
-from oakgall.workflows.signing import current_signatures
+from oakgall.workflows.search.finders import Query, find_matches, led_by_signature
+from oakgall.workflows.search.indexing import update_index
+from oakgall.workflows.search.signing import current_signatures
 from oakgall.workflows.workers import Workers, handfuls, start_workers
 
 FEW = 4  # so few images are searched in less time than it takes to start workers

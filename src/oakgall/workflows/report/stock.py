@@ -18,7 +18,7 @@ from oakgall.records.attribution import Imprint
 from oakgall.records.ornaments import Impression
 from oakgall.records.stock import Plate, Stock
 from oakgall.reports.catalogue_layout import plate_pixels
-from oakgall.workflows.sight import read_crop
+from oakgall.workflows.pictures.sight import read_crop
 from oakgall.workflows.workers import start_workers
 
 WORTH_WORKERS = 200  # plates. Starting a worker takes as long as making fifty

@@ -20,7 +20,7 @@ from oakgall.records.iiif import Canvas
 from oakgall.reports.pictures import plate
 from oakgall.sources.images import read_grey, read_image
 from oakgall.sources.images.tones import to_eight_bits
-from oakgall.workflows.sight import (
+from oakgall.workflows.pictures.sight import (
     check_unchanged,
     file_stamp,
     open_canvas,

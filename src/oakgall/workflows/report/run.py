@@ -17,8 +17,8 @@ from oakgall.records.wear import Wear
 from oakgall.reports.html import write_catalogue, write_report
 from oakgall.workflows.attribute import read_imprints
 from oakgall.workflows.paths import DEFAULT_COLLECTION, DEFAULT_REPORT, Location
-from oakgall.workflows.provenance import begin_report, check_destination
-from oakgall.workflows.stock import take_stock
+from oakgall.workflows.report.provenance import begin_report, check_destination
+from oakgall.workflows.report.stock import take_stock
 
 
 def report(

@@ -17,7 +17,7 @@ from oakgall.records.books import Page
 from oakgall.records.ornaments import Impression
 from oakgall.sources.images import read_grey
 from oakgall.workflows.decide.cutting import sight_box
-from oakgall.workflows.sight import sight_page, sight_region
+from oakgall.workflows.pictures.sight import sight_page, sight_region
 
 SHARP_SIZE = 1100  # px; fills a laptop's screen twice over
 SAME_PICTURE = 0.9  # correlation at thumbnail size of a scan with the working picture that was cut from it

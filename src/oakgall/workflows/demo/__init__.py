@@ -1,0 +1,1 @@
+"""Run both jobs on specimens."""

@@ -1,0 +1,1 @@
+"""From files, pages and stored impressions to the pictures that workflows analyse and show."""
