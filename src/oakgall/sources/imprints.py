@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from oakgall.records.imprints import Name, Years
 
@@ -11,7 +12,8 @@ _YEAR = r"(?<!\d)(?:1\d|20|[5-9])\d\d(?!\d)"
 _ABOUT = re.compile(r"\b(ca?|circa|approx\w*|about|around|vers|um|env\w*|hacia)(\b|(?=\d))")
 _BEFORE = re.compile(r"\b(not after|before|avant|vor|ante|bis|non post|nicht nach|pas après)\b")
 _AFTER = re.compile(r"\b(not before|after|après|nach|post|non ante|nicht vor|pas avant)\b")
-_CENTURY = re.compile(r"(?<!\d)(\d\d?)\s*(?:th|st|nd|rd|e|ème|\.)?\s*(?:cent|c\b|siècle|s\b|jh|jahrh)")
+_ORDINAL = r"(?<!\d)(\d\d?)\s*(?:th|st|nd|rd|e|ème|\.)?\s*"
+_CENTURY = re.compile(rf"{_ORDINAL}(?:cent|c\b|siècle|s\b|jh|jahrh)")
 _NOBODY = re.compile(
     r"s\.? ?n\.?|sine nomine|unknown|anon\w*\.?|n\.? ?p\.?|(printer|publisher) not identified|-*"
 )
@@ -29,8 +31,9 @@ def read_years(date: str) -> Years | None:
     if not years:
         return None
     first, last = min(years), max(years)
-    if len(years) == 1 and (bounds := [*_BEFORE.finditer(text), *_AFTER.finditer(text)]):
-        is_before = min(bounds, key=lambda found: found.start()).re is _BEFORE
+    bounds = [*_BEFORE.finditer(text), *_AFTER.finditer(text)]
+    if len(years) == 1 and bounds:
+        is_before = min(bounds, key=lambda found: found.start()).re is _BEFORE  # `not before` begins first
         return Years(None, last, True) if is_before else Years(first, None, True)
     if _ABOUT.search(text):
         return Years(first - ABOUT, last + ABOUT, True)
@@ -52,22 +55,32 @@ def read_name(printer: str) -> Name:
 def _century_or_decade(text: str) -> tuple[int, int] | None:
     if re.search(rf"{_YEAR}(?!'?s\b)", text) and not re.fullmatch(r"\D*\d{3}[-.xu]\D*", text):
         return None
-    if decade := re.search(r"(?<!\d)(1\d\d)(?:0'?s\b|[-.xu])", text):
-        return int(decade[1]) * 10, int(decade[1]) * 10 + 9
-    if century := re.search(r"(?<!\d)(1\d)[-.xu]{2}", text):
-        return int(century[1]) * 100, int(century[1]) * 100 + 99
-    if century := _CENTURY.search(text):
-        return int(century[1]) * 100 - 99, int(century[1]) * 100
-    return None
+    spans = []
+    # `1500s` may be a decade or a century, and the century holds both.
+    for figures in re.findall(r"(?<!\d)(1\d)(?:00'?s\b|[-.xu]{2})", text):
+        spans.append((int(figures) * 100, int(figures) * 100 + 99))
+    for figures in re.findall(r"(?<!\d)(1\d\d)(?:0'?s\b|[-.xu])", text):
+        spans.append((int(figures) * 10, int(figures) * 10 + 9))
+    if not spans and (named := [int(one) for one in _CENTURY.findall(text)]):
+        # In `15th-16th century` the first is one too. In `2nd half of the 16th century` it is not.
+        before = [one for one in map(int, re.findall(_ORDINAL, text)) if one + 1 in named]
+        spans = [(century * 100 - 99, century * 100) for century in named + before]
+    if not spans:
+        return None
+    return min(first for first, _ in spans), max(last for _, last in spans)
 
 
 def _years_in(text: str) -> list[int]:
     years = [int(year) for year in re.findall(_YEAR, text)]
     # In 1530-35 the last figures are a year's. In 1530-05-12, and in 1530-05, they are not.
     if len(years) == 1 and (short := re.search(rf"({_YEAR})\s*[-/]\s*(\d\d?)(?![-/\d])", text)):
-        years.append(max(years[0], int(short[1][: -len(short[2])] + short[2])))
+        last = int(short[1][: -len(short[2])] + short[2])
+        years.append(years[0] + 1 if short[1].endswith("99") and short[2] == "00" else max(years[0], last))
     if not years and (roman := re.search(r"\bm[. ]*[dc][mdclxvij. ]*(?![a-z])", text)):
-        values = [_NUMERALS[letter] for letter in roman[0] if letter in _NUMERALS]
-        signed = (-one if one < after else one for one, after in zip(values, [*values[1:], 0], strict=True))
-        years.append(sum(signed))
+        years.append(_roman(roman[0]))
     return years
+
+
+def _roman(numeral: str) -> int:
+    values = [_NUMERALS[letter] for letter in numeral if letter in _NUMERALS]
+    return sum(-value if value < following else value for value, following in pairwise([*values, 0]))
