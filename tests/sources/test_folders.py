@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from oakgall.errors import InputError
 from oakgall.sources.folders import find_books, natural_key
 
 
@@ -114,3 +115,9 @@ def test_a_name_in_an_old_encoding_costs_that_file_only(tmp_path):
     found = find_books([tmp_path])
     assert [file.name for file in found.books[0].files] == ["f1.png"]
     assert "caf?.png has a name in an old encoding" in found.failures[0].cause
+
+
+def test_pdfs_are_counted_by_the_callers_workers_and_a_crash_decides_nothing(tmp_path):
+    make(tmp_path, "shelf/a.pdf", "shelf/b.pdf")
+    found = find_books([tmp_path], lambda files: [InputError("It crashed its decoder."), 300])
+    assert [book.name for book in found.books] == ["a", "b"]

@@ -1,11 +1,13 @@
 import math
+from pathlib import Path
 
 import pytest
 
 from oakgall.errors import InputError
 from oakgall.geometry import Box
-from oakgall.records.captures import SOME_INFRARED, Light, Region
-from oakgall.sources.captures import read_captures
+from oakgall.records.captures import SOME_INFRARED, CaptureOptions, Light, Region
+from oakgall.sources.captures import find_captures, read_captures
+from oakgall.sources.captures.lights import named_light
 from oakgall.sources.regions import read_regions
 
 BANDS, REGIONS = "capture,file,wavelength_nm,kind\n", "name,capture,x,y,w,h,note\n"
@@ -51,14 +53,36 @@ def test_bad_bands_are_named(table, rows, message):
         ("a.tif", '"532,5"', Light(532.5)),
         ("a.tif", "1 050", Light(1050)),
         ("a.tif", "IR", SOME_INFRARED),
-        ("f450-940nm.tif", "", Light(940)),
-        ("a_850-nm.tif", "", Light(850, up_to=math.inf)),
+        ("a_400-1000nm.tif", "", Light()),
         ("a_940nm.tif", "950", Light(950)),
-        ("a_365nm.tif", "", Light(365, fluorescence=True)),
     ],
 )
 def test_wavelengths_as_people_write_them(table, file, cell, light):
     assert read_captures(table(f"{BANDS}1r,{file},{cell},\n"))[0].bands[0].light == light
+
+
+@pytest.mark.parametrize(
+    ("name", "light"),
+    [
+        ("f450-940nm", Light(940)),
+        ("a_850-nm", Light(850, up_to=math.inf)),
+        ("a_365nm", Light(365, fluorescence=True)),
+    ],
+)
+def test_wavelengths_in_the_names_of_files(name, light):
+    assert named_light(name) == light
+
+
+def test_names_from_a_mac_are_found_as_they_are_typed(table, tmp_path):
+    (folder := tmp_path / "Gene\u0300ve").mkdir()
+    for name in ("e\u0301te\u0301_550nm.png", "de\u0301tail.png", "flou.png"):
+        (folder / name).touch()
+    (listed,) = read_captures(table(f"{BANDS}1r,Genève\\été_550nm.png,550,\n"))
+    assert Path(listed.bands[0].source).is_file()
+    (capture,) = find_captures([folder], CaptureOptions(leave_out=["détail.png", "flou.png"]))
+    assert len(capture.left_out) == 2
+    (region,) = read_regions(table(f"{REGIONS}gloss,Genève,0,0,9,9,\n"), [capture.name, "other"])
+    assert region.capture == capture.name
 
 
 def test_a_polygon_is_the_pixels_whose_centres_it_holds(table):

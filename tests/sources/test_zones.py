@@ -100,3 +100,9 @@ def test_real_layout_files(real_data, collection):
     added = oakgall.add(real_data / "ornaments" / "layout", collection=collection, zones=True)
     kinds = [one.kind for one in oakgall.impressions(collection=collection)]
     assert (added.failures, added.without_zones, len(kinds), kinds.count(Kind.INITIAL)) == ((), 0, 10, 6)
+
+
+def test_a_layout_file_names_an_image_from_a_mac(tmp_path):
+    (tmp_path / "export.xml").write_text(PAGE.format("").replace("f1.jpg", "été.jpg"), "utf-8")
+    image = tmp_path / "e\u0301te\u0301.jpg"
+    assert list(find_zones([image])[0]) == [image]

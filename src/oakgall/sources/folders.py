@@ -1,13 +1,11 @@
 """Which books the files and folders that a user names hold, and the order of their pages."""
 
-import os
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from natsort import natsort_keygen, ns
 
@@ -15,6 +13,12 @@ from oakgall.errors import InputError
 from oakgall.records.books import COLLECTION_FILE, Failure
 from oakgall.sources.images import count_frames
 from oakgall.sources.images.formats import holds_picture
+from oakgall.sources.paths import absolute, as_typed
+
+# Gives each file's number of pages, or the error that it caused.
+CountPages: TypeAlias = Callable[[Iterable[Path]], Iterable[int | InputError]]
+
+LEAF = 2  # pages: a PDF with more is a book of its own
 
 _LITTER = re.compile(
     r"[.].*|~\$.*|(eh)?thumbs\.db|desktop\.ini|icon\r|__macosx|@eadir|#recycle|\$recycle\.bin"
@@ -27,6 +31,8 @@ _PICTURE_SUFFIX = re.compile(
     r"|dng|cr[23]|nef|arw|orf|raf|rw2|iiq)",
     re.IGNORECASE,
 )
+# The place between a leaf's number and `bis` or `ter`, which only `r` or `v` may follow.
+_BEFORE_BIS = re.compile(r"(?<=\d)[ _-]?(?=(bis|ter)(?![a-qs-uw-z]))", re.IGNORECASE)
 _natural = natsort_keygen(alg=ns.IGNORECASE)
 
 
@@ -48,43 +54,61 @@ class Found:
 def natural_key(path: Path) -> tuple[Any, ...]:
     """Sort as a reader would: f2 before f10, and f2, f2r, f2v, f2bis in that order."""
     names = [*path.parent.parts, path.stem]
-    keys = [_natural(re.sub(r"(?i)(?<=\d)[ _-]?(?=(bis|ter)(?![a-qs-uw-z]))", "~", name)) for name in names]
+    keys = [_natural(_BEFORE_BIS.sub("~", name)) for name in names]  # a tilde sorts after every letter
     return keys, path.parts
 
 
-def find_books(sources: Sequence[Path]) -> Found:
-    """Return a book for each folder that holds images and each PDF that is named, in the sources' order."""
-    files: dict[Path, set[Path]] = {}
+def _count_here(files: Iterable[Path]) -> Iterator[int | InputError]:
+    for file in files:
+        try:
+            yield count_frames(file)
+        except InputError as error:
+            yield error
+
+
+def find_books(sources: Sequence[Path], count_pages: CountPages = _count_here) -> Found:
+    """Return a book for each folder that holds images and each PDF that is named, in the sources' order.
+
+    No file is decoded but by `count_pages`, so a caller that has workers can keep a crash away from itself.
+    """
+    held: dict[Path, set[Path]] = {}
     failures: list[Failure] = []
-    for source in sources:
-        for found in _search(Path(os.path.abspath(source))):  # noqa: PTH100 (a link keeps its own name)
+    for source in map(absolute, sources):
+        for found in _search(source):
             if isinstance(found, Failure):
                 failures.append(found)
-            elif (spelt := str(found).encode(errors="replace").decode()) != str(found):
-                failures.append(
-                    Failure(spelt, f"{spelt} has a name in an old encoding. Rename it or its folder.")
-                )
+            elif misspelt := _in_old_encoding(found):
+                failures.append(misspelt)
             else:
-                is_book = found.suffix.lower() == ".pdf" and found.name == source.name and source.is_file()
-                files.setdefault(found if is_book else found.parent, set()).add(found)
-    files = {at: own for folder, held in files.items() for at, own in _shelved(folder, held).items()}
-    names = _distinct_names(list(files))
-    books = [BookFiles(names[at], at, tuple(sorted(pages, key=natural_key))) for at, pages in files.items()]
-    return Found(tuple(books), tuple(dict.fromkeys(failures)))
+                is_book = found == source and _is_pdf(found)
+                held.setdefault(found if is_book else found.parent, set()).add(found)
+    books: dict[Path, tuple[Path, ...]] = {}
+    for folder, own in held.items():
+        files = tuple(sorted(own, key=natural_key))
+        books |= {file: (file,) for file in files} if _is_shelf(files, count_pages) else {folder: files}
+    names = _distinct_names(list(books))
+    named = tuple(BookFiles(names[folder], folder, files) for folder, files in books.items())
+    return Found(named, tuple(dict.fromkeys(failures)))
 
 
-def _shelved(folder: Path, files: set[Path]) -> dict[Path, set[Path]]:
+def _in_old_encoding(file: Path) -> Failure | None:
+    """Linux allows names that are not Unicode, which no database or table could hold."""
+    spelt = str(file).encode(errors="replace").decode()
+    if spelt == str(file):
+        return None
+    return Failure(spelt, f"{spelt} has a name in an old encoding. Rename it or its folder.")
+
+
+def _is_pdf(file: Path) -> bool:
+    return file.suffix.lower() == ".pdf"
+
+
+def _is_shelf(files: Sequence[Path], count_pages: CountPages) -> bool:
     """Several PDFs, and nothing else, are a shelf of books, unless each is just a page or a leaf."""
-    if len(files) > 1 and all(file.suffix.lower() == ".pdf" for file in files) and any(map(_is_long, files)):
-        return {file: {file} for file in sorted(files, key=natural_key)}
-    return {folder: files}
-
-
-def _is_long(file: Path) -> bool:
-    try:
-        return count_frames(file) > 2
-    except InputError:  # it is named with its cause when it is read
+    if len(files) < 2 or not all(map(_is_pdf, files)):
         return False
+    # One that cannot be counted is named with its cause when it is read.
+    return any(isinstance(pages, int) and pages > LEAF for pages in count_pages(files))
 
 
 def images_in(folder: Path) -> list[Path]:
@@ -99,12 +123,18 @@ def _search(source: Path) -> list[Path | Failure]:
         if source.is_file():
             if _is_page(source):
                 return [source]
-            return [] if _is_litter(source) else [Failure(str(source), f"{source} is not an image.")]
+            if _is_litter(source):
+                return []
+            return [
+                Failure(str(source), f"{source} is not an image. Name a scan, a PDF or a folder of them.")
+            ]
         if (source / COLLECTION_FILE).exists():
             return [Failure(str(source), f"{source} is an oakgall collection. Name a folder of scans.")]
     except OSError as error:
         return [_unopened(source, error)]
-    return list(_walk(source, set())) or [Failure(str(source), f"{source} holds no images.")]
+    return list(_walk(source, set())) or [
+        Failure(str(source), f"{source} holds no images. Name a folder of scans.")
+    ]
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path | Failure]:
@@ -155,7 +185,5 @@ def _distinct_names(folders: list[Path]) -> dict[Path, str]:
 
 
 def _name(folder: Path, depth: int) -> str:
-    # macOS spells accents in two code points, and catalogues spell them in one.
-    return unicodedata.normalize(
-        "NFC", re.sub(r"(?i)(?<=.)\.pdf$", "", Path(*folder.parts[-depth:]).as_posix())
-    )
+    name = Path(*folder.parts[-depth:]).as_posix()
+    return as_typed(re.sub(r"(?i)(?<=.)\.pdf$", "", name))

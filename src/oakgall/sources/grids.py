@@ -36,13 +36,16 @@ def read_grids(path: Path, is_heading: Callable[[Line], bool]) -> list[list[Line
     """Return the lines that hold anything, for each sheet."""
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_TABLE_BYTES // 10**6} MB for a table.")
+            raise InputError(
+                f"{path} is over the limit of {MAX_TABLE_BYTES // 10**6} MB for a table. Split it."
+            )
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
-    sheets = (
-        _sheets(path, data) if data.startswith(_WORKBOOK_SIGNATURES) else [_csv_lines(path, data, is_heading)]
-    )
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        sheets = _sheets(path, data)
+    else:
+        sheets = [_csv_lines(path, _text(path, data), is_heading)]
     return [[line for line in lines if any(cell != "" for cell in line.cells)] for lines in sheets]
 
 
@@ -69,7 +72,7 @@ def _sheet_lines(sheet: CalamineSheet) -> list[Line]:
     return [_line(number, cells) for number, cells in enumerate(rows, 1)]
 
 
-def _csv_lines(path: Path, data: bytes, is_heading: Callable[[Line], bool]) -> list[Line]:
+def _text(path: Path, data: bytes) -> str:
     import chardet
 
     encoding = chardet.detect(data, max_bytes=MAX_TABLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
@@ -79,6 +82,10 @@ def _csv_lines(path: Path, data: bytes, is_heading: Callable[[Line], bool]) -> l
         raise InputError(f"{path} is not a table in a known encoding. Save it as CSV UTF-8.") from error
     if "\0" in text:
         raise InputError(f"{path} holds null bytes, so is damaged or is no table. Save it as CSV UTF-8.")
+    return text
+
+
+def _csv_lines(path: Path, text: str, is_heading: Callable[[Line], bool]) -> list[Line]:
     if _MARKDOWN.match(text.lstrip()) or text.lstrip().startswith("|"):
         text = _MARKDOWN.sub("", text)
     if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text):  # Excel's own way to name the separator

@@ -1,11 +1,11 @@
 """A user's table of which impressions come from one block."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from oakgall.records.ornaments import Impression
+from oakgall.sources.paths import as_typed
 from oakgall.sources.tables import Row, read_table
 
 _ALIASES = {"label": "block", "id": "impression", "filename": "file", "file name": "file"}
@@ -40,7 +40,8 @@ def _by_number(row: Row, numbers: set[int]) -> int:
 def _by_file(row: Row, by_name: Mapping[tuple[str, ...], list[Impression]]) -> int:
     """Return the impression in the file at that path from the table or, failing that, whose path ends so."""
     file = row.text("file").replace("\\", "/")  # as typed on Windows
-    if not (ending := _parts(file)):
+    ending = _parts(file)
+    if not ending:
         raise row.error("no impression is named. Give its number under `impression`, or its `file`.")
     named, whole = by_name.get(ending[-1:], []), _parts(str((row.path.parent / file).resolve()))
     found = [one for one in named if _parts(one.page.source) == whole] or [
@@ -57,5 +58,4 @@ def _by_file(row: Row, by_name: Mapping[tuple[str, ...], list[Impression]]) -> i
 
 
 def _parts(path: str) -> tuple[str, ...]:
-    # macOS stores accents apart from their letters, and a keyboard types them together.
-    return Path(unicodedata.normalize("NFC", path)).parts
+    return Path(as_typed(path)).parts

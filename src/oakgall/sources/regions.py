@@ -3,13 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from oakgall.errors import InputError
 from oakgall.geometry import Box
 from oakgall.records.captures import Point, Region
+from oakgall.sources.paths import as_typed
 from oakgall.sources.tables import Row, read_table
 
 MOST_CORNERS = 10_000
@@ -29,8 +30,10 @@ def read_regions(path: Path, captures: Collection[str]) -> list[Region]:
     becomes `capture:name`, so that every region has its own.
     """
     regions: dict[tuple[str, str], Region] = {}
-    for row in read_table(path, _COLUMNS[: 1 if len(captures) == 1 else 2], _ALIASES):
-        region = _region(row, captures)
+    required = ["name"] if len(captures) == 1 else ["name", "capture"]
+    by_typed_name = {as_typed(capture): capture for capture in captures}
+    for row in read_table(path, required, _ALIASES):
+        region = _region(row, _capture(row, by_typed_name))
         if regions.setdefault((region.capture, region.name), region) != region:
             raise row.error(f"{region.capture} already has a region named '{region.name}'. Rename one.")
     if not regions:
@@ -44,12 +47,16 @@ def named_apart(regions: Collection[Region]) -> list[Region]:
     return [one if uses[one.name] == 1 else replace(one, name=f"{one.capture}:{one.name}") for one in regions]
 
 
-def _region(row: Row, captures: Collection[str]) -> Region:
+def _capture(row: Row, captures: Mapping[str, str]) -> str:
     unsaid = len(captures) == 1 and not row.text("capture")
-    capture = next(iter(captures)) if unsaid else row.required_text("capture")
-    if capture not in captures:
+    name = next(iter(captures)) if unsaid else row.required_text("capture")
+    if name not in captures:
         known = ", ".join(captures)[:200]
-        raise row.error(f"there is no capture named '{capture}'. The captures are: {known}.")
+        raise row.error(f"there is no capture named '{name}'. The captures are: {known}.")
+    return captures[name]
+
+
+def _region(row: Row, capture: str) -> Region:
     polygon = _polygon(row) if row.text("polygon") else ()
     box = _around(polygon) if polygon else _box(row)
     if max(map(abs, (box.x, box.y, box.right, box.bottom))) > FARTHEST:

@@ -16,9 +16,8 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<group>[ '\u2019.,])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?"
 )
-_TOTAL = re.compile(
-    "(grand_)?totals?|sum|totale|totaal|somme|summe|gesamt|ergebnis"
-)  # as spreadsheets put it
+# As spreadsheets label the row that sums the others.
+_TOTAL = re.compile("(grand_)?totals?|sum|totale|totaal|somme|summe|gesamt|ergebnis")
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 

@@ -3,7 +3,6 @@
 A band's source is `MANIFEST#N`, for the Nth canvas, and its frame is the place of its choice.
 """
 
-import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from oakgall.records.iiif import Canvas, is_address
 from oakgall.sources import iiif
 from oakgall.sources.captures.lights import labelled_light, named_light, words
 from oakgall.sources.envi import header_of
+from oakgall.sources.paths import absolute, as_typed
 
 # Views that were computed, or whose light does not come back from the page's face. Many name a wavelength.
 _NO_BAND = re.compile(
@@ -43,8 +43,9 @@ def read_canvases(name: Path | str) -> list[Capture]:
     if not shown:
         raise InputError(f"{source} is a IIIF manifest with no images. The library may withhold them.")
     if asked:
-        by_label = [at for at, canvas in shown.items() if asked in (labels[canvas], canvas.id)]
-        if not (meant := [at for at in shown if str(at) == asked] or by_label):
+        meant = [at for at in shown if str(at) == asked]  # a number outranks a label
+        meant += [at for at, canvas in shown.items() if asked in (as_typed(labels[canvas]), canvas.id)]
+        if not meant:
             known = ", ".join(labels.values())[:200]
             raise UsageError(
                 f"{source} has no canvas '{asked}' with an image. Give a number, or one of: {known}."
@@ -77,7 +78,7 @@ def _split(name: Path | str) -> tuple[str, str]:
         source, _, canvas = str(name).partition("#")
         return source, canvas
     file, _, canvas = Path(name).name.partition("#")
-    return os.path.abspath(Path(name).parent / file), canvas  # noqa: PTH100 (a link keeps its own name)
+    return str(absolute(Path(name).parent / file)), canvas
 
 
 def _bands(source: str, canvas: Canvas) -> tuple[Band, ...]:

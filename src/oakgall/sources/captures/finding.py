@@ -1,6 +1,5 @@
 """From a command's arguments and options to its captures."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,6 +19,7 @@ from oakgall.sources.captures.lights import (
 from oakgall.sources.captures.stacked import bands_in
 from oakgall.sources.captures.table import read_captures
 from oakgall.sources.folders import images_in
+from oakgall.sources.paths import absolute, as_typed
 
 
 def find_captures(names: Sequence[Path | str], options: CaptureOptions) -> list[Capture]:
@@ -35,16 +35,8 @@ def find_captures(names: Sequence[Path | str], options: CaptureOptions) -> list[
     if options.page and len(captures) > 1:
         raise UsageError("--page fits one capture. For several, add a page column to the bands table.")
     for asked in leaving:
-        if not any(_is_meant(band, asked) for one in captures for band in (*one.bands, *one.left_out)):
-            known = ", ".join(dict.fromkeys(str(band.light) for one in captures for band in one.bands))
-            raise UsageError(
-                f"No band to leave out matches '{asked}'. Give a file's name, or one of: {known}."
-            )
+        _check_meant(asked, captures)
     return [_as_chosen(_without(capture, leaving), options) for capture in captures]
-
-
-def _absolute(path: Path | str) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
 
 
 def _parts(text: str) -> list[str]:
@@ -53,15 +45,15 @@ def _parts(text: str) -> list[str]:
 
 
 def _named(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str]) -> list[Capture]:
-    if str(name) in listed:
-        return [listed[str(name)]]
+    if capture := listed.get(as_typed(str(name))):
+        return [capture]
     return read_canvases(name) if names_canvases(name) else [_at_path(name, listed, leaving)]
 
 
 def _at_path(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str]) -> Capture:
-    path = _absolute(name)
+    path = absolute(name)
     if path.is_dir():
-        return read_folder(path, frozenset(Path(one).name for one in leaving))
+        return read_folder(path, frozenset(as_typed(Path(one).name) for one in leaving))
     if not path.exists():
         known = f" The bands table has: {', '.join(listed)[:200]}." if listed else ""
         raise (UsageError if listed else InputError)(
@@ -75,7 +67,7 @@ def _at_path(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str
 def _pair(options: CaptureOptions) -> Capture:
     if not options.visible or not options.infrared:
         raise UsageError("--visible and --infrared go together. To use one image, name it with no option.")
-    first, second = _absolute(options.visible), _absolute(options.infrared)
+    first, second = absolute(options.visible), absolute(options.infrared)
     if first.resolve() == second.resolve():
         raise UsageError(f"{first} is given as both --visible and --infrared. Name two photographs.")
     visible = Band(str(first), named_light(first.stem) or Light())
@@ -93,9 +85,18 @@ def _told_apart(captures: list[Capture]) -> list[Capture]:
     return [one if uses[one.name] == 1 else replace(one, name=one.bands[0].source) for one in captures]
 
 
+def _check_meant(asked: str, captures: list[Capture]) -> None:
+    bands = [band for capture in captures for band in capture.bands]
+    left_out = [band for capture in captures for band in capture.left_out]
+    if not any(_is_meant(band, asked) for band in bands + left_out):
+        known = ", ".join(dict.fromkeys(str(band.light) for band in bands))
+        raise UsageError(f"No band to leave out matches '{asked}'. Give a file's name, or one of: {known}.")
+
+
 def _is_meant(band: Band, asked: str) -> bool:
     file, light, span = Path(band.source), band.light, parse_light(asked)
-    if asked in (file.name, file.stem, str(light)) or _absolute(asked) == file:
+    names = [as_typed(name) for name in (file.name, file.stem, str(light))]
+    if as_typed(asked) in names or absolute(asked) == file:
         return True
     if span is None:
         return light.fluorescence and asked.casefold() in FLUORESCENCE_WORDS
@@ -136,11 +137,13 @@ def _frame_for(band: Band, given: Path | str | None, kind: str) -> str:
     if not given:
         return ""
     if not Path(given).is_dir():
-        return str(_absolute(given))
-    other = {"white": "dark", "dark": "white"}[kind]
-    files = [file for file in images_in(_absolute(given)) if other not in words(file.stem)]
-    if Path(band.source).parent == _absolute(given):
-        files = [file for file in files if words(file.stem) & {kind, "flat" if kind == "white" else kind}]
+        return str(absolute(given))
+    own_words, other = ({"white", "flat"}, "dark") if kind == "white" else ({"dark"}, "white")
+    files = [file for file in images_in(absolute(given)) if other not in words(file.stem)]
+    if Path(band.source).parent == absolute(
+        given
+    ):  # among the bands themselves, its name must say what it is
+        files = [file for file in files if words(file.stem) & own_words]
     fitting = [file for file in files if file.name == Path(band.source).name] or [
         file for file in files if (labelled_light(file.stem) or Light()) == band.light
     ]

@@ -1,6 +1,5 @@
 """A folder of bands, whose file names say what each one is."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from oakgall.errors import InputError
@@ -8,6 +7,7 @@ from oakgall.records.captures import Band, Capture, Light
 from oakgall.sources.captures.lights import labelled_light, words
 from oakgall.sources.envi import header_of
 from oakgall.sources.folders import images_in
+from oakgall.sources.paths import as_typed
 
 _NOT_BANDS = {"mask", "false", "white", "dark", "flat"}  # results, and the frames for --white and --dark
 
@@ -17,17 +17,12 @@ def read_folder(folder: Path, leaving: frozenset[str]) -> Capture:
 
     The files whose names are in `leaving` need not make sense as bands.
     """
-    for file in sorted(folder.glob("[!.]*")):
-        if (header := header_of(file)) not in (None, file):  # a picture beside it would be a mere preview
-            raise InputError(f"{folder} holds a cube. Name its header, such as {header}.")
+    _refuse_cube(folder)
     files = images_in(folder)
-    # A word that every name has is part of the shelfmark, and says nothing of one file.
-    everywhere = set.intersection(*(words(file.stem) for file in files)) if files else set()
-    lights = {
-        file: labelled_light(file.stem) for file in files if not words(file.stem) & (_NOT_BANDS - everywhere)
-    }
+    left_out = [file for file in files if as_typed(file.name) in leaving]
+    lights = _lights(files)
     bands = [Band(str(file), light) for file, light in lights.items() if light]
-    unnamed = [file for file, light in lights.items() if not light and file.name not in leaving]
+    unnamed = [file for file, light in lights.items() if not light and file not in left_out]
     if len(unnamed) == 1 and all(band.light.infrared or band.light.fluorescence for band in bands):
         bands.append(Band(str(unnamed.pop()), Light()))
     if unnamed:
@@ -37,10 +32,26 @@ def read_folder(folder: Path, leaving: frozenset[str]) -> Capture:
         )
     if not bands:
         raise InputError(f"{folder} holds no images of bands. Name an image, or the folder of one page.")
-    check_distinct([band for band in bands if Path(band.source).name not in leaving])
+    check_distinct([band for band in bands if Path(band.source) not in left_out])
     bands.sort(key=lambda band: (band.light.fluorescence, band.light.wavelength or 0))
-    stray = (Band(str(file), Light()) for file in files if file.name in leaving and not lights.get(file))
-    return replace(Capture(folder.name, tuple(bands)), left_out=tuple(stray))
+    stray = tuple(Band(str(file), Light()) for file in left_out if not lights.get(file))
+    return Capture(folder.name, tuple(bands), left_out=stray)
+
+
+def _refuse_cube(folder: Path) -> None:
+    """A picture beside a cube would be a mere preview of it."""
+    for file in sorted(folder.glob("[!.]*")):
+        header = header_of(file)
+        if header and header != file:
+            raise InputError(f"{folder} holds a cube. Name its header, such as {header}.")
+
+
+def _lights(files: list[Path]) -> dict[Path, Light | None]:
+    """Return the files that may be bands, each with the light that its name gives, if any."""
+    # A word that every name has is part of the shelfmark, and says nothing of one file.
+    everywhere = set.intersection(*(words(file.stem) for file in files)) if files else set()
+    telling = _NOT_BANDS - everywhere
+    return {file: labelled_light(file.stem) for file in files if not words(file.stem) & telling}
 
 
 def check_distinct(bands: list[Band]) -> None:

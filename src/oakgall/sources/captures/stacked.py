@@ -1,6 +1,5 @@
 """One file that holds all of a page's bands: an ENVI cube, or a TIFF with a page for each."""
 
-import itertools
 from pathlib import Path
 
 from oakgall.errors import InputError
@@ -38,7 +37,8 @@ def cube_bands_of(band: Band, cube: Cube) -> list[int]:
         raise InputError(
             f"{cube.header} holds {cube.bands} bands. Leave its wavelength empty to use them all."
         )
-    if (frame := band.frame or 0) >= cube.bands:
+    frame = band.frame or 0
+    if frame >= cube.bands:
         raise InputError(f"{cube.header} has no band {frame + 1}: it has {cube.bands}.")
     start, end = band.light.wavelength or 0, band.light.up_to or 0
     within = [at for at, wavelength in _usable(cube).items() if start <= wavelength < end]
@@ -61,16 +61,15 @@ def _cube_bands(cube: Cube) -> tuple[Band, ...]:
             f"{cube.header} has wavelengths of {min(usable.values()):g} to {max(usable.values()):g} nm, "
             "which no camera records. Correct its wavelength units."
         )
-    # Spans have round ends, so that the bands of two cubes can be compared.
-    choices = itertools.chain(
-        [{Light(wavelength): at for at, wavelength in usable.items()}],
-        ({_span(wavelength, span): at for at, wavelength in usable.items()} for span in _SPANS),
-    )
-    frames = next(choice for choice in choices if len(choice) <= MOST_BANDS)
+    frames = {Light(wavelength): at for at, wavelength in usable.items()}
+    for span in _SPANS:
+        if len(frames) > MOST_BANDS:
+            frames = {_span(wavelength, span): at for at, wavelength in usable.items()}
     lights = sorted(frames, key=lambda light: light.nominal)
     return tuple(Band(str(cube.data), light, frame=frames[light]) for light in lights)
 
 
 def _span(wavelength: float, span: int) -> Light:
+    """Spans have round ends, so that the bands of two cubes can be compared."""
     start = wavelength // span * span
     return Light(start, up_to=start + span)

@@ -1,6 +1,5 @@
 """bands.csv: which images show each page, and in what light."""
 
-import os
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
@@ -8,9 +7,10 @@ from pathlib import Path
 
 from oakgall.errors import InputError
 from oakgall.records.captures import SOME_INFRARED, Band, Capture, Light
-from oakgall.sources.captures.lights import INFRARED_WORDS, named_light, parse_light, words
+from oakgall.sources.captures.lights import INFRARED_WORDS, parse_light, words
 from oakgall.sources.captures.stacked import bands_in
 from oakgall.sources.envi import header_of, read_cube
+from oakgall.sources.paths import as_stored
 from oakgall.sources.tables import Row, read_table
 
 _REQUIRED = ("capture", "file", "wavelength_nm")
@@ -42,8 +42,9 @@ def _bands(row: Row) -> list[Band]:
     """Return the row's band, or all that its file holds if the row does not say which."""
     row.required_text("file")
     file, white, dark = (_path(row, column) for column in ("file", "white", "dark"))
-    band = Band(file, _light(row, Path(file)), row.others(_COLUMNS), _frame(row), white, dark)
-    if band.frame is None and not row.text("wavelength_nm") and (held := bands_in(Path(file))):
+    band = Band(file, _light(row), row.others(_COLUMNS), _frame(row), white, dark)
+    is_whole_file = band.frame is None and not row.text("wavelength_nm")
+    if is_whole_file and (held := bands_in(Path(file))):
         return [replace(one, other=band.other, white=white, dark=dark) for one in held]
     if header_of(Path(file)):
         with suppress(InputError):  # it is named as a failure when it is read
@@ -68,8 +69,7 @@ def _with_band(capture: Capture, band: Band, row: Row) -> Capture:
 
 
 def _path(row: Row, column: str) -> str:
-    name = row.text(column).replace("\\", "/")  # as typed on Windows
-    return name and os.path.abspath(row.path.parent / name)  # noqa: PTH100 (a link keeps its own name)
+    return str(as_stored(row.path.parent, row.text(column))) if row.text(column) else ""
 
 
 def _frame(row: Row) -> int | None:
@@ -79,16 +79,23 @@ def _frame(row: Row) -> int | None:
     return None if frame is None else int(frame) - 1
 
 
-def _light(row: Row, file: Path) -> Light:
-    text, kind = row.text("wavelength_nm"), unicodedata.normalize("NFKC", row.text("kind")).casefold()
-    if text:
-        light = parse_light(text) or (
-            None if "-" in text else parse_light(f"{row.number('wavelength_nm'):.2f}")
-        )
+def _light(row: Row) -> Light:
+    """The table alone says what light it is, whatever the file is called."""
+    kind = unicodedata.normalize("NFKC", row.text("kind")).casefold()
+    if row.text("wavelength_nm"):
+        light = _stated_light(row)
     else:
-        light = named_light(file.stem) or (SOME_INFRARED if words(kind) & INFRARED_WORDS else Light())
+        light = SOME_INFRARED if words(kind) & INFRARED_WORDS else Light()
+    return replace(light, fluorescence=kind.startswith("uv") or "fluoresc" in kind)
+
+
+def _stated_light(row: Row) -> Light:
+    text = row.text("wavelength_nm")
+    light = parse_light(text)
+    if light is None and "-" not in text:  # a number in a spreadsheet's format, such as `1 050`
+        light = parse_light(f"{row.number('wavelength_nm'):.2f}")
     if light is None:
         raise row.error(
             f"wavelength_nm is {text}. Give nanometres, such as 940 or 850-, or leave it empty for broadband."
         )
-    return replace(light, fluorescence=True) if kind.startswith("uv") or "fluoresc" in kind else light
+    return light

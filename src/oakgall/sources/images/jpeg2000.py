@@ -2,7 +2,6 @@
 
 import io
 import struct
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,14 +67,14 @@ def _usable_halvings(header: _Header, request: Request) -> int:
 
 
 def _read_header(data: memoryview) -> _Header:
-    boxes = {b"jp2c": data} if data[:2] == _START else dict(reversed(list(_boxes(data))))
+    boxes = {b"jp2c": data} if data[:2] == _START else _boxes(data)
     stream = boxes.get(b"jp2c", memoryview(b""))
     # OpenJPEG may return a blurred or partial picture for a stream that stops early.
     if _END not in bytes(stream[-16:]):
         raise UnusableImageError("is truncated: its picture data has no end. Copy it again.")
     right, bottom, left, top = struct.unpack_from(">4I", stream, 8)
     check_size(right - left, bottom - top)
-    described = dict(reversed(list(_boxes(boxes.get(b"jp2h", memoryview(b""))))))  # the first of a name rules
+    described = _boxes(boxes.get(b"jp2h", memoryview(b"")))
     colour = bytes(described.get(b"colr", b""))
     return _Header(
         width=right - left,
@@ -88,14 +87,17 @@ def _read_header(data: memoryview) -> _Header:
     )
 
 
-def _boxes(data: memoryview) -> Iterator[tuple[bytes, memoryview]]:
+def _boxes(data: memoryview) -> dict[bytes, memoryview]:
+    """Return the first box of each name."""
+    boxes: dict[bytes, memoryview] = {}
     while len(data) >= 8:
         (length, name), start = struct.unpack_from(">I4s", data), 8
         if length == 1:
             (length,), start = struct.unpack_from(">Q", data, 8), 16
         end = max(length, start) if length else len(data)
-        yield name, data[start:end]
+        boxes.setdefault(name, data[start:end])
         data = data[end:]
+    return boxes
 
 
 def _levels(stream: memoryview) -> int:

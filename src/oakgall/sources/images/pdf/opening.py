@@ -35,7 +35,7 @@ class _Reader(io.RawIOBase):
         return self.file.readinto(buffer)  # type: ignore[attr-defined]
 
 
-class _Shelf:
+class _KeptOpen:
     """The one document that a process has open."""
 
     def __init__(self) -> None:
@@ -60,14 +60,14 @@ class _Shelf:
         self.document = None
 
 
-_shelf = _Shelf()
-atexit.register(_shelf.clear)  # else pypdfium2 complains of it as the program ends
+_kept = _KeptOpen()
+atexit.register(_kept.clear)  # else pypdfium2 complains of it as the program ends
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
-    with _shelf.lock, path.open("rb") as file:
-        yield _shelf.take(path, file)
+    with _kept.lock, path.open("rb") as file:
+        yield _kept.take(path, file)
 
 
 def _open(reader: _Reader, size: int) -> pdfium.PdfDocument:

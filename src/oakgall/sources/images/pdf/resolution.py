@@ -11,6 +11,7 @@ from oakgall.geometry import Box
 from oakgall.sources.images.frames import check_size
 
 SCAN_SHARE = 0.25  # of the page's area. Logos and watermarks cover less, and may be finer than the scan
+HIDING_SHARE = 0.9  # of the page's area: a picture so large hides the text that was set before it
 DRAWN_DENSITY = 300 / 72  # pixels to the point, for a page that is no scan
 DRAWN_SIZE = 6000  # pixels, as the square root of the area: some PDFs take a point for each pixel
 MOST_STAMPS = 10  # runs of visible text that a library may write over a scan
@@ -30,6 +31,10 @@ class Placed:
     height: float
     across: float  # pixels to the point
     down: float
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
 
     @property
     def density(self) -> float:
@@ -69,14 +74,14 @@ def _scan(page: pdfium.PdfPage, number: int) -> Placed | None:
     for picture in pictures:
         check_size(*picture.get_px_size())
     placed = [_place(page, picture, picture.get_px_size()) for picture in pictures]
-    if sum(one.width * one.height >= enough for one in placed) > 1:
+    if sum(one.area >= enough for one in placed) > 1:
         masks = _mask_sizes(page.pdf, number)
-        placed += [
-            _place(page, one, size) for one in pictures if (size := masks.get(one.get_px_size())) is not None
-        ]
+        masked = [picture for picture in pictures if picture.get_px_size() in masks]
+        placed += [_place(page, picture, masks[picture.get_px_size()]) for picture in masked]
     covered = 0.0
     for one in sorted(placed, key=lambda one: -one.density):
-        if (covered := covered + one.width * one.height) >= enough:
+        covered += one.area
+        if covered >= enough:
             return one
     return None
 
@@ -120,7 +125,8 @@ def _mask_sizes(document: pdfium.PdfDocument, number: int) -> dict[_Size, _Size]
         if isinstance(picture, dict) and "/Width" in picture:
             for mask in (picture[key] for key in ("/SMask", "/Mask") if key in picture):
                 if isinstance(mask, dict):
-                    check_size(*(size := (int(mask["/Width"]), int(mask["/Height"]))))
+                    size = int(mask["/Width"]), int(mask["/Height"])
+                    check_size(*size)
                     sizes[int(picture["/Width"]), int(picture["/Height"])] = size
     return sizes
 
@@ -131,7 +137,7 @@ def _is_typeset(page: pdfium.PdfPage) -> bool:
     for one in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_TEXT]):
         if one.type == pdfium.raw.FPDF_PAGEOBJ_TEXT:
             runs += _is_visible(one)
-        elif (at := _place(page, one, (1, 1))).width * at.height > math.prod(page.get_size()) * 0.9:
+        elif _place(page, one, (1, 1)).area > HIDING_SHARE * math.prod(page.get_size()):
             runs = 0
     return runs > MOST_STAMPS
 
