@@ -18,8 +18,9 @@ from oakgall.records.ink_types import InkType, InkTyping, Seen
 from oakgall.records.ornaments import Block, Impression, Kind
 from oakgall.records.report import ReportContents
 from oakgall.records.survey import InkGroup, InkMap, InkPassage, InkSurvey
-from oakgall.reports import ornament_layout, pictures
+from oakgall.reports import pictures
 from oakgall.reports.html import write_report
+from oakgall.reports.layouts import ornaments as ornament_layout
 
 MARKUP = "<script>\"{{ 7 }}\" & 'x'</script>"
 EMPTY = ReportContents(title="Lyon", version="9.9")

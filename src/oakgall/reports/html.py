@@ -13,7 +13,7 @@ from oakgall.records.report import ReportContents
 from oakgall.records.stock import Stock
 from oakgall.records.wear import Wear
 from oakgall.reports.attribution import by_ground, kinds_of
-from oakgall.reports.catalogue_layout import (
+from oakgall.reports.layouts.catalogue import (
     plate_pixels,
     short_date,
     siglum,
@@ -21,10 +21,10 @@ from oakgall.reports.catalogue_layout import (
     table_parts,
     timeline_of,
 )
-from oakgall.reports.dossier_layout import books_in, pictured_in, pictured_witnesses, tracks_of
-from oakgall.reports.ink_drawings import chart_of, colour_of, strokes_address
-from oakgall.reports.ink_layout import lay_out_inks, leaf_size, numbered
-from oakgall.reports.ornament_layout import lay_out_ornaments
+from oakgall.reports.layouts.dossier import books_in, pictured_in, pictured_witnesses, tracks_of
+from oakgall.reports.layouts.ink_drawings import chart_of, colour_of, strokes_address
+from oakgall.reports.layouts.inks import lay_out_inks, leaf_size, numbered
+from oakgall.reports.layouts.ornaments import lay_out_ornaments
 from oakgall.reports.pictures import Pictures, data_address, jpeg_address
 from oakgall.reports.wear import remarks_on_block
 from oakgall.reports.wording import count_of

@@ -61,7 +61,7 @@ def evaluate(
 def show_evaluation(
     evaluation: "InkEvaluation", format: Format | None, output: Path | None, each: bool = False
 ) -> None:
-    from oakgall.reports.texture_tables import confusion_table, distance_table
+    from oakgall.reports.figures.texture.tables import confusion_table, distance_table
 
     if each:
         regions = ((one.name, one.ink, one.taken_for, one.cause or None) for one in evaluation.regions)

@@ -14,8 +14,8 @@ import oakgall
 from oakgall.errors import UsageError
 from oakgall.records.wear import BookWear, Ordering, Wear
 from oakgall.reports.attribution import attribution_table
+from oakgall.reports.layouts.network import MOST_DRAWN, lay_out
 from oakgall.reports.listings import links_table
-from oakgall.reports.network_layout import MOST_DRAWN, lay_out
 from oakgall.reports.tables import Table
 from oakgall.reports.wear import name_marks, note_on, remarks_on_block, remarks_on_book
 from oakgall.workbench.rendering import BenchGiven, render

@@ -12,8 +12,8 @@ from oakgall.records.ink_types import InkTyping
 from oakgall.records.inks import InkComparison, Unit
 from oakgall.records.kept_captures import ResultEntry
 from oakgall.records.survey import InkSurvey
-from oakgall.reports.ink_drawings import colour_of
-from oakgall.reports.ink_layout import lay_out_inks
+from oakgall.reports.layouts.ink_drawings import colour_of
+from oakgall.reports.layouts.inks import lay_out_inks
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workbench.tiles import jpeg_response
 from oakgall.workbench.views.ink_jobs import in_form_words

@@ -17,7 +17,7 @@ from oakgall.ornaments.stock import best_impression, list_editions, list_stock
 from oakgall.records.attribution import Imprint
 from oakgall.records.ornaments import Impression
 from oakgall.records.stock import Plate, Stock
-from oakgall.reports.catalogue_layout import plate_pixels
+from oakgall.reports.layouts.catalogue import plate_pixels
 from oakgall.workflows.pictures.sight import read_crop
 from oakgall.workflows.workers import start_workers
 

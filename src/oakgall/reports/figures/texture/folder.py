@@ -10,13 +10,13 @@ from oakgall.records.captures import CapturePicture
 from oakgall.records.ink_evaluation import InkEvaluation
 from oakgall.records.inks import InkComparison, Unit
 from oakgall.records.texture import Segment, TextureEvidence
-from oakgall.reports import texture_tables as tables
 from oakgall.reports.figures.sheet import ENDINGS, save_figure
+from oakgall.reports.figures.texture import tables
 from oakgall.reports.figures.texture.clusters import draw_clusters
 from oakgall.reports.figures.texture.features import draw_features
 from oakgall.reports.figures.texture.matrices import draw_known_inks, draw_similarities
 from oakgall.reports.figures.texture.segments import draw_segments, draw_votes
-from oakgall.reports.tables import save_csv
+from oakgall.reports.tables import Table, save_csv
 
 MOST_PAGES = 12  # drawn for Fig. 2, at about two seconds each. The tables have every page
 MOST_VOTES = 4  # segments drawn for Fig. 4
@@ -26,7 +26,7 @@ OWN_FILES = re.compile(
     r"|fig6-clusters|similarities)\.(png|svg|pdf|csv)"
 )
 
-Outputs = Iterator[tuple[str, Figure | tables.Table]]
+Outputs = Iterator[tuple[str, Figure | Table]]
 
 
 def write_outputs(
@@ -42,7 +42,7 @@ def write_outputs(
                 save_figure(output, folder / f"{name}{ending}")
                 output.set_layout_engine("none")  # laid out once: it takes as long as the drawing
         else:
-            save_csv(output.columns, output.rows, folder / f"{name}.csv")
+            save_csv(*output, folder / f"{name}.csv")
 
 
 def _outputs(comparison: InkComparison, evidence: TextureEvidence, known: InkEvaluation | None) -> Outputs:

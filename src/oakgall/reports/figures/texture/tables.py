@@ -1,7 +1,7 @@
 """The numbers behind the texture method's figures. Clusters are numbered from 1."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 
 import numpy as np
 
@@ -9,12 +9,7 @@ from oakgall.records.arrays import Floats
 from oakgall.records.ink_evaluation import InkEvaluation
 from oakgall.records.inks import InkPair
 from oakgall.records.texture import TextureEvidence
-
-
-@dataclass(frozen=True, slots=True)
-class Table:
-    columns: Sequence[str]
-    rows: Iterable[Sequence[object]]
+from oakgall.reports.tables import Table
 
 
 def window_table(evidence: TextureEvidence) -> Table:
