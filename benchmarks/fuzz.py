@@ -33,7 +33,7 @@ from oakgall.records.iiif import WebImage
 from oakgall.sources import iiif
 from oakgall.sources.captures.stacked import bands_in
 from oakgall.sources.envi import read_cube, read_layers
-from oakgall.sources.iiif.guard import web_address
+from oakgall.sources.iiif.http.guard import web_address
 from oakgall.sources.iiif.images import OpenImage
 from oakgall.sources.iiif.presentation import Document
 from oakgall.sources.zones.reading import find_zones

@@ -15,7 +15,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from oakgall.sources.iiif import Web, transfer
+from oakgall.sources.iiif import Web
+from oakgall.sources.iiif.http import transfer
 
 WATCH = Path(__file__).with_name("loopback_only")
 runpy.run_path(str(WATCH / "sitecustomize.py"))

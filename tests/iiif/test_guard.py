@@ -8,7 +8,8 @@ import httpx
 import pytest
 
 from oakgall.errors import InputError
-from oakgall.sources.iiif import Web, fetch_image, find_manifests, guard, read_manifest
+from oakgall.sources.iiif import Web, fetch_image, find_manifests, read_manifest
+from oakgall.sources.iiif.http import guard
 
 PUBLIC = "93.184.215.14"
 NAMES = {"library.test": [PUBLIC], "intranet.test": ["10.0.0.5"], "both.test": [PUBLIC, "10.0.0.5"]}

@@ -1,4 +1,6 @@
 import gzip
+import subprocess
+import sys
 import time
 from dataclasses import replace
 from email.utils import formatdate
@@ -6,9 +8,10 @@ from email.utils import formatdate
 import pytest
 
 from oakgall.errors import InputError
-from oakgall.sources.iiif import Web, pace
+from oakgall.sources.iiif import Web
 from oakgall.sources.iiif import web as web_module
 from oakgall.sources.iiif.downloads import Downloads
+from oakgall.sources.iiif.http import pace
 
 
 class Clock:
@@ -131,3 +134,8 @@ def test_the_cache_keeps_to_its_size_and_to_what_was_used_last(tmp_path):
     assert sum(path.stat().st_size for path in downloads.folder.iterdir() if not path.suffix) == 10_000
     assert downloads.find("29")
     assert not downloads.find("1")
+
+
+def test_work_on_local_files_does_not_load_the_client():
+    program = "import sys, oakgall.sources.iiif; print(*{'filelock', 'httpx', 'socket'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []

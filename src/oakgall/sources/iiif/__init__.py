@@ -2,9 +2,9 @@
 
 from oakgall.sources.iiif.canvases import CanvasImage, fetch_image
 from oakgall.sources.iiif.catalogue import book_of, scans_of
+from oakgall.sources.iiif.errors import ServerError
 from oakgall.sources.iiif.finding import find_manifests, names_manifest, read_manifest
 from oakgall.sources.iiif.presentation import Manifest
-from oakgall.sources.iiif.refusals import ServerError
 from oakgall.sources.iiif.web import Web
 
 __all__ = [

@@ -25,22 +25,21 @@ class CanvasImage:
         image = OpenImage(main.choices[0], web, grey)
         self.whole = image.whole
         self._layers = [(image.whole, image)]
-        if main.place.area and sheet.area:
-            across, down = image.whole.width / main.place.width, image.whole.height / main.place.height
-            self.whole = sheet.scaled(across, down)
-            check_size(canvas.id, self.whole)
-            if not self.whole.area:
-                raise InputError(f"{canvas.id} is too small to show its image. Tell the library.")
-            # Of images that fill the same place, the first is taken, as viewers take it.
-            by_place = {one.place: one for one in reversed(canvas.paintings)}
-            self._layers = [
-                (
-                    one.place.scaled(across, down),
-                    image if one is main else OpenImage(one.choices[0], web, grey),
+        if not main.place.area or not sheet.area:
+            return
+        across, down = image.whole.width / main.place.width, image.whole.height / main.place.height
+        self.whole = sheet.scaled(across, down)
+        check_size(canvas.id, self.whole)
+        if not self.whole.area:
+            raise InputError(f"{canvas.id} is too small to show its image. Tell the library.")
+        # Of images that fill the same place, the first is taken, as viewers take it.
+        by_place: dict[Box, OpenImage] = {}
+        for painting in canvas.paintings:
+            if painting.place not in by_place:
+                by_place[painting.place] = (
+                    image if painting is main else OpenImage(painting.choices[0], web, grey)
                 )
-                for one in canvas.paintings
-                if by_place[one.place] is one
-            ]
+        self._layers = [(place.scaled(across, down), shown) for place, shown in by_place.items()]
 
     def read(self, box: Box, reduction: float = 1) -> Array:
         """Return a box that lies within the page, reduced by about this factor."""
@@ -48,9 +47,11 @@ class CanvasImage:
 
     def _parts(self, box: Box, reduction: float) -> Iterator[tuple[Box, Array]]:
         for place, image in self._layers:
-            if not (seen := place.intersection(box)).area:
+            seen = place.intersection(box)
+            if not seen.area:
                 continue
             across, down = image.whole.width / place.width, image.whole.height / place.height
-            if (part := relative(seen, place).scaled(across, down).intersection(image.whole)).area:
+            part = relative(seen, place).scaled(across, down).intersection(image.whole)
+            if part.area:
                 pixels = image.read(part, max(1, reduction * min(across, down)))
                 yield seen.scaled(1 / reduction, 1 / reduction), pixels

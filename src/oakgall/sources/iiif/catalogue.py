@@ -3,12 +3,12 @@
 import hashlib
 import re
 import textwrap
-import unicodedata
 from collections import Counter
 
 from oakgall.records.books import Book, Scan
 from oakgall.records.iiif import Canvas
 from oakgall.sources.iiif.presentation import Manifest
+from oakgall.sources.paths import as_typed
 
 NAME_LENGTH = 48  # characters; titles run to hundreds, and a name has to be typed
 # Only labels that can mean nothing else: a "Location" or a "Creator" may be anything. An edition in a
@@ -54,7 +54,7 @@ def scans_of(manifest: Manifest) -> list[Scan]:
 
 
 def _name(manifest: Manifest) -> str:
-    label = unicodedata.normalize("NFC", manifest.label)
+    label = as_typed(manifest.label)
     return next(iter(textwrap.wrap(label, NAME_LENGTH)), "").strip(" ,;:/-") or "untitled"
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 
 SLACK = 0.02  # the share of the capacity that a process writes between two looks at the whole folder
 ABANDONED = 3600  # seconds, after which a partial file belongs to a run that was killed
@@ -32,7 +31,7 @@ class Downloads:
     def receiving(self, key: str) -> Iterator[Path]:
         """Give a path to download to. The file is kept only if the block ends without an error."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        partial = self.folder / f"{uuid4().hex}.part"
+        partial = self.folder / f"{os.urandom(16).hex()}.part"
         try:
             yield partial
             _room[self.folder] -= partial.stat().st_size

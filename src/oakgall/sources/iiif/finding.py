@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from oakgall.errors import InputError
@@ -15,6 +16,15 @@ from oakgall.sources.iiif.web import Web, read_document
 
 UNASKED_BOOKS = 25  # a work in many volumes, or a small exhibition, but not a library's whole shelf
 LISTS_TO_A_BOOK = 2  # subcollections and pages read for each book allowed, so that an endless chain ends
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    """What a collection lists."""
+
+    address: str
+    private: bool  # whether it may be on the user's own network
+    is_list: bool  # a subcollection or a next page, not a manifest
 
 
 def names_manifest(source: str | os.PathLike[str]) -> bool:
@@ -50,7 +60,7 @@ def find_manifests(
     if isinstance(found, Manifest):
         yield found
     for member in members:
-        yield member if isinstance(member, Failure) else _member(*member, web)
+        yield member if isinstance(member, Failure) else _member(member, web)
 
 
 def _open(source: str | os.PathLike[str], web: Web) -> Document:
@@ -60,9 +70,10 @@ def _open(source: str | os.PathLike[str], web: Web) -> Document:
     return Document(str(path), read_document(path, str(path)))
 
 
-def _member(address: str, private: bool, web: Web) -> Manifest | Failure:
+def _member(entry: _Entry, web: Web) -> Manifest | Failure:
+    address = entry.address
     try:
-        found = parse(web.document(address, private, parse))
+        found = parse(web.document(address, entry.private, parse))
     except InputError as error:
         return Failure.of(address, error)
     if isinstance(found, Collection):
@@ -70,47 +81,47 @@ def _member(address: str, private: bool, web: Web) -> Manifest | Failure:
     return found
 
 
-def _members(
-    top: Document, collection: Collection, web: Web, first: int | None
-) -> list[tuple[str, bool] | Failure]:
-    """Return each manifest's address, and whether it may be private, before any of them is fetched."""
+def _members(top: Document, collection: Collection, web: Web, first: int | None) -> list[_Entry | Failure]:
+    """Return the collection's manifests, before any of them is fetched."""
     limit = first or UNASKED_BOOKS
-    members: list[tuple[str, bool] | Failure] = []
+    members: list[_Entry | Failure] = []
     seen, lists = {top.source}, 0
     waiting = deque(_entries(top, collection, top.source, first))
     while waiting and len(members) < limit and lists < LISTS_TO_A_BOOK * max(limit, UNASKED_BOOKS):
-        address, private, is_list = waiting.popleft()
-        if address in seen:
+        entry = waiting.popleft()
+        if entry.address in seen:
             continue
-        seen.add(address)
-        if not is_list:
-            members.append((address, private))
+        seen.add(entry.address)
+        if not entry.is_list:
+            members.append(entry)
             continue
         lists += 1
         try:
-            document = web.document(address, private, parse)
+            document = web.document(entry.address, entry.private, parse)
             found = parse(document)
         except InputError as error:
-            members.append(Failure.of(address, error))
+            members.append(Failure.of(entry.address, error))
             continue
         if isinstance(found, Manifest):
-            members.append((address, private))
+            members.append(entry)
         else:
             waiting.extendleft(reversed(_entries(document, found, top.source, first)))
-    if not first and any(address not in seen for address, _, _ in waiting):
+    if not first and any(entry.address not in seen for entry in waiting):
         raise _too_many(top.source, f"more than {UNASKED_BOOKS} books")
     if not members:
-        raise InputError(f"{top.source} is a IIIF collection in which no manifest was found.")
+        raise InputError(
+            f"{top.source} is a IIIF collection in which no manifest was found. Check the address."
+        )
     return members
 
 
-def _entries(
-    document: Document, collection: Collection, source: str, first: int | None
-) -> list[tuple[str, bool, bool]]:
+def _entries(document: Document, collection: Collection, source: str, first: int | None) -> list[_Entry]:
     if collection.next_page and not first:
         raise _too_many(source, f"{collection.total:,} members" if collection.total else "several pages")
-    entries = [(one, document.private, one in collection.subcollections) for one in collection.members]
-    return [*entries, (collection.next_page, document.private, True)] if collection.next_page else entries
+    entries = [_Entry(one, document.private, one in collection.subcollections) for one in collection.members]
+    if collection.next_page:
+        entries.append(_Entry(collection.next_page, document.private, is_list=True))
+    return entries
 
 
 def _too_many(source: str, size: str) -> InputError:

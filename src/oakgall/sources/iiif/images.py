@@ -1,5 +1,6 @@
 """The pixels of one image: any part of it, at any scale, stitched from what its server will give."""
 
+import math
 from contextlib import suppress
 from functools import partial
 
@@ -9,9 +10,8 @@ from oakgall.errors import InputError
 from oakgall.geometry import Box
 from oakgall.records.arrays import Array
 from oakgall.records.iiif import WebImage
-from oakgall.sources.iiif.pace import LARGE
+from oakgall.sources.iiif.errors import NotOfferedError
 from oakgall.sources.iiif.presentation import part_of
-from oakgall.sources.iiif.refusals import NotOfferedError
 from oakgall.sources.iiif.service import Piece, Service, parse_service
 from oakgall.sources.iiif.stitching import stitch
 from oakgall.sources.iiif.values import naming_faults, printable
@@ -24,7 +24,9 @@ SMALLEST_PIECE = 256  # px; a server that cannot give this much is broken, and h
 class _WrongSizeError(InputError):
     """A picture is not the size that was asked for, so nothing can be measured in it."""
 
-    longer_side = 0
+    def __init__(self, message: str, longer_side: int) -> None:
+        super().__init__(message)
+        self.longer_side = longer_side
 
 
 class OpenImage:
@@ -104,7 +106,7 @@ class OpenImage:
 
     def _picture(self, address: str, piece: Piece | None) -> Array:
         if not self._last or self._last[0] != address:
-            side = max(piece.size.width, piece.size.height) if piece else LARGE + 1
+            side = max(piece.size.width, piece.size.height) if piece else math.inf
             check = partial(_measure, address, piece)
             self._last = address, self._web.picture(address, self._image.private, self._grey, side, check)
         return self._last[1]
@@ -119,19 +121,18 @@ def _measure(address: str, piece: Piece | None, pixels: Array) -> None:
         abs(columns - size.width) > 1
         or abs(rows - size.height) > 1 + piece.region.height / piece.region.width
     ):
-        error = _WrongSizeError(
+        raise _WrongSizeError(
             f"{address} came back as {columns} x {rows} pixels, where {size.width} x {size.height} "
-            "were asked for. The server squeezes or withholds the image: tell the library."
+            "were asked for. The server squeezes or withholds the image: tell the library.",
+            max(rows, columns),
         )
-        error.longer_side = max(rows, columns)
-        raise error
 
 
 def check_size(source: str, whole: Box) -> None:
     if whole.area > MAX_PIXELS:
         raise InputError(
             f"{source} is too large: {whole.width} x {whole.height} pixels, where the limit is "
-            f"{MAX_PIXELS // 10**6} megapixels."
+            f"{MAX_PIXELS // 10**6} megapixels. Download a smaller copy, or parts of it, and add those."
         )
 
 

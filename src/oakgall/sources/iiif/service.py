@@ -109,20 +109,23 @@ def parse_service(document: Document, address: str) -> Service:
         details = {key: value for one in profiles if isinstance(one, dict) for key, value in one.items()}
         details |= info
         features = {*listed(details.get("supports")), *listed(details.get("extraFeatures"))}
-        level = int(found[1]) if (found := re.search(r"level([012])", str(profiles))) else 0
+        stated = re.search(r"level([012])", str(profiles))
+        level = int(stated[1]) if stated else 0
         formats = [*listed(details.get("formats")), *listed(details.get("extraFormats"))]
+        if level == 2:  # which must offer PNG, and so need not list it
+            formats.append("png")
         widest = int(details.get("maxWidth") or UNLIMITED)
         size = _size(info["width"], info["height"])
         return Service(
-            address,
-            _version(info),
-            Box(0, 0, size.width, size.height),
-            level > 0 or {"regionByPx", "sizeByW"} <= features,
-            _size(widest, details.get("maxHeight") or widest),
-            max(1, int(details.get("maxArea") or UNLIMITED)),
-            tuple(_size(one["width"], one["height"]) for one in listed(info.get("sizes"))),
-            _tilings(info),
-            "png" if level == 2 or "png" in formats else "tif" if "tif" in formats else "",
+            address=address,
+            version=_version(info),
+            whole=Box(0, 0, size.width, size.height),
+            cuts=level > 0 or {"regionByPx", "sizeByW"} <= features,
+            largest=_size(widest, details.get("maxHeight") or widest),
+            max_area=max(1, int(details.get("maxArea") or UNLIMITED)),
+            sizes=tuple(_size(one["width"], one["height"]) for one in listed(info.get("sizes"))),
+            tilings=_tilings(info),
+            lossless=next((extension for extension in ("png", "tif") if extension in formats), ""),
         )
 
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 from oakgall.errors import InputError, UsageError
 from oakgall.records.arrays import Array
 from oakgall.sources.iiif.downloads import Downloads
+from oakgall.sources.iiif.errors import PassingError, too_large
 from oakgall.sources.iiif.presentation import Document
-from oakgall.sources.iiif.refusals import PassingError, too_large
 from oakgall.sources.iiif.values import Json
 from oakgall.sources.images import read_grey, read_image
 
 if TYPE_CHECKING:
-    from oakgall.sources.iiif.transfer import Transfer
+    from oakgall.sources.iiif.http.transfer import Transfer
 
 Download = TypeVar("Download")
 # Raises an error for what must not be cached: a server's passing fault would else outlive it.
@@ -54,27 +54,30 @@ class Web:
         transfer = self._transfer(address, private, _JSON, MAX_DOCUMENT, 0)
         with downloads.receiving(key) as path:
             content = transfer.save(path, lambda file: read_document(file, address))
-            check(document := Document(address, content, transfer.private))
+            document = Document(address, content, transfer.private)
+            check(document)
             path.write_text(json.dumps([content, transfer.private]), "ascii")
         return document
 
-    def picture(self, address: str, private: bool, grey: bool, side: int, check: Check[Array]) -> Array:
+    def picture(self, address: str, private: bool, grey: bool, side: float, check: Check[Array]) -> Array:
         """Return the upright picture at an address. `side` is about its longer side, for the pace."""
         downloads = Downloads(self.folder / "pictures", KEPT_PICTURES)
         key = f"{private} {address}"
         if not self.refresh and (kept := downloads.find(key)):
             with suppress(InputError):
-                check(pixels := _decode(kept, address, grey))
+                pixels = _decode(kept, address, grey)
+                check(pixels)
                 return pixels
         transfer = self._transfer(address, private, "image/*, */*;q=0.1", MAX_PICTURE, side)
         with downloads.receiving(key) as path:
-            check(pixels := transfer.save(path, lambda file: _decode(file, address, grey)))
+            pixels = transfer.save(path, lambda file: _decode(file, address, grey))
+            check(pixels)
         return pixels
 
-    def _transfer(self, address: str, private: bool, accept: str, limit: int, side: int) -> "Transfer":
+    def _transfer(self, address: str, private: bool, accept: str, limit: int, side: float) -> "Transfer":
         # Imported on use: a book of files need not wait for the HTTP client.
-        from oakgall.sources.iiif.guard import web_address
-        from oakgall.sources.iiif.transfer import Transfer
+        from oakgall.sources.iiif.http.guard import web_address
+        from oakgall.sources.iiif.http.transfer import Transfer
 
         hosts = self.folder / "hosts"
         return Transfer(web_address(address), private, accept, limit, side, hosts, self.pace, self.since)

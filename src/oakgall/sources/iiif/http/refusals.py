@@ -4,12 +4,11 @@ import math
 import re
 import time
 from email.utils import mktime_tz, parsedate_tz
-from typing import TYPE_CHECKING
+
+import httpx
 
 from oakgall.errors import InputError
-
-if TYPE_CHECKING:
-    import httpx
+from oakgall.sources.iiif.errors import ForbiddenError, NotOfferedError, PassingError, ServerError
 
 LONGEST_HOLD = 86_400  # seconds; a server's slip must not shut it out of a collection for good
 _BOT_CHECK = re.compile(
@@ -18,42 +17,11 @@ _BOT_CHECK = re.compile(
 )
 
 
-class ServerError(InputError):
-    """The server refuses or fails, so that its other pages would fare no better."""
-
-    whole_server = True  # False if it may concern a few pages only, such as those under copyright
-
-
-class ForbiddenError(ServerError):
-    whole_server = False
-
-
-class NotOfferedError(InputError):
-    """The server has no such thing, though it may give it in another size or spelling."""
-
-
-class PassingError(ServerError):
-    """A failure after which it is worth asking again."""
-
-    def __init__(
-        self, message: str, wait: float | None = None, attempts: int = 3, whole_server: bool = True
-    ) -> None:
-        super().__init__(message)
-        self.wait, self.attempts, self.whole_server = wait, attempts, whole_server
-
-
-def too_large(source: str, limit: int) -> InputError:
-    return InputError(
-        f"{source} is larger than the limit of {limit // 10**6} MB. If it is what it should be, "
-        "download the book in a browser and add its files."
-    )
-
-
 def is_web_page(start: bytes) -> bool:
     return start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<")
 
 
-def refusal(url: "httpx.URL", response: "httpx.Response", start: bytes) -> InputError:
+def refusal(url: httpx.URL, response: httpx.Response, start: bytes) -> InputError:
     """Return the error for an answer that is no document or picture, given the start of its body."""
     host, status, headers = url.netloc.decode("ascii"), response.status_code, response.headers
     by_hand = "Download the book in a browser and add its files, or ask the library for access."
@@ -65,8 +33,8 @@ def refusal(url: "httpx.URL", response: "httpx.Response", start: bytes) -> Input
         return ServerError(f"{host} answers with a bot check, which only a browser can pass. {by_hand}")
     if status in (429, 503):
         return PassingError(
-            f"{host} is busy, or limits how fast it is asked (HTTP {status}). Run the command again "
-            "later to carry on, with a lower --pace.",
+            f"{host} is busy, or limits how fast it is asked (HTTP {status}). Try again later, "
+            "with a lower --pace. What was fetched is kept.",
             _retry_after(headers),
             attempts=6,
         )
@@ -74,7 +42,7 @@ def refusal(url: "httpx.URL", response: "httpx.Response", start: bytes) -> Input
         reason = "wants a login" if status in (401, 407) else "forbids access"
         return ForbiddenError(f"{host} refused the request: it {reason} (HTTP {status}). {by_hand}")
     if status in (408, 500, 502, 504) or status > 510:
-        message = f"{host} failed (HTTP {status}). Run the command again later to carry on."
+        message = f"{host} failed (HTTP {status}). Try again later. What was fetched is kept."
         return PassingError(message, _retry_after(headers), whole_server=status != 500)
     if response.is_success:
         return InputError(
@@ -85,7 +53,7 @@ def refusal(url: "httpx.URL", response: "httpx.Response", start: bytes) -> Input
     return NotOfferedError(f"{url} {verdict} (HTTP {status}). Check the address, or tell the library.")
 
 
-def _retry_after(headers: "httpx.Headers") -> float | None:
+def _retry_after(headers: httpx.Headers) -> float | None:
     """Return the seconds to wait. A date is read by the server's own clock (RFC 9110, 10.2.3)."""
     value = headers.get("Retry-After", "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):

@@ -9,7 +9,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import httpx
 
 from oakgall.errors import InputError
-from oakgall.sources.iiif.refusals import ServerError
+from oakgall.sources.iiif.errors import ServerError
 
 Number = IPv4Address | IPv6Address
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from oakgall.sources.iiif.refusals import ServerError
+from oakgall.sources.iiif.errors import ServerError
 
 PACE = 120  # requests a minute to a public server. One on the user's own network is not paced unasked
 LARGE = 1000  # px on the longer side
@@ -37,7 +37,7 @@ class Host:
     folder: Path
     since: float  # failures before this time belong to another run
 
-    def await_turn(self, pace: float | None, public: bool, side: int) -> None:
+    def await_turn(self, pace: float | None, public: bool, side: float) -> None:
         """Return when the server may be asked for a picture of this longer side, or for a document at 0."""
         usual = LARGE_IMAGE_PACES.get(self.name, PACE) if side > LARGE else PACE
         while True:
@@ -73,7 +73,7 @@ class Host:
             raise ServerError(standing.cause)
         if standing.held_until - now > LONGEST_WAIT:
             until = time.strftime("%Y-%m-%d %H:%M", time.localtime(standing.held_until))
-            raise ServerError(f"{self.name} asks to be left alone until {until}. Run the command again then.")
+            raise ServerError(f"{self.name} asks to be left alone until {until}. Try again then.")
 
     @contextmanager
     def _standing(self) -> Iterator[_Standing]:

@@ -11,9 +11,10 @@ from typing import TypeVar
 import httpx
 
 from oakgall.errors import InputError
-from oakgall.sources.iiif import guard
-from oakgall.sources.iiif.pace import Host
-from oakgall.sources.iiif.refusals import PassingError, ServerError, is_web_page, refusal, too_large
+from oakgall.sources.iiif.errors import PassingError, ServerError, too_large
+from oakgall.sources.iiif.http import guard
+from oakgall.sources.iiif.http.pace import Host
+from oakgall.sources.iiif.http.refusals import is_web_page, refusal
 from oakgall.sources.iiif.values import printable
 
 Content = TypeVar("Content")
@@ -32,7 +33,7 @@ class Transfer:
     private: bool
     accept: str
     limit: int  # bytes
-    side: int  # px of the picture asked for, or 0 for a document
+    side: float  # px of the picture asked for: infinite if it is not known, and 0 for a document
     hosts: Path
     pace: float | None
     since: float
@@ -69,7 +70,7 @@ class Transfer:
         except (httpx.RequestError, httpx.InvalidURL) as error:
             raise PassingError(
                 f"The connection to {self._host.name} failed: {printable(str(error)) or 'it timed out'}. "
-                "Check the address and your network, and run the command again to carry on."
+                "Check the address and your network, and try again. What was fetched is kept."
             ) from error
         raise InputError(f"{self.url} redirects more than {REDIRECTS} times. Check the address in a browser.")
 
@@ -87,9 +88,8 @@ class Transfer:
     def _receive(self, response: httpx.Response, path: Path) -> None:
         declared = response.headers.get("Content-Length", "")
         # What is compressed twice could swell past any limit within a single chunk.
-        if "," in response.headers.get("Content-Encoding", "") or (
-            declared.isdecimal() and int(declared) > self.limit
-        ):
+        compressed_twice = "," in response.headers.get("Content-Encoding", "")
+        if compressed_twice or (declared.isdecimal() and int(declared) > self.limit):
             raise too_large(str(self.url), self.limit)
         chunks, deadline = response.iter_bytes(), time.monotonic() + LONGEST_DOWNLOAD
         start, size = b"", 0
