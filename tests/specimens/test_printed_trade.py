@@ -8,7 +8,7 @@ from oakgall.specimens.printed.trade import make_trade
 
 
 def test_a_trade_holds_what_misleads_and_the_truth_about_it():
-    trade = make_trade(np.random.default_rng(1), printers=3)
+    trade = make_trade(np.random.default_rng(1), printers=3, blocks_each=3)
     signers = {one.book.printer for one in trade} - {""}
     assert (len(signers), sum(bool(one.book.printer) for one in trade)) == (3, 18)
     assert len({one.printers[0] for one in trade} - signers) == 2

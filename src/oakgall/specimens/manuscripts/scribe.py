@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from oakgall.geometry import Box
 from oakgall.records.arrays import Array, Floats
-from oakgall.specimens.curves import smooth
+from oakgall.specimens.curves import SUBPIXEL_BITS, fixed_point, smooth
 from oakgall.specimens.latin import prose
 from oakgall.specimens.manuscripts.letters import Letter, letter
 
@@ -60,9 +60,8 @@ def write(box: Box, hand: Hand, rng: Generator) -> Floats:
             y = baseline + rng.normal(0, 1.5 * hand.tremor * hand.height)
             for one in word:
                 for stroke in one.strokes:
-                    _draw(
-                        sheet, _shape(stroke, hand, rng) + complex(x, y), hand, load * rng.uniform(0.9, 1.1)
-                    )
+                    path = _shape(stroke, hand, rng) + complex(x, y)
+                    _draw(sheet, path, hand, load * rng.uniform(0.9, 1.1))
                 x += one.advance * hand.breadth * hand.height
             x += WORD_SPACE * hand.height
     return cv2.resize(sheet, (box.width, box.height), interpolation=cv2.INTER_AREA) / np.float32(ORDINARY_PEN)
@@ -87,5 +86,5 @@ def _draw(sheet: Array, path: Array, hand: Hand, load: float) -> None:
     """Sweep the nib along a path, as hairs side by side: broad across the nib, and fine along it."""
     width = hand.pen * hand.height * FINENESS
     across = np.linspace(-0.5, 0.5, round(width) + 2)[:, None] * width * cmath.exp(-1j * hand.angle)
-    hairs = np.rint((path * FINENESS + across) * 16).view(float).reshape(len(across), -1, 2).astype(np.int32)
-    cv2.polylines(sheet, list(hairs), False, round(FULL_PEN * load), 2, cv2.LINE_8, shift=4)
+    hairs = fixed_point(path * FINENESS + across).reshape(len(across), -1, 2)
+    cv2.polylines(sheet, list(hairs), False, round(FULL_PEN * load), 2, cv2.LINE_8, SUBPIXEL_BITS)

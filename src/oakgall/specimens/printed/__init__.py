@@ -1,8 +1,9 @@
 """Synthetic printed books with known answers.
 
 A design is drawn (`designs`), cut in wood (`cutting`), damaged over the years (`damage`), set among type
-(`typesetting`, `layout`) and printed (`press`). `library` does all that for several shops. The same `rng`
-state always gives the same result.
+(`typesetting`, `layout`) and printed (`press`). `library` does all that for several shops. `trade` prints
+crops instead, from shops that lend, copy and inherit blocks (`dealings`). The same `rng` state always gives
+the same result.
 """
 
 from oakgall.specimens.printed.cutting import Woodblock, cut_block

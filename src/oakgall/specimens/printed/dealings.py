@@ -14,7 +14,7 @@ CAREER = 20  # years in which a shop prints
 _YEARS_TO_A_MISHAP = 9  # on average, so that a block suffers about two in one shop
 _REPAIRED = 0.2  # the share of blocks that are mended once
 _OWN = (*[Kind.INITIAL] * 4, Kind.HEADPIECE, Kind.TAILPIECE, Kind.DEVICE, Kind.ILLUSTRATION)
-_BOUGHT_BY_AN_HEIR = _OWN[2:6]
+_BOUGHT_BY_AN_HEIR = (Kind.INITIAL, Kind.INITIAL, Kind.HEADPIECE, Kind.TAILPIECE)
 _BETWEEN_OWNERS = 2  # years from a shop's last book to its heir's first
 
 
@@ -57,7 +57,9 @@ def found_houses(count: int, rng: Generator) -> list[House]:
     for number in range(count):
         opens = int(rng.integers(1525, 1533))
         stock = [commission(kind, opens, rng) for kind in _OWN]
-        stock += [_cast(piece, opens, rng) for piece in (flowers, tailpiece)[: 2 - number % 2]]
+        stock.append(_cast(flowers, opens, rng))
+        if number % 2 == 0:
+            stock.append(_cast(tailpiece, opens, rng))
         if houses:
             initial, headpiece = (houses[-1].stock[_OWN.index(k)] for k in (Kind.INITIAL, Kind.HEADPIECE))
             stock.append(_begin_life(cut_block(initial.block.design, rng), initial.size, opens, rng))

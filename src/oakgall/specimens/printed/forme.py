@@ -1,5 +1,6 @@
 """A page of type and blocks, filled from the top down, which remembers where each block stands."""
 
+import math
 from dataclasses import dataclass, replace
 
 import cv2
@@ -88,7 +89,7 @@ class Forme:
             letter = opening if isinstance(opening, str) else opening.block.design.letter
             height, width = self._open_with(opening)
             clearance = 0 if isinstance(opening, str) else 8
-            depth, indent = -(-(height + clearance) // self.fount.leading), width + 14
+            depth, indent = math.ceil((height + clearance) / self.fount.leading), width + 14
             words[0] = capitals(noun(self.rng, letter)[1:])
         else:
             words[0] = noun(self.rng).capitalize()
@@ -98,7 +99,8 @@ class Forme:
             last = number == lines - 1 and self.room >= 2 * self.fount.leading
             measure = (MEASURE - inset) * (self.rng.uniform(0.4, 0.9) if last else 1)
             text = take_line(words, self.fount, measure)
-            text, measure = (text.rstrip("-,:.& ") + ".", 0) if last else (text, measure)
+            if last:  # it ends with a stop, and is not widened
+                text, measure = text.rstrip("-,:.& ") + ".", 0
             baseline = self.y + round(0.75 * self.fount.size)
             set_line(self.surface, text, self.fount, self.left + inset, baseline, self.rng, measure)
             self.y += self.fount.leading

@@ -66,8 +66,10 @@ def _print_book(book: Book, shop: Shop, pages: int, rng: Generator) -> SpecimenB
     # One page more is set than is kept if need be, so that every leaf has a back to show through.
     formes = list(compose_book(book, shop, pages + pages % 2, rng))
     paper = Presswork.random(rng).paper
-    printed = (
-        forme.print(f"p{number + 1:03}", formes[number ^ 1], replace(Presswork.random(rng), paper=paper))
-        for number, forme in enumerate(formes[:pages])
-    )
+    printed = []
+    for number, forme in enumerate(formes[:pages]):
+        other_side = formes[number + 1 if forme.recto else number - 1]
+        printed.append(
+            forme.print(f"p{number + 1:03}", other_side, replace(Presswork.random(rng), paper=paper))
+        )
     return SpecimenBook(book, tuple(printed))

@@ -49,6 +49,11 @@ class Presswork:
             paper=(light, light - 12 * tan, light - 38 * tan),
         )
 
+    def squared_for(self, face: Grey) -> "Presswork":
+        """Return it with less skew for a long row, whose ends would else leave a crop's narrow margin."""
+        height, width = face.shape
+        return replace(self, skew=self.skew * min(1, 5 * height / width))
+
     def lie(self, shape: tuple[int, ...]) -> Floats:
         """Return the 2 x 3 matrix that takes a forme's pixels to the sheet's."""
         centre = np.array(shape[::-1]) / 2
@@ -125,8 +130,5 @@ def print_impression(
     fount = Fount(Face.ROMAN, max(6, round(size / 9)))
     for baseline in range(int(rng.integers(fount.leading)), len(verso) + fount.size, fount.leading):
         set_line(verso, " ".join(prose(rng, verso.shape[1] // fount.size)), fount, 0, baseline, rng)
-    if work is None:
-        work = Presswork.random(rng)
-        # At full skew, the ends of a long row would leave its narrow margin.
-        work = replace(work, skew=work.skew * min(1, 5 * len(face) / face.shape[1]))
+    work = work or Presswork.random(rng).squared_for(face)
     return pull(forme, verso, work, rng, softness=max(0.45, size / 520))

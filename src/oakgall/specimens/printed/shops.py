@@ -50,9 +50,10 @@ def shop_name(number: int) -> str:
 
 def found_shop(number: int, rival: Shop | None, rng: Generator) -> Shop:
     """Return a shop with new blocks. Its first initial is a recut copy of the rival's second."""
-    initials = (
-        [replace(rival.initials[1], block=cut_block(rival.initials[1].block.design, rng))] if rival else []
-    )
+    initials = []
+    if rival:
+        model = rival.initials[1]
+        initials.append(replace(model, block=cut_block(model.block.design, rng)))
     letters = [letter for letter in INITIALS if all(letter != copy.block.design.letter for copy in initials)]
     for letter in rng.permutation(letters)[len(initials) : _INITIALS_EACH]:
         initials.append(_commission(Kind.INITIAL, rng, rng.uniform(205, 280), letter=str(letter)))

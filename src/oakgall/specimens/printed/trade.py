@@ -104,12 +104,7 @@ def _choose(house: House, count: int, rng: Generator) -> list[Piece]:
 
 def _pull(label: str, piece: Piece, year: int, rng: Generator) -> Pull:
     block, damage = piece.in_year(year), piece.suffered(year)
-    work = Presswork.random(rng)
-    work = replace(
-        work,
-        skew=work.skew * min(1, 5 * block.face.shape[0] / block.face.shape[1]),
-        creases=int(rng.random() < _CREASED),
-        holes=int(rng.random() < _HOLED),
-    )
+    work = Presswork.random(rng).squared_for(block.face)
+    work = replace(work, creases=int(rng.random() < _CREASED), holes=int(rng.random() < _HOLED))
     image = print_impression(block, rng, piece.size, damage=damage, work=work)
     return Pull(label, image, block, piece.pattern, tuple(block.showing(damage)), work)
