@@ -5,6 +5,7 @@ badly, and the projection learns to ignore what that changes.
 """
 
 import argparse
+import warnings
 from pathlib import Path
 
 import cv2
@@ -71,7 +72,13 @@ def learn_centres(vectors: Floats, levels: tuple[int, ...], rng: np.random.Gener
     """Return the centres of every level of cells, each by k-means on what the levels above leave."""
     rests, found = rng.permutation(vectors)[:SAMPLE], []
     for count in levels:
-        centres, nearest = kmeans2(rests, count, iter=15, minit="points", seed=rng)
+        with warnings.catch_warnings():
+            # Each original is there once for each reprint, so two centres may start at one point. One of
+            # them is then empty until the other has moved off. Only the final state matters.
+            warnings.filterwarnings("ignore", "One of the clusters is empty")
+            centres, nearest = kmeans2(rests, count, iter=15, minit="points", seed=rng)
+        if len(np.unique(nearest)) < count:
+            raise SystemExit(f"The pictures are too few or too alike to fill {count} cells. Add more.")
         rests = rests - centres[nearest]
         found.append(centres)
     return np.concatenate(found)

@@ -1,7 +1,6 @@
 """Blocks to print on a patch: alone, side by side, and as loose figures."""
 
 import math
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,9 +9,9 @@ from numpy.random import Generator
 from oakgall.geometry import Box
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Kind
-from training.detector.labelled import Label
+from oakgall.specimens.chance import pick
 from training.detector.scanning import cloud
-from training.detector.sheet import Sheet, blank, one_of
+from training.detector.sheet import Sheet, as_block, blank
 from training.detector.stock import Stock
 
 # The least and greatest size of each kind, in the network's pixels, and how often it is drawn.
@@ -28,12 +27,12 @@ SHARES = (Kind.INITIAL, Kind.INITIAL, Kind.INITIAL, Kind.HEADPIECE, *Kind)
 
 
 def any_kind(rng: Generator, stock: Stock) -> Kind:
-    return one_of(rng, [kind for kind in SHARES if stock.blocks[kind]])
+    return pick(rng, [kind for kind in SHARES if stock.blocks[kind]])
 
 
 def block(rng: Generator, stock: Stock, kind: Kind, size: float | None = None) -> Sheet:
     """Return a block of this kind, stretched a little, perhaps mirrored or turned."""
-    cut = one_of(rng, stock.blocks[kind])
+    cut = pick(rng, stock.blocks[kind])
     size = size or math.exp(rng.uniform(*np.log(SIZES[kind])))
     if kind == Kind.FLEURON and cut.box.width < 2 * cut.box.height:
         size /= 2.2  # one flower, not a row
@@ -55,8 +54,7 @@ def row_of_flowers(rng: Generator, stock: Stock) -> Sheet:
         cv2.normalize(sort, None, 20, 255, cv2.NORM_MINMAX), int(rng.integers(2)), constant_values=255
     )
     rows = np.vstack([sort, sort[::-1], sort][: rng.integers(1, 4)])
-    sheet = Sheet(np.tile(rows, (1, int(rng.integers(130, 330)) // side)), [])
-    return Sheet(sheet.picture, [Label(sheet.box, Kind.FLEURON)])
+    return as_block(np.tile(rows, (1, int(rng.integers(130, 330)) // side)), Kind.FLEURON)
 
 
 def figure(rng: Generator, stock: Stock, height: int) -> Sheet:
@@ -76,8 +74,7 @@ def figure(rng: Generator, stock: Stock, height: int) -> Sheet:
         cv2.fillPoly(body, [legs.astype(np.int32)], 0)
         picture[body == 0] = 255
     cv2.drawContours(picture, cv2.findContours(body, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], -1, 40, 1)
-    sheet = Sheet(picture[Box(*cv2.boundingRect(body)).slices], [])
-    return Sheet(sheet.picture, [Label(sheet.box, Kind.ILLUSTRATION)])
+    return as_block(picture[Box(*cv2.boundingRect(body)).slices], Kind.ILLUSTRATION)
 
 
 def open_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
@@ -97,8 +94,7 @@ def open_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
     if kind != Kind.INITIAL:
         strokes = cv2.resize(letter, shape, interpolation=cv2.INTER_AREA)
         picture = np.where(cv2.erode(strokes, np.ones((3, 3), np.uint8)) < 200, strokes, picture)
-    sheet = Sheet(picture.astype(np.uint8), []).inked(rng.uniform(0.7, 1))
-    return Sheet(sheet.picture, [Label(sheet.box, Kind.INITIAL)])
+    return as_block(picture.astype(np.uint8), Kind.INITIAL).inked(rng.uniform(0.7, 1))
 
 
 def outline_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
@@ -109,15 +105,14 @@ def outline_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
     fat = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(rng.integers(3, 9)),) * 2)
     body = (cv2.erode(strokes, fat) < 200).astype(np.uint8)
     sprigs = cv2.resize(cloud(rng, 6, 32), shape) > rng.uniform(0.5, 0.85)
-    source = block(rng, stock, one_of(rng, [Kind.ILLUSTRATION, any_kind(rng, stock)]), height * 3).picture
+    source = block(rng, stock, pick(rng, [Kind.ILLUSTRATION, any_kind(rng, stock)]), height * 3).picture
     y, x = (rng.integers(max(1, side - height)) for side in source.shape)
     carving = cv2.resize(source[y : y + height, x : x + height], shape)
     picture = np.where(sprigs if rng.random() < 0.3 else body | sprigs, carving, 255).astype(np.uint8)
     for part in (body, sprigs.astype(np.uint8))[: rng.integers(1, 3)]:
         outlines = cv2.findContours(part, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
         cv2.drawContours(picture, outlines, -1, int(rng.integers(30, 130)), 1)
-    sheet = Sheet(cv2.GaussianBlur(picture, (0, 0), 0.5), []).inked(rng.uniform(0.6, 1))
-    return Sheet(sheet.picture, [Label(sheet.box, Kind.INITIAL)])
+    return as_block(cv2.GaussianBlur(picture, (0, 0), 0.5), Kind.INITIAL).inked(rng.uniform(0.6, 1))
 
 
 def in_a_row(rng: Generator, blocks: list[Sheet], least_gap: int, most_gap: int) -> Sheet:
@@ -154,4 +149,4 @@ def figures(rng: Generator, stock: Stock) -> Sheet:
     for y in range(height - int(rng.integers(6, 22)), height, 3):
         ground = np.c_[np.linspace(0, width, 12), y + rng.normal(0, 1, 12)].astype(np.int32)
         cv2.polylines(scene.picture, [ground], False, int(rng.integers(100)), 1, cv2.LINE_AA)
-    return replace(scene, labels=[Label(scene.box, Kind.ILLUSTRATION)])
+    return as_block(scene.picture, Kind.ILLUSTRATION)

@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from oakgall.specimens.chance import pick
 from training.detector.lettering import text_line
 from training.detector.scanning import cloud
-from training.detector.sheet import Sheet, blank, one_of
+from training.detector.sheet import Sheet, blank
 
 
 def rules(rng: Generator) -> Sheet:
@@ -73,7 +74,7 @@ def surround(rng: Generator, length: int) -> Sheet:
     )
     light = np.full((length, length), rng.uniform(0.04, 0.4), np.float32)
     for corners in rng.integers(-60, length + 60, (int(rng.integers(5)), 2, 2)).tolist():
-        cv2.rectangle(light, *corners, rng.uniform(0.02, 0.6), one_of(rng, [-1, -1, 2, 6]))
+        cv2.rectangle(light, *corners, rng.uniform(0.02, 0.6), pick(rng, [-1, -1, 2, 6]))
     light *= 1 + rng.uniform(0.1, 1.2) * (weave - 0.5)
     sheet = Sheet((255 * light[:, : rng.integers(25, 150)].clip(0, 1)).astype(np.uint8), [])
     if rng.random() < 0.6:  # the block of leaves, seen from its head or fore-edge

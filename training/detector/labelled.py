@@ -1,6 +1,5 @@
 """Read a folder of labelled pages. training/README.md describes its form."""
 
-import csv
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from PIL import Image, ImageOps
 from oakgall.geometry import Box
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Kind
+from oakgall.sources.tables import Row, read_table
 
 FOLDS = 5
 
@@ -40,17 +40,12 @@ def read_grey(file: Path) -> Grey:
         return np.asarray(ImageOps.exif_transpose(image).convert("L"))
 
 
-def read_table(file: Path) -> list[dict[str, str]]:
-    with file.open(encoding="utf-8-sig", newline="") as lines:
-        return list(csv.DictReader(lines))
-
-
 def labelled_pages(folder: Path) -> list[LabelledPage]:
     """Return every image in pages/BOOK/. One with no row in pages.csv has no ornament."""
     labels = defaultdict(list)
-    for row in read_table(folder / "pages.csv"):
-        box = Box(*(round(float(row[column])) for column in "xywh"))
-        labels[folder / row["file"]].append(Label(box, Kind(row["kind"])))
+    for row in read_table(folder / "pages.csv", ["file", *"xywh", "kind"]):
+        box = Box(*(round(row.number(column)) for column in "xywh"))
+        labels[folder / row.required_text("file")].append(Label(box, _kind(row)))
     images = Image.registered_extensions()
     files = sorted(file for file in folder.glob("pages/*/*") if file.suffix.lower() in images)
     if missing := sorted(labels.keys() - files):
@@ -60,8 +55,18 @@ def labelled_pages(folder: Path) -> list[LabelledPage]:
 
 def labelled_crops(folder: Path) -> list[LabelledCrop]:
     table = folder / "crops.csv"
-    rows = read_table(table) if table.exists() else []
-    return [LabelledCrop(folder / row["file"], row["book"], Kind(row["kind"])) for row in rows]
+    rows = read_table(table, ["file", "kind", "book"]) if table.exists() else []
+    return [
+        LabelledCrop(folder / row.required_text("file"), row.required_text("book"), _kind(row))
+        for row in rows
+    ]
+
+
+def _kind(row: Row) -> Kind:
+    try:
+        return Kind(row.text("kind").casefold())
+    except ValueError as error:
+        raise row.error(f"kind is '{row.text('kind')}'. Give one of: {', '.join(Kind)}.") from error
 
 
 def books_in_fold(pages: list[LabelledPage], fold: int) -> set[str]:

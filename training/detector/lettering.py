@@ -11,7 +11,8 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from oakgall.records.arrays import Grey
-from training.detector.sheet import Sheet, blank, one_of
+from oakgall.specimens.chance import pick
+from training.detector.sheet import Sheet, blank
 
 FONTS = (
     "STIXGeneral",
@@ -83,17 +84,17 @@ def capitals(rng: Generator) -> Sheet:
 
 
 def plain_capital(rng: Generator) -> Sheet:
-    return Sheet(written(letters(rng, string.ascii_uppercase, 1), one_of(rng, FONTS), 100), [])
+    return Sheet(written(letters(rng, string.ascii_uppercase, 1), pick(rng, FONTS), 100), [])
 
 
 def woodcut_letter(rng: Generator) -> Grey:
     """Return a capital, solid or open, for an initial to be built around."""
     letter = int(rng.integers(26))
     if rng.random() < 0.4:
-        name, first = one_of(rng, FANCY_ALPHABETS)
+        name, first = pick(rng, FANCY_ALPHABETS)
         picture = written(chr(first + letter), name, 120, 1)
     else:
-        picture = written(string.ascii_uppercase[letter], one_of(rng, FONTS), 120, 1)
+        picture = written(string.ascii_uppercase[letter], pick(rng, FONTS), 120, 1)
     return ornamented(rng, picture) if rng.random() < 0.65 else picture
 
 

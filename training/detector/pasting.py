@@ -8,9 +8,10 @@ from oakgall.geometry import Box
 from oakgall.ornaments.detection.detect import PAGE_SIZE, resized
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Kind
+from oakgall.specimens.chance import pick
 from training.detector.blocks import in_a_row
 from training.detector.labelled import Label, LabelledCrop, LabelledPage, read_grey
-from training.detector.sheet import Sheet, one_of, paper_level
+from training.detector.sheet import Sheet, paper_level
 from training.detector.stock import Stock
 
 
@@ -27,7 +28,7 @@ def pasted_pages(
     for three in np.array_split(rng.permutation(len(pictures)), max(1, len(pictures) // 3)):
         for group in (three[:1], three[1:]):
             if len(group):
-                ground = one_of(rng, grounds)
+                ground = pick(rng, grounds)
                 page = Sheet(ground.picture.copy(), list(ground.labels))
                 print_across(rng, page, [pictures[number] for number in group])
                 yield page.picture, tuple(page.labels)

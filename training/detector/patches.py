@@ -10,11 +10,12 @@ from numpy.random import Generator
 from oakgall.geometry import Box
 from oakgall.ornaments.detection.detect import CROP_SIZE, resized
 from oakgall.records.ornaments import Kind
+from oakgall.specimens.chance import pick
 from training.detector import blocks, clutter, lettering, recut
 from training.detector.labelled import Label
 from training.detector.music import music, music_on_thin_paper
 from training.detector.scanning import scanned
-from training.detector.sheet import Sheet, blank, one_of, paper_level
+from training.detector.sheet import Sheet, blank, paper_level
 from training.detector.stock import CROP_MARGIN, Stock
 
 SIDE = 256  # pixels
@@ -67,23 +68,23 @@ class Patches:
     def piece_of_page(self) -> Sheet:
         """Return a slightly skewed piece of a page, often one that shows an ornament."""
         rng = self.rng
-        page = one_of(rng, one_of(rng, self.any_stock().pages))
+        page = pick(rng, pick(rng, self.any_stock().pages))
         centre = rng.uniform(0.12, 0.88, 2) * (page.box.width, page.box.height)
         if page.labels and rng.random() < 0.45:
-            box = one_of(rng, page.labels).box
+            box = pick(rng, page.labels).box
             centre = (box.x, box.y) + rng.random(2) * (box.width, box.height) + rng.uniform(-70, 70, 2)
         matrix = cv2.getRotationMatrix2D(tuple(centre), rng.normal(0, 1), math.exp(rng.uniform(-0.08, 0.1)))
         matrix[:, 2] += SIDE / 2 - centre
         paper = paper_level(page.picture)
-        return page.warped(matrix, SIDE, one_of(rng, [paper, paper, paper, 10, 60, 255]))
+        return page.warped(matrix, SIDE, pick(rng, [paper, paper, paper, 10, 60, 255]))
 
     def busy_page(self) -> Sheet:
         rng, patch = self.rng, self.piece_of_page()
         paper = paper_level(patch.picture)
         if rng.random() < 0.4:
             self.reset_initials(patch, paper)
-        for _ in range(one_of(rng, [0, 1, 1, 2])):
-            self.place(patch, one_of(rng, self.set_in_text).inked(rng.uniform(0.6, 1.1)), paper)
+        for _ in range(pick(rng, [0, 1, 1, 2])):
+            self.place(patch, pick(rng, self.set_in_text).inked(rng.uniform(0.6, 1.1)), paper)
         if rng.random() < 0.15:  # text set like a block, so that a pasted edge says nothing
             text = self.piece_of_page()
             if not text.labels:
@@ -91,12 +92,12 @@ class Patches:
                 self.place(
                     patch, Sheet(cv2.convertScaleAbs(piece, alpha=255 / paper_level(piece)), []), paper
                 )
-        for _ in range(one_of(rng, [0, 1, 1, 2, 3])):
+        for _ in range(pick(rng, [0, 1, 1, 2, 3])):
             self.place(patch, self.any_blocks().inked(rng.uniform(0.75, 1.35)), paper)
         if rng.random() < 0.3:
-            self.place(patch, one_of(rng, self.laid_over), paper if rng.random() < 0.4 else None)
+            self.place(patch, pick(rng, self.laid_over), paper if rng.random() < 0.4 else None)
         if rng.random() < 0.08:  # librarians stamp ornaments too
-            patch.stamp(one_of(rng, self.laid_over).inked(0.8), *map(int, rng.integers(-20, SIDE - 40, 2)))
+            patch.stamp(pick(rng, self.laid_over).inked(0.8), *map(int, rng.integers(-20, SIDE - 40, 2)))
         if rng.random() < 0.25:
             self.end_the_page(patch)
         if rng.random() < 0.1:  # a block on the other side of the leaf
@@ -120,7 +121,7 @@ class Patches:
         return blocks.block(rng, stock, blocks.any_kind(rng, stock))
 
     def new_initial(self, stock: Stock) -> Sheet:
-        rng, letter, chance = self.rng, one_of(self.rng, self.letters), self.rng.random()
+        rng, letter, chance = self.rng, pick(self.rng, self.letters), self.rng.random()
         if chance < 0.28:
             return recut.framed_initial(rng, stock, letter)
         if chance < 0.46:
@@ -137,15 +138,15 @@ class Patches:
         for label in [each for each in patch.labels if each.kind == Kind.INITIAL]:
             box = label.box
             plain = box.size < 75 and rng.random() < 0.25
-            new = one_of(rng, self.plain_capitals) if plain else self.new_initial(self.any_stock())
+            new = pick(rng, self.plain_capitals) if plain else self.new_initial(self.any_stock())
             patch.labels.remove(label)
             patch.erase(box.grown(1, 1), paper)
             patch.stamp(new.scaled(box.width / new.box.width, box.height / new.box.height), box.x, box.y)
 
     def end_the_page(self, patch: Sheet) -> None:
         """Cover one side of the patch with what lies beyond a book, unless an ornament is there."""
-        beyond = one_of(self.rng, self.surrounds)
-        x, y = one_of(self.rng, [(0, 0), (SIDE - beyond.box.width, SIDE - beyond.box.height)])
+        beyond = pick(self.rng, self.surrounds)
+        x, y = pick(self.rng, [(0, 0), (SIDE - beyond.box.width, SIDE - beyond.box.height)])
         place = replace(beyond.box, x=x, y=y)
         if not any(label.box.intersection(place).area for label in patch.labels):
             patch.erase(place, paper_level(patch.picture))
@@ -159,10 +160,10 @@ class Patches:
         rng, kinds = self.rng, {label.kind for label in item.labels}
         if kinds == {Kind.INITIAL}:
             room = place.grown(*rng.uniform(1, 7, 2))
-            return Box.from_edges(room.x - one_of(rng, [0, 15, 60, 60]), room.y, room.right, room.bottom)
+            return Box.from_edges(room.x - pick(rng, [0, 15, 60, 60]), room.y, room.right, room.bottom)
         if kinds and Kind.INITIAL not in kinds and (Kind.ILLUSTRATION not in kinds or rng.random() < 0.6):
             return place.grown(rng.uniform(25, 110), rng.uniform(2, 25))
-        return place.grown(*rng.uniform(1, one_of(rng, [4, 8, 25]), 2))
+        return place.grown(*rng.uniform(1, pick(rng, [4, 8, 25]), 2))
 
     def place(self, patch: Sheet, item: Sheet, paper: int | None) -> None:
         """Print an item clear of the ornaments if there is room, on bare `paper` if that is given."""
@@ -181,8 +182,8 @@ class Patches:
         rng, patch = self.rng, blank(SIDE, SIDE)
         for _ in range(6):
             stock = self.any_stock()
-            kind = one_of(rng, [kind for kind in (*blocks.SHARES, Kind.FLEURON) if stock.crops[kind]])
-            crop = resized(one_of(rng, stock.crops[kind]), CROP_SIZE * rng.uniform(0.9, 1.1))
+            kind = pick(rng, [kind for kind in (*blocks.SHARES, Kind.FLEURON) if stock.crops[kind]])
+            crop = resized(pick(rng, stock.crops[kind]), CROP_SIZE * rng.uniform(0.9, 1.1))
             sheet = Sheet(cv2.convertScaleAbs(crop, alpha=255 / paper_level(crop)), [])
             inside = sheet.box.grown(-CROP_MARGIN * sheet.box.width, -CROP_MARGIN * sheet.box.height)
             sheet.labels.append(Label(inside, kind))

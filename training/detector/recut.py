@@ -9,17 +9,13 @@ from numpy.random import Generator
 from oakgall.geometry import Box
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Kind
+from oakgall.specimens.chance import pick
 from training.detector.blocks import SIZES, any_kind, block, row_of_flowers
-from training.detector.labelled import Label
 from training.detector.scanning import cloud
-from training.detector.sheet import Sheet, one_of
+from training.detector.sheet import Sheet, as_block
 from training.detector.stock import Stock
 
 PICTURES = (Kind.ILLUSTRATION, Kind.DEVICE)
-
-
-def as_block(picture: Grey, kind: Kind) -> Sheet:
-    return Sheet(picture, [Label(Box(0, 0, picture.shape[1], picture.shape[0]), kind)])
 
 
 def carving(rng: Generator, stock: Stock, kind: Kind, width: int, height: int) -> Grey:
@@ -60,14 +56,14 @@ def outlined(rng: Generator, picture: Grey, kind: Kind) -> Grey:
 
 def new_design(rng: Generator, stock: Stock) -> Sheet:
     """Return a headpiece, a tailpiece, a device or an unframed picture that no book has."""
-    kind = one_of(rng, [Kind.HEADPIECE, Kind.TAILPIECE, Kind.TAILPIECE, Kind.ILLUSTRATION, *PICTURES])
+    kind = pick(rng, [Kind.HEADPIECE, Kind.TAILPIECE, Kind.TAILPIECE, Kind.ILLUSTRATION, *PICTURES])
     size = math.exp(rng.uniform(*np.log(SIZES[kind])))
     aspects = {Kind.HEADPIECE: (3, 7), Kind.DEVICE: (0.7, 1), Kind.TAILPIECE: (0.9, 1.8)}
     stretch = math.sqrt(rng.uniform(*aspects.get(kind, (0.7, 1.7))))
-    source = one_of(rng, PICTURES if kind in PICTURES else [Kind.HEADPIECE, Kind.INITIAL, Kind.TAILPIECE])
+    source = pick(rng, PICTURES if kind in PICTURES else [Kind.HEADPIECE, Kind.INITIAL, Kind.TAILPIECE])
     source = Kind.ILLUSTRATION if kind == Kind.ILLUSTRATION else source
     if kind == Kind.HEADPIECE:  # from one block: repeats of a small piece would be cast flowers
-        whole = block(rng, stock, one_of(rng, [source, Kind.ILLUSTRATION]), size * stretch / 2).picture
+        whole = block(rng, stock, pick(rng, [source, Kind.ILLUSTRATION]), size * stretch / 2).picture
         strip = whole[rng.integers(len(whole) // 3 + 1) :][: round(size / stretch)]
         return as_block(np.hstack([strip, strip[:, ::-1]]), kind)
     picture = carving(rng, stock, source, 2 * round(size * stretch / 2), round(size / stretch))
@@ -84,7 +80,8 @@ def framed_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
     elif chance < 0.35:
         ground = 255 - ground
     rim = int(side * rng.uniform(0.02, 0.16))
-    strokes = cv2.resize(cv2.erode(letter, np.ones((5, 5), np.uint8)), (side - 2 * rim,) * 2, None, 0, 0, 3)
+    fattened = cv2.erode(letter, np.ones((5, 5), np.uint8))
+    strokes = cv2.resize(fattened, (side - 2 * rim,) * 2, interpolation=cv2.INTER_AREA)
     body = np.pad(1 - strokes / 255, rim).astype(np.float32)
     halo = cv2.dilate(body, np.ones((3, 3), np.uint8))
     ink, against = (255, 40) if chance < 0.2 or rng.random() < 0.6 else (20, 255)
@@ -102,7 +99,7 @@ def factotum(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
         flowers = row_of_flowers(rng, stock).scaled(0.7, 0.7).picture
         ground = np.pad(flowers, ((0, height), (0, width)), "wrap")[:height, :width]
     else:
-        ground = carving(rng, stock, one_of(rng, [Kind.FLEURON, any_kind(rng, stock)]), width, height)
+        ground = carving(rng, stock, pick(rng, [Kind.FLEURON, any_kind(rng, stock)]), width, height)
     sheet = as_block(symmetric(ground), Kind.INITIAL)
     side = min(width, height) * rng.uniform(0.35, 0.6)
     hole = sheet.box.grown((side - sheet.box.width) / 2, (side - height) / 2)

@@ -1,17 +1,14 @@
 """A picture with its labels, and the ways to move it and print on it that keep the labels true."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from oakgall.geometry import Box
 from oakgall.records.arrays import Grey
+from oakgall.records.ornaments import Kind
 from training.detector.labelled import Label
-
-T = TypeVar("T")
 
 
 @dataclass(slots=True)
@@ -83,9 +80,10 @@ def blank(width: float, height: float, paper: int = 255) -> Sheet:
     return Sheet(np.full((max(1, round(height)), max(1, round(width))), paper, np.uint8), [])
 
 
+def as_block(picture: Grey, kind: Kind) -> Sheet:
+    """Return a picture that is one ornament from edge to edge."""
+    return Sheet(picture, [Label(Box(0, 0, picture.shape[1], picture.shape[0]), kind)])
+
+
 def paper_level(picture: Grey) -> int:
     return max(1, int(np.percentile(picture[::3, ::3], 90)))
-
-
-def one_of(rng: np.random.Generator, choices: Sequence[T]) -> T:
-    return choices[int(rng.integers(len(choices)))]

@@ -10,8 +10,8 @@ from oakgall.geometry import Box
 from oakgall.ornaments.detection.detect import PAGE_SIZE, resized
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Kind
-from training.detector.labelled import Label, books_in_fold, labelled_crops, labelled_pages, read_grey
-from training.detector.sheet import Sheet, paper_level
+from training.detector.labelled import books_in_fold, labelled_crops, labelled_pages, read_grey
+from training.detector.sheet import Sheet, as_block, paper_level
 
 PAGE_SCALES = (0.7, 0.85, 1.0, 1.18, 1.4, 1.65)  # of PAGE_SIZE: from wide surrounds to an oblong book
 BLOCK_SIZE = 260  # pixels: blocks are kept no larger
@@ -36,9 +36,7 @@ class Stock:
         self.crops[kind].append(crop)
         whole, margin = Box(0, 0, crop.shape[1], crop.shape[0]), CROP_MARGIN / (1 + 2 * CROP_MARGIN)
         inside = crop[whole.grown(-margin * whole.width, -margin * whole.height).slices]
-        block = Sheet(cv2.convertScaleAbs(inside, alpha=255 / paper_level(crop)), [])
-        block.labels.append(Label(block.box, kind))
-        self.blocks[kind].append(block)
+        self.blocks[kind].append(as_block(cv2.convertScaleAbs(inside, alpha=255 / paper_level(crop)), kind))
 
 
 def read_stock(folder: Path, held_out_fold: int | None = None) -> Stock:

@@ -14,12 +14,13 @@ from numpy.random import Generator
 from oakgall.geometry import Box
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Kind
+from oakgall.specimens.chance import pick
 from oakgall.specimens.printed import cut_block, draw_design
 from training.detector import clutter, lettering
 from training.detector.blocks import in_a_row
 from training.detector.labelled import Label
 from training.detector.music import music, music_on_thin_paper
-from training.detector.sheet import Sheet, blank, one_of
+from training.detector.sheet import Sheet, as_block, blank
 
 WIDTH, HEIGHT = 420, 624  # pixels: a page at the network's scale
 STAGE = Box(40, 250, 340, 250)  # where the difficulty is set
@@ -27,7 +28,7 @@ STAGE = Box(40, 250, 340, 250)  # where the difficulty is set
 
 def woodcut(rng: Generator, kind: Kind, height: float, figure: bool = False) -> Sheet:
     face = cut_block(draw_design(kind, rng, figure=figure), rng).face
-    sheet = Sheet(255 - face, [Label(Box(0, 0, face.shape[1], face.shape[0]), kind)])
+    sheet = as_block(255 - face, kind)
     return sheet.scaled(height / len(face), height / len(face))
 
 
@@ -51,11 +52,11 @@ def picture_with_gaps(rng: Generator) -> Sheet:
     else:
         for y in range(bottom - 7, bottom, 3):
             cv2.line(scene.picture, (0, y), (right, y + int(rng.integers(-2, 3))), 30, 1, cv2.LINE_AA)
-    return replace(scene, labels=[Label(scene.box, Kind.ILLUSTRATION)])
+    return as_block(scene.picture, Kind.ILLUSTRATION)
 
 
 def show_through(rng: Generator) -> Sheet:
-    behind = woodcut(rng, one_of(rng, [Kind.INITIAL, Kind.ILLUSTRATION]), rng.uniform(70, 180)).mirrored()
+    behind = woodcut(rng, pick(rng, [Kind.INITIAL, Kind.ILLUSTRATION]), rng.uniform(70, 180)).mirrored()
     return Sheet(cv2.GaussianBlur(behind.picture, (0, 0), 1), []).inked(rng.uniform(0.1, 0.25))
 
 
@@ -99,7 +100,7 @@ def page_of_text(rng: Generator) -> Sheet:
     page, size = blank(2 * WIDTH, 2 * HEIGHT), int(rng.integers(20, 30))
     lines = [lettering.text_line(rng, 2 * STAGE.width, size) for _ in range(6)]
     for y in range(110, 2 * HEIGHT - 130, round(1.2 * size)):
-        page.stamp(one_of(rng, lines), 2 * STAGE.x, y)
+        page.stamp(pick(rng, lines), 2 * STAGE.x, y)
     page, initial = page.scaled(0.5, 0.5), woodcut(rng, Kind.INITIAL, rng.uniform(40, 90))
     place = replace(initial.box, x=STAGE.x, y=int(rng.integers(55, 140)))
     page.erase(place.grown(4, 4), 255)
