@@ -43,47 +43,16 @@ HANG = 2  # seconds of CPU for one case; the real files take milliseconds
 MEMORY = 2**30  # bytes that a case may add
 REQUESTS = 60  # after which the imitated server refuses
 NUMBERS = [
-    0,
-    1,
-    -1,
-    2,
-    7,
-    0.5,
-    1e-9,
-    1e-320,
-    255,
-    30_000,
-    10**6,
-    2**31,
-    2**63,
-    10**30,
-    1e308,
-    math.nan,
-    math.inf,
+    *(0, 1, -1, 2, 7, 0.5, 1e-9, 1e-320, 255, 30_000),
+    *(10**6, 2**31, 2**63, 10**30, 1e308, math.nan, math.inf),
 ]
 WORDS = [
     *("", " ", "{", "}", "{}", "=", ",", "1,2", "0,0,0,0", "-5,-5,9,9", "pct:0,0,1e9,1e9", "pct:0,0,.01,.01"),
     *("#xywh=0,0,1,1", "#xywh=0,0,99999,9", "#xywh=nan,0,1,1", "#xywh=-1e7,0,2e7,2e3", "!90", "45", "square"),
-    *(
-        "<a href",
-        "<b><![x",
-        "<p>&#99999999999;",
-        "\ud800",
-        "\0",
-        "é" * 300,
-        "9" * 5000,
-        " " * 30_000,
-        "\n" * 30_000,
-    ),
-    *(
-        "http://[",
-        "https://xn--/",
-        "https://example.org:x/",
-        "Choice",
-        "SpecificResource",
-        "Collection",
-        "level0",
-    ),
+    *("<a href", "<b><![x", "<p>&#99999999999;", "\ud800", "\0"),
+    *("é" * 300, "9" * 5000, " " * 30_000, "\n" * 30_000),
+    *("http://[", "https://xn--/", "https://example.org:x/"),
+    *("Choice", "SpecificResource", "Collection", "level0"),
 ]
 GEOMETRY = re.compile(
     "width|height|target|on$|selector|region|rotation|max|tile|scale|size|service|next", re.I

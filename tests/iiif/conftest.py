@@ -49,9 +49,8 @@ class ImageService:
     tile: int = 0
     sizes: tuple = ()
     limits: dict = field(default_factory=dict)
-    hidden_limit: int = (
-        0  # of the longer side. Past it the server `balks`: with a 404, or it squeezes or shrinks
-    )
+    # Of the longer side. Past it the server `balks`: with a 404, or it squeezes or shrinks.
+    hidden_limit: int = 0
     balks: str = "404"
 
     def info(self):
