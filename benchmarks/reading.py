@@ -82,7 +82,8 @@ def pdf(folder: Path) -> None:
 
 def read_capture(header: Path) -> None:
     from oakgall import CaptureOptions
-    from oakgall.workflows.inks.loading import find_captures, load_stack
+    from oakgall.workflows.inks.reading.finding import find_captures
+    from oakgall.workflows.inks.reading.loading import load_stack
 
     load_stack(find_captures([header], CaptureOptions())[0])
 

@@ -21,7 +21,8 @@ import tifffile
 from oakgall.imaging.registration import register
 from oakgall.imaging.registration.warp import moved
 from oakgall.records.captures import CaptureOptions
-from oakgall.workflows.inks.loading import find_captures, load_stack
+from oakgall.workflows.inks.reading.finding import find_captures
+from oakgall.workflows.inks.reading.loading import load_stack
 
 TRIALS = 4  # for each capture
 LARGE = (9000, 6700)  # pixels: 60 MP

@@ -21,7 +21,7 @@ import numpy as np
 
 from oakgall.specimens.printed import make_library
 from oakgall.workflows.demo.specimen_books import write_specimen_books
-from oakgall.workflows.inks.specimen import write_specimen_manuscript
+from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
 
 EARLIEST = 0.15  # seconds, before which Python itself may be starting, and no program can take the signal
 SERVING = 3  # seconds within which the workbench is interrupted

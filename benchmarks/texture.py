@@ -23,8 +23,8 @@ from oakgall.records.inks import InkComparison, Unit
 from oakgall.specimens.manuscripts.inks import BISTRE, CARBON, IRON_GALL, PALE_IRON_GALL, SEPIA, Material
 from oakgall.specimens.manuscripts.leaf import Passage, colour_scan, photograph, write_leaf
 from oakgall.specimens.manuscripts.scribe import Hand
-from oakgall.workflows.inks.sampling import sample_captures
-from oakgall.workflows.inks.texture import compare_sampled
+from oakgall.workflows.inks.methods.sampling import sample_captures
+from oakgall.workflows.inks.methods.texture import compare_sampled
 from oakgall.workflows.progress import silent
 
 IMAGE = Box(0, 0, 480, 480)  # four of the paper's windows

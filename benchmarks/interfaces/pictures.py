@@ -11,7 +11,7 @@ from PIL import Image
 from oakgall.records.ornaments import Kind
 from oakgall.specimens.printed.dealings import commission
 from oakgall.specimens.printed.press import print_impression
-from oakgall.workflows.inks.specimen import write_specimen_manuscript
+from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
 
 
 def write_pictures(folder: Path, times: int) -> None:

@@ -10,7 +10,7 @@ from oakgall.cli.main import app
 from oakgall.collection.database import connect
 from oakgall.collection.inks import read_results
 from oakgall.records.inks import InkComparison
-from oakgall.workflows.inks.specimen import write_specimen_manuscript
+from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,10 @@ from oakgall.inks.ink_type import ink_type
 from oakgall.inks.mask import find_writing
 from oakgall.inks.spectrum.curve import curve_of
 from oakgall.inks.spectrum.difference import summarise
+from oakgall.inks.spectrum.sample import Sample
 from oakgall.inks.spectrum.shapes import Tone, shapes_of
 from oakgall.inks.spectrum.tiles import measure_tiles
-from oakgall.inks.spectrum.verdict import DIFFERENT_FROM, Sample, judge
+from oakgall.inks.spectrum.verdict import DIFFERENT_FROM, judge
 from oakgall.inks.stack import Stack, planes_of
 from oakgall.records.captures import Light
 from oakgall.records.ink_types import Seen

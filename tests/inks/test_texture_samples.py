@@ -3,11 +3,11 @@ import pytest
 
 from oakgall.geometry import Box
 from oakgall.inks.mask import find_writing
-from oakgall.inks.samples import sample_ink
-from oakgall.inks.segments import find_segments
 from oakgall.inks.stack import Stack, planes_of
 from oakgall.inks.texture.band import choose_band, visible_and_infrared
 from oakgall.inks.texture.colour import colour_features
+from oakgall.inks.texture.samples import sample_ink
+from oakgall.inks.texture.segments import find_segments
 from oakgall.records.captures import Light, Region
 from oakgall.specimens.manuscripts.inks import CARBON, IRON_GALL
 from oakgall.specimens.manuscripts.leaf import Passage, photograph, write_leaf

@@ -14,8 +14,8 @@ import oakgall
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
 from oakgall.records.captures import Region
-from oakgall.workflows.inks.kept import bring_captures, draw_region, kept_capture
-from oakgall.workflows.inks.specimen import write_specimen_manuscript
+from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
+from oakgall.workflows.inks.for_workbench.kept import bring_captures, draw_region, kept_capture
 
 TEXT, GLOSS = Box(90, 165, 640, 520), Box(765, 250, 230, 290)
 WIDTH, HEIGHT = 1050, 1400

@@ -10,7 +10,8 @@ from oakgall import CaptureOptions, InputError, UsageError, view_capture
 from oakgall.cli.main import app
 from oakgall.geometry import Box
 from oakgall.sources.images import read_grey
-from oakgall.workflows.inks.loading import find_captures, load_stack
+from oakgall.workflows.inks.reading.finding import find_captures
+from oakgall.workflows.inks.reading.loading import load_stack
 
 SIZE = (480, 360)
 

@@ -8,8 +8,9 @@ import pytest
 from PIL import Image
 
 from oakgall import CaptureOptions, InputError, UsageError, add, view_capture
-from oakgall.workflows.inks.kept import capture_of_page
-from oakgall.workflows.inks.loading import find_captures, load_stack
+from oakgall.workflows.inks.for_workbench.kept import capture_of_page
+from oakgall.workflows.inks.reading.finding import find_captures
+from oakgall.workflows.inks.reading.loading import load_stack
 
 LABELS = {
     "f1r": ["Natural light", "PCA of 940nm", "940nm, Infrared", "IR false colour", "UVF", "450 nm / 940 nm"],

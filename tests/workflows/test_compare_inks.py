@@ -9,7 +9,7 @@ from oakgall.errors import InputError, UsageError
 from oakgall.records.captures import CaptureOptions, Light
 from oakgall.records.ink_types import Seen
 from oakgall.records.inks import InkMethod, InkVerdict
-from oakgall.workflows.inks.specimen import write_specimen_manuscript
+from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
 
 TEXT, LOWER, GLOSS = "90,155,640,540", "90,695,640,540", "765,250,230,290"
 LEAF = ["1,f1r_colour.tif,", "1,f1r_940nm.tif,940"]

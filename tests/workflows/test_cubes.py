@@ -10,7 +10,9 @@ from oakgall.cli.main import app
 from oakgall.geometry import Box
 from oakgall.sources.envi import samples
 from oakgall.specimens.manuscripts import inks, leaf, scribe
-from oakgall.workflows.inks.loading import find_captures, load_stack, protect_sources
+from oakgall.workflows.inks.output.guards import protect_sources
+from oakgall.workflows.inks.reading.finding import find_captures
+from oakgall.workflows.inks.reading.loading import load_stack
 
 VALUES = np.random.default_rng(0).integers(500, 4000, (3, 21, 17)).astype("<u2")  # bands, rows, columns
 VALUES[0, 0, 0] = 512 + ord("{")  # the file then begins as a manifest does

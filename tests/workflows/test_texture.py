@@ -12,7 +12,7 @@ from oakgall.reports.figures import sheet
 from oakgall.specimens.manuscripts.inks import CARBON, PALE_IRON_GALL
 from oakgall.specimens.manuscripts.leaf import Passage, colour_scan, photograph, write_leaf
 from oakgall.specimens.manuscripts.scribe import Hand
-from oakgall.workflows.inks.texture import compare_by_texture
+from oakgall.workflows.inks.methods.texture import compare_by_texture
 
 BOXES = [Box(40, 40 + 130 * row, 400, 130) for row in range(4)]
 INKS = [CARBON, PALE_IRON_GALL, CARBON, PALE_IRON_GALL]

@@ -7,8 +7,8 @@ import tifffile
 from oakgall.errors import InputError, UsageError
 from oakgall.records.captures import CaptureOptions, Light
 from oakgall.records.inks import InkMethod, InkVerdict
+from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
 from oakgall.workflows.inks.compare import compare_inks
-from oakgall.workflows.inks.specimen import write_specimen_manuscript
 
 TEXT, GLOSS = "90,155,640,540", "765,250,230,290"
 

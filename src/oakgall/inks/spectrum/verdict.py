@@ -10,8 +10,6 @@ from oakgall.inks.spectrum.sample import Sample
 from oakgall.inks.spectrum.shapes import Tone, tones_of
 from oakgall.records.inks import InkPair, InkVerdict
 
-__all__ = ["DIFFERENT_FROM", "VERSION", "Sample", "judge"]
-
 VERSION = 1
 
 # In deviations of one ink. benchmarks/inks.py measures the first with each manuscript left out.

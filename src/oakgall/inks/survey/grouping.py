@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oakgall.inks.spectrum.verdict import DIFFERENT_FROM, Sample, judge
+from oakgall.inks.spectrum.sample import Sample
+from oakgall.inks.spectrum.verdict import DIFFERENT_FROM, judge
 from oakgall.inks.survey.assignment import Spread
 from oakgall.inks.survey.candidates import LEAST_TILES, candidates
 from oakgall.inks.survey.field import Field

@@ -6,8 +6,9 @@ import numpy as np
 
 from oakgall.geometry import Box
 from oakgall.inks.mask import Writing, find_writing
+from oakgall.inks.spectrum.sample import Sample
 from oakgall.inks.spectrum.tiles import Tiles, measure_tiles
-from oakgall.inks.spectrum.verdict import Sample, judge
+from oakgall.inks.spectrum.verdict import judge
 from oakgall.inks.stack import Stack
 from oakgall.inks.survey.assignment import assign
 from oakgall.inks.survey.candidates import LEAST_TILES

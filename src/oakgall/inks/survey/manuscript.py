@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from oakgall.inks.spectrum.curve import curve_of
-from oakgall.inks.spectrum.verdict import VERSION, Sample, judge
+from oakgall.inks.spectrum.sample import Sample
+from oakgall.inks.spectrum.verdict import VERSION, judge
 from oakgall.inks.survey.leaf import LeafGroup, LeafSurvey
 from oakgall.inks.survey.linking import Linked, distance, link
 from oakgall.records.captures import CapturePicture

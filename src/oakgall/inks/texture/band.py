@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from oakgall.errors import InputError, UsageError
-from oakgall.inks.samples import InkSample
+from oakgall.inks.texture.samples import InkSample
 from oakgall.records.captures import MID_VISIBLE, Light
 
 LEAST_SHOWING = 0.9  # share of a page's segments: one rubric should not keep a whole page out of the infrared

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from oakgall.errors import UsageError
-from oakgall.inks.samples import InkSample
 from oakgall.inks.texture.features import FEATURE_NAMES
+from oakgall.inks.texture.samples import InkSample
 from oakgall.records.arrays import Floats
 
 LEAST_DENSITY = 1e-6  # in a plane where the ink is no darker than its support

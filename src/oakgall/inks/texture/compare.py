@@ -8,12 +8,12 @@ import numpy as np
 
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
-from oakgall.inks.samples import InkSample
 from oakgall.inks.texture.band import choose_band, visible_and_infrared
 from oakgall.inks.texture.colour import shared_colours, weigh_colour
 from oakgall.inks.texture.features import FEATURE_NAMES, standardise
 from oakgall.inks.texture.measure import measure_windows
 from oakgall.inks.texture.mixture import fit_mixture
+from oakgall.inks.texture.samples import InkSample
 from oakgall.inks.texture.voting import label_shares, segment_label, similarity
 from oakgall.inks.texture.windows import choose_side, inked_windows
 from oakgall.records.arrays import Floats, Mask

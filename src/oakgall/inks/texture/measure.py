@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from oakgall.geometry import Box
-from oakgall.inks.samples import InkSample
 from oakgall.inks.texture.colour import colour_features
 from oakgall.inks.texture.features import FEATURE_NAMES, describe_window
+from oakgall.inks.texture.samples import InkSample
 from oakgall.inks.texture.windows import quantise
 from oakgall.records.arrays import Floats
 from oakgall.records.captures import Light

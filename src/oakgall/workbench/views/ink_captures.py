@@ -14,9 +14,9 @@ from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workbench.tiles import jpeg_response, tile_response
 from oakgall.workbench.views.ink_jobs import LONGEST_NAME, in_form_words
 from oakgall.workbench.views.pictures import ScanState
-from oakgall.workflows.inks import kept
-from oakgall.workflows.inks.questions import ink_results
-from oakgall.workflows.inks.zooming import zoomable_band, zoomable_copy
+from oakgall.workflows.inks.for_workbench import kept
+from oakgall.workflows.inks.for_workbench.questions import ink_results
+from oakgall.workflows.inks.for_workbench.zooming import zoomable_band, zoomable_copy
 from oakgall.workflows.pictures.showing import page_by_id
 
 pages = APIRouter(prefix="/inks")

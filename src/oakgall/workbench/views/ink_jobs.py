@@ -15,10 +15,10 @@ from oakgall.records.captures import CaptureOptions
 from oakgall.records.inks import InkMethod
 from oakgall.workbench.jobs import Job, Work
 from oakgall.workbench.rendering import Bench, BenchGiven
-from oakgall.workflows.inks import kept
-from oakgall.workflows.inks.loading import Named
-from oakgall.workflows.inks.questions import Question, ask
-from oakgall.workflows.inks.zooming import release_stack
+from oakgall.workflows.inks.for_workbench import kept
+from oakgall.workflows.inks.for_workbench.questions import Question, ask
+from oakgall.workflows.inks.for_workbench.zooming import release_stack
+from oakgall.workflows.inks.reading.finding import Named
 from oakgall.workflows.progress import Progress
 
 api = APIRouter(prefix="/inks", tags=["Inks"])

@@ -17,9 +17,9 @@ from oakgall.reports.layouts.inks import lay_out_inks
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workbench.tiles import jpeg_response
 from oakgall.workbench.views.ink_jobs import in_form_words
-from oakgall.workflows.inks.downloads import leaf_map, leaf_of, result_file, result_files
-from oakgall.workflows.inks.kept import kept_captures
-from oakgall.workflows.inks.questions import InkResult, ink_result, ink_results, remove_result
+from oakgall.workflows.inks.for_workbench.downloads import leaf_map, leaf_of, result_file, result_files
+from oakgall.workflows.inks.for_workbench.kept import kept_captures
+from oakgall.workflows.inks.for_workbench.questions import InkResult, ink_result, ink_results, remove_result
 
 pages = APIRouter(prefix="/inks/results")
 api = APIRouter(prefix="/inks/results", tags=["Inks"])

@@ -15,8 +15,8 @@ from oakgall.specimens.printed import make_library
 from oakgall.workflows.add.run import add
 from oakgall.workflows.attribute import attribute
 from oakgall.workflows.demo.specimen_books import write_specimen_books
+from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
 from oakgall.workflows.inks.compare import compare_inks
-from oakgall.workflows.inks.specimen import write_specimen_manuscript
 from oakgall.workflows.listings import blocks
 from oakgall.workflows.paths import DEFAULT_DEMO, Location
 from oakgall.workflows.progress import Progress, silent

@@ -6,11 +6,11 @@ from pathlib import Path
 from oakgall.errors import InputError, UsageError
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.inks import InkComparison, InkMethod, Unit
-from oakgall.workflows.inks.curves import check_figure, write_curves
-from oakgall.workflows.inks.keeping import keep
-from oakgall.workflows.inks.loading import Named
-from oakgall.workflows.inks.measuring import Marked, Measured, find_marked, measure_captures
-from oakgall.workflows.inks.spectrum import compare_by_spectrum
+from oakgall.workflows.inks.methods.measuring import Measured, measure_captures
+from oakgall.workflows.inks.methods.spectrum import compare_by_spectrum
+from oakgall.workflows.inks.output.figures import check_figure, write_curves
+from oakgall.workflows.inks.output.keeping import keep
+from oakgall.workflows.inks.reading.finding import Marked, Named, find_marked
 from oakgall.workflows.progress import Progress, silent
 
 MOST_COMPARED = 1000  # regions or captures: half a million pairs
@@ -52,7 +52,7 @@ def compare_inks(
         comparison = compare_by_spectrum(measured, by, progress)
         write_curves(figure, comparison.curves)
     else:
-        from oakgall.workflows.inks.texture import compare_by_texture
+        from oakgall.workflows.inks.methods.texture import compare_by_texture
 
         comparison = compare_by_texture(
             found, marked, by, clusters=clusters, band=band, colour=colour, figures=figures, progress=progress

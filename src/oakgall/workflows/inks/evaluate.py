@@ -9,8 +9,7 @@ from oakgall.records.captures import CaptureOptions, Region
 from oakgall.records.ink_evaluation import InkEvaluation
 from oakgall.records.inks import InkComparison, InkMethod, Unit
 from oakgall.workflows.inks.compare import compare_inks
-from oakgall.workflows.inks.loading import Named
-from oakgall.workflows.inks.measuring import Marked, find_marked
+from oakgall.workflows.inks.reading.finding import Marked, Named, find_marked
 from oakgall.workflows.progress import Progress, silent
 
 

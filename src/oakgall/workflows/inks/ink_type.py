@@ -8,10 +8,10 @@ from oakgall.inks.ink_type import VERSION, ink_type
 from oakgall.inks.spectrum.sample import Sample
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.ink_types import InkTyping
-from oakgall.workflows.inks.curves import check_figure, write_curves
-from oakgall.workflows.inks.keeping import keep
-from oakgall.workflows.inks.loading import Named
-from oakgall.workflows.inks.measuring import Marked, find_marked, measure_captures
+from oakgall.workflows.inks.methods.measuring import measure_captures
+from oakgall.workflows.inks.output.figures import check_figure, write_curves
+from oakgall.workflows.inks.output.keeping import keep
+from oakgall.workflows.inks.reading.finding import Marked, Named, find_marked
 from oakgall.workflows.progress import Progress, silent
 
 

@@ -10,7 +10,9 @@ from oakgall.inks.mask import find_writing
 from oakgall.records.arrays import Mask
 from oakgall.records.books import Failure
 from oakgall.records.captures import CaptureOptions
-from oakgall.workflows.inks.loading import find_captures, load_stack, protect_sources
+from oakgall.workflows.inks.output.guards import protect_sources
+from oakgall.workflows.inks.reading.finding import find_captures
+from oakgall.workflows.inks.reading.loading import load_stack
 
 ENDINGS = (".png", ".tif", ".tiff")
 

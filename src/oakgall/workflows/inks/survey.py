@@ -13,8 +13,11 @@ from oakgall.inks.survey.reduction import working_copy
 from oakgall.records.books import Failure
 from oakgall.records.captures import Capture, CaptureOptions, CapturePicture
 from oakgall.records.survey import InkSurvey
-from oakgall.workflows.inks.keeping import keep
-from oakgall.workflows.inks.loading import Named, find_captures, load_stack, picture_of, protect_sources
+from oakgall.workflows.inks.output.guards import protect_sources
+from oakgall.workflows.inks.output.keeping import keep
+from oakgall.workflows.inks.reading.finding import Named, find_captures
+from oakgall.workflows.inks.reading.loading import load_stack
+from oakgall.workflows.inks.reading.pictures import picture_of
 from oakgall.workflows.progress import Progress, counted, silent
 
 MOST_BANDS_AT_ONCE = 4  # files. Colour scans are read side by side, and a capture of many bands alone

@@ -16,7 +16,9 @@ from oakgall.inks.false_colour import false_colour, false_colour_planes
 from oakgall.inks.stack import Plane, Stack
 from oakgall.records.books import Failure
 from oakgall.records.captures import Band, Capture, CaptureOptions, Light, Placement
-from oakgall.workflows.inks.loading import find_captures, load_stack, protect_sources
+from oakgall.workflows.inks.output.guards import protect_sources
+from oakgall.workflows.inks.reading.finding import find_captures
+from oakgall.workflows.inks.reading.loading import load_stack
 
 FALSE_COLOUR = "false-colour.png"
 _SOFTWARE = "oakgall ink view"  # written into each file: only such a file is ever replaced

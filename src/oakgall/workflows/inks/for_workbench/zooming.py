@@ -9,9 +9,9 @@ from oakgall.imaging.pyramid import Pyramid
 from oakgall.inks.stack import Stack
 from oakgall.records.captures import Capture
 from oakgall.records.kept_captures import CaptureOutline
-from oakgall.workflows.inks.kept import capture_picture, kept_capture
-from oakgall.workflows.inks.loading import load_stack
-from oakgall.workflows.inks.showing import band_picture, check_online, decoded, files_of
+from oakgall.workflows.inks.for_workbench.kept import capture_picture, kept_capture
+from oakgall.workflows.inks.for_workbench.showing import band_picture, check_online, decoded, files_of
+from oakgall.workflows.inks.reading.loading import load_stack
 from oakgall.workflows.pictures.sight import file_stamp
 
 PICTURES_HELD = 3  # colour, infrared and false colour, which is what people flick between

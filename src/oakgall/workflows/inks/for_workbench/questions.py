@@ -12,10 +12,10 @@ from oakgall.records.captures import Region
 from oakgall.records.inks import InkMethod, Unit
 from oakgall.records.kept_captures import KeptCapture, ResultEntry
 from oakgall.workflows.inks.compare import compare_inks
+from oakgall.workflows.inks.for_workbench.kept import kept_capture
+from oakgall.workflows.inks.for_workbench.showing import check_online
 from oakgall.workflows.inks.ink_type import type_inks
-from oakgall.workflows.inks.keeping import keep
-from oakgall.workflows.inks.kept import kept_capture
-from oakgall.workflows.inks.showing import check_online
+from oakgall.workflows.inks.output.keeping import keep
 from oakgall.workflows.inks.survey import survey_inks
 from oakgall.workflows.progress import Progress, silent
 

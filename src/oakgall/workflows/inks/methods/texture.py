@@ -7,12 +7,12 @@ import numpy as np
 
 from oakgall.errors import InputError, UsageError
 from oakgall.inks.evaluation import evaluate_comparison, known_inks
-from oakgall.inks.samples import InkSample
 from oakgall.inks.texture.compare import VERSION, compare_textures
+from oakgall.inks.texture.samples import InkSample
 from oakgall.records.captures import Capture, Region
 from oakgall.records.inks import InkComparison, InkMethod, Unit
 from oakgall.records.texture import TextureEvidence
-from oakgall.workflows.inks.sampling import Sampled, sample_captures
+from oakgall.workflows.inks.methods.sampling import Sampled, sample_captures
 from oakgall.workflows.progress import Progress, silent
 
 SEED = 0

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from oakgall.errors import InputError
 from oakgall.geometry import Box
 from oakgall.inks.mask import find_writing
-from oakgall.inks.samples import InkSample, sample_ink
-from oakgall.inks.segments import find_segments
 from oakgall.inks.stack import Stack
+from oakgall.inks.texture.samples import InkSample, sample_ink
+from oakgall.inks.texture.segments import find_segments
 from oakgall.inks.texture.windows import LEAST_INK
 from oakgall.records.books import Failure
 from oakgall.records.captures import Capture, CapturePicture, Region
-from oakgall.workflows.inks.loading import load_stack, picture_of, place_region
-from oakgall.workflows.inks.measuring import for_each_capture
+from oakgall.workflows.inks.reading.loading import for_each_capture, load_stack, place_region
+from oakgall.workflows.inks.reading.pictures import picture_of
 from oakgall.workflows.progress import Progress
 
 CONTEXT = 640  # pixels each way for a second look: in a box of two large letters, the mask finds nothing

@@ -12,7 +12,7 @@ from oakgall.inks.stack import Stack
 from oakgall.records.arrays import Array
 from oakgall.records.kept_captures import CaptureOutline, KeptCapture, ShownBand
 from oakgall.sources.captures.choices import names_canvases
-from oakgall.workflows.inks.loading import displayed
+from oakgall.workflows.inks.reading.pictures import displayed
 
 UNCOVERED = 255  # as in false colour: a band's repeated edge must not pass for the page
 

@@ -1,46 +1,30 @@
-"""From what the user named to captures, and from a capture's files to a stack."""
+"""From a capture's files to a stack."""
 
-import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeVar
 
-import cv2
-
-from oakgall.errors import InputError, UsageError
+from oakgall.errors import InputError
 from oakgall.inks.alignment import Aligned, align, cannot_be_misplaced
 from oakgall.inks.calibration import FULL_SCALE, calibrate
-from oakgall.inks.false_colour import for_display
 from oakgall.inks.stack import Plane, Stack, planes_of
-from oakgall.records.arrays import Array, Grey
+from oakgall.records.arrays import Array
 from oakgall.records.books import Failure
-from oakgall.records.captures import Band, Capture, CaptureOptions, CapturePicture, Placement, Region
-from oakgall.sources.captures import finding
+from oakgall.records.captures import Band, Capture, Placement, Region
 from oakgall.sources.captures.choices import fetch_band, names_canvases
-from oakgall.sources.envi import header_of
 from oakgall.sources.images import count_frames, is_raw, read_image
-from oakgall.workflows.inks.cubes import cube_planes
+from oakgall.workflows.inks.reading.cubes import cube_planes
+from oakgall.workflows.progress import Progress, counted
 
+MOST_CAPTURES = 2  # read at once. Each holds a whole stack: 1.5 GB for 12 bands of 60 MP
 MOST_READERS = 3  # each holds a band twice while it is decoded or resampled
-PICTURE_SIZE = 1200  # pixels, as the square root of the area: small writing is still legible
-PICTURE_QUALITY = 80
 LEAST_INSIDE = 0.8  # share of a box. A hand overshoots an edge; more than this is another image's box
 
-Named: TypeAlias = Path | str | Capture
+Result = TypeVar("Result")
 _Read = Aligned | tuple[Plane, ...] | Failure  # on the grid, not yet on it, or lost
-
-
-def find_captures(names: Sequence[Named], options: CaptureOptions) -> list[Capture]:
-    """Return the captures that are named. Records hold their own options, and are taken as they are."""
-    records = [one for one in names if isinstance(one, Capture)]
-    if not records:
-        return finding.find_captures([one for one in names if not isinstance(one, Capture)], options)
-    if len({one.name for one in records}) < len(names) or options != CaptureOptions():
-        raise UsageError("Give each Capture a name of its own, and no paths or options beside them.")
-    return records
 
 
 def load_stack(capture: Capture) -> Stack:
@@ -147,32 +131,17 @@ def place_region(region: Region, stack: Stack) -> Region:
     return replace(region, box=box)
 
 
-def protect_sources(outputs: Iterable[Path | str | None], captures: Iterable[Capture]) -> None:
-    """Refuse an output that is one of the captures' own files, under any name."""
-    bands = [band for capture in captures for band in (*capture.bands, *capture.left_out)]
-    sources = [Path(file) for band in bands for file in (band.source, band.white, band.dark) if file]
-    sources += filter(None, list(map(header_of, sources)))
-    for output in (Path(one) for one in outputs if one and Path(one).exists()):
-        if any(source.exists() and source.samefile(output) for source in sources):
-            raise UsageError(f"{output} is one of the source images. Write to another file.")
-
-
-def displayed(planes: Sequence[Plane]) -> list[Grey]:
-    """Return the planes of one picture in 8 bits. An ordinary colour scan keeps its own look."""
-    first = planes[0]
-    as_stored = first.channel and first.pixels.itemsize == 1 and not first.linear
-    return [one.pixels if as_stored else for_display(one) for one in planes]
-
-
-def picture_of(capture: Capture, stack: Stack, plane: Plane | None = None) -> CapturePicture:
-    """Return a reduced picture of a whole capture: in colour if it has any, or else of `plane`."""
-    colour = [one for one in stack.reflected if one.channel]
-    scale = min(1, PICTURE_SIZE / math.sqrt(stack.width * stack.height))
-    size = math.ceil(stack.width * scale), math.ceil(stack.height * scale)
-    shown = colour or [plane or (stack.reflected or stack.planes)[0]]
-    small = [replace(one, pixels=cv2.resize(one.pixels, size, None, 0, 0, cv2.INTER_AREA)) for one in shown]
-    picture = cv2.merge(displayed(small))
-    jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes()
-    return CapturePicture(
-        capture.name, stack.width, stack.height, jpeg, capture.bands, capture.book, capture.page
-    )
+def for_each_capture(
+    work: Callable[[Capture, Sequence[Region] | None], Result],
+    captures: Sequence[Capture],
+    regions: Sequence[Region] | None,
+    progress: Progress,
+) -> list[Result]:
+    """Return the work's result for each capture, given that capture's own regions."""
+    own = [regions and [one for one in regions if one.capture == capture.name] for capture in captures]
+    # Threads are enough: decoding and filtering release the interpreter's lock.
+    pool = ThreadPoolExecutor(MOST_CAPTURES)
+    try:
+        return list(counted(pool.map(work, captures, own), len(captures), "Reading captures", progress))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -13,7 +13,7 @@ from oakgall.records.ink_types import InkTyping
 from oakgall.records.survey import InkSurvey
 from oakgall.reports.ink_listings import curves_of, tables_of
 from oakgall.reports.tables import save_csv
-from oakgall.workflows.inks.curves import write_curves
+from oakgall.workflows.inks.output.figures import write_curves
 
 _drawing = threading.Lock()  # Matplotlib does not promise to be safe in threads
 

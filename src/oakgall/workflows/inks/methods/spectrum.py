@@ -10,7 +10,7 @@ from oakgall.inks.spectrum.sample import Sample
 from oakgall.inks.spectrum.tiles import Tiles, join_tiles
 from oakgall.inks.spectrum.verdict import VERSION, judge
 from oakgall.records.inks import InkComparison, InkMethod, Unit
-from oakgall.workflows.inks.measuring import Measured
+from oakgall.workflows.inks.methods.measuring import Measured
 from oakgall.workflows.progress import Progress, counted
 
 

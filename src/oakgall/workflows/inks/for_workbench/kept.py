@@ -14,8 +14,10 @@ from oakgall.records.captures import Band, Capture, CaptureOptions, Light
 from oakgall.records.kept_captures import DrawnRegion, KeptCapture
 from oakgall.sources.envi import header_of
 from oakgall.sources.folders import images_in, natural_key
-from oakgall.workflows.inks.loading import Named, find_captures, load_stack, picture_of
-from oakgall.workflows.inks.showing import outline_of
+from oakgall.workflows.inks.for_workbench.showing import outline_of
+from oakgall.workflows.inks.reading.finding import Named, find_captures
+from oakgall.workflows.inks.reading.loading import load_stack
+from oakgall.workflows.inks.reading.pictures import picture_of
 from oakgall.workflows.pictures.showing import page_by_id
 from oakgall.workflows.progress import Progress, counted, silent
 

@@ -1,0 +1,1 @@
+"""What only the workbench asks: keep captures, draw regions on them, and look at the answers."""

@@ -1,0 +1,1 @@
+"""Run the two methods on captures: `measuring` reads for `spectrum`, and `sampling` for `texture`."""
