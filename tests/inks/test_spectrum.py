@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from oakgall.geometry import Box
-from oakgall.inks.ink_type import ink_type
+from oakgall.inks.ink_type.fading import ink_type
 from oakgall.inks.mask import find_writing
 from oakgall.inks.spectrum.curve import curve_of
 from oakgall.inks.spectrum.difference import summarise
@@ -223,6 +223,7 @@ def test_one_ink_is_not_different_for_a_band_saved_for_the_eye():
         (PALE_IRON_GALL, 940, Seen.FADES, "iron-gall", "carbon"),
         (IRON_GALL, 1100, Seen.FADES, "iron-gall", "carbon"),
         (IRON_GALL, 850, Seen.PARTLY_FADES, "carbon mixed with iron-gall", "pencil"),
+        (SEPIA, 1600, Seen.FADES, "sepia", "carbon"),
         (SEPIA, 850, Seen.STAYS_DARK, "sepia", "dye"),
         (CARBON, 940, Seen.STAYS_DARK, "carbon mixed with", "dye"),
         (CARBON, 1300, Seen.STAYS_DARK, "carbon (lampblack", "sepia"),
@@ -242,7 +243,7 @@ def test_ink_type_says_what_was_seen_and_what_fits(ink, wavelength, seen, fits, 
 def test_a_scans_unknown_tone_curve_widens_what_was_seen():
     found = ink_type(sample(stack_of(leaf_of()), LEFT))
     assert found.low < IRON_GALL.density(940) / IRON_GALL.density(550) + 0.04 < found.high
-    assert found.seen in {Seen.FADES_OR_PARTLY, Seen.PARTLY_FADES}
+    assert (found.seen, "tone curve" in found.reason) == (Seen.FADES_OR_PARTLY, True)
     assert "iron-gall" in found.fits
 
 

@@ -12,8 +12,9 @@ SUPPORT_SHOWN = 235  # of 255
 SUPPORT_QUANTILE = 0.98
 GAMMA = 2.2
 INFRARED, RED, GREEN = 950, 620, 540  # nm: the bands nearest to these are shown
-LIGHTING_SIZE = 48  # pixels, as the square root of the area, at which the fall of light is measured
+LIGHTING_SIZE = 384  # pixels, as the square root of the area, at which the fall of light is measured
 MOST_GAIN = 3
+GAIN_STEPS = 64  # to a gain of 1: it is enlarged in 8 bits, so that no whole band is held in floats
 
 
 def for_display(plane: Plane) -> Grey:
@@ -53,11 +54,14 @@ def false_colour(planes: tuple[Plane, Plane, Plane]) -> Array:
 def _lit_like(image: Grey, model: Grey) -> Grey:
     """Give one image the slow fall of light of another. A lens vignettes more in infrared."""
     height, width = image.shape
-    scale = min(1, 8 * LIGHTING_SIZE / math.sqrt(image.size))
+    scale = min(1, LIGHTING_SIZE / math.sqrt(image.size))
     size = math.ceil(width * scale), math.ceil(height * scale)
-    own, wanted = (
-        cv2.GaussianBlur(cv2.medianBlur(cv2.dilate(small, np.ones((9, 9), np.uint8)), 31) + 1.0, (0, 0), 8)
-        for small in (cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in (image, model))
-    )
-    gain = np.rint(64 * np.clip(wanted / own, 1 / MOST_GAIN, MOST_GAIN)).astype(np.uint8)
-    return cv2.multiply(image, cv2.resize(gain, (width, height)), scale=1 / 64)
+    own, wanted = (_lighting(cv2.resize(one, size, interpolation=cv2.INTER_AREA)) for one in (image, model))
+    gain = np.rint(GAIN_STEPS * np.clip(wanted / own, 1 / MOST_GAIN, MOST_GAIN)).astype(np.uint8)
+    return cv2.multiply(image, cv2.resize(gain, (width, height)), scale=1 / GAIN_STEPS)
+
+
+def _lighting(small: Array) -> Array:
+    """Return the brightness of the support, with the writing wiped off it. It is never zero."""
+    blank = cv2.medianBlur(cv2.dilate(small, np.ones((9, 9), np.uint8)), 31)
+    return cv2.GaussianBlur(blank + 1.0, (0, 0), 8)

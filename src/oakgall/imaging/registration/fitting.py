@@ -15,6 +15,7 @@ from oakgall.records.arrays import Array
 COARSE_SIZE = 800  # pixels, as the square root of the area: images are halved until they are smaller
 ALIGNED = 0.5  # pixels. Resampling blurs a band by about as much, so it is not worth doing for less
 AGREEMENT = 1.5  # pixels between a tile and the fit, at the scale at which it was matched
+ROUGH_ROUNDS = 2  # the first, which only have to bring more tiles within reach
 LEAST_TILES = 5
 LEAST_SHARE = 0.25  # of the tiles tried. A colour chart beside two different leaves matches, but in few
 LEAST_AGREEING = 0.7  # of the tiles found. Fewer means that the leaf has creased between the photographs
@@ -76,12 +77,14 @@ def _refined(targets: list[Array], sources: list[Array], warp: Warp) -> Fit | No
     """Match at ever finer scales. A band that is out of focus keeps the last fit that held."""
     best = None
     coarsest = len(sources) - 1
-    for attempt, level in enumerate((coarsest, coarsest, *range(coarsest, -1, -1))):
+    levels = [coarsest] * ROUGH_ROUNDS + list(range(coarsest, -1, -1))
+    for attempt, level in enumerate(levels):
+        rough = attempt < ROUGH_ROUNDS
         pixel = max(2**level * warp.scale, 1)  # in the fixed image's pixels
         other = min(round(math.log2(pixel)), len(targets) - 1)
         found = match_tiles(targets[other], sources[level], warp.between(0.5**level, 0.5**other), across=7)
         enough = max(LEAST_TILES, LEAST_SHARE * found.tried)
-        if len(found.moving) < (3 if attempt < 2 else enough):
+        if len(found.moving) < (3 if rough else enough):
             break
         found = Matches(
             moved(found.moving, scaling(2**level)), moved(found.fixed, scaling(2**other)), found.tried
@@ -92,7 +95,7 @@ def _refined(targets: list[Array], sources: list[Array], warp: Warp) -> Fit | No
         warp = fit.warp
         if fit.tiles >= max(enough, LEAST_AGREEING * len(found.moving)):
             best = fit
-        elif attempt >= 2:  # the first rounds only have to bring more tiles within reach
+        elif not rough:
             close = best is not None and best.residual <= MOST_CREASE * math.sqrt(targets[0].size)
             return best if close else None
     return best

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from oakgall.imaging.illumination import DEVIATION_PER_MAD
 from oakgall.imaging.registration.warp import Warp, moved, shift
 from oakgall.records.arrays import Array, Floats
 
@@ -41,7 +42,7 @@ def is_blank(image: Array) -> bool:
     scale = min(1, 3 * SAMPLE_SIZE / math.sqrt(image.size))
     small = cv2.resize(image, None, None, scale, scale, cv2.INTER_AREA).astype(np.float32) + 1
     darkness = 1 - cv2.GaussianBlur(small, (0, 0), 1) / cv2.blur(small, (31, 31))
-    noise = 1.4826 * float(np.median(np.abs(darkness)))
+    noise = DEVIATION_PER_MAD * float(np.median(np.abs(darkness)))
     return noise < MARK_CONTRAST and np.mean(darkness > max(MARK_CONTRAST, MARK_NOISE * noise)) < MARKED_SHARE
 
 

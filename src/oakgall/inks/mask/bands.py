@@ -47,9 +47,9 @@ def preview(stack: Stack) -> Preview:
     step = max(1, math.isqrt(stack.width * stack.height // PREVIEW_PIXELS))
     greys = [grey_of(exposure, step) for exposure in exposures]
     inside = outline(greys)
-    chosen = (
-        [0] if len(greys) == 1 else _choose([Relief.of(roughly_flattened(g, inside), inside) for g in greys])
-    )
+    chosen = [0]
+    if len(greys) > 1:
+        chosen = _choose([Relief.of(roughly_flattened(grey, inside), inside) for grey in greys])
     width = _stroke_width(exposures[chosen[0]], inside, step)
     return Preview(tuple(exposures[at] for at in chosen), width, inside)
 

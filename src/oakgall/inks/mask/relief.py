@@ -14,6 +14,7 @@ CLOSING_STROKES = 3.5  # what is darker than its surroundings over more stroke w
 SMALLEST_CLOSING = 15  # pixels
 FIRST_CLOSING = 41  # pixels, or a sixteenth of the image, while the stroke width is unknown
 SAMPLE_PIXELS = 100_000  # enough for a percentile
+BRIGHT_DEVIATIONS = 1.15  # of normal noise, between its 55th and 90th percentiles
 SMOOTHEST = 0.004  # the least grain: one step of an 8-bit image
 
 
@@ -30,7 +31,12 @@ class Relief:
     def of(cls, flat: Floats, inside: Mask) -> "Relief":
         # The grain is read from the bright side, where there is neither ink nor show-through.
         darkest, blank, bright = np.percentile(sample(flat, inside), (0.3, 55, 90))
-        return cls(flat, float(blank), max(float(bright - blank) / 1.15, SMOOTHEST), float(blank - darkest))
+        return cls(
+            flat,
+            float(blank),
+            max(float(bright - blank) / BRIGHT_DEVIATIONS, SMOOTHEST),
+            float(blank - darkest),
+        )
 
     @property
     def clarity(self) -> float:
@@ -61,7 +67,8 @@ def _divided(grey: Floats, inside: Mask, side: float, blur: float) -> Floats:
     """Divide by a closing, which fills in every mark that is narrower than `side`."""
     brush = np.ones((int(side) | 1,) * 2, np.uint8)
     support = cv2.GaussianBlur(grey, (0, 0), blur)
-    if whole := bool(inside.all()):
+    whole = bool(inside.all())
+    if whole:
         support = cv2.dilate(support, brush)
     else:
         support = cv2.dilate(support * inside, brush)

@@ -112,8 +112,8 @@ def _variation(a: Summary, b: Summary, one_capture: bool) -> Floats:
     floor = CHANNEL_FLOOR**2 + (0 if one_capture else CAPTURE_FLOOR**2)
     mottling = sum((one.noise / one.amount) ** 2 / one.tiles for one in (a, b))
     covariance = (a.scatter + b.scatter) / 2 + np.diag(floor + mottling)
-    if not (together := _exposure_means(a.axes)).all():
-        covariance += EXPOSURE_FLOOR**2 * together
+    if len({axis.exposure for axis in a.axes}) > 1:
+        covariance += EXPOSURE_FLOOR**2 * _exposure_means(a.axes)
     # Few tiles understate their own scatter, and the more so the more bands there are.
     return np.asarray(covariance * (1 + (len(a.axes) - 1) * (1 / a.tiles + 1 / b.tiles)))
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
+from oakgall.imaging.illumination import DEVIATION_PER_MAD
 from oakgall.inks.mask import Writing, stroke_width
 from oakgall.inks.stack import Plane, Stack
 from oakgall.records.arrays import Array, Floats, Mask
@@ -23,7 +24,6 @@ LEAST_SUPPORT = 0.02  # share of a stroke's surroundings that must be measurable
 MOST_CLIPPED = 0.5  # share of the ink or the support, beyond which the rest of a band is no fair sample
 MOST_PIXELS = 1_500_000  # of ink. On a larger page every n-th is read, which leaves each tile scores of them
 NOISE_PIXELS = 20_000  # of support are enough for a deviation
-DEVIATION_PER_MAD = 1.4826
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,11 @@ class Axis:
     exposure: int
     linear: bool
     deep: bool  # saved in more than eight bits
+
+    @classmethod
+    def of(cls, plane: Plane) -> "Axis":
+        deep = plane.full_scale > 255
+        return cls(plane.name, plane.wavelength, plane.light, plane.exposure, plane.linear, deep)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -85,6 +90,12 @@ class Tiles:
         )
 
 
+def nearest_axis(axes: Sequence[Axis], wavelength: float, within: float) -> int | None:
+    """Return the index of the reflected band nearest to a wavelength, unless it is too far from it."""
+    gaps = [np.inf if axis.light.fluorescence else abs(axis.wavelength - wavelength) for axis in axes]
+    return int(np.argmin(gaps)) if min(gaps) <= within else None
+
+
 def join_tiles(parts: Sequence[Tiles]) -> Tiles:
     """Return the tiles of several crops of one capture as one set, keeping their words apart."""
     starts = np.cumsum([0, *(part.words.max(initial=0) + 1 for part in parts[:-1])])
@@ -126,17 +137,14 @@ def measure_tiles(stack: Stack, writing: Writing, within: Mask | None = None) ->
         return np.column_stack([np.bincount(tile, one)[full] / counts[full] for one in values[kept].T])
 
     return Tiles(
-        tuple(
-            Axis(one.name, one.wavelength, one.light, one.exposure, one.linear, one.full_scale > 255)
-            for one in planes
-        ),
-        np.column_stack([x, y]) * side,
-        y // WORD_TILES[1] * across + x // WORD_TILES[0],
-        means(ink),
-        means(support),
-        np.tile(noise, (len(x), 1)),
-        side,
-        width,
+        axes=tuple(map(Axis.of, planes)),
+        places=np.column_stack([x, y]) * side,
+        words=y // WORD_TILES[1] * across + x // WORD_TILES[0],
+        ink=means(ink),
+        support=means(support),
+        noise=np.tile(noise, (len(x), 1)),
+        side=side,
+        stroke_width=width,
     )
 
 

@@ -18,9 +18,7 @@ ALIKE_UP_TO = 1.5  # a difference that one ink commonly shows. At 1.75, twice as
 ALIKE_INTERVAL_END = 2.5  # an interval that reaches further is too wide to call anything indistinguishable
 BEYOND_AMOUNT = 1.0  # what must be left when the amount of ink, after a stain, has explained all it can
 
-MOST_AMOUNTS = (
-    1.4  # times as dense. One ink's regions seldom differ more, and two inks of one colour often do
-)
+MOST_AMOUNTS = 1.4  # times as dense. One ink's regions seldom differ more; two inks of one colour often do
 MOST_SPREAD = 0.2  # of shape, about 11 degrees: further than most dark inks lie apart in a colour scan
 
 
@@ -113,5 +111,5 @@ def _alike(a: Sample, b: Sample, plain: tuple[Summary, Summary], amounts: float)
 
 def _undecided(found: Sequence[Difference], limit: float) -> str:
     if any(one.low > limit for one in found):
-        return "The verdict depends on the tone curve, which is unknown. Camera RAW might decide it."
+        return "The verdict depends on the tone curve, which is unknown. Camera raw might decide it."
     return "The interval fits one ink as well as two. More writing or more bands might decide."

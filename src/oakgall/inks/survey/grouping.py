@@ -38,8 +38,9 @@ def find_groups(field: Field, capture: str) -> list[Cluster]:
     groups = _settled([_cluster(field, rows, capture) for rows in pure], field)
     if groups and (additions := _additions(field, groups)):
         taken = np.concatenate([patch.rows for patch in additions])
-        left = [rows for group in groups if len(rows := np.setdiff1d(group.rows, taken)) >= LEAST_TILES]
-        groups = _settled([*(_cluster(field, rows, capture) for rows in left), *additions], field)
+        remains = (np.setdiff1d(group.rows, taken) for group in groups)
+        left = [_cluster(field, rows, capture) for rows in remains if len(rows) >= LEAST_TILES]
+        groups = _settled(left + additions, field)
     kept = groups[:1]
     for group in groups[1:]:
         if not any(shades_into(field, group.rows, larger.rows) for larger in kept):

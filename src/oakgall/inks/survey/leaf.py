@@ -58,7 +58,8 @@ def survey_leaf(copy: WorkingCopy) -> LeafSurvey:
     field = field_of(tiles)
     groups: list[LeafGroup] = []
     numbers = np.zeros(len(tiles), np.uint8)
-    for passages in [] if cause else _assigned(field, find_groups(field, stack.name), text):
+    clusters = [] if cause else find_groups(field, stack.name)
+    for passages in _assigned(field, clusters, text):
         rows = np.concatenate(passages)
         area = len(rows) * (tiles.side * copy.factor) ** 2
         groups.append(LeafGroup(sample_of(field, rows, stack.name), len(rows), area, boxes(passages)))

@@ -68,9 +68,8 @@ def _standing_apart(
 def _map(leaf: LeafSurvey, numbers: Mapping[LeafGroup, int], apart: str) -> InkMap:
     table = np.arange(256, dtype=np.uint8)
     table[1 : len(leaf.groups) + 1] = [numbers.get(group, UNASSIGNED) for group in leaf.groups]
-    strokes = cv2.LUT(
-        np.asarray(cv2.imdecode(np.frombuffer(leaf.strokes, np.uint8), cv2.IMREAD_GRAYSCALE)), table
-    )
+    own_numbers = cv2.imdecode(np.frombuffer(leaf.strokes, np.uint8), cv2.IMREAD_GRAYSCALE)
+    strokes = cv2.LUT(np.asarray(own_numbers), table)
     unassigned = np.count_nonzero(strokes == UNASSIGNED) / max(int(np.count_nonzero(strokes)), 1)
     main = numbers.get(leaf.groups[0]) if leaf.groups else None
     doubt = "Its main writing neither fits one group of the other leaves nor clearly differs from them all."

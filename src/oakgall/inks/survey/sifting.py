@@ -8,9 +8,7 @@ from oakgall.records.arrays import Array, Mask
 THICKEST = 1.3  # stroke widths
 SHORTEST = 24  # stroke widths: about six letters
 LEAST_COVER = 0.8  # share of that length; a line is broken where letters cross it
-MOST_PARALLEL = (
-    0.6  # coherence of the slopes. Real notes measured up to 0.48, and edges of leaves 0.8 or more
-)
+MOST_PARALLEL = 0.6  # coherence of slopes. Real notes measured up to 0.48, and edges of leaves 0.8 or more
 TALLEST_MARKS, TALLEST_STROKES = 8, 40  # a mark taller than both, in usual marks and stroke widths, is drawn
 
 
@@ -27,10 +25,9 @@ def writing_only(ink: Mask, stroke_width: float) -> Mask:
 def _ruled(ink: Mask, stroke_width: float) -> Mask:
     """Return the thin, straight lines that run across or down the page, without the letters on them."""
     marks = ink.view(np.uint8)
-    lines = _level_lines(marks, stroke_width) | cv2.transpose(
-        _level_lines(cv2.transpose(marks), stroke_width)
-    )
-    return lines.view(bool)
+    across = _level_lines(marks, stroke_width)
+    down = cv2.transpose(_level_lines(cv2.transpose(marks), stroke_width))
+    return (across | down).view(bool)
 
 
 def _level_lines(marks: Array, stroke_width: float) -> Array:

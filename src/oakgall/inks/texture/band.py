@@ -38,9 +38,8 @@ def visible_and_infrared(units: Units, band: Light) -> tuple[Light, ...]:
     if not others:
         return (band,)
     if band.infrared:
-        return max(
-            others, key=lambda light: (_showing(units, light), -abs(light.nominal - MID_VISIBLE))
-        ), band
+        visible = max(others, key=lambda light: (_showing(units, light), -abs(light.nominal - MID_VISIBLE)))
+        return visible, band
     return band, max(others, key=lambda light: (_showing(units, light), light.nominal))
 
 

@@ -42,4 +42,5 @@ def weigh_colour(features: Floats) -> Floats:
     Three among 44 are outvoted: a red and a blue ink of one luminance then fall in the same clusters.
     """
     texture, colour = np.hsplit(features, [len(FEATURE_NAMES)])
-    return np.hstack([texture, np.tile(colour, max(1, round(len(FEATURE_NAMES) / max(colour.shape[1], 1))))])
+    repeats = round(len(FEATURE_NAMES) / max(colour.shape[1], 1))
+    return np.hstack([texture, np.tile(colour, max(1, repeats))])

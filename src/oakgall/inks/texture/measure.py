@@ -35,8 +35,7 @@ def measure_windows(
         for row, box in zip(rows, boxes, strict=True):
             if ink[box.slices].any():
                 row[: len(FEATURE_NAMES)] = describe_window(image[box.slices], ink[box.slices], levels)
-                row[len(FEATURE_NAMES) :] = (
-                    colour_features([one[box.slices] for one in planes]) if planes else ()
-                )
+                if planes:
+                    row[len(FEATURE_NAMES) :] = colour_features([one[box.slices] for one in planes])
         measured.append(rows)
     return measured

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from oakgall.errors import InputError
-from oakgall.inks.ink_type import VERSION, ink_type
+from oakgall.inks.ink_type.fading import VERSION, ink_type
 from oakgall.inks.spectrum.sample import Sample
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.ink_types import InkTyping
