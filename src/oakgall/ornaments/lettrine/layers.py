@@ -48,9 +48,8 @@ def _hatching(grey: Grey) -> Grey:
     image = resized(grey, HATCHING_SIZE).astype(np.float32)
     dx, dy = _gradients(blurred(image, 0.6) - blurred(image, 1.5))
     energy = blurred(dx * dx + dy * dy, 1.2)
-    energy += (
-        0.15 * energy.mean() + 1e-3
-    )  # faint lines count like strong ones, but the paper's grain does not
+    # Faint lines count like strong ones, but the paper's grain does not.
+    energy += 0.15 * energy.mean() + 1e-3
     along, across = (blurred(term / energy, 2.5) for term in (dx * dx - dy * dy, 2 * dx * dy))
     parallel = (np.hypot(along, across) > PARALLEL).astype(np.uint8) * 255
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (HATCHING_WIDTH, HATCHING_WIDTH))

@@ -47,10 +47,9 @@ class Neighbours:
     def nearest(self, count: int) -> "Neighbours":
         """Return at most this many for each code, nearest first, and of those as near the lowest labels."""
         order = np.lexsort((self.label, (self.query << 10 | self.distance).astype(np.uint32)))
-        query = self.query[order]
-        return self[
-            order[np.concatenate([np.ones(count, bool), query[count:] != query[:-count]])[: len(order)]]
-        ]
+        query, kept = self.query[order], np.ones(len(order), bool)
+        kept[count:] = query[count:] != query[:-count]
+        return self[order[kept]]
 
 
 def table_of(projection: Projection, histograms: Floats, labels: Array) -> Array:

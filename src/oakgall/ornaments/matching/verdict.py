@@ -1,7 +1,5 @@
 """From the measured agreement of two pictures to a verdict. docs/matching.md has the measurements."""
 
-import numpy as np
-
 from oakgall.records.ornaments import Agreement, Judgement, Verdict
 
 METHOD = "cuts-1"
@@ -99,4 +97,6 @@ def _on_the_rest(agreement: Agreement) -> tuple[Verdict, str]:
 
 
 def _at(table: dict[int, float], resolution: int) -> float:
+    import numpy as np  # here, so that a listing of blocks does not wait for it
+
     return float(np.interp(resolution, list(table), list(table.values())))
