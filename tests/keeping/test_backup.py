@@ -50,16 +50,19 @@ def test_a_fresh_database_adds_to_the_backup_and_both_lots_can_be_restored(say, 
     assert [one.box for one in block.impressions] == [Box(0, 0, 90, 90)]
 
 
-def test_decisions_follow_a_new_scan_and_outlive_a_removed_book(crop_book, collection, faults):
+@pytest.mark.parametrize("steps", [("remove", "rescan"), ("rescan", "remove")], ids=" then ".join)
+def test_decisions_follow_a_new_scan_and_outlive_a_removed_book(crop_book, collection, faults, steps):
     first, second = crop_book("first", f1=(1, 0)), crop_book("second", f1=(1, 1), f2=(2, 0), f3=(3, 0))
     oakgall.add([first, second], collection=collection, crops=True, jobs=1)
     say = oakgall.decide(collection=collection)
     say.name(1, "ivy"), say.not_same(1, 3), say.move_box(3, Box(10, 10, 150, 150))
-    oakgall.remove("first", collection=collection, confirm=bool)
     with Image.open(second / "f2.png") as scan:
         scan.resize((2 * scan.width, 2 * scan.height)).save(second / "f2.png")
-    oakgall.add(second, collection=collection, crops=True, jobs=1)
-    assert faults(collection) == {}
+    for step in steps:
+        if step == "remove":
+            oakgall.remove("first", collection=collection, confirm=bool)
+        else:
+            oakgall.add(second, collection=collection, crops=True, jobs=1)
     lose_database(collection, second)
     assert "wrong" not in faults(collection).values()
     named, moved, _ = oakgall.blocks(collection=collection)

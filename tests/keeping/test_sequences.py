@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 import oakgall
-from oakgall import Action, Box, UsageError
+from oakgall import Box, UsageError
 from oakgall.collection.blocks import resolve_block
 from oakgall.collection.database import connect
 from oakgall.collection.decisions import standing
@@ -98,16 +98,20 @@ class Scholar(RuleBasedStateMachine):
         with connect(self.folder) as connection:
             pairs = {pair for number in block for pair in verdicts_on(connection, number)}
             said = standing(connection, ON_GROUPING)
-        afresh = group_impressions(block, pairs, [ruling for one in said for ruling in rulings_of(one)])
-        assert {frozenset(group) for group in afresh} == {
+        rulings = [ruling for one in said for ruling in rulings_of(one, block)]
+        assert {frozenset(group) for group in group_impressions(block, pairs, rulings)} == {
             frozenset(number for number in block if block[number] == one) for one in block.values()
         }
-        # The latest always holds, and so do all of them unless the user is told of a contradiction.
-        for one in said[-1:] if oakgall.contradictions(collection=self.folder) else said:
+        found = oakgall.contradictions(collection=self.folder)
+        for one in said:
             live = [subject for subject in one.subjects if subject.impression in block]
             together = {block[subject.impression] for subject in live if not subject.apart}
-            assert len(together) <= 1 or one.action is Action.SPLIT
-            assert not together & {block[subject.impression] for subject in live if subject.apart}
+            apart = {block[subject.impression] for subject in live if subject.apart}
+            assert (len(together) > 1 or bool(together & apart)) == any(
+                one == each.overruled for each in found
+            )
+            own = [each for each in found if one in (each.overruled, *each.by)]
+            assert oakgall.contradictions(collection=self.folder, involving=one) == own
 
     def teardown(self):
         """The log, by way of an export and of the backup, gives the same again in a fresh database."""

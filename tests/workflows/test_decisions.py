@@ -77,6 +77,34 @@ def test_a_contradiction_through_a_third_impression_is_reported(say, collection)
     assert oakgall.contradictions(collection=collection) == []
 
 
+def test_undo_takes_no_number_for_the_latest(say):
+    say.name(1, "ivy")
+    with pytest.raises(oakgall.UsageError, match="no such decision"):
+        say.undo(0)
+
+
+def test_a_split_holds_together_when_its_first_impression_is_withdrawn(say, collection):
+    say.join(1, 3), say.join(3, 4)
+    say.split(3, 2, 4)
+    say.delete_box(3)
+    block = {one.id: one.block for one in oakgall.impressions(collection=collection)}
+    assert block[2] == block[4] != block[1]
+
+
+def test_a_withdrawn_number_stays_with_its_block_through_a_join_and_back(say, collection):
+    say.name(3, "ivy"), say.delete_box(3), say.join(1, 6), say.undo()
+    assert blocks(collection) == [1, 1, 4, 1, 3, 7]
+    assert [one.name for one in oakgall.blocks(collection=collection)] == ["", "ivy", "", ""]
+
+
+def test_removing_the_book_that_joined_two_blocks_gives_each_its_own_number_back(say, collection):
+    say.join(1, 3)
+    oakgall.remove("a", collection=collection, confirm=bool)
+    assert blocks(collection) == [1, 3, 7]
+    with pytest.raises(oakgall.UsageError, match="withdrawn"):
+        oakgall.impressions(collection=collection, block=4)
+
+
 def test_what_is_said_of_a_block_follows_it_through_a_join(say, collection):
     say.name(3, "first thought")
     named = say.name(6, "<b>ivy</b>")
@@ -118,6 +146,7 @@ def test_labels_scales_and_spellings_outlive_adding_again(say, shop, collection)
         lambda say: say.scale("a", dpi=-3),
         lambda say: say.printer("Nobody", "R. Heron"),
         lambda say: say.undo(),
+        lambda say: say.split(),
     ],
 )
 def test_a_senseless_decision_is_refused_and_not_logged(say, collection, attempt):

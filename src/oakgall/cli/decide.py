@@ -28,9 +28,8 @@ def tell(decision: Decision, collection: Path) -> None:
     say(f"{'Undid' if decision.undone else 'Recorded'} {decision}.")
     if decision.action is Action.ADD_BOX:
         typer.echo(decision.subjects[0].impression)
-    for found in oakgall.contradictions(collection=collection):
-        if decision in (found.overruled, *found.by):
-            say(f"Contradiction: {found}. Undo one of them.")
+    for found in oakgall.contradictions(collection=collection, involving=decision):
+        say(f"Contradiction: {found}. Undo one of them.")
 
 
 @app.command()

@@ -11,8 +11,8 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from oakgall.collection.database import transaction
-from oakgall.collection.decision_lines import DecisionFile, as_line, from_line, read_decision_file
-from oakgall.collection.decisions import find_decision, read_log
+from oakgall.collection.decision_lines import DecisionFile, as_line, key_on, read_decision_file
+from oakgall.collection.decisions import find_decision, last_number, read_log
 from oakgall.collection.subjects import as_it_stands
 from oakgall.errors import CollectionError
 from oakgall.records.checks import BACKUP_FILE
@@ -24,10 +24,10 @@ TAIL = 4096  # bytes that are searched first for the last line. A decision takes
 def back_up_latest(connection: Connection, folder: Path) -> None:
     """Add the decisions that follow the backup's last, at a cost that does not grow with the log."""
     with transaction(connection):  # which lets one writer at a time at the file too
-        last = from_line(_last_line(folder / BACKUP_FILE), folder / BACKUP_FILE)
-        if ours := last and find_decision(connection, last.key):
+        key = key_on(_last_line(folder / BACKUP_FILE))
+        if key and (last := find_decision(connection, key)):
             add_to_backup(
-                folder, (as_it_stands(connection, one) for one in read_log(connection, ours.number))
+                folder, (as_it_stands(connection, one) for one in read_log(connection, last.number))
             )
         else:
             add_to_backup(folder, _lacking(connection, read_backup(folder)))
@@ -41,10 +41,15 @@ def back_up_all(connection: Connection, folder: Path, held: DecisionFile) -> lis
     return lacking
 
 
+def back_up_changed_pages(connection: Connection, folder: Path) -> None:
+    """Call this when pages are replaced or removed: the backup finds a decision's page by its content."""
+    if last_number(connection):
+        back_up_all(connection, folder, read_backup(folder))
+
+
 def read_backup(folder: Path) -> DecisionFile:
-    return (
-        read_decision_file(folder / BACKUP_FILE) if (folder / BACKUP_FILE).is_file() else DecisionFile({}, ())
-    )
+    path = folder / BACKUP_FILE
+    return read_decision_file(path) if path.is_file() else DecisionFile({}, ())
 
 
 def add_to_backup(folder: Path, decisions: Iterable[Decision]) -> None:
@@ -55,13 +60,13 @@ def add_to_backup(folder: Path, decisions: Iterable[Decision]) -> None:
         path.parent.mkdir(exist_ok=True)
         is_torn = _last_line(path)[-1:] not in (b"", b"\n")  # by a kill or a full disk
         with path.open("ab") as file:
-            file.write(b"\n" * is_torn + lines)
+            file.write(b"\n" + lines if is_torn else lines)
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:
         raise CollectionError(
             f"Your decisions are recorded, but their backup, {path}, cannot be written: {error.strerror}. "
-            "Put that right, and the next decision or `oakgall check` brings it up to date."
+            "Put that right, and the next decision brings it up to date."
         ) from error
 
 

@@ -10,13 +10,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import cattrs
-
 from oakgall.errors import InputError
 from oakgall.records.decisions import Decision
 
 FORMAT = "oakgall decisions 1"
 MAX_BYTES = 2_000_000_000  # about four million decisions
+_UNREADABLE = (ValueError, KeyError, TypeError, RecursionError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +30,20 @@ def as_line(decision: Decision) -> bytes:
     return json.dumps({"format": FORMAT, **fields}, ensure_ascii=False).encode() + b"\n"
 
 
-def from_line(line: bytes, path: Path) -> Decision | None:
+def key_on(line: bytes) -> str | None:
+    """Return the key of the decision on a line, if that much of it can be read."""
+    with suppress(*_UNREADABLE):
+        fields = json.loads(line)
+        if fields["format"] == FORMAT:
+            return str(fields["key"])
+    return None
+
+
+def _from_line(line: bytes, path: Path) -> Decision | None:
     """Return the decision on a line of this file, or None if the line is damaged."""
-    with suppress(ValueError, KeyError, TypeError, RecursionError, cattrs.BaseValidationError):
+    import cattrs  # slow to load, and recording a decision needs only `key_on`
+
+    with suppress(*_UNREADABLE, cattrs.BaseValidationError):
         fields = json.loads(line)
         if (named := fields["format"]) == FORMAT:
             return cattrs.structure(fields, Decision)
@@ -50,7 +60,7 @@ def read_decision_file(path: Path) -> DecisionFile:
             raise InputError(f"{path} is over {MAX_BYTES // 10**6:,} MB, which no log of decisions is.")
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
-                if decision := from_line(line, path):
+                if decision := _from_line(line, path):
                     decisions[decision.key] = decision
                     while damaged and line.startswith(damaged[-1][1]):  # was cut short, and written again
                         damaged.pop()

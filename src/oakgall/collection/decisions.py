@@ -18,7 +18,7 @@ def append_decision(connection: Connection, decision: Decision) -> Decision:
     (number,) = connection.execute(
         """INSERT INTO decisions (id, key, made_at, author, action, value, spelling)
         VALUES (nullif(:number, 0), :key, :made_at, :author, :action, :value, :spelling) RETURNING id""",
-        asdict(decision),
+        asdict(replace(decision, subjects=())),
     ).fetchone()
     connection.executemany(
         "INSERT INTO subjects (decision, page, impression, apart, place) VALUES (?, ?, ?, ?, ?)",
@@ -91,14 +91,16 @@ def standing_on(
     impressions: Iterable[int] = (),
     pages: Iterable[int] = (),
     blocks: Iterable[int] = (),
+    actions: Iterable[Action] = Action,
 ) -> list[Decision]:
     """Return the decisions that have not been undone and are about any of these, the earliest first."""
     about = """SELECT decision FROM subjects WHERE impression IN (SELECT value FROM json_each(?))
         UNION SELECT decision FROM subjects WHERE page IN (SELECT value FROM json_each(?))
         UNION SELECT decision FROM subjects JOIN impressions ON impressions.id = impression
         WHERE block IN (SELECT value FROM json_each(?))"""
-    lists = [json.dumps(list(numbers)) for numbers in (impressions, pages, blocks)]
-    return _read(connection, f"WHERE id IN ({about}) AND NOT undone {_IN_ORDER}", *lists)
+    wanted = f"id IN ({about}) AND +action IN (SELECT value FROM json_each(?))"
+    lists = [json.dumps(list(each)) for each in (impressions, pages, blocks, actions)]
+    return _read(connection, f"WHERE {wanted} AND NOT undone {_IN_ORDER}", *lists)
 
 
 def _read(connection: Connection, condition: str, *values: object) -> list[Decision]:

@@ -10,6 +10,7 @@ from oakgall.collection.blocks import regroup, said_of_blocks
 from oakgall.collection.decisions import standing_on
 from oakgall.collection.pages import PAGE_COLUMNS, page_from
 from oakgall.collection.pictures import drop_picture, store_picture
+from oakgall.collection.verdicts import first_match_in_block
 from oakgall.geometry import Box
 from oakgall.records.decisions import ON_A_BOX, Action
 from oakgall.records.ornaments import Impression, Kind, PageAnalysis, Sighting
@@ -70,37 +71,43 @@ def store_analysis(connection: Connection, page: int, analysis: PageAnalysis) ->
     before = connection.execute("SELECT width, height FROM pages WHERE id = ?", (page,)).fetchone()
     rows = connection.execute("SELECT * FROM impressions WHERE page = ? ORDER BY id", (page,)).fetchall()
     earlier = {row["id"]: _rescaled(_box(row), before["width"], before["height"], analysis) for row in rows}
-    decided = [
-        (one.action, subject) for one in standing_on(connection, pages=[page]) for subject in one.subjects
-    ]
-    by_hand = [subject for action, subject in decided if action in ON_A_BOX and subject.page == page]
-    pinned = {number: earlier[number] for one in by_hand if (number := one.impression or 0) in earlier}
-    places = [subject.place for subject in by_hand]
-    settled = [
-        *pinned.values(),
-        *(_rescaled(one.box, one.width, one.height, analysis) for one in places if one.box),
-    ]
+    said = standing_on(connection, pages=[page])
+    by_hand = [one.subjects[0] for one in said if one.action in ON_A_BOX]
+    pinned = {one.impression for one in by_hand}
+    settled = [box for number, box in earlier.items() if number in pinned]
+    places = [one.place for one in by_hand]
+    settled += [_rescaled(one.box, one.width, one.height, analysis) for one in places if one.box]
     free = {number: box for number, box in earlier.items() if number not in pinned}
-    for sighting in analysis.sightings:
-        again = next((one for one, box in free.items() if box.overlap(sighting.box) >= FOUND_AGAIN), None)
-        if again or all(box.overlap(sighting.box) < FOUND_AGAIN for box in settled):
-            free.pop(again or 0, None)
-            place_impression(connection, again, page, sighting)
-    for number, box in (free | pinned).items():
-        if any(subject.impression == number for _, subject in decided):
+    found_again = _place_sightings(connection, page, analysis.sightings, free, settled)
+    named = {subject.impression for one in said for subject in one.subjects}
+    for number in sorted(earlier.keys() - found_again):
+        if number in named:
             move = "UPDATE impressions SET x = ?, y = ?, width = ?, height = ? WHERE id = ?"
-            connection.execute(move, (*astuple(box), number))
+            connection.execute(move, (*astuple(earlier[number]), number))
         else:
             withdraw_impression(connection, number)
     connection.execute(
         "UPDATE pages SET width = ?, height = ?, analysed_by = ? WHERE id = ?",
         (analysis.width, analysis.height, analysis.method, page),
     )
-    regroup(connection, [row["id"] for row in rows])
+    regroup(connection, earlier)
 
 
-def withdraw_page(connection: Connection, page: int) -> None:
-    withdraw_pages(connection, [page])
+def _place_sightings(
+    connection: Connection, page: int, sightings: Iterable[Sighting], free: dict[int, Box], settled: list[Box]
+) -> set[int]:
+    """Enter each under the number of a `free` box in its place or, unless that is `settled`, a new one.
+
+    Return the numbers that were found again.
+    """
+    unseen = dict(free)
+    for sighting in sightings:
+        if there := [number for number, box in unseen.items() if box.overlap(sighting.box) >= FOUND_AGAIN]:
+            del unseen[there[0]]
+            place_impression(connection, there[0], page, sighting)
+        elif all(box.overlap(sighting.box) < FOUND_AGAIN for box in settled):
+            place_impression(connection, None, page, sighting)
+    return free.keys() - unseen.keys()
 
 
 def withdraw_pages(connection: Connection, pages: list[int]) -> None:
@@ -115,8 +122,15 @@ def withdraw_pages(connection: Connection, pages: list[int]) -> None:
 
 
 def withdraw_impression(connection: Connection, number: int) -> None:
+    """Pass its number, and any that it has inherited, to an impression that matched it.
+
+    A number that a block now has gets no heir here, since it must go to the first that is left of the block.
+    """
+    connection.execute(
+        "UPDATE impressions SET page = NULL, heir = iif(id = block, NULL, ?2) WHERE id = ?1 OR heir = ?1",
+        (number, first_match_in_block(connection, number)),
+    )
     drop_picture(connection, number)
-    connection.execute("UPDATE impressions SET page = NULL WHERE id = ?", (number,))
 
 
 def place_impression(connection: Connection, number: int | None, page: int, sighting: Sighting) -> int:
@@ -125,7 +139,7 @@ def place_impression(connection: Connection, number: int | None, page: int, sigh
     (number,) = connection.execute(
         """INSERT INTO impressions (id, page, x, y, width, height, kind) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
         ON CONFLICT (id) DO UPDATE
-        SET page = ?2, x = ?3, y = ?4, width = ?5, height = ?6, kind = ?7 RETURNING id""",
+        SET page = ?2, x = ?3, y = ?4, width = ?5, height = ?6, kind = ?7, heir = NULL RETURNING id""",
         (number, page, box.x, box.y, box.width, box.height, sighting.kind),
     ).fetchone()
     connection.execute("UPDATE impressions SET block = id WHERE id = ? AND block IS NULL", (number,))

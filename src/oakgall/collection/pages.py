@@ -67,6 +67,12 @@ def waiting_entries(connection: Connection) -> list[PageEntry]:
     return _entries(connection, "analysed_by IS NULL ORDER BY id")
 
 
+def has_changed_scans(connection: Connection) -> bool:
+    """Tell whether a page that was read before waits to be read again."""
+    select = "SELECT 1 FROM pages WHERE analysed_by IS NULL AND width IS NOT NULL"
+    return connection.execute(select).fetchone() is not None
+
+
 def enter_page(connection: Connection, volume: int, scan: Scan, frame: int, marks: Marks | None) -> int:
     return connection.execute(
         """INSERT INTO pages (book, volume, position, label, source, frame, digest, marks, canvas)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from sqlite3 import Connection
 
-from oakgall.collection.impressions import FOUND_AGAIN, read_impression
+from oakgall.collection.impressions import FOUND_AGAIN
 from oakgall.collection.pages import PAGE_COLUMNS, page_from
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
@@ -33,10 +33,13 @@ def reset_label(connection: Connection, page: int, original: str) -> None:
 
 
 def impression_subject(connection: Connection, number: int, *, apart: bool = False) -> Subject:
-    if (impression := read_impression(connection, number)) is None:
+    row = connection.execute(
+        "SELECT page, x, y, width, height FROM impressions WHERE id = ?", (number,)
+    ).fetchone()
+    if row is None or row["page"] is None:
         raise UsageError(f"The collection has no impression {number}, or it has been withdrawn.")
-    (page,) = connection.execute("SELECT page FROM impressions WHERE id = ?", (number,)).fetchone()
-    return Subject(replace(page_subject(connection, page).place, box=impression.box), page, number, apart)
+    page, *box = row
+    return Subject(replace(page_subject(connection, page).place, box=Box(*box)), page, number, apart)
 
 
 def find_page_of(connection: Connection, place: Place) -> int:
@@ -71,12 +74,12 @@ def as_it_stands(connection: Connection, decision: Decision) -> Decision:
     """
     subjects = decision.subjects
     if decision.action in ON_A_BLOCK and subjects[0].page is None:
-        (heir,) = connection.execute(
-            """SELECT min(id) FROM impressions
-            WHERE page IS NOT NULL AND block = (SELECT block FROM impressions WHERE id = ?)""",
+        heir = connection.execute(
+            "SELECT id FROM impressions WHERE id = (SELECT heir FROM impressions WHERE id = ?) AND page",
             (subjects[0].impression,),
         ).fetchone()
-        subjects = (impression_subject(connection, heir),) if heir else subjects
+        if heir:
+            subjects = (impression_subject(connection, heir["id"]),)
     return replace(decision, subjects=tuple(_on_present_scan(connection, one) for one in subjects))
 
 

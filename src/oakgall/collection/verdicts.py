@@ -41,6 +41,16 @@ def telling_verdicts(connection: Connection, block: int) -> list[JudgedPair]:
     return _pairs(rows)
 
 
+def first_match_in_block(connection: Connection, impression: int) -> int | None:
+    """Return the lowest-numbered impression of its block that was judged `same block` with this one."""
+    return connection.execute(
+        """SELECT min(other.id) FROM verdicts JOIN impressions AS other ON other.id = iif(a = ?1, b, a)
+        WHERE (a = ?1 OR b = ?1) AND verdict = ?2
+        AND +other.block = (SELECT block FROM impressions WHERE id = ?1)""",
+        (impression, Verdict.SAME),
+    ).fetchone()[0]
+
+
 def read_verdict(connection: Connection, a: int, b: int) -> JudgedPair:
     select = "SELECT a, b, verdict, score, reason, agreement, method FROM verdicts WHERE a = ? AND b = ?"
     return _pairs(connection.execute(select, (a, b)))[0]

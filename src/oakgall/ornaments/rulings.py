@@ -1,7 +1,8 @@
 """What decisions say about pairs of impressions, and where they contradict one another."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from oakgall.records.decisions import ON_GROUPING, Action, Contradiction, Decision
 from oakgall.records.ornaments import Ruling
@@ -9,14 +10,20 @@ from oakgall.records.ornaments import Ruling
 _SINGLE_VALUED = (Action.NAME, Action.LETTER, Action.KIND)
 
 
-def rulings_of(decision: Decision) -> list[Ruling]:
-    """Return the pairs that a decision rules on: its first side is one block, and not the other side's."""
-    if decision.action not in ON_GROUPING:
-        return []
-    together, apart = (
-        [one.impression for one in decision.subjects if one.impression and one.apart == side]
-        for side in (False, True)
-    )
+def sides_of(decision: Decision, present: Container[int]) -> tuple[list[int], list[int]]:
+    """Return the impressions that a decision makes one block, and those that it keeps out of that block.
+
+    Only those that are `present` count, so what was said of the others outlasts a withdrawn one.
+    """
+    named = [one for one in decision.subjects if decision.action in ON_GROUPING]
+    together = [one.impression for one in named if one.impression and not one.apart]
+    apart = [one.impression for one in named if one.impression and one.apart]
+    return [one for one in together if one in present], [one for one in apart if one in present]
+
+
+def rulings_of(decision: Decision, present: Container[int]) -> list[Ruling]:
+    """Return the pairs that a decision rules on."""
+    together, apart = sides_of(decision, present)
     joined = [Ruling(together[0], other, same=True) for other in together[1:]]
     return joined + [Ruling(one, other, same=False) for one in together for other in apart]
 
@@ -26,41 +33,72 @@ def find_contradictions(decisions: Sequence[Decision], block_of: Mapping[int, in
 
     `block_of` has the present block of every impression that they name and that has not been withdrawn.
     """
-    return [*_on_grouping(decisions, block_of), *_on_values(decisions, block_of)]
+    return [*reversed(list(_on_grouping(decisions, block_of))), *_on_values(decisions, block_of)]
+
+
+@dataclass(frozen=True, slots=True)
+class _Upheld:
+    """As much of some decisions as the blocks obey. Each is known by its place in the order of time."""
+
+    joins: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    separations: list[tuple[int, list[int], list[int]]] = field(default_factory=list)
+
+    def take(self, decision: int, together: list[int], apart: list[int], block_of: Mapping[int, int]) -> None:
+        if apart:
+            self.separations.append((decision, together, apart))
+        first, *others = together
+        for other in others:
+            if block_of[other] == block_of[first]:
+                self.joins[first].append((other, decision))
+                self.joins[other].append((first, decision))
+
+    def chains_from(self, start: int) -> dict[int, frozenset[int]]:
+        """Return each impression that is joined to this one, with the fewest decisions that join them."""
+        chains = {start: frozenset[int]()}
+        waiting = deque([start])
+        while waiting:
+            here = waiting.popleft()
+            for there, decision in self.joins.get(here, ()):
+                if there not in chains:
+                    chains[there] = chains[here] | {decision}
+                    waiting.append(there)
+        return chains
+
+    def joining(self, one: int, others: list[int]) -> set[int]:
+        """Return the decisions that join an impression to any of these others."""
+        chains = self.chains_from(one)
+        return {decision for other in others for decision in chains.get(other, ())}
+
+    def parting(self, a: int, b: int) -> set[int]:
+        """Return a decision that keeps two impressions apart, with those that lead from them to its sides."""
+        from_a, from_b = self.chains_from(a), self.chains_from(b)
+        for decision, together, apart in self.separations:
+            for near, far in ((together, apart), (apart, together)):
+                to_near = [from_a[one] for one in near if one in from_a]
+                to_far = [from_b[one] for one in far if one in from_b]
+                if to_near and to_far:
+                    return {decision, *min(to_near, key=len), *min(to_far, key=len)}
+        return set()
 
 
 def _on_grouping(decisions: Sequence[Decision], block_of: Mapping[int, int]) -> Iterator[Contradiction]:
-    ruled = [
-        (one, ruling)
-        for one in decisions
-        for ruling in rulings_of(one)
-        if {ruling.a, ruling.b} <= block_of.keys()
-    ]
-    joins: dict[int, list[tuple[int, Decision]]] = defaultdict(list)
-    for decision, ruling in ruled:
-        if ruling.same:
-            joins[ruling.a].append((ruling.b, decision))
-            joins[ruling.b].append((ruling.a, decision))
-    # Each ring of joins that a separation cuts across is a contradiction, and its oldest decision gives way.
-    found: dict[Decision, tuple[Decision, ...]] = {}
-    for decision, ruling in ruled:
-        if not ruling.same and (chain := _chain(joins, ruling.a, ruling.b)):
-            oldest, *others = sorted({decision, *chain}, key=lambda one: (one.made_at, one.number))
-            found.setdefault(oldest, tuple(others))
-    return (Contradiction(*item) for item in found.items())
-
-
-def _chain(joins: Mapping[int, list[tuple[int, Decision]]], start: int, end: int) -> tuple[Decision, ...]:
-    """Return the fewest decisions that together join two impressions, or none."""
-    reached: dict[int, tuple[Decision, ...]] = {start: ()}
-    waiting = deque([start])
-    while waiting:
-        here = waiting.popleft()
-        for there, decision in joins.get(here, ()):
-            if there not in reached:
-                reached[there] = (*reached[here], decision)
-                waiting.append(there)
-    return reached.get(end, ())
+    """The blocks show which decisions do not hold. Later ones are the cause, so the latest is taken first."""
+    later = _Upheld()
+    for place, decision in reversed(list(enumerate(decisions))):
+        together, apart = sides_of(decision, block_of)
+        if not together:
+            continue
+        first, blocks_apart = together[0], {block_of[one] for one in apart}
+        causes: set[int] = set()
+        for one in together:
+            if block_of[one] in blocks_apart:
+                causes |= later.joining(one, apart)
+        later.take(place, together, apart, block_of)  # its own parts may be links in the chains below
+        for one in together:
+            if block_of[one] != block_of[first]:
+                causes |= later.parting(first, one)
+        if causes := causes - {place}:
+            yield Contradiction(decision, tuple(decisions[cause] for cause in sorted(causes)))
 
 
 def _on_values(decisions: Sequence[Decision], block_of: Mapping[int, int]) -> Iterator[Contradiction]:

@@ -3,22 +3,25 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from sqlite3 import Connection
 
 from oakgall.collection import doubts
-from oakgall.collection.blocks import resolve_block
+from oakgall.collection.blocks import present_blocks, resolve_block
 from oakgall.collection.books import read_books
 from oakgall.collection.catalogue import read_block
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.decisions import standing, standing_on
 from oakgall.collection.impressions import impressions_numbered
 from oakgall.collection.verdicts import read_verdict, verdicts_on
-from oakgall.ornaments.rulings import rulings_of
+from oakgall.ornaments.rulings import sides_of
 from oakgall.ornaments.sharing import edition_of
-from oakgall.records.decisions import Action, OpenPair
+from oakgall.records.decisions import Action, Decision, OpenPair
 from oakgall.records.ornaments import Verdict
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
+
+SEPARATING = (Action.NOT_SAME, Action.SPLIT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +64,7 @@ def _rank(connection: Connection) -> Iterator[tuple[tuple[bool, bool, bool], int
         evidence_in[edition] |= held[book.name] - idle
         for block in held[book.name] & in_doubt:
             editions[block].add(edition)
-    rulings = (
-        ruling for one in standing(connection, [Action.NOT_SAME, Action.SPLIT]) for ruling in rulings_of(one)
-    )
-    settled = {frozenset(resolve_block(connection, end) for end in (one.a, one.b)) for one in rulings}
+    settled = _ruled_apart(connection, standing(connection, SEPARATING))
     linked = {edition: {edition} for edition in evidence_in}
 
     def meets_a_stranger(edition: Hashable, others: set[Hashable]) -> bool:
@@ -87,19 +87,26 @@ def _rank(connection: Connection) -> Iterator[tuple[tuple[bool, bool, bool], int
 def standings(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> dict[int, str]:
     """Say how blocks stand to this impression: its own, those left open, and those ruled apart."""
     with connect(Path(collection)) as connection, snapshot(connection):
-        block = read_block(connection, impression)
-        members = {one.id for one in block.impressions}
-        left_open = {
-            other: "The collection keeps them as two blocks until someone decides."
-            for pair in verdicts_on(connection, impression)
-            if pair.judgement.verdict in (Verdict.SAME, Verdict.CANNOT_TELL)
-            if (other := resolve_block(connection, pair.b if pair.a == impression else pair.a))
-        }
-        apart = {
-            other: f"{decision.author} has decided that these are two blocks (decision {decision.number})."
-            for decision in standing_on(connection, impressions=members)
-            for ruling in rulings_of(decision)
-            for ours, theirs in ((ruling.a, ruling.b), (ruling.b, ruling.a))
-            if not ruling.same and ours in members and (other := resolve_block(connection, theirs))
-        }
-    return left_open | apart | {block.number: f"The collection has both in block {block.number}."}
+        own = read_block(connection, impression).number
+        said = {}
+        for pair in verdicts_on(connection, impression):
+            other = resolve_block(connection, pair.b if pair.a == impression else pair.a)
+            if other and pair.judgement.verdict in (Verdict.SAME, Verdict.CANNOT_TELL):
+                said[other] = "The collection keeps them as two blocks until someone decides."
+        for one in standing_on(connection, blocks=[own], actions=SEPARATING):
+            others = {block for both in _ruled_apart(connection, [one]) if own in both for block in both}
+            decided = f"{one.author} has decided that these are two blocks (decision {one.number})."
+            said |= dict.fromkeys(others, decided)
+    return said | {own: f"The collection has both in block {own}."}
+
+
+def _ruled_apart(connection: Connection, decisions: list[Decision]) -> set[frozenset[int]]:
+    """Return the pairs of blocks that these decisions separate."""
+    block_of = present_blocks(connection, decisions)
+    pairs: set[frozenset[int]] = set()
+    for decision in decisions:
+        together, apart = sides_of(decision, block_of)
+        pairs.update(
+            map(frozenset, product({block_of[one] for one in together}, {block_of[one] for one in apart}))
+        )
+    return pairs

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
 
+from oakgall.collection.backup import back_up_changed_pages
 from oakgall.collection.books import rewrite_book
 from oakgall.collection.database import connect, transaction
 from oakgall.collection.impressions import read_impressions
@@ -60,6 +61,7 @@ def remove(
             raise UsageError(f"{book} was kept, because {len(decisions)} of your decisions would go with it.")
         with transaction(connection):
             remove_book(connection, book)
+        back_up_changed_pages(connection, folder)
         if unmatched_pictures(connection):
             _match(connection, folder, progress)
     return removed

@@ -8,12 +8,13 @@ from sqlite3 import Connection
 
 from oakgall.collection import books, pages
 from oakgall.collection.database import transaction
-from oakgall.collection.impressions import withdraw_page
+from oakgall.collection.impressions import withdraw_pages
 from oakgall.errors import InputError
 from oakgall.records.books import Failure, Scan
 from oakgall.records.marks import CROP, Marks
 from oakgall.sources.folders import BookFiles, natural_key
 from oakgall.sources.images import count_frames
+from oakgall.sources.paths import as_typed
 from oakgall.workflows.add.copies import digest_of
 from oakgall.workflows.add.pairing import pair_up
 from oakgall.workflows.progress import Progress, counted
@@ -58,12 +59,16 @@ def enter_books(
     return entered
 
 
+@time_limit()
+def count_pages(file: Path) -> int:
+    return count_frames(file)
+
+
 def identify(file: Path) -> Scan:
     """Read every file, every time: programs that retouch or copy scans can keep a file's size and date."""
-    with time_limit():
-        frames = count_frames(file)
+    frames = count_pages(file)
     try:
-        return Scan(str(file), file.stem, digest_of(file), frames)
+        return Scan(str(file), as_typed(file.stem), digest_of(file), frames)
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from error
 
@@ -98,8 +103,8 @@ def _enter_pages(
             continue  # a second copy of a file that is still in its place
         for entry in entries[: scan.frames]:
             pages.update_page(connection, entry, scan, marks.get(scan.source))
-        for entry in entries[scan.frames :]:
-            withdraw_page(connection, entry.id)
+        if cut_off := entries[scan.frames :]:
+            withdraw_pages(connection, [entry.id for entry in cut_off])
         for frame in sorted(set(range(scan.frames)) - {entry.frame for entry in entries}):
             pages.enter_page(connection, book, scan, frame, marks.get(scan.source))
     entries = pages.entries_of(connection, book)

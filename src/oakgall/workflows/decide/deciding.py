@@ -51,12 +51,11 @@ class Decider:
         """These impressions are a block of their own, apart from the rest of the one that they are in."""
         with self._open() as connection:
             taken = [impression_subject(connection, one) for one in dict.fromkeys(impressions)]
-            members = [one.id for one in read_block(connection, impressions[0]).impressions] if taken else []
-            if not taken or not set(impressions) < set(members):
+            block = read_block(connection, impressions[0]).impressions if impressions else ()
+            members, chosen = {one.id for one in block}, set(impressions)
+            if not chosen < members:
                 raise UsageError("Name some impressions of one block, and leave at least one in it.")
-            rest = [
-                impression_subject(connection, one, apart=True) for one in members if one not in impressions
-            ]
+            rest = [impression_subject(connection, one, apart=True) for one in sorted(members - chosen)]
             return self._record(connection, Action.SPLIT, taken + rest)
 
     def name(self, block: int, name: str) -> Decision:
@@ -121,11 +120,14 @@ class Decider:
     def undo(self, number: int | None = None) -> Decision:
         """Take back a decision, by default the author's latest. Return the one that was taken back."""
         with self._open() as connection:
-            chosen = (
-                find_decision(connection, number) if number else latest_standing_by(connection, self.author)
-            )
+            if number is None:
+                chosen = latest_standing_by(connection, self.author)
+            else:
+                chosen = find_decision(connection, number)
             if chosen is None or chosen.undone or chosen.action is Action.UNDO:
-                raise UsageError("There is no such decision to undo. `oakgall decide list` shows them.")
+                raise UsageError(
+                    "There is no such decision to undo. Find its number in the list of decisions."
+                )
             self._record(connection, Action.UNDO, [], chosen.key)
             return replace(chosen, undone=True)
 

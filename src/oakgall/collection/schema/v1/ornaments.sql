@@ -7,10 +7,12 @@ CREATE TABLE impressions (
     width INTEGER NOT NULL,
     height INTEGER NOT NULL,
     kind TEXT NOT NULL,
-    block INTEGER  -- derived from verdicts and decisions: the number of the block's first impression
+    block INTEGER,  -- derived from verdicts and decisions: the number of the block's first impression
+    heir INTEGER  -- once it is withdrawn: the impression whose block its number now leads to
 );
 CREATE INDEX impressions_by_page ON impressions (page);
 CREATE INDEX impressions_by_block ON impressions (block);
+CREATE INDEX impressions_by_heir ON impressions (heir) WHERE heir IS NOT NULL;
 
 -- A new picture of an impression gets a new id, so the search index only ever has to add to itself.
 CREATE TABLE pictures (
