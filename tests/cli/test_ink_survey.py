@@ -62,6 +62,14 @@ def test_no_photograph_is_written_over(scan, command):
     assert scan.read_bytes() == scan.with_name("f1v.png").read_bytes() == before
 
 
+@pytest.mark.parametrize("name", ["traced.png", "traced.tif"])
+def test_a_one_bit_image_of_the_users_is_not_taken_for_an_earlier_mask(scan, name):
+    Image.new("1", (40, 30)).save(name)
+    assert ink("mask", scan, "-o", name).exit_code != 0
+    with Image.open(name) as kept:
+        assert kept.size == (40, 30)
+
+
 def test_a_survey_lists_draws_and_keeps_the_groups_and_names_what_it_could_not_read(scan, tmp_path):
     (tmp_path / "torn.png").write_bytes(scan.read_bytes()[:200])
     with connect(tmp_path / "kept", create=True) as connection:

@@ -218,7 +218,7 @@ def test_view_shows_faded_ink_red_and_its_folder_reads_back(leaf, tmp_path):
 
 def test_view_never_writes_over_an_image_that_it_did_not_make(leaf):
     folder, other = leaf(**{"940nm": photograph(0.5)}), leaf("other", **{"940nm": photograph(0.6)})
-    for output, message in ((folder, "one of the source images"), (other, "did not make it")):
+    for output, message in ((folder, "holds the source images"), (other, "did not make it")):
         before = (output / "940nm.tif").read_bytes()
         with pytest.raises(UsageError, match=message):
             view_capture(folder, output=output)

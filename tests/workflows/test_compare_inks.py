@@ -73,6 +73,23 @@ def test_pages_are_compared_whole_or_by_their_regions(compare, regions):
     ]
 
 
+def test_with_no_regions_whole_pages_are_compared(tables):
+    scans = [tables.bands.with_name(f"{leaf}_colour.tif") for leaf in ("f1r", "f2r")]
+    assert [(pair.a, pair.b) for pair in compare_inks(scans).pairs] == [("f1r_colour", "f2r_colour")]
+    with pytest.raises(InputError, match="only one capture"):
+        compare_inks(scans[0])
+
+
+def test_one_name_is_not_read_as_a_list_of_its_letters(tables):
+    (found,) = type_inks("f2r", CaptureOptions(tables.bands, leave_out="940")).types
+    assert (found.name, found.band) == ("f2r", "850 nm")
+
+
+def test_one_pages_bands_are_not_taken_for_pages(tables):
+    with pytest.raises(UsageError, match="--visible and --infrared"):
+        type_inks(sorted(tables.bands.parent.glob("f1r_*.tif")))
+
+
 def test_one_band_goes_to_texture_and_gives_no_verdict(compare):
     result = compare(["1,f1r_940nm.tif,940"], [f"a,1,{TEXT},", f"b,1,{GLOSS},", f"c,1,{LOWER},"])
     assert (result.method, result.settings.band) == (InkMethod.TEXTURE, Light(940))

@@ -123,8 +123,10 @@ def test_a_line_cameras_white_evens_out_every_line(tmp_path):
 def test_neither_half_of_a_cube_is_written_over_nor_its_preview_taken_for_it(tmp_path):
     captures = find_captures([write_cube(tmp_path / "a")], CaptureOptions())
     for half in ("a.hdr", "a.img"):
-        with pytest.raises(UsageError, match="source"):
-            protect_sources([tmp_path / half], captures)
+        with pytest.raises(UsageError, match="being read"):
+            protect_sources([tmp_path / half], captures[0])
+        rows = CliRunner().invoke(app, ["ink", "survey", str(tmp_path / "a.hdr"), "-o", str(tmp_path / half)])
+        assert "part of a cube" in str(rows.exception or "") + rows.stderr
     tifffile.imwrite(tmp_path / "a_rgb.tif", VALUES[0])
     with pytest.raises(InputError, match="holds a cube"):
         load(tmp_path)

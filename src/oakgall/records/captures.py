@@ -96,7 +96,7 @@ class Placement:
 
 @dataclass(frozen=True, slots=True)
 class CaptureOptions:
-    """Where a command's captures come from, and how they are to be read."""
+    """Where captures come from, and how they are to be read. Every call about inks takes these."""
 
     bands: Path | str | None = None  # a table of capture, file, wavelength_nm
     visible: Path | str | None = None  # with `infrared`, a capture of two photographs
@@ -108,6 +108,10 @@ class CaptureOptions:
     aligned: bool = False  # take bands of one size as they are
     book: str = ""  # where the captures belong in a collection
     page: str = ""
+
+    def __post_init__(self) -> None:
+        bands = [self.leave_out] if isinstance(self.leave_out, str) else self.leave_out
+        object.__setattr__(self, "leave_out", tuple(bands))  # one band is not a list of its letters
 
 
 @dataclass(frozen=True, slots=True)

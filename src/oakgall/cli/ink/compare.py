@@ -31,8 +31,8 @@ def compare(
         typer.Option(help="How to measure. auto is spectrum, or texture if there is only one band."),
     ] = InkMethod.AUTO,
     by: Annotated[
-        Unit, typer.Option(help="Compare regions, or whole pages. Pages need no --regions.")
-    ] = Unit.REGION,
+        Unit | None, typer.Option(help="With capture, pool each page's regions, and compare the pages.")
+    ] = None,
     figure: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Draw the curves behind the verdicts: PNG, SVG or PDF."),
@@ -51,8 +51,9 @@ def compare(
     format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
-    """Say of each pair of regions or pages whether their inks are different, and why.
+    """Say of each pair of regions whether their inks are different, and why.
 
+    With no --regions, whole pages are compared, each by the ink that most of it is in.
     Images can tell two inks apart, but cannot prove them one.
     If the collection exists, the comparison is kept in it for the report.
     """

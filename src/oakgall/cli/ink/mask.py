@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import oakgall
 from oakgall.cli.ink.options import CaptureArgument, with_capture_options
 from oakgall.cli.messages import exit_on, say
 from oakgall.records.captures import CaptureOptions
@@ -22,9 +23,7 @@ def mask(
     capture: CaptureArgument = None,
 ) -> None:
     """Write the writing black on white, without stains, show-through or the backing."""
-    from oakgall.workflows.inks.mask import mask_ink
-
-    found = mask_ink(capture, options, output=output)
+    found = oakgall.mask_ink(capture, options, output=output)
     if found.ink.any():
         say(
             f"{output} shows the writing as seen in {', '.join(found.bands)}. "

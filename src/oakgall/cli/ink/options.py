@@ -13,8 +13,8 @@ from oakgall.records.captures import CaptureOptions
 from oakgall.workflows.paths import refuse_to_overwrite
 
 _CAPTURE = "An image, a cube, a folder of bands, a IIIF manifest, or a name in --bands."
-CaptureArgument = Annotated[str | None, typer.Argument(metavar="[CAPTURE]", help=_CAPTURE)]
-CapturesArgument = Annotated[list[str] | None, typer.Argument(metavar="[CAPTURE]...", help=_CAPTURE)]
+CaptureArgument = Annotated[str | None, typer.Argument(metavar="CAPTURE", help=_CAPTURE)]
+CapturesArgument = Annotated[list[str] | None, typer.Argument(metavar="CAPTURE", help=_CAPTURE)]
 RegionsOption = Annotated[
     Path | None,
     typer.Option(
@@ -31,7 +31,9 @@ _OPTIONS = {
     "bands": _option(Path | None, "FILE", "The images: a table of capture, file, wavelength_nm."),
     "visible": _option(Path | None, "FILE", "A photograph in visible light, to go with --infrared."),
     "infrared": _option(Path | None, "FILE", "An infrared photograph of the same page."),
-    "leave_out": _option(list[str], "BAND", "Ignore a wavelength, a range such as 1000-, or a file."),
+    "leave_out": _option(
+        list[str], "BAND", "Ignore a wavelength, a range such as 1000-, uv or a file. It may be repeated."
+    ),
     "white": _option(Path | None, "PATH", "A photograph of a blank card, or a folder with one per band."),
     "dark": _option(Path | None, "PATH", "A photograph with the lens capped, or a folder of them."),
     "linear": _option(bool, None, "The files' values are proportional to light.", "--linear"),
@@ -47,8 +49,12 @@ def with_capture_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def gathered(**given: Any) -> None:
         chosen = {name: given.pop(name) for name in _OPTIONS}
-        chosen["leave_out"] = tuple(chosen["leave_out"] or ())
-        if output := given.get("output"):
+        chosen["leave_out"] = chosen["leave_out"] or ()
+        output = given.get("output")
+        if output and output.is_file():
+            from oakgall.workflows.inks.output.guards import protect_cube
+
+            protect_cube(output)
             refuse_to_overwrite(output, filter(None, (chosen["bands"], given.get("regions"))))
         command(CaptureOptions(**chosen), **given)
 

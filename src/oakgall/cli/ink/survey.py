@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+MUCH_UNASSIGNED = 0.2  # share of the strokes: enough to hide a passage, and so worth a remark
+
 
 @app.command()
 @with_capture_options
@@ -33,6 +35,7 @@ def survey(
 ) -> None:
     """Find the writing, group it by ink, and point out a leaf that stands apart.
 
+    Each row is a passage: neighbouring writing of one group. Group 1 has the most writing.
     If the collection exists, the survey is kept in it for the report.
     """
     from oakgall.reports.ink_listings import passages_table
@@ -59,5 +62,10 @@ def _explain(found: "InkSurvey") -> None:
             say(f"{leaf.capture} stands apart. {leaf.apart}")
         if leaf.cause:
             say(f"{leaf.capture} is not grouped. {leaf.cause}")
+        elif leaf.unassigned >= MUCH_UNASSIGNED:
+            say(
+                f"On {leaf.capture}, {leaf.unassigned:.0%} of the marks are in no group. They are grey in "
+                "the map that --figure draws. To test writing among them, use `oakgall ink compare`."
+            )
     for note in found.notes:
         say(note)

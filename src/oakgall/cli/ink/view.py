@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import oakgall
 from oakgall.cli.ink.options import CaptureArgument, with_capture_options
 from oakgall.cli.messages import exit_on, say
 from oakgall.cli.options import FormatOption
@@ -26,14 +27,14 @@ def view(
     capture: CaptureArgument = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FOLDER", help="By default, NAME-view.", file_okay=False),
+        typer.Option(
+            "--output", "-o", metavar="FOLDER", help="Where to write. By default, NAME-view.", file_okay=False
+        ),
     ] = None,
     format: FormatOption = None,
 ) -> None:
     """Write the registered bands and the false-colour infrared picture, and say how each band was moved."""
-    from oakgall.workflows.inks.view import view_capture
-
-    viewed = view_capture(capture, options, output=output)
+    viewed = oakgall.view_capture(capture, options, output=output)
     show(_COLUMNS, map(_row, viewed.bands), format)
     if viewed.false_colour:
         red, green, blue = viewed.shown

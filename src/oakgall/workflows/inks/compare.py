@@ -11,6 +11,7 @@ from oakgall.workflows.inks.methods.spectrum import compare_by_spectrum
 from oakgall.workflows.inks.output.figures import check_figure, write_curves
 from oakgall.workflows.inks.output.keeping import keep
 from oakgall.workflows.inks.reading.finding import Marked, Named, find_marked
+from oakgall.workflows.paths import Location
 from oakgall.workflows.progress import Progress, silent
 
 MOST_COMPARED = 1000  # regions or captures: half a million pairs
@@ -18,34 +19,34 @@ MOST_CLUSTERS = 100
 
 
 def compare_inks(
-    captures: Sequence[Named] = (),
+    captures: Named | Sequence[Named] = (),
     options: CaptureOptions | None = None,
     *,
     regions: Marked | None = None,
     method: InkMethod | str = InkMethod.AUTO,
-    by: Unit | str = Unit.REGION,
-    figure: Path | str | None = None,
+    by: Unit | str | None = None,
+    figure: Location | None = None,
     clusters: int | None = None,
     band: float | None = None,
     colour: bool = False,
     figures: Path | str | None = None,
-    collection: Path | None = None,
+    collection: Location | None = None,
     progress: Progress = silent,
 ) -> InkComparison:
-    """Compare every pair of the regions, given as a table or as records, or of the captures.
+    """Say of every pair of regions whether their inks are different, and why.
 
-    `auto` is spectrum, unless there is only one band. `figure` names a file for spectrum's curves.
-    Texture takes `clusters` to fix K, `band` in nm, `colour`, and a folder for its `figures`.
-    If `collection` exists, the comparison is kept in it.
+    `regions` is a table's path or a list of `Region`s. With none, or with `by="capture"`, whole captures are
+    compared. The method `auto` is spectrum, or texture if there is only one band. `figure` names a file for
+    spectrum's curves. Texture takes `clusters`, a `band` in nm, `colour`, and a folder for its `figures`.
+    The rest is as for `survey_inks`.
     """
+    by = by or (Unit.CAPTURE if regions is None else Unit.REGION)
     _check_options(method, by, clusters, regions is not None)
     for_texture = colour or any(one is not None for one in (clusters, band, figures))
     method, by = _narrowed(InkMethod(method), figure is not None, for_texture), Unit(by)
     check_figure(figure)
     found, marked = find_marked(captures, options, regions)
-    count = len(marked or ()) if by is Unit.REGION else len(found)
-    if not 2 <= count <= MOST_COMPARED:
-        raise InputError(f"A comparison takes 2 to {MOST_COMPARED} {by}s, and {count} were given.")
+    _check_count(len(marked or ()) if by is Unit.REGION else len(found), by)
 
     measured = None if method is InkMethod.TEXTURE else measure_captures(found, marked, progress)
     if measured and (method is InkMethod.SPECTRUM or not _in_one_band(measured)):
@@ -66,9 +67,16 @@ def _check_options(method: str, by: str, clusters: int | None, has_regions: bool
         if value not in choices:
             raise UsageError(f"'{value}' is no choice for {name}. Use {' or '.join(choices)}.")
     if by == Unit.REGION and not has_regions:
-        raise UsageError("Give a table of regions with --regions, or compare whole pages with --by capture.")
+        raise UsageError("There are no regions to compare. Give a table of them with --regions.")
     if clusters is not None and not 1 <= clusters <= MOST_CLUSTERS:
         raise UsageError(f"The number of clusters must be from 1 to {MOST_CLUSTERS}, not {clusters}.")
+
+
+def _check_count(count: int, by: Unit) -> None:
+    if count < 2:
+        raise InputError(f"There is only one {by} to compare. Give a second, or survey the page.")
+    if count > MOST_COMPARED:
+        raise InputError(f"There are {count:,} {by}s. Compare up to {MOST_COMPARED:,} at a time.")
 
 
 def _narrowed(method: InkMethod, for_spectrum: bool, for_texture: bool) -> InkMethod:

@@ -9,12 +9,14 @@ from oakgall.records.captures import CaptureOptions, Region
 from oakgall.records.ink_evaluation import InkEvaluation
 from oakgall.records.inks import InkComparison, InkMethod, Unit
 from oakgall.workflows.inks.compare import compare_inks
+from oakgall.workflows.inks.output.figures import check_figure
 from oakgall.workflows.inks.reading.finding import Marked, Named, find_marked
+from oakgall.workflows.paths import Location
 from oakgall.workflows.progress import Progress, silent
 
 
 def evaluate_inks(
-    captures: Sequence[Named] = (),
+    captures: Named | Sequence[Named] = (),
     options: CaptureOptions | None = None,
     *,
     regions: Marked,
@@ -23,25 +25,22 @@ def evaluate_inks(
     clusters: int | None = None,
     band: float | None = None,
     colour: bool = False,
-    figure: Path | str | None = None,
+    figure: Location | None = None,
     progress: Progress = silent,
 ) -> InkEvaluation:
-    """Compare the regions, and take each for the ink whose other regions are most like it.
+    """Check a method on known inks: take each region for the ink whose other regions are most like it.
 
     The table `regions` has a column `ink`, which the comparison does not use. With `hold_out="capture"`,
     a region is judged by other pages alone. The other arguments are those of `compare_inks`.
     """
     if hold_out not in list(Unit):
         raise UsageError(f"'{hold_out}' cannot be held out. Use {' or '.join(Unit)}.")
-    if figure is not None:
-        from oakgall.reports.figures.sheet import check_figure_path
-
-        check_figure_path(Path(figure))
-    _check_inks(find_marked(captures, options, regions)[1] or (), regions)
+    check_figure(figure)
+    found, marked = find_marked(captures, options, regions)
+    _check_inks(marked or (), regions)
     comparison = compare_inks(
-        captures,
-        options,
-        regions=regions,
+        found,
+        regions=marked,
         method=method,
         clusters=clusters,
         band=band,

@@ -1,7 +1,6 @@
 """See how the writing of regions, or of whole captures, behaves in infrared."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from oakgall.errors import InputError
 from oakgall.inks.ink_type.fading import VERSION, ink_type
@@ -12,28 +11,28 @@ from oakgall.workflows.inks.methods.measuring import measure_captures
 from oakgall.workflows.inks.output.figures import check_figure, write_curves
 from oakgall.workflows.inks.output.keeping import keep
 from oakgall.workflows.inks.reading.finding import Marked, Named, find_marked
+from oakgall.workflows.paths import Location
 from oakgall.workflows.progress import Progress, silent
 
 
 def type_inks(
-    captures: Sequence[Named] = (),
+    captures: Named | Sequence[Named] = (),
     options: CaptureOptions | None = None,
     *,
     regions: Marked | None = None,
-    figure: Path | str | None = None,
-    collection: Path | None = None,
+    figure: Location | None = None,
+    collection: Location | None = None,
     progress: Progress = silent,
 ) -> InkTyping:
-    """Say what each region's ink does in infrared and what fits that; with no regions, each capture's.
+    """Say whether each region's ink fades in infrared, and which kinds of ink fit that.
 
-    `figure` names a file for the curves. If `collection` exists, the result is kept in it.
+    `regions` is a table's path or a list of `Region`s. With none, all the writing of each capture is judged
+    together. `figure` names a PNG, SVG or PDF file for the curves. The rest is as for `survey_inks`.
     """
     check_figure(figure)
     measured = measure_captures(*find_marked(captures, options, regions), progress)
     if not measured.regions:
-        table = regions if isinstance(regions, Path | str) else "The list"
-        causes = [failure.cause for failure in measured.failures]
-        raise InputError("\n".join(causes) or f"{table} has no region in the captures that were named.")
+        raise InputError("\n".join(failure.cause for failure in measured.failures))
     types = tuple(
         ink_type(Sample(region.name, region.capture, tiles))
         for region, tiles in zip(measured.regions, measured.tiles, strict=True)

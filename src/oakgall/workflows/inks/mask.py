@@ -3,22 +3,25 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from PIL import Image
-
 from oakgall.errors import UsageError
 from oakgall.inks.mask import find_writing
 from oakgall.records.arrays import Mask
 from oakgall.records.books import Failure
 from oakgall.records.captures import CaptureOptions
 from oakgall.workflows.inks.output.guards import protect_sources
-from oakgall.workflows.inks.reading.finding import find_captures
+from oakgall.workflows.inks.output.images import check_replaceable, write_image
+from oakgall.workflows.inks.reading.finding import Named, find_capture
 from oakgall.workflows.inks.reading.loading import load_stack
+from oakgall.workflows.paths import Location
 
 ENDINGS = (".png", ".tif", ".tiff")
+MAKER = "oakgall ink mask"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class InkMask:
+    """Where a capture is written on."""
+
     capture: str
     ink: Mask = field(repr=False)  # in the pixels of the capture's first band
     stroke_width: float  # pixels
@@ -27,24 +30,25 @@ class InkMask:
 
 
 def mask_ink(
-    capture: Path | str | None = None,
+    capture: Named | None = None,
     options: CaptureOptions | None = None,
     *,
-    output: Path | str | None = None,
+    output: Location | None = None,
 ) -> InkMask:
-    """Find the writing, without stains, show-through or backing, and write it to `output` if given."""
-    first, *others = find_captures([capture] if capture else [], options or CaptureOptions())
-    if others:
-        raise UsageError(f"Name one capture to mask, such as {first.name}.")
+    """Find the writing of one capture, without stains, show-through or backing.
+
+    `output` names a PNG or TIFF file for it, black on white. Only a mask that oakgall wrote is replaced.
+    """
+    found = find_capture(capture, options)
     if output:
-        protect_sources([output], [first])
+        protect_sources([Path(output)], found)
         _check_output(Path(output))
-    stack = load_stack(first)
+    stack = load_stack(found)
     writing = find_writing(stack)
     if output:
-        Image.fromarray(~writing.ink).save(output, compression="group4")
+        write_image(Path(output), ~writing.ink, MAKER)
     bands = tuple(plane.name for plane in writing.planes)
-    return InkMask(first.name, writing.ink, writing.stroke_width, bands, stack.failures)
+    return InkMask(found.name, writing.ink, writing.stroke_width, bands, stack.failures)
 
 
 def _check_output(path: Path) -> None:
@@ -52,13 +56,4 @@ def _check_output(path: Path) -> None:
         raise UsageError(f"{path} would not keep a mask exactly. End it with {', '.join(ENDINGS)}.")
     if not path.parent.is_dir():
         raise UsageError(f"{path} cannot be written, as there is no folder {path.parent}. Make it first.")
-    if path.exists() and path.stat().st_size and not _is_a_mask(path):
-        raise UsageError(f"{path} exists and is not a mask. It may be a photograph: write to another file.")
-
-
-def _is_a_mask(path: Path) -> bool:
-    try:
-        with Image.open(path) as image:
-            return image.mode == "1"
-    except OSError:
-        return False
+    check_replaceable(path, MAKER)

@@ -1,10 +1,7 @@
 """Survey captures: find the writing, and group it by ink."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from oakgall.errors import InputError
 from oakgall.inks.survey.leaf import LeafSurvey, survey_leaf
@@ -13,12 +10,13 @@ from oakgall.inks.survey.reduction import working_copy
 from oakgall.records.books import Failure
 from oakgall.records.captures import Capture, CaptureOptions, CapturePicture
 from oakgall.records.survey import InkSurvey
-from oakgall.workflows.inks.output.guards import protect_sources
+from oakgall.workflows.inks.output.figures import check_figure, write_map
 from oakgall.workflows.inks.output.keeping import keep
 from oakgall.workflows.inks.reading.finding import Named, find_captures
-from oakgall.workflows.inks.reading.loading import load_stack
+from oakgall.workflows.inks.reading.loading import for_each_capture, load_stack
 from oakgall.workflows.inks.reading.pictures import picture_of
-from oakgall.workflows.progress import Progress, counted, silent
+from oakgall.workflows.paths import Location
+from oakgall.workflows.progress import Progress, silent
 
 MOST_BANDS_AT_ONCE = 4  # files. Colour scans are read side by side, and a capture of many bands alone
 
@@ -31,43 +29,31 @@ class _Read:
 
 
 def survey_inks(
-    captures: Sequence[Named] = (),
+    captures: Named | Sequence[Named] = (),
     options: CaptureOptions | None = None,
     *,
-    figure: Path | str | None = None,
-    collection: Path | str | None = None,
+    figure: Location | None = None,
+    collection: Location | None = None,
     progress: Progress = silent,
 ) -> InkSurvey:
-    """Group the writing of the captures by ink. A capture that cannot be read is named in the failures.
+    """Find the writing of whole pages and group it by ink, with no regions marked.
 
-    `figure` is where to draw the map. If the `collection` exists, the survey is kept in it.
+    A capture is an image, a cube, a folder of bands, a IIIF manifest, or a name in `options.bands`. One that
+    cannot be read is named in the result's `failures`. `figure` names a PNG, SVG or PDF file for the map.
+    If `collection` names one that exists, the survey is kept in it.
     """
-    found = find_captures(captures, options or CaptureOptions())
-    if figure:
-        from oakgall.reports.figures.sheet import check_figure_path
-
-        check_figure_path(Path(figure))
-        protect_sources([figure], found)
+    check_figure(figure)
+    found = find_captures(captures, options)
     at_once = max(1, MOST_BANDS_AT_ONCE // max(len(capture.bands) for capture in found))
-    # Threads are enough: decoding and filtering release the interpreter's lock.
-    pool = ThreadPoolExecutor(min(at_once, os.cpu_count() or 1))
-    try:
-        read = list(counted(pool.map(_survey, found), len(found), "Surveying", progress))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    read = for_each_capture(_survey, found, progress, "Surveying", at_once)
     failures = tuple(failure for one in read for failure in one.failures)
     leaves = [one.leaf for one in read if one.leaf]
     if not leaves:
         raise InputError("\n".join(failure.cause for failure in failures))
-    survey = replace(
-        survey_manuscript(leaves, [one.picture for one in read if one.picture]), failures=failures
-    )
+    pictures = [one.picture for one in read if one.picture]
+    survey = replace(survey_manuscript(leaves, pictures), failures=failures)
     keep(collection, survey)
-    if figure:
-        from oakgall.reports.figures.sheet import save_figure
-        from oakgall.reports.figures.survey import draw_survey
-
-        save_figure(draw_survey(survey), Path(figure))
+    write_map(figure, survey)
     return survey
 
 

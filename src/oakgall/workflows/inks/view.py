@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import tifffile
-from PIL import Image, PngImagePlugin
 
 from oakgall.errors import UsageError
 from oakgall.inks.false_colour import false_colour, false_colour_planes
@@ -17,11 +15,13 @@ from oakgall.inks.stack import Plane, Stack
 from oakgall.records.books import Failure
 from oakgall.records.captures import Band, Capture, CaptureOptions, Light, Placement
 from oakgall.workflows.inks.output.guards import protect_sources
-from oakgall.workflows.inks.reading.finding import find_captures
+from oakgall.workflows.inks.output.images import check_replaceable, write_image
+from oakgall.workflows.inks.reading.finding import Named, find_capture
 from oakgall.workflows.inks.reading.loading import load_stack
+from oakgall.workflows.paths import Location
 
 FALSE_COLOUR = "false-colour.png"
-_SOFTWARE = "oakgall ink view"  # written into each file: only such a file is ever replaced
+MAKER = "oakgall ink view"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,8 @@ class ViewedBand:
 
 @dataclass(frozen=True, slots=True)
 class View:
+    """The files that were written of a capture, and how each band was moved."""
+
     capture: str
     bands: tuple[ViewedBand, ...]
     false_colour: Path | None  # None unless the capture has both visible and infrared light
@@ -42,27 +44,28 @@ class View:
 
 
 def view_capture(
-    capture: Path | str | None = None,
+    capture: Named | None = None,
     options: CaptureOptions | None = None,
     *,
-    output: Path | str | None = None,
+    output: Location | None = None,
 ) -> View:
-    """Write into the folder `output`, by default `NAME-view`. That folder is itself a capture."""
-    first, *others = find_captures([capture] if capture else [], options or CaptureOptions())
-    if others:
-        raise UsageError(f"Name one capture to view, such as {first.name}.")
-    folder = Path(output or re.sub(r"[^\w.-]+", "_", first.name) + "-view")
-    files = [folder / name for name in _file_names(first.bands)]
+    """Write one capture's bands, laid on the first, and its false-colour infrared picture.
+
+    They go into the folder `output`, by default `NAME-view`, which is then a capture itself.
+    """
+    found = find_capture(capture, options)
+    folder = Path(output or re.sub(r"[^\w.-]+", "_", found.name) + "-view")
+    files = [folder / name for name in _file_names(found.bands)]
     outputs = [*files, folder / FALSE_COLOUR]
-    _check_outputs(outputs, first)
-    stack = load_stack(first)
+    _check_outputs(folder, outputs, found)
+    stack = load_stack(found)
     folder.mkdir(parents=True, exist_ok=True)
     for earlier in outputs:  # a band that fails now must not live on from the last run
         earlier.unlink(missing_ok=True)
     exposures = itertools.groupby(stack.planes, lambda plane: plane.exposure)
-    bands = tuple(_write_band(first.bands[at], list(planes), files[at]) for at, planes in exposures)
+    bands = tuple(_write_band(found.bands[at], list(planes), files[at]) for at, planes in exposures)
     shown = _write_false_colour(stack, folder / FALSE_COLOUR)
-    return View(first.name, bands, folder / FALSE_COLOUR if shown else None, shown, stack.failures)
+    return View(found.name, bands, folder / FALSE_COLOUR if shown else None, shown, stack.failures)
 
 
 def _file_names(bands: Sequence[Band]) -> list[str]:
@@ -82,36 +85,19 @@ def _stem(light: Light) -> str:
     return f"{light.wavelength:g}{end}nm{kind}"
 
 
-def _check_outputs(files: Sequence[Path], capture: Capture) -> None:
-    protect_sources(files, [capture])
+def _check_outputs(folder: Path, files: Sequence[Path], capture: Capture) -> None:
+    if any(Path(band.source).parent.resolve() == folder.resolve() for band in capture.bands):
+        raise UsageError(f"{folder} holds the source images. Write to another folder.")
+    protect_sources(files, capture)
     for file in files:
-        if file.exists() and not _is_a_view(file):
-            raise UsageError(f"{file} exists, and oakgall did not make it. Give another folder with -o.")
-    folder = files[0].parent
-    if folder.exists() and any(
-        Path(band.source).parent.resolve() == folder.resolve() for band in capture.bands
-    ):
-        raise UsageError(f"{folder} holds the source images. Give another folder with -o.")
-
-
-def _is_a_view(file: Path) -> bool:
-    with file.open("rb") as opened:
-        return _SOFTWARE.encode() in opened.read(4096)
+        check_replaceable(file, MAKER)
 
 
 def _write_band(band: Band, planes: Sequence[Plane], file: Path) -> ViewedBand:
     image, first = np.dstack([plane.pixels for plane in planes]), planes[0]
     covered = first.covered()
     image[~covered] = first.full_scale  # which reads back as clipped, and so is never measured
-    colour = len(planes) > 1
-    photometric = "rgb" if colour else "minisblack"
-    tifffile.imwrite(
-        file,
-        image if colour else image[..., 0],
-        photometric=photometric,
-        description=_SOFTWARE,
-        metadata=None,
-    )
+    write_image(file, image if len(planes) > 1 else image[..., 0], MAKER)
     usable = min(int(np.count_nonzero(plane.usable())) for plane in planes)
     return ViewedBand(band, file, first.placement, 1 - usable / max(int(np.count_nonzero(covered)), 1))
 
@@ -120,7 +106,5 @@ def _write_false_colour(stack: Stack, file: Path) -> tuple[str, ...]:
     planes = false_colour_planes(stack)
     if planes is None:
         return ()
-    notes = PngImagePlugin.PngInfo()
-    notes.add_text("Software", _SOFTWARE)
-    Image.fromarray(false_colour(planes)).save(file, pnginfo=notes, compress_level=1)
+    write_image(file, false_colour(planes), MAKER)
     return tuple(plane.name for plane in planes)

@@ -13,7 +13,7 @@ from oakgall.records.ink_types import InkTyping
 from oakgall.records.survey import InkSurvey
 from oakgall.reports.ink_listings import curves_of, tables_of
 from oakgall.reports.tables import save_csv
-from oakgall.workflows.inks.output.figures import write_curves
+from oakgall.workflows.inks.output.figures import write_curves, write_map
 
 _drawing = threading.Lock()  # Matplotlib does not promise to be safe in threads
 
@@ -39,11 +39,8 @@ def result_file(result: InkResult, name: str) -> bytes:
 
 
 def _draw(result: InkResult, path: Path) -> None:
-    from oakgall.reports.figures.sheet import save_figure
-    from oakgall.reports.figures.survey import draw_survey
-
     if isinstance(result, InkSurvey) and path.stem == "map":
-        save_figure(draw_survey(result), path)
+        write_map(path, result)
     else:
         notes = [one.seen for one in result.types] if isinstance(result, InkTyping) else []
         write_curves(path, curves_of(result), notes)

@@ -40,9 +40,10 @@ def bring_captures(
 
     `name` is for one capture, whose files do not say what it is.
     """
-    found, numbers, failures = find_captures(captures, options or CaptureOptions()), [], []
+    found = find_captures(captures, options)
     if name and len(found) == 1:
         found = [replace(found[0], name=name)]
+    numbers, failures = [], []
     for capture in counted(found, len(found), "Reading and aligning", progress):
         try:
             numbers.append(_bring(capture, collection))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from oakgall.errors import InputError
 from oakgall.inks.mask import find_writing
@@ -29,8 +30,7 @@ def measure_captures(
     captures: Sequence[Capture], regions: Sequence[Region] | None, progress: Progress
 ) -> Measured:
     """Measure these regions or, given None, each capture as one region that is named after it."""
-
-    parts = for_each_capture(_measure, captures, regions, progress)
+    parts = for_each_capture(partial(_measure, regions=regions), captures, progress)
     found = {
         one.name: (one, tiles) for part in parts for one, tiles in zip(part.regions, part.tiles, strict=True)
     }
@@ -49,7 +49,9 @@ def _measure(capture: Capture, regions: Sequence[Region] | None) -> Measured:
     except InputError as error:
         return Measured((), (), (), (Failure(capture.bands[0].source, str(error)),))
     whole = [Region(capture.name, capture.name, stack.box)]
-    placed = tuple(place_region(region, stack) for region in regions or whole)
+    placed = tuple(
+        place_region(region, stack) for region in regions or whole if region.capture == capture.name
+    )
     tiles = tuple(_tiles(stack, region) for region in placed)
     return Measured((picture_of(capture, stack),), placed, tiles, stack.failures)
 

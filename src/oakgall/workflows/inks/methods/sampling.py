@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from oakgall.errors import InputError
 from oakgall.geometry import Box
@@ -30,8 +31,7 @@ def sample_captures(
     captures: Sequence[Capture], regions: Sequence[Region] | None, progress: Progress
 ) -> Sampled:
     """Sample these regions or, given None, the writing that is found in each capture."""
-
-    parts = for_each_capture(_sample, captures, regions, progress)
+    parts = for_each_capture(partial(_sample, regions=regions), captures, progress)
     order = {region.name: place for place, region in enumerate(regions or ())}
     samples = (sample for part in parts for sample in part.samples)
     return Sampled(
@@ -54,7 +54,7 @@ def _sample(capture: Capture, regions: Sequence[Region] | None) -> Sampled:
 
 
 def _marked(stack: Stack, regions: Sequence[Region]) -> Iterator[InkSample]:
-    for region in regions:
+    for region in (one for one in regions if one.capture == stack.name):
         placed = place_region(region, stack)
         # The box alone comes first, since darker neighbours would hide a faint stamp from the mask.
         sample = _masked_in(stack, placed, placed.box)

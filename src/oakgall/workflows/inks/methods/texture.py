@@ -93,16 +93,13 @@ def _units(sampled: Sampled, by: Unit) -> dict[str, list[InkSample]]:
     """Return the samples of each thing to compare, in the table's order, less what could not be read."""
     units: dict[str, list[InkSample]] = {one.name: [] for one in sampled.captures if by is Unit.CAPTURE}
     for sample in sampled.samples:
-        units.setdefault(sample.region.capture if by is Unit.CAPTURE else sample.region.name, []).append(
-            sample
-        )
+        owner = sample.region.capture if by is Unit.CAPTURE else sample.region.name
+        units.setdefault(owner, []).append(sample)
     if len(units) < 2:
         causes = [failure.cause for failure in sampled.failures]
         raise InputError("\n".join([*causes, f"That leaves fewer than two {by}s to compare."]))
     if not sampled.samples:
-        raise InputError(
-            "No writing was found on any page. Mark some in a table, and give it with --regions."
-        )
+        raise InputError("No writing was found on any page. Mark some regions of it.")
     return units
 
 

@@ -6,13 +6,19 @@ from pathlib import Path
 from oakgall.errors import UsageError
 from oakgall.records.captures import Capture
 from oakgall.sources.envi import header_of
+from oakgall.workflows.paths import refuse_to_overwrite
 
 
-def protect_sources(outputs: Iterable[Path | str | None], captures: Iterable[Capture]) -> None:
-    """Refuse an output that is one of the captures' own files, under any name."""
-    bands = [band for capture in captures for band in (*capture.bands, *capture.left_out)]
-    sources = [Path(file) for band in bands for file in (band.source, band.white, band.dark) if file]
-    sources += filter(None, list(map(header_of, sources)))
-    for output in (Path(one) for one in outputs if one and Path(one).exists()):
-        if any(source.exists() and source.samefile(output) for source in sources):
-            raise UsageError(f"{output} is one of the source images. Write to another file.")
+def protect_sources(outputs: Iterable[Path], capture: Capture) -> None:
+    """Refuse an output that is one of the capture's own files, under any name."""
+    bands = (*capture.bands, *capture.left_out)
+    files = [Path(file) for band in bands for file in (band.source, band.white, band.dark) if file]
+    headers = list(filter(None, map(header_of, files)))
+    for output in outputs:
+        refuse_to_overwrite(output, files + headers)
+
+
+def protect_cube(output: Path) -> None:
+    """Refuse either half of a cube, which does not begin as a picture does."""
+    if output.is_file() and header_of(output):
+        raise UsageError(f"{output} is part of a cube, and is never written over. Give another name.")

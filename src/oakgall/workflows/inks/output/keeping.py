@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oakgall.collection import database
+from oakgall.workflows.paths import Location
 
 if TYPE_CHECKING:
     from oakgall.collection.inks import InkResult
 
 
-def keep(collection: Path | str | None, result: "InkResult") -> str:
+def keep(collection: Location | None, result: "InkResult") -> str:
     """Store the result if the collection exists, in place of an earlier answer to the same question.
 
     Return its key there, which is empty if it was not stored.

@@ -53,11 +53,10 @@ def load_stack(capture: Capture) -> Stack:
     with ThreadPoolExecutor(min(MOST_READERS, os.cpu_count() or 1)) as pool:
         bands = list(pool.map(read, range(len(capture.bands))))
     for at, band in enumerate(capture.bands):
-        if isinstance(planes := bands[at], tuple):
+        loose = bands[at]
+        if isinstance(loose, tuple):
             placed = [plane for one in bands if isinstance(one, Aligned) for plane in one.planes]
-            bands[at] = _through_neighbours(planes, placed, grid) or _unregistered(
-                band, planes, capture, grid
-            )
+            bands[at] = _through_neighbours(loose, placed, grid) or _unregistered(band, loose, capture, grid)
     aligned = [band for band in bands if isinstance(band, Aligned)]
     failures = tuple(band for band in bands if isinstance(band, Failure))
     if not aligned:
@@ -132,16 +131,15 @@ def place_region(region: Region, stack: Stack) -> Region:
 
 
 def for_each_capture(
-    work: Callable[[Capture, Sequence[Region] | None], Result],
+    work: Callable[[Capture], Result],
     captures: Sequence[Capture],
-    regions: Sequence[Region] | None,
     progress: Progress,
+    step: str = "Reading captures",
+    at_once: int = MOST_CAPTURES,
 ) -> list[Result]:
-    """Return the work's result for each capture, given that capture's own regions."""
-    own = [regions and [one for one in regions if one.capture == capture.name] for capture in captures]
-    # Threads are enough: decoding and filtering release the interpreter's lock.
-    pool = ThreadPoolExecutor(MOST_CAPTURES)
+    """Return the work's result for each capture. If one raises an error, the rest are not begun."""
+    pool = ThreadPoolExecutor(min(at_once, os.cpu_count() or 1))
     try:
-        return list(counted(pool.map(work, captures, own), len(captures), "Reading captures", progress))
+        return list(counted(pool.map(work, captures), len(captures), step, progress))
     finally:
         pool.shutdown(cancel_futures=True)
