@@ -76,5 +76,6 @@ def test_two_photographs_are_enough_for_a_type_and_one_is_not(tables):
     assert "stays dark" in row["seen"]
     assert "sepia" in row["fits"]
     assert row["curve"].startswith("blue: ")
-    (row,) = rows_of("type", visible)
-    assert (row["seen"], row["fits"]) == ("cannot tell", "")
+    in_words = CliRunner().invoke(app, ["ink", "type", str(visible)]).stdout
+    assert in_words.startswith("f2r_colour: cannot tell\n  There is no infrared band")
+    assert "fits" not in in_words

@@ -149,7 +149,7 @@ def test_a_tiff_is_a_capture_if_it_names_its_pages(tmp_path):
 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
-    """A cube of 120 bands: two rows of iron-gall writing above one of carbon."""
+    """A cube of 60 bands: two rows of iron-gall writing above one of carbon."""
 
     rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("cube")
     rows = {"gall": inks.IRON_GALL, "again": inks.IRON_GALL, "carbon": inks.CARBON}
@@ -157,7 +157,7 @@ def written(tmp_path_factory):
     hand = scribe.Hand.random(rng)
     passages = [leaf.Passage(name, boxes[name], rows[name], hand) for name in rows]
     page = leaf.write_leaf(500, 530, passages, rng, 0)
-    wavelengths = range(400, 1000, 5)
+    wavelengths = range(400, 1000, 10)
     values = np.array([page.reflectance(one) for one in wavelengths]) * 3500
     header = write_cube(folder / "leaf", rng.normal(values, 15).clip(1).astype("<u2"), wavelengths, "bil")
     lines = [f"{name},leaf,{box.x},{box.y},{box.width},{box.height}" for name, box in boxes.items()]

@@ -99,7 +99,9 @@ def _notes(leaves: Sequence[LeafSurvey], linked: Sequence[Linked]) -> tuple[str,
     if not linked:
         return ()
     tiles = [leaf.groups[0].sample.tiles for leaf in leaves if leaf.groups]
-    notes = ["Writing in one group could not be told apart in these bands, which does not prove it one ink."]
+    notes = [
+        "Writing that shares a group could not be told apart in these bands. It may still be several inks."
+    ]
     if not any(axis.light.infrared for one in tiles for axis in one.axes):
         notes.append("An infrared image may part inks that colour does not.")
     bands = {frozenset(one.measured) for one in tiles}

@@ -62,5 +62,6 @@ def _survey(capture: Capture) -> _Read:
         copy = working_copy(load_stack(capture))
     except InputError as error:
         return _Read(None, None, (Failure(capture.bands[0].source, str(error)),))
-    picture = replace(picture_of(capture, copy.stack), width=copy.original.width, height=copy.original.height)
+    picture = picture_of(capture, copy.stack, clearest=copy.seen.exposures[0][0])
+    picture = replace(picture, width=copy.original.width, height=copy.original.height)
     return _Read(survey_leaf(copy), picture, copy.stack.failures)

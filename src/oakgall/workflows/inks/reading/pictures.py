@@ -22,12 +22,12 @@ def displayed(planes: Sequence[Plane]) -> list[Grey]:
     return [one.pixels if as_stored else for_display(one) for one in planes]
 
 
-def picture_of(capture: Capture, stack: Stack, plane: Plane | None = None) -> CapturePicture:
-    """Return a reduced picture of a whole capture: in colour if it has any, or else of `plane`."""
+def picture_of(capture: Capture, stack: Stack, clearest: Plane | None = None) -> CapturePicture:
+    """Return a reduced picture of a capture: in colour if it has any, or else in its `clearest` plane."""
     colour = [one for one in stack.reflected if one.channel]
     scale = min(1, PICTURE_SIZE / math.sqrt(stack.width * stack.height))
     size = math.ceil(stack.width * scale), math.ceil(stack.height * scale)
-    shown = colour or [plane or (stack.reflected or stack.planes)[0]]
+    shown = colour or [clearest or (stack.reflected or stack.planes)[0]]
     small = [replace(one, pixels=cv2.resize(one.pixels, size, None, 0, 0, cv2.INTER_AREA)) for one in shown]
     picture = cv2.merge(displayed(small))
     jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes()
