@@ -64,6 +64,7 @@ def test_exit_statuses_and_no_tracebacks(run, crop_book):
         (1, "f2.jpg", run("search", folder / "f1.png", folder / "f2.jpg")),
         (2, "9000", run("search", folder / "f1.png", "--region", "9000,0,50,50")),
         (2, "no impression 5", run("compare", 1, 5)),
+        (2, "being read", run("evaluate", folder / "f2.jpg", "-o", folder / "f2.jpg")),
         (1, "nowhere", run("books", "-o", "nowhere/books.csv")),
     ]
     for status, cause, done in outcomes:

@@ -1,7 +1,9 @@
 import json
 
+import pytest
 from python_calamine import CalamineWorkbook
 
+from oakgall import UsageError
 from oakgall.cli.options import Format
 from oakgall.cli.output import show
 
@@ -32,3 +34,11 @@ def test_rows_that_come_once_run_on_over_several_sheets(tmp_path, monkeypatch):
     book = CalamineWorkbook.from_path(tmp_path / "rows.xlsx")
     sheets = [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]
     assert sheets == [[["n"], [0], [1]], [["n"], [2], [3]]]
+
+
+@pytest.mark.parametrize("name", ["oakgall.sqlite", "decisions.jsonl"])
+def test_rows_never_replace_a_database_or_its_backup(tmp_path, name):
+    (tmp_path / name).write_text("years of work")
+    with pytest.raises(UsageError, match="part of a collection"):
+        show(("name", "n"), ROWS, output=tmp_path / name)
+    assert (tmp_path / name).read_text() == "years of work"

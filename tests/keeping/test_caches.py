@@ -46,12 +46,13 @@ def test_signatures_and_the_index_give_the_same_matches(say, shop, collection, h
     assert faults(collection) == {}
 
 
-def test_a_check_forgets_a_dropped_picture_that_is_damaged(say, shop, collection, harm, faults):
+def test_a_dropped_picture_that_is_damaged_is_refused_until_it_is_dropped_again(
+    say, shop, collection, harm, faults
+):
     content = (shop / "a" / "f1.png").read_bytes()
     key = keep_dropped(collection, "query.png", content)
     assert faults(collection) == {}
     harm()
-    faults(collection)
     with pytest.raises(oakgall.UsageError, match="Drop it again"), open_dropped(collection, key):
         pass
     with open_dropped(collection, keep_dropped(collection, "query.png", content)) as dropped:
@@ -68,3 +69,10 @@ def test_a_fresh_database_takes_over_no_cache(shop, collection, crop_book, metho
 
     first, second, last = (crop_book(name, f1=(block, 1)) for block, name in enumerate("xyz", 3))
     assert best(first, second, last) == best(second, first, last) == "x"
+
+
+def test_a_check_forgets_a_dropped_picture_that_is_damaged(say, shop, collection, faults):
+    key = keep_dropped(collection, "query.png", (shop / "a" / "f1.png").read_bytes())
+    with open_dropped(collection, key) as dropped:
+        HARMS["noise within"](dropped.path)
+    assert [faults(collection), faults(collection)] == [{"cache": "repaired"}, {}]

@@ -11,6 +11,7 @@ import oakgall
 from oakgall import Book, Box
 from oakgall.collection.database import connect
 from oakgall.collection.lock import sole_job
+from oakgall.workflows.add import steps
 
 PAGE = 4096  # bytes, of SQLite's
 
@@ -162,19 +163,22 @@ def test_the_command_line_leads_from_a_damaged_database_to_a_sound_one(say, coll
     assert "database,repaired" in (collection.parent / "found.csv").read_text("utf-8")
 
 
-def test_a_collection_from_a_newer_version_is_refused_with_no_file_changed(say, shop, collection, run):
+def test_a_collection_from_a_newer_version_is_refused_with_no_file_changed(
+    say, shop, collection, monkeypatch
+):
+    monkeypatch.setattr(steps, "read_web_books", lambda *_: pytest.fail("It would fetch into the cache."))
     harm(collection, "PRAGMA user_version = 99")
     shutil.rmtree(collection / "cache")
     for lock in collection.glob("*.lock"):
         lock.unlink()
     before = files(collection)
-    for command in (
-        ["add", shop / "a"],
-        ["check", "--rebuild"],
-        ["search", shop / "a" / "f1.png"],
-        ["decide", "delete-box", 1],
-        ["remove", "a"],
+    for attempt in (
+        lambda: oakgall.add(shop / "a", collection=collection),
+        lambda: oakgall.check(collection=collection, rebuild=True),
+        lambda: oakgall.search(shop / "a" / "f1.png", collection=collection),
+        lambda: say.delete_box(1),
+        lambda: oakgall.remove("a", collection=collection),
     ):
-        refused = run(*command, "-c", collection)
-        assert (refused.returncode, "Upgrade oakgall" in refused.stderr) == (1, True), command
-        assert files(collection) == before, command
+        with pytest.raises(oakgall.CollectionError, match="Upgrade oakgall"):
+            attempt()
+        assert files(collection) == before

@@ -49,3 +49,12 @@ def test_remove_says_which_decisions_would_go_and_waits_for_leave(volume, collec
     assert (refused.returncode, "1 and 2" in refused.stderr, len(held(collection))) == (2, True, 4)
     assert run("remove", "volume", "-c", collection, "--yes").returncode == 0
     assert oakgall.books(collection=collection) == []
+
+
+def test_a_name_is_found_whether_its_accent_is_typed_with_its_letter_or_after_it(volume, collection):
+    together, after = "abr\u00e9g\u00e9", "abre\u0301ge\u0301"
+    oakgall.divide("volume", "f1", "f2", after, collection=collection)
+    for name in (together, after):
+        assert [page.book for page in oakgall.pages(collection=collection, book=name)] == [together] * 2
+        assert oakgall.attribute(name, collection=collection).imprint.book.name == together
+    assert oakgall.remove(after, collection=collection).impressions == 2

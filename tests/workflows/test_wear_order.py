@@ -64,7 +64,7 @@ def test_the_workbench_draws_what_its_page_found_without_looking_again(worn, mon
         headers = {"Authorization": f"Bearer {workbench.token}"}
         with httpx.Client(base_url=workbench.origin, headers=headers, trust_env=False, timeout=120) as client:
             page = client.get("/answers/wear?block=1").text
-            monkeypatch.setattr("oakgall.workflows.wear.examine", None)
+            monkeypatch.setattr("oakgall.workflows.wear._examiner", None)
             figure = client.get(html.unescape(re.search(r'href="([^"]*wear.svg[^"]*)"', page)[1]))
     assert "Tied with" in figure.text
 

@@ -110,6 +110,7 @@ def report(
     printer: Annotated[
         str | None, typer.Option(metavar="NAME", help="Write this printer's catalogue of blocks instead.")
     ] = None,
+    jobs: JobsOption = None,
 ) -> None:
-    """Write the blocks, the books that share them and the ink comparisons as one HTML file."""
-    typer.echo(oakgall.report(output, collection=collection, title=title, printer=printer))
+    """Write the blocks, the books that share them and the ink results as one HTML file."""
+    typer.echo(oakgall.report(output, collection=collection, title=title, printer=printer, jobs=jobs))

@@ -19,7 +19,14 @@ app = typer.Typer(
 Author = Annotated[
     str | None, typer.Option(envvar="OAKGALL_AUTHOR", help="Who decides. By default, your login name.")
 ]
-BoxArgument = Annotated[Box, typer.Argument(parser=parse_box, metavar="X,Y,W,H")]
+BlockArgument = Annotated[int, typer.Argument(help="The number of a block, or of any impression of it.")]
+BookArgument = Annotated[str, typer.Argument(help="The book's name.")]
+BoxArgument = Annotated[
+    Box,
+    typer.Argument(parser=parse_box, metavar="X,Y,W,H", help="In the pixels of the upright, full-size scan."),
+]
+ImpressionArgument = Annotated[int, typer.Argument(help="The number of an impression.")]
+TextArgument = Annotated[str, typer.Argument(help="Empty text clears it.")]
 PageArgument = Annotated[str, typer.Argument(help="The page's label, or its place as '#12'.")]
 
 
@@ -33,14 +40,22 @@ def tell(decision: Decision, collection: Path) -> None:
 
 
 @app.command()
-def join(a: int, b: int, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None) -> None:
+def join(
+    a: BlockArgument,
+    b: BlockArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
+) -> None:
     """Say that two impressions or blocks are one block."""
     tell(oakgall.decide(collection=collection, author=author).join(a, b), collection)
 
 
 @app.command()
 def not_same(
-    a: int, b: int, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+    a: ImpressionArgument,
+    b: ImpressionArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
 ) -> None:
     """Say that two impressions are not from one block."""
     tell(oakgall.decide(collection=collection, author=author).not_same(a, b), collection)
@@ -48,7 +63,9 @@ def not_same(
 
 @app.command()
 def split(
-    impressions: list[int], collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+    impressions: Annotated[list[int], typer.Argument(help="Their numbers. All must be in one block.")],
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
 ) -> None:
     """Take these impressions out of their block, as a block of their own."""
     tell(oakgall.decide(collection=collection, author=author).split(*impressions), collection)
@@ -56,7 +73,10 @@ def split(
 
 @app.command()
 def name(
-    block: int, name: str, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+    block: BlockArgument,
+    name: TextArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
 ) -> None:
     """Name a block."""
     tell(oakgall.decide(collection=collection, author=author).name(block, name), collection)
@@ -64,7 +84,10 @@ def name(
 
 @app.command()
 def letter(
-    block: int, letter: str, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+    block: BlockArgument,
+    letter: TextArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
 ) -> None:
     """Give an initial's letter."""
     tell(oakgall.decide(collection=collection, author=author).letter(block, letter), collection)
@@ -72,7 +95,10 @@ def letter(
 
 @app.command()
 def note(
-    block: int, note: str, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+    block: BlockArgument,
+    note: TextArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
 ) -> None:
     """Write a block's note, in place of any that it has."""
     tell(oakgall.decide(collection=collection, author=author).note(block, note), collection)
@@ -80,7 +106,10 @@ def note(
 
 @app.command()
 def kind(
-    block: int, kind: Kind, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+    block: BlockArgument,
+    kind: Annotated[Kind, typer.Argument(help="What it is.")],
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
 ) -> None:
     """Correct a block's kind."""
     tell(oakgall.decide(collection=collection, author=author).kind(block, kind), collection)
@@ -88,7 +117,10 @@ def kind(
 
 @app.command()
 def exclude(
-    block: int, reason: str = "", collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+    block: BlockArgument,
+    reason: Annotated[str, typer.Option(help="Why: that it is a bookplate, say.")] = "",
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
 ) -> None:
     """Count a block as no evidence for a printer."""
     tell(oakgall.decide(collection=collection, author=author).exclude(block, reason), collection)
@@ -96,7 +128,7 @@ def exclude(
 
 @app.command()
 def add_box(
-    book: str,
+    book: BookArgument,
     page: PageArgument,
     box: BoxArgument,
     collection: CollectionOption = DEFAULT_COLLECTION,
@@ -108,7 +140,7 @@ def add_box(
 
 @app.command()
 def move_box(
-    impression: int,
+    impression: ImpressionArgument,
     box: BoxArgument,
     collection: CollectionOption = DEFAULT_COLLECTION,
     author: Author = None,
@@ -119,7 +151,7 @@ def move_box(
 
 @app.command()
 def delete_box(
-    impression: int, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+    impression: ImpressionArgument, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
 ) -> None:
     """Withdraw an impression that is no ornament."""
     tell(oakgall.decide(collection=collection, author=author).delete_box(impression), collection)
@@ -127,9 +159,9 @@ def delete_box(
 
 @app.command()
 def label(
-    book: str,
+    book: BookArgument,
     page: PageArgument,
-    label: str,
+    label: Annotated[str, typer.Argument(help="Its new label, such as A2r.")],
     collection: CollectionOption = DEFAULT_COLLECTION,
     author: Author = None,
 ) -> None:
@@ -139,7 +171,7 @@ def label(
 
 @app.command()
 def scale(
-    book: str,
+    book: BookArgument,
     dpi: Annotated[float | None, typer.Option(help="The scans' pixels an inch.")] = None,
     height: Annotated[float | None, typer.Option(help="Or one image's height, in mm.")] = None,
     page: Annotated[str, typer.Option(help="The page whose height that is.")] = "#1",
@@ -155,7 +187,10 @@ def scale(
 
 @app.command()
 def printer(
-    spelling: str, name: str, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+    spelling: Annotated[str, typer.Argument(help="The printer as some book has it.")],
+    name: Annotated[str, typer.Argument(help="The name to use for that printer.")],
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
 ) -> None:
     """Read a spelling in the catalogue as this printer's name."""
     tell(oakgall.decide(collection=collection, author=author).printer(spelling, name), collection)
@@ -163,7 +198,7 @@ def printer(
 
 @app.command()
 def undo(
-    number: Annotated[int | None, typer.Argument()] = None,
+    number: Annotated[int | None, typer.Argument(help="As `oakgall decide list` gives it.")] = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     author: Author = None,
 ) -> None:

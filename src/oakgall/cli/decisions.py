@@ -1,6 +1,7 @@
 """The commands that list and exchange decisions, and list what is still undecided."""
 
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -67,13 +68,19 @@ def list_decisions(
 
 
 @decide.app.command("export")
-def export_decisions(file: Path, collection: CollectionOption = DEFAULT_COLLECTION) -> None:
-    """Write the decisions as a JSON file, for a colleague who has the same scans."""
+def export_decisions(
+    file: Annotated[Path, typer.Argument(help="The file to write. None is replaced.")],
+    collection: CollectionOption = DEFAULT_COLLECTION,
+) -> None:
+    """Write the decisions as JSON Lines, for a colleague who has the same scans."""
     say(f"Wrote {count_of(oakgall.export_decisions(file, collection=collection), 'decision')} to {file}.")
 
 
 @decide.app.command("import")
-def import_decisions(file: Path, collection: CollectionOption = DEFAULT_COLLECTION) -> None:
+def import_decisions(
+    file: Annotated[Path, typer.Argument(help="An export, or a collection's backup/decisions.jsonl.")],
+    collection: CollectionOption = DEFAULT_COLLECTION,
+) -> None:
     """Take in a colleague's decisions."""
     done = oakgall.import_decisions(file, collection=collection)
     say(f"Took in {count_of(len(done.taken), 'decision')}; {done.known} were here already.")

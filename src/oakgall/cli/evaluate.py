@@ -16,6 +16,7 @@ from oakgall.records.captures import CaptureOptions
 from oakgall.records.evaluation import Retrieval
 from oakgall.records.inks import InkMethod
 from oakgall.records.lettrine import Method
+from oakgall.workflows.paths import refuse_to_overwrite
 
 app = typer.Typer()
 
@@ -55,6 +56,8 @@ def evaluate(
 
     For inks, `oakgall ink evaluate` has more options.
     """
+    if output:
+        refuse_to_overwrite(output, filter(None, (labels, regions, options.bands)))
     if regions is not None and labels is None:
         if curves or len(method or ()) > 1:
             raise UsageError("Inks are evaluated by one --method at a time, and have no --curves.")

@@ -11,6 +11,8 @@ from typing import TextIO
 
 from oakgall.cli.options import Format
 from oakgall.errors import UsageError
+from oakgall.records.books import COLLECTION_FILE
+from oakgall.records.checks import BACKUP_FILE
 from oakgall.reports.tables import Table, save_csv, write_csv
 
 Rows = Iterable[Sequence[object]]
@@ -21,11 +23,8 @@ def show(
     columns: Sequence[str], rows: Rows, format: Format | None = None, output: Path | None = None
 ) -> None:
     """Write the rows to a file or to standard output. None is an empty cell."""
-    if output and output.exists():
-        from oakgall.sources.images.formats import holds_picture
-
-        if output.is_file() and holds_picture(output):
-            raise UsageError(f"{output} is an image, and is never written over. Give the rows another name.")
+    if output and output.is_file():
+        _check_replaceable(output)
     if output and output.suffix.lower() == ".xlsx" and format is None:
         from oakgall.reports.workbook import write_workbook
 
@@ -44,6 +43,15 @@ def show(
         if format is not Format.TABLE and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         write(columns, rows, sys.stdout)
+
+
+def _check_replaceable(path: Path) -> None:
+    from oakgall.sources.images.formats import holds_picture
+
+    if holds_picture(path):
+        raise UsageError(f"{path} is an image, and is never written over. Give the rows another name.")
+    if path.name.lower() in (COLLECTION_FILE, BACKUP_FILE.name):
+        raise UsageError(f"{path} is a part of a collection. Give the rows another name.")
 
 
 def _write_json(columns: Sequence[str], rows: Rows, file: TextIO) -> None:

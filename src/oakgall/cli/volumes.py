@@ -25,18 +25,20 @@ def divide(
     collection: CollectionOption = DEFAULT_COLLECTION,
 ) -> None:
     """Make a range of pages a book of its own, for works that are bound together."""
-    say(
-        f"Moved {count_of(oakgall.divide(book, first, last, name, collection=collection), 'page')} to {name}."
-    )
+    moved = oakgall.divide(book, first, last, name, collection=collection)
+    say(f"Moved {count_of(moved, 'page')} to {name}.")
 
 
 @app.command()
 def remove(
-    book: str,
+    book: Annotated[str, typer.Argument(help="The book's name.")],
     collection: CollectionOption = DEFAULT_COLLECTION,
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead even if decisions go with it.")] = False,
 ) -> None:
-    """Take a book out of the collection. Its scans are not touched."""
+    """Take a book out of the collection. Its scans are not touched.
+
+    Where they were dropped on the workbench, the collection's own copies of them are deleted.
+    """
 
     def confirm(removal: "Removed") -> bool:
         say("\n  ".join([f"These decisions would go with {book}:", *map(str, removal.decisions)]))

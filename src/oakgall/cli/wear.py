@@ -7,7 +7,7 @@ import typer
 
 import oakgall
 from oakgall.cli.messages import say
-from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, OutputOption
+from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, FormatOption, JobsOption, OutputOption
 from oakgall.cli.output import show
 from oakgall.errors import UsageError
 
@@ -24,6 +24,7 @@ def wear(
     figure: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Picture each step and its marks, as PNG, SVG or PDF.")
     ] = None,
+    jobs: JobsOption = None,
     format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
@@ -31,10 +32,10 @@ def wear(
     from oakgall.reports.wear import name_marks, note_on, remarks_on_block, remarks_on_book
 
     if block is not None and book is None:
-        of_block = oakgall.wear(block, collection=collection, figure=figure)
+        of_block = oakgall.wear(block, collection=collection, figure=figure, jobs=jobs)
         orderings, remarks = tuple(of_block.orderings()), remarks_on_block(of_block)
     elif book is not None and block is None:
-        of_book = oakgall.wear_of_book(book, collection=collection, figure=figure)
+        of_book = oakgall.wear_of_book(book, collection=collection, figure=figure, jobs=jobs)
         orderings, remarks = of_book.orderings, remarks_on_book(of_book)
     else:
         raise UsageError("Give either the number of a block, or --book and the name of a book.")

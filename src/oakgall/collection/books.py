@@ -7,6 +7,7 @@ from itertools import count
 from sqlite3 import Connection, Row
 
 from oakgall.records.books import Book, Scan
+from oakgall.sources.paths import as_typed
 
 _COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("name", "other"))
 
@@ -18,7 +19,7 @@ def read_books(connection: Connection) -> list[Book]:
 
 
 def read_book(connection: Connection, name: str) -> Book:
-    return book_from(connection.execute("SELECT * FROM books WHERE name = ?", (name,)).fetchone())
+    return book_from(connection.execute("SELECT * FROM books WHERE name = ?", (as_typed(name),)).fetchone())
 
 
 def book_name(connection: Connection, book: int) -> str:
@@ -53,6 +54,7 @@ def books_from(connection: Connection, origin: str) -> list[int]:
 
 def create_book(connection: Connection, name: str, origin: str) -> int:
     """Enter a book under this name or, if another has it, under `name (2)`."""
+    name = as_typed(name)
     for number in count(1):
         free = name if number == 1 else f"{name} ({number})"
         if not connection.execute("SELECT 1 FROM books WHERE name = ?", (free,)).fetchone():
@@ -67,7 +69,7 @@ def move_book(connection: Connection, book: int, origin: str) -> None:
 
 def describe_book(connection: Connection, entry: Book) -> bool:
     """Take over what a catalogue entry says, keeping what it leaves blank. Tell whether the book is here."""
-    row = connection.execute("SELECT * FROM books WHERE name = ?", (entry.name,)).fetchone()
+    row = connection.execute("SELECT * FROM books WHERE name = ?", (as_typed(entry.name),)).fetchone()
     if row is None:
         return False
     _merge(connection, row["id"], entry, book_from(row))

@@ -27,7 +27,7 @@ def read_blocks(connection: Connection, numbers: Iterable[int] | None = None) ->
 def read_block(connection: Connection, cited: int) -> Block:
     """Return a block by any number that it has had, or by that of any of its impressions."""
     if (number := resolve_block(connection, cited)) is None:
-        raise UsageError(f"The collection has no block {cited}. `oakgall blocks` lists them.")
+        raise UsageError(f"The collection has no block {cited}. Take its number from the list of blocks.")
     if not (blocks := read_blocks(connection, [number])):
         raise UsageError(f"Block {cited} has been withdrawn.")
     return blocks[0]

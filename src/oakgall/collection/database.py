@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from oakgall.collection.migrations import migrate
+from oakgall.collection.uploads import follow_uploads, have_uploads_moved
 from oakgall.errors import CollectionError, UsageError
 from oakgall.records.books import COLLECTION_FILE
 from oakgall.records.checks import BACKUP_FILE
@@ -39,6 +40,9 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
             connection.execute("PRAGMA foreign_keys = ON")
             # With a write-ahead log this stays sound through a power cut, and waits for the disk far less.
             connection.execute("PRAGMA synchronous = NORMAL")
+            if have_uploads_moved(connection, folder):
+                with transaction(connection):
+                    follow_uploads(connection, folder)
             yield connection
     except OverflowError as error:
         raise UsageError("That number is far larger than any in the collection.") from error

@@ -14,6 +14,7 @@ from oakgall.collection.verdicts import first_match_in_block
 from oakgall.geometry import Box
 from oakgall.records.decisions import ON_A_BOX, Action
 from oakgall.records.ornaments import Impression, Kind, PageAnalysis, Sighting
+from oakgall.sources.paths import as_typed
 
 FOUND_AGAIN = 0.5  # overlap at which a box on a page that is read anew is the one that was there
 FEW = 1000  # impressions; for more it is quicker to read every decision than to look for theirs
@@ -33,7 +34,7 @@ def each_impression(
     connection: Connection, *, book: str | None = None, block: int | None = None
 ) -> Iterator[Impression]:
     """Yield the impressions in order of number: all of them, or those of one book or block."""
-    filters = {"books.name": book, "impressions.block": block}
+    filters = {"books.name": book and as_typed(book), "impressions.block": block}
     wanted = {column: value for column, value in filters.items() if value is not None}
     return _each(connection, " AND ".join(f"{column} = ?" for column in wanted) or "TRUE", *wanted.values())
 

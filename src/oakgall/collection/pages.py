@@ -9,6 +9,7 @@ from typing import TypeVar
 from oakgall.records.books import Page, Scan
 from oakgall.records.iiif import Canvas
 from oakgall.records.marks import Marks
+from oakgall.sources.paths import as_typed
 
 Record = TypeVar("Record", Marks, Canvas)
 
@@ -39,7 +40,7 @@ def each_page(connection: Connection, book: str | None = None) -> Iterator[Page]
         f"""SELECT {PAGE_COLUMNS} FROM books CROSS JOIN pages ON books.id = pages.book
         WHERE pages.width IS NOT NULL {"" if book is None else "AND books.name = :book"}
         ORDER BY books.id, position""",
-        {"book": book},
+        {"book": book and as_typed(book)},
     )
     return map(page_from, rows)
 

@@ -84,7 +84,7 @@ def impressions_without_pictures(connection: Connection) -> list[int]:
     return [number for (number,) in connection.execute(select)]
 
 
-def scan_files(connection: Connection) -> Iterator[tuple[str, str]]:
+def files_by_book(connection: Connection) -> Iterator[tuple[str, str]]:
     """Yield each book's name with each of its files. Pages on a library's server are not among them."""
     yield from connection.execute(
         "SELECT DISTINCT name, source FROM pages JOIN books ON books.id = book WHERE canvas IS NULL"

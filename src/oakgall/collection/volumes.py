@@ -7,13 +7,14 @@ from oakgall.collection.decisions import standing_on
 from oakgall.collection.impressions import withdraw_pages
 from oakgall.errors import UsageError
 from oakgall.records.decisions import ON_A_BLOCK, Decision
+from oakgall.sources.paths import as_typed
 
 
 def find_book(connection: Connection, name: str) -> int:
     select = "SELECT id FROM books WHERE name = ? AND EXISTS (SELECT 1 FROM pages WHERE book = books.id)"
-    if row := connection.execute(select, (name,)).fetchone():
+    if row := connection.execute(select, (as_typed(name),)).fetchone():
         return row[0]
-    raise UsageError(f"The collection has no book called {name}. `oakgall books` lists them.")
+    raise UsageError(f"The collection has no book called {name}. Take its name from the list of books.")
 
 
 def find_page(connection: Connection, book: str, page: str) -> int:
@@ -32,7 +33,7 @@ def divide_book(connection: Connection, book: str, first: str, last: str, name: 
     start, end = (_place(pages, book, page) for page in (first, last))
     if start > end:
         raise UsageError(f"In {book}, {first} comes after {last}. Give the first page first.")
-    target = _receiver(connection, name, pages[0]["volume"])
+    target = _receiver(connection, as_typed(name).strip(), pages[0]["volume"])
     moves = [(target, page["id"]) for page in pages[start : end + 1]]
     connection.executemany("UPDATE pages SET book = ? WHERE id = ?", moves)
     drop_empty_books(connection)
@@ -53,23 +54,24 @@ def decisions_lost_with(connection: Connection, name: str) -> list[Decision]:
     ]
 
 
-def remove_book(connection: Connection, name: str) -> None:
-    """Take a book out. The numbers of its impressions are kept, as withdrawn."""
+def remove_book(connection: Connection, name: str) -> set[str]:
+    """Take a book out, and return its pages' sources. Its impressions' numbers are kept, as withdrawn."""
     book = find_book(connection, name)
-    pages = connection.execute("SELECT id FROM pages WHERE book = ?", (book,))
-    withdraw_pages(connection, [page for (page,) in pages])
+    pages = dict(connection.execute("SELECT id, source FROM pages WHERE book = ?", (book,)).fetchall())
+    withdraw_pages(connection, list(pages))
     drop_empty_books(connection)
+    return set(pages.values())
 
 
 def _place(pages: list[Row], book: str, page: str) -> int:
     """Find a page by its label or, written as #12, by its place in the book."""
-    places = [place for place, row in enumerate(pages) if row["label"] == page]
+    places = [place for place, row in enumerate(pages) if as_typed(row["label"]) == as_typed(page)]
     if not places and page.startswith("#") and page[1:].isdecimal() and 1 <= int(page[1:]) <= len(pages):
         return int(page[1:]) - 1
     if len(places) != 1:
         raise UsageError(
             f"{book} has {len(places) or 'no'} pages labelled {page}. "
-            f"Give a label from `oakgall pages`, or a place from #1 to #{len(pages)}."
+            f"Give a label from its list of pages, or a place from #1 to #{len(pages)}."
         )
     return places[0]
 
@@ -80,7 +82,7 @@ def _pages_of(connection: Connection, book: str) -> list[Row]:
 
 
 def _receiver(connection: Connection, name: str, volume: int) -> int:
-    if not name.strip():
+    if not name:
         raise UsageError("The new book needs a name.")
     connection.execute("INSERT OR IGNORE INTO books (name) VALUES (?)", (name,))
     (book,) = connection.execute("SELECT id FROM books WHERE name = ?", (name,)).fetchone()

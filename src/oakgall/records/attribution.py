@@ -27,6 +27,8 @@ class Witness:
 
 
 class Finding(StrEnum):
+    """How far the shared blocks speak for a printer."""
+
     LIKELY = "likely"
     LEAD = "lead"
 
@@ -55,6 +57,8 @@ class Stretch:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A printer whose editions share blocks with the book."""
+
     printer: str
     finding: Finding
     reason: str
@@ -90,6 +94,8 @@ class SetAside:
 
 @dataclass(frozen=True, slots=True)
 class Attribution:
+    """The printers that a book's blocks point to, and the blocks that count for nothing."""
+
     imprint: Imprint  # of the book. Only its date is used
     pages: tuple[Page, ...]  # of the book
     candidates: tuple[Candidate, ...]  # the best first

@@ -34,6 +34,8 @@ class Observation:
 
 @dataclass(frozen=True, slots=True)
 class Checked:
+    """What a check found, part by part."""
+
     observations: tuple[Observation, ...]  # at least one for each part that could be looked at
 
     @property

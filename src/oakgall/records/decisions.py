@@ -8,6 +8,8 @@ from oakgall.records.ornaments import Impression, Judgement
 
 
 class Action(StrEnum):
+    """What a decision does."""
+
     JOIN = "join"
     NOT_SAME = "not the same"
     SPLIT = "split"
@@ -58,6 +60,8 @@ class Subject:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """One thing that a person has said, with who said it and when."""
+
     key: str  # the same in every collection that it is taken into
     made_at: str  # ISO 8601, UTC
     author: str

@@ -13,6 +13,8 @@ if TYPE_CHECKING:  # the command line names the methods before it needs NumPy
 
 
 class Method(StrEnum):
+    """How a search ranks: by the fine cuts, or by the paper's spanning trees or pairwise histograms."""
+
     AUTO = "auto"
     MST = "mst"
     PGH = "pgh"

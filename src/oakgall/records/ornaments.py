@@ -8,6 +8,8 @@ from oakgall.records.books import Page
 
 
 class Kind(StrEnum):
+    """What sort of ornament an impression is."""
+
     INITIAL = "initial"
     HEADPIECE = "headpiece"
     TAILPIECE = "tailpiece"
@@ -54,6 +56,8 @@ class Block:
 
 
 class Verdict(StrEnum):
+    """What oakgall concludes about a pair. `same block` means one block, or a metal cast of it."""
+
     SAME = "same block"
     COPY = "copy"
     DIFFERENT = "different"

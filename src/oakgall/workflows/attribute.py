@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
 
-from oakgall.collection.books import read_books
+from oakgall.collection.books import book_name, read_books
 from oakgall.collection.catalogue import printer_namer
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.holdings import StoredHoldings
@@ -29,7 +29,7 @@ def attribute(
     """
     folder = Path(collection)
     with connect(folder) as connection, snapshot(connection):
-        find_book(connection, book)
+        book = book_name(connection, find_book(connection, book))
         imprints = read_imprints(connection)
         own = next(one for one in imprints if one.book.name == book)
         found = attribute_book(own, imprints, StoredHoldings(connection), _copies(connection, book))

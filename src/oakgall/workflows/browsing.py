@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from oakgall.collection import lists
-from oakgall.collection.books import read_book
+from oakgall.collection.books import book_name, read_book
 from oakgall.collection.catalogue import read_block, read_scales
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.decisions import standing_on
@@ -54,7 +54,7 @@ def list_blocks(
 
 def open_book(folder: Path, name: str) -> OpenBook:
     with _reading(folder) as connection:
-        find_book(connection, name)
+        name = book_name(connection, find_book(connection, name))
         (listed,) = lists.list_books(connection, Filters(book=name), Window()).items
         return OpenBook(listed, read_scales(connection).get(name), len(decisions_lost_with(connection, name)))
 
@@ -66,9 +66,7 @@ def open_page(folder: Path, number: int) -> OpenPage:
             raise UsageError(f"Page {page.label} of {page.book} has not been read yet. Finish adding it.")
         (listed,) = lists.listed_pages(connection, [number])
         blocks = lists.listed_blocks(connection, [one.block for one in listed.impressions])
-        said = [
-            one for one in standing_on(connection, pages=[number]) if one.action in (*ON_A_BOX, Action.LABEL)
-        ]
+        said = standing_on(connection, pages=[number], actions=(*ON_A_BOX, Action.LABEL))
         book = read_book(connection, page.book)
         return OpenPage(listed, book, ids.index(number) + 1, ids, {one.number: one for one in blocks}, said)
 

@@ -38,6 +38,8 @@ FILES = {
 
 @dataclass(frozen=True, slots=True)
 class Exported:
+    """The files and folders that an export wrote."""
+
     paths: tuple[Path, ...]
     failures: tuple[Failure, ...]  # pages whose crops could not be cut
 

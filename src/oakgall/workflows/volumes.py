@@ -11,16 +11,20 @@ from oakgall.collection.database import connect, transaction
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.lock import sole_job
 from oakgall.collection.pictures import unmatched_pictures
+from oakgall.collection.uploads import unused_uploads
 from oakgall.collection.volumes import decisions_lost_with, divide_book, find_book, remove_book
 from oakgall.errors import UsageError
 from oakgall.records.books import Book
 from oakgall.records.decisions import Decision
+from oakgall.workflows.add.uploads import discard_uploads
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 from oakgall.workflows.progress import Progress, silent
 
 
 @dataclass(frozen=True, slots=True)
 class Removed:
+    """What goes, or has gone, with a book."""
+
     book: str
     impressions: int
     decisions: tuple[Decision, ...]  # which go with them
@@ -50,7 +54,8 @@ def remove(
 ) -> Removed:
     """Take a book out of the collection. Its scans are not touched.
 
-    If decisions would go with it, `confirm` is shown them and must return True.
+    Where they were dropped on the workbench, the collection's own copies of them are deleted. If decisions
+    would go with the book, `confirm` is shown them and must return True.
     """
     folder = Path(collection)
     with connect(folder) as connection, sole_job(folder) as hold_pictures:
@@ -60,8 +65,9 @@ def remove(
         if decisions and not (confirm and confirm(removed)):
             raise UsageError(f"{book} was kept, because {len(decisions)} of your decisions would go with it.")
         with transaction(connection):
-            remove_book(connection, book)
+            sources = remove_book(connection, book)
         back_up_changed_pages(connection, folder)
+        discard_uploads(unused_uploads(connection, folder, sources), folder)
         if unmatched_pictures(connection):
             _match(connection, folder, progress)
     return removed

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from sqlite3 import Connection
 
-from oakgall.collection.books import read_books
+from oakgall.collection.books import book_name, read_books
 from oakgall.collection.catalogue import read_block
 from oakgall.collection.database import connect, snapshot
 from oakgall.collection.pictures import Jpegs
@@ -32,13 +32,19 @@ COMPANION_SHARE, COMPANION_FLOOR = 3, 120
 WORTH_WORKERS = 80  # impressions. Starting a worker takes as long as examining twenty
 
 
-def wear(block: int, *, collection: Location = DEFAULT_COLLECTION, figure: Location | None = None) -> Wear:
+def wear(
+    block: int,
+    *,
+    collection: Location = DEFAULT_COLLECTION,
+    figure: Location | None = None,
+    jobs: int | None = None,
+) -> Wear:
     """Return a block's lasting damage, and the order of books that it implies.
 
     `figure` names a PNG, SVG or PDF file in which to picture each step and its marks.
     """
-    _check(figure)
-    with examine(collection) as examiner:
+    _check_figure(figure)
+    with _examiner(collection, jobs) as examiner:
         found = examiner.wear(block)
     if figure is not None:
         write_wear_figure(found, Path(figure))
@@ -46,11 +52,15 @@ def wear(block: int, *, collection: Location = DEFAULT_COLLECTION, figure: Locat
 
 
 def wear_of_book(
-    book: str, *, collection: Location = DEFAULT_COLLECTION, figure: Location | None = None
+    book: str,
+    *,
+    collection: Location = DEFAULT_COLLECTION,
+    figure: Location | None = None,
+    jobs: int | None = None,
 ) -> BookWear:
     """Return the books that this one follows and precedes, by the damage to all of its blocks."""
-    _check(figure)
-    with examine(collection) as examiner:
+    _check_figure(figure)
+    with _examiner(collection, jobs) as examiner:
         found = examiner.wear_of_book(book)
     if figure is not None:
         write_wear_figure(found, Path(figure))
@@ -75,8 +85,9 @@ class Examiner:
         return order_editions(study, self._study(self._companions(study)) if study.marks else [])
 
     def wear_of_book(self, name: str) -> BookWear:
-        find_book(self._connection, name)
-        self._study(numbers := sorted(self._blocks_of(self._editions[name])))
+        name = book_name(self._connection, find_book(self._connection, name))
+        numbers = sorted(self._blocks_of(self._editions[name]))
+        self._study(numbers)  # together, so that they share the workers
         return bound_book(self._books[name], [self.wear(one) for one in numbers], self._editions)
 
     def _companions(self, study: Study) -> list[int]:
@@ -109,9 +120,8 @@ class Examiner:
         waiting = [one for one in numbers if one not in self._studies]
         if self._workers.jobs > 1 and sum(map(self._cost, waiting)) >= WORTH_WORKERS:
             self._workers.in_process = False
-        small, large = (
-            [one for one in waiting if (self._cost(one) > BATCH) is side] for side in (False, True)
-        )
+        small = [one for one in waiting if self._cost(one) <= BATCH]
+        large = [one for one in waiting if self._cost(one) > BATCH]
         examined = chain(
             self._workers.map(examine_pictures, map(self._jpegs, small)),
             (examine_pictures(self._jpegs(one), self._workers.map) for one in large),
@@ -131,13 +141,13 @@ class Examiner:
 
 
 @contextmanager
-def examine(collection: Location) -> Iterator[Examiner]:
-    with connect(Path(collection)) as connection, snapshot(connection), start_workers(None) as workers:
+def _examiner(collection: Location, jobs: int | None) -> Iterator[Examiner]:
+    with connect(Path(collection)) as connection, snapshot(connection), start_workers(jobs) as workers:
         workers.in_process = True
         yield Examiner(connection, read_books(connection), workers)
 
 
-def _check(figure: Location | None) -> None:
+def _check_figure(figure: Location | None) -> None:
     if figure is not None:
         from oakgall.reports.figures.sheet import check_figure_path
 

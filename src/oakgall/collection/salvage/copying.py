@@ -36,7 +36,8 @@ def read_damaged_log(damaged: Connection, fresh: Connection) -> Iterator[Decisio
             _copy(damaged, scratch, table)
         for (number,) in scratch.execute("SELECT id FROM decisions ORDER BY id").fetchall():
             with suppress(ValueError, TypeError, KeyError):
-                yield from filter(None, [find_decision(scratch, number)])
+                if decision := find_decision(scratch, number):
+                    yield decision
 
 
 def tie_up(fresh: Connection, lost: set[str]) -> None:
@@ -74,9 +75,8 @@ def enter_log(fresh: Connection, log: Iterable[Decision], lost: set[str]) -> Non
         if fits and (one.action is not Action.UNDO or find_decision(fresh, one.value)):
             with suppress(sqlite3.IntegrityError):  # the number is that of an earlier database
                 append_decision(fresh, one)
-    if (
-        is_numbered and "impressions" in lost
-    ):  # their numbers may have been cited, and now resolve to "withdrawn"
+    if is_numbered and "impressions" in lost:
+        # Their numbers may have been cited, and now resolve to "withdrawn".
         fresh.execute(
             """WITH RECURSIVE given (id) AS (
                 SELECT 1 UNION ALL SELECT given.id + 1 FROM given
@@ -108,4 +108,5 @@ def _copy(damaged: Connection, fresh: Connection, table: str) -> bool:
     (definition,) = fresh.execute("SELECT sql FROM sqlite_master WHERE name = ?", (table,)).fetchone()
     rows = Rows(damaged, table, columns, columns[0] if "WITHOUT ROWID" in definition else "rowid")
     fresh.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
-    return not fresh.execute(f"DELETE FROM {table} WHERE {garbled(fresh, table)}").rowcount and rows.is_whole
+    dropped = fresh.execute(f"DELETE FROM {table} WHERE {garbled(fresh, table)}").rowcount
+    return rows.is_whole and not dropped

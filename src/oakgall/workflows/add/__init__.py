@@ -1,1 +1,1 @@
-"""Add books to a collection: enter their pages, analyse them, and match what is found."""
+"""Add books to a collection: take in their files, enter their pages, analyse them, and match the finds."""

@@ -94,7 +94,9 @@ def _book_of(connection: Connection, found: WebBook) -> int:
 
 def _enter_pages(connection: Connection, book: int, scans: Sequence[Scan], marks: Marks | None) -> None:
     held = pages.entries_of(connection, book)
-    paired = pair_up(*([(one.digest, _canvas_key(one)) for one in side] for side in (scans, held)))
+    paired = pair_up(
+        [(one.digest, _canvas_key(one)) for one in scans], [(one.digest, _canvas_key(one)) for one in held]
+    )
     numbers = []
     for position, scan in enumerate(scans):
         if position in paired:

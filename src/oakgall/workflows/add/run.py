@@ -37,7 +37,8 @@ def add(
     file. `pace` is the number of requests a minute to each server, `first` is how many manifests to take
     from a collection, and `refresh` fetches manifests again that are in the cache.
 
-    `scheduler` is the address of a Dask cluster, which then reads the pages and verifies the matches.
+    `jobs` is the number of cores to use, by default all. `scheduler` is the address of a Dask cluster,
+    which then reads the pages and verifies the matches.
     """
     named = (sources,) if isinstance(sources, str | PathLike) else tuple(sources)
     request = Request(named, Path(collection), crops, zones, metadata, pace, first, refresh)

@@ -3,15 +3,15 @@
 import re
 import shutil
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
+from oakgall.collection.uploads import uploads_folder
 from oakgall.errors import UsageError
 
-UPLOADS = "uploads"  # within a collection
 LONGEST_NAME = 200  # bytes, of the 255 that file systems allow
 DEEPEST = 16  # folders
 _BARRED = re.compile(r'[\x00-\x1f<>:"\\|?*]')  # by Windows, and a collection may be taken there
@@ -22,13 +22,13 @@ def start_batch(folder: Path) -> int:
     """Make an empty folder for files that belong together, and return its number."""
     for batch in count(1):
         with suppress(FileExistsError):
-            (folder / UPLOADS / str(batch)).mkdir(parents=True)
+            (uploads_folder(folder) / str(batch)).mkdir(parents=True)
             break
     return batch
 
 
 def batch_folder(folder: Path, batch: int) -> Path:
-    if not (found := folder / UPLOADS / str(batch)).is_dir():
+    if not (found := uploads_folder(folder) / str(batch)).is_dir():
         raise UsageError(f"There is no upload {batch}. Drop the files again.")
     return found
 
@@ -53,6 +53,16 @@ def receiving(folder: Path, batch: int, name: str, size: int) -> Iterator[tuple[
     except BaseException:
         path.unlink()
         raise
+
+
+def discard_uploads(files: Iterable[Path], folder: Path) -> None:
+    """Delete these copies, and the folders that this empties. One that Windows holds open stays."""
+    root = uploads_folder(folder)
+    for file in files:
+        with suppress(OSError):
+            file.unlink()
+            for parent in file.parents[: file.parents.index(root)]:
+                parent.rmdir()
 
 
 def _safe(name: str) -> str:

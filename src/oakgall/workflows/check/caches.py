@@ -1,6 +1,5 @@
 """Clear away damaged caches, which are made again on use, and what killed runs have left behind."""
 
-import hashlib
 import re
 import time
 import zipfile
@@ -11,7 +10,7 @@ from pathlib import Path
 from oakgall.records.checks import Observation, Part, State
 from oakgall.reports.wording import count_of
 from oakgall.sources.iiif.downloads import ABANDONED, damaged_downloads
-from oakgall.workflows.pictures.dropped import DROPPED
+from oakgall.workflows.pictures.dropped import DROPPED, is_as_dropped
 from oakgall.workflows.pictures.sight import WEB_CACHE
 
 _TEMPORARY = re.compile(r"[0-9a-f]{32}\.(part|npz)(-wal|-shm|-journal)?")
@@ -24,7 +23,7 @@ def check_caches(folder: Path) -> Iterator[Observation]:
     damaged = [
         *(path for path in arrays if not _is_whole_archive(path)),
         *damaged_downloads(folder / WEB_CACHE),
-        *(name for name in (folder / DROPPED).glob("*/name") if not _is_as_dropped(name.parent)),
+        *(name for name in (folder / DROPPED).glob("*/name") if not is_as_dropped(name.parent)),
     ]
     for paths, what in ((strays, "stray temporary file"), (damaged, "damaged cache file")):
         for path in paths:
@@ -46,11 +45,4 @@ def _is_whole_archive(path: Path) -> bool:
         zipfile.ZipFile(path) as file,
     ):
         return file.testzip() is None
-    return False
-
-
-def _is_as_dropped(place: Path) -> bool:
-    with suppress(OSError):
-        content = hashlib.sha256((place / "picture").read_bytes()).digest()
-        return hashlib.sha256((place / "name").read_bytes() + content).hexdigest().startswith(place.name)
     return False

@@ -18,7 +18,8 @@ def restore_decisions(connection: Connection, folder: Path) -> Iterator[Observat
     if taken:
         restored = f"Restored {count_of(len(taken), 'decision')} from the backup."
         renumbered = {was: now for one in taken for was, now in _numbers(held[one.key], one) if was != now}
-        for was, now in list(renumbered.items())[:1]:
+        if renumbered:
+            was, now = next(iter(renumbered.items()))
             restored += f" Impressions have other numbers than before: {was} is now {now}, for one."
         yield Observation(Part.DECISIONS, State.REPAIRED, restored)
     for why, count in Counter(left_out.values()).items():

@@ -21,7 +21,7 @@ from oakgall.workflows.progress import Progress, counted
 
 def check_scans(connection: Connection) -> Iterator[Observation]:
     missing = defaultdict(list)
-    for book, source in soundness.scan_files(connection):
+    for book, source in soundness.files_by_book(connection):
         if not os.path.isfile(source):  # noqa: PTH113 (never raises)
             missing[book].append(source)
     for book, sources in missing.items():

@@ -18,7 +18,7 @@ from oakgall.workflows.progress import Progress, silent
 from oakgall.workflows.workers import start_workers
 
 WAITING = "This waits until the pictures are sound."
-DERIVED = ("pictures", "unmatched_pictures", "verdicts")  # tables that the later steps fill again
+DERIVED = ("pictures", "unmatched_pictures", "uploads_folder", "verdicts")  # tables that fill up again
 
 
 def check(
@@ -45,7 +45,8 @@ def check(
             found += check_scans(connection)
             found += restore_decisions(connection, folder)
             hold_pictures()
-            found += (pictures := list(check_pictures(connection, folder, progress)))
+            pictures = list(check_pictures(connection, folder, progress))
+            found += pictures
             if all(one.state is not State.WRONG for one in pictures):  # nothing is derived from a bad one
                 found += check_index(connection, folder, workers, progress)
                 found += finish_work(connection, folder, workers, progress)

@@ -10,7 +10,7 @@ from oakgall.collection.impressions import place_impression, withdraw_impression
 from oakgall.collection.subjects import read_page, reset_label
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
-from oakgall.records.decisions import ON_A_BOX, Action, Decision, Subject
+from oakgall.records.decisions import ON_A_BOX, ON_GROUPING, Action, Decision, Subject
 
 
 def apply(connection: Connection, folder: Path, decision: Decision) -> Decision:
@@ -25,8 +25,10 @@ def apply(connection: Connection, folder: Path, decision: Decision) -> Decision:
     if changed.action in ON_A_BOX and decision.action is not Action.ADD_BOX:
         _settle_box(connection, folder, changed)
     if changed.action is Action.LABEL and changed.subjects[0].page:
-        reset_label(connection, changed.subjects[0].page, _as_found(connection, changed).place.label)
-    regroup(connection, [one.impression for one in changed.subjects if one.impression])
+        as_found = _first_about(connection, changed, (Action.LABEL,)).subjects[0].place
+        reset_label(connection, changed.subjects[0].page, as_found.label)
+    if changed.action in (*ON_GROUPING, *ON_A_BOX):
+        regroup(connection, [one.impression for one in changed.subjects if one.impression])
     return logged
 
 
@@ -41,21 +43,14 @@ def _settle_box(connection: Connection, folder: Path, changed: Decision) -> None
     if subject.page is None or subject.impression is None:
         return
     first = _first_about(connection, changed, ON_A_BOX)
-    said = [
-        one for one in standing_on(connection, impressions=[subject.impression]) if one.action in ON_A_BOX
-    ]
-    if any(one.action is Action.DELETE_BOX for one in said) or (
-        first.action is Action.ADD_BOX and first.undone
-    ):
+    said = standing_on(connection, impressions=[subject.impression], actions=ON_A_BOX)
+    is_deleted = any(one.action is Action.DELETE_BOX for one in said)
+    if is_deleted or (first.action is Action.ADD_BOX and first.undone):
         withdraw_impression(connection, subject.impression)
     elif said:
         _put(connection, folder, said[-1].subjects[0], Box.parse(said[-1].value))
     elif found := first.subjects[0].place.box:
         _put(connection, folder, first.subjects[0], found)
-
-
-def _as_found(connection: Connection, changed: Decision) -> Subject:
-    return _first_about(connection, changed, (changed.action,)).subjects[0]
 
 
 def _first_about(connection: Connection, changed: Decision, actions: tuple[Action, ...]) -> Decision:

@@ -3,7 +3,6 @@
 import getpass
 import os
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -39,17 +38,17 @@ class Decider:
 
     def join(self, a: int, b: int) -> Decision:
         """Two impressions, and so their blocks, are one block."""
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             return self._record(connection, Action.JOIN, _pair(connection, a, b, apart=False))
 
     def not_same(self, a: int, b: int) -> Decision:
         """Two impressions are not from one block."""
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             return self._record(connection, Action.NOT_SAME, _pair(connection, a, b, apart=True))
 
     def split(self, *impressions: int) -> Decision:
         """These impressions are a block of their own, apart from the rest of the one that they are in."""
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             taken = [impression_subject(connection, one) for one in dict.fromkeys(impressions)]
             block = read_block(connection, impressions[0]).impressions if impressions else ()
             members, chosen = {one.id for one in block}, set(impressions)
@@ -59,15 +58,19 @@ class Decider:
             return self._record(connection, Action.SPLIT, taken + rest)
 
     def name(self, block: int, name: str) -> Decision:
+        """The block has this name. Empty text clears it."""
         return self._on_block(Action.NAME, block, name)
 
     def letter(self, block: int, letter: str) -> Decision:
+        """The initial shows this letter. Empty text clears it."""
         return self._on_block(Action.LETTER, block, letter)
 
     def note(self, block: int, note: str) -> Decision:
+        """This is the block's note, in place of any that it has."""
         return self._on_block(Action.NOTE, block, note)
 
     def kind(self, block: int, kind: Kind | str) -> Decision:
+        """The block and all of its impressions are of this kind."""
         return self._on_block(Action.KIND, block, kind)
 
     def exclude(self, block: int, reason: str = "") -> Decision:
@@ -76,7 +79,7 @@ class Decider:
 
     def add_box(self, book: str, page: str, box: Box) -> Decision:
         """There is an ornament here. The page is given by its label, or by its place as `#12`."""
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             number = find_page(connection, book, page)
             if there := find_impression_at(connection, number, box):
                 raise UsageError(f"Impression {there} is already there. Move its box instead.")
@@ -84,18 +87,19 @@ class Decider:
 
     def move_box(self, impression: int, box: Box) -> Decision:
         """An impression is here instead. It keeps its number, and is matched again."""
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             return self._record(
                 connection, Action.MOVE_BOX, [impression_subject(connection, impression)], str(box)
             )
 
     def delete_box(self, impression: int) -> Decision:
         """This is no ornament. Its number is withdrawn."""
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             return self._record(connection, Action.DELETE_BOX, [impression_subject(connection, impression)])
 
     def label(self, book: str, page: str, label: str) -> Decision:
-        with self._open() as connection:
+        """The page has this signature or number."""
+        with connect(self.folder) as connection:
             subject = page_subject(connection, find_page(connection, book, page))
             return self._record(connection, Action.LABEL, [subject], label)
 
@@ -105,7 +109,7 @@ class Decider:
         """A book was scanned at `dpi` pixels an inch, or so that the image of `page` is `height` mm tall."""
         if (dpi is None) == (height is None):
             raise UsageError("Give a scale either in pixels an inch or as a page's height in millimetres.")
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             subject = page_subject(connection, find_page(connection, book, page))
             if height:
                 dpi = subject.place.height * MM_PER_INCH / height
@@ -113,13 +117,13 @@ class Decider:
 
     def printer(self, spelling: str, name: str) -> Decision:
         """Wherever the catalogue has this spelling, the printer called `name` is meant."""
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             check_printer(connection, spelling)
             return self._record(connection, Action.PRINTER, [], name, spelling)
 
     def undo(self, number: int | None = None) -> Decision:
         """Take back a decision, by default the author's latest. Return the one that was taken back."""
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             if number is None:
                 chosen = latest_standing_by(connection, self.author)
             else:
@@ -131,11 +135,8 @@ class Decider:
             self._record(connection, Action.UNDO, [], chosen.key)
             return replace(chosen, undone=True)
 
-    def _open(self) -> AbstractContextManager[Connection]:
-        return connect(self.folder)
-
     def _on_block(self, action: Action, block: int, value: str) -> Decision:
-        with self._open() as connection:
+        with connect(self.folder) as connection:
             first = read_block(connection, block).impressions[0]
             return self._record(connection, action, [impression_subject(connection, first.id)], value)
 

@@ -19,6 +19,8 @@ from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 
 @dataclass(frozen=True, slots=True)
 class Imported:
+    """What became of the decisions in a file."""
+
     taken: tuple[Decision, ...]
     known: int  # were here already
     failures: tuple[Failure, ...]  # are damaged, or about something that this collection lacks

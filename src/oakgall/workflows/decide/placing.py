@@ -19,7 +19,7 @@ class Placer:
 
     def ours(self, theirs: Decision) -> Decision:
         """Return a decision with this collection's pages and impressions as its subjects."""
-        datetime.fromisoformat(theirs.made_at)
+        datetime.fromisoformat(theirs.made_at)  # raises ValueError unless it is a time
         if not has_its_subjects(theirs):
             raise InputError("it does not say what it is about")
         if theirs.action is Action.UNDO and not find_decision(self.connection, theirs.value):
@@ -61,12 +61,10 @@ class Placer:
 
     def _once_there(self, page: Subject, box: Box) -> Subject | None:
         """Return an impression that a decision has since moved from this place, or deleted."""
-        said = standing_on(self.connection, pages=[page.page or 0])
-        for was in (one.subjects[0] for one in said if one.action in ON_A_BOX):
-            if (
-                was.place.box
-                and (then := _on(page.place, was.place.box, was.place)).overlap(box) >= FOUND_AGAIN
-            ):
+        for decision in standing_on(self.connection, pages=[page.page or 0], actions=ON_A_BOX):
+            (was,) = decision.subjects
+            then = was.place.box and _on(page.place, was.place.box, was.place)
+            if then and then.overlap(box) >= FOUND_AGAIN:
                 return replace(was, place=replace(page.place, box=then))
         return None
 

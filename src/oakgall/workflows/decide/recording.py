@@ -48,7 +48,7 @@ def recording(
 def check_printer(connection: Connection, spelling: str) -> None:
     known = {read_name(book.printer).text.casefold() for book in read_books(connection)} - {""}
     if read_name(spelling).text.casefold() not in known:
-        raise UsageError(f"No book has the printer {spelling}. `oakgall books` shows their spellings.")
+        raise UsageError(f"No book has the printer {spelling}. Spell it as the list of books does.")
 
 
 def _record(connection: Connection, folder: Path, decision: Decision) -> Decision:

@@ -30,6 +30,8 @@ NOTICE = "SYNTHETIC.txt"
 
 @dataclass(frozen=True, slots=True)
 class Demo:
+    """What `demo` found, and where it put the collection and the report."""
+
     collection: Path
     blocks: tuple[Block, ...]
     attribution: Attribution  # of a book that has no imprint
@@ -54,7 +56,7 @@ def demo(folder: Location = DEFAULT_DEMO, *, jobs: int | None = None, progress: 
         options=CaptureOptions(manuscript.bands), regions=manuscript.regions, collection=collection
     )
     attribution = attribute(library[UNSIGNED].book.name, collection=collection)
-    wear = wear_of_book(library[UNSIGNED].book.name, collection=collection)
+    wear = wear_of_book(library[UNSIGNED].book.name, collection=collection, jobs=jobs)
     written = report(
         root / "report.html",
         collection=collection,

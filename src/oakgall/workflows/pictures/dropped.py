@@ -4,7 +4,7 @@ import hashlib
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,13 +26,13 @@ class Dropped:
 
 def keep_dropped(folder: Path, name: str, content: bytes) -> str:
     """Return the key under which a picture is kept, once it has proved readable."""
-    key = hashlib.sha256(name.encode() + hashlib.sha256(content).digest()).hexdigest()[:20]
+    key = _key(name.encode(), content)
     place = folder / DROPPED / key
     with _changing:
-        if not (place / "name").is_file():
+        if not is_as_dropped(place):
             place.mkdir(parents=True, exist_ok=True)
             (place / "picture").write_bytes(content)
-        (place / "name").write_text(name, "utf-8")
+        (place / "name").write_bytes(name.encode())  # its time of change says which are the latest
         try:
             _check(folder, key)
         except (InputError, UsageError):
@@ -46,13 +46,24 @@ def keep_dropped(folder: Path, name: str, content: bytes) -> str:
 def open_dropped(folder: Path, key: str) -> Iterator[Dropped]:
     """Give the file. An error about it has the user's name for it."""
     place = folder / DROPPED / key
-    if not (place / "name").is_file():
+    if not is_as_dropped(place):
         raise UsageError("That picture is no longer kept. Drop it again.")
     dropped = Dropped(place / "picture", (place / "name").read_text("utf-8"))
     try:
         yield dropped
     except (InputError, UsageError) as error:
         raise type(error)(str(error).replace(str(dropped.path), dropped.name)) from error
+
+
+def is_as_dropped(place: Path) -> bool:
+    """Tell whether a kept picture is there, and still what its key was made from."""
+    with suppress(OSError):
+        return _key((place / "name").read_bytes(), (place / "picture").read_bytes()) == place.name
+    return False
+
+
+def _key(name: bytes, content: bytes) -> str:
+    return hashlib.sha256(name + hashlib.sha256(content).digest()).hexdigest()[:20]
 
 
 def _check(folder: Path, key: str) -> None:

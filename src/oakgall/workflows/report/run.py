@@ -29,6 +29,7 @@ def report(
     printer: str | None = None,
     attributions: Sequence[Attribution] = (),
     wear: Sequence[Wear] = (),
+    jobs: int | None = None,
 ) -> Path:
     """Write the blocks, the books that share them and the ink results. Return the file's full path.
 
@@ -43,7 +44,7 @@ def report(
         books = [one.book for one in imprints]
         check_destination(connection, folder, path)
         if printer is not None:
-            stock = take_stock(connection, folder, printer, imprints)
+            stock = take_stock(connection, folder, printer, imprints, jobs)
             title = title or f"The blocks of {stock.printer}"
             write_catalogue(begin_report(connection, folder, title, books), stock, path)
             return path

@@ -18,13 +18,16 @@ from oakgall.records.attribution import Imprint
 from oakgall.records.ornaments import Impression
 from oakgall.records.stock import Plate, Stock
 from oakgall.reports.layouts.catalogue import plate_pixels
+from oakgall.sources.images.tones import to_grey
 from oakgall.workflows.pictures.sight import read_crop
 from oakgall.workflows.workers import start_workers
 
 WORTH_WORKERS = 200  # plates. Starting a worker takes as long as making fifty
 
 
-def take_stock(connection: Connection, folder: Path, printer: str, imprints: Sequence[Imprint]) -> Stock:
+def take_stock(
+    connection: Connection, folder: Path, printer: str, imprints: Sequence[Imprint], jobs: int | None
+) -> Stock:
     """Return a printer's editions and blocks. A plate comes from a book with a known scale if it can."""
     name = _find_printer(printer_namer(connection)(printer).text, imprints)
     editions = list_editions(name, imprints)
@@ -35,7 +38,7 @@ def take_stock(connection: Connection, folder: Path, printer: str, imprints: Seq
         for entry in entries
     )
     tasks = ({one: jpegs[one.id] for one in impressions} for impressions in choices)
-    with start_workers(None) as workers:
+    with start_workers(jobs) as workers:
         workers.in_process = workers.jobs == 1 or len(entries) < WORTH_WORKERS
         chosen = workers.map(partial(choose_picture, size=plate_pixels(len(entries)), folder=folder), tasks)
         plates = [
@@ -58,7 +61,11 @@ def _find_printer(name: str, imprints: Sequence[Imprint]) -> str:
     if wanted in names:
         return names[wanted]
     near = [key for key in names if wanted and wanted in key][:3] or get_close_matches(wanted, names)
-    advice = f"Did you mean {' or '.join(names[key] for key in near)}?" if near else "See `oakgall books`."
+    advice = (
+        f"Did you mean {' or '.join(names[key] for key in near)}?"
+        if near
+        else "Take a name from the list of books."
+    )
     raise UsageError(f"No book in the collection is given to the printer “{name}”. {advice}")
 
 
@@ -72,6 +79,4 @@ def _picture(impression: Impression, size: int, jpegs: Mapping[int, bytes], fold
         crop = read_crop(page, box, folder)
     except InputError:  # a collection does without its scans
         return jpegs[impression.id]
-    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) if crop.ndim == 3 else crop
-    grey = cv2.convertScaleAbs(grey, alpha=255 / max(1, float(grey.max())))
-    return cv2.imencode(".jpg", resized(grey, min(size, box.size)))[1].tobytes()
+    return cv2.imencode(".jpg", resized(to_grey(crop), min(size, box.size)))[1].tobytes()

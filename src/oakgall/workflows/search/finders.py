@@ -64,9 +64,8 @@ def _judge(connection: Connection, index: CodeIndex, top: int, query: Query) -> 
         candidates = {lead.impression: lead.candidate for lead in leads}
         leads = [replace(lead, candidate=candidates.get(lead.impression)) for lead in query.leads]
     itself = query.pictured.impression and query.pictured.impression.id
-    return judge_leads(picture, (lead for lead in leads if lead.impression != itself), jpegs.__getitem__)[
-        :top
-    ]
+    others = (lead for lead in leads if lead.impression != itself)
+    return judge_leads(picture, others, jpegs.__getitem__)[:top]
 
 
 def _by_codes(connection: Connection, index: CodeIndex, top: int, picture: Picture) -> Iterator[Lead]:

@@ -20,12 +20,15 @@ from oakgall.workflows.search.finders import Query, find_matches, led_by_signatu
 from oakgall.workflows.search.indexing import update_index
 from oakgall.workflows.search.signing import current_signatures
 from oakgall.workflows.workers import Workers, handfuls, start_workers
+from oakgall.workflows.workers.serving import time_limit
 
 FEW = 4  # so few images are searched in less time than it takes to start workers
 
 
 @dataclass(frozen=True, slots=True)
 class SearchResults:
+    """The matches that a search found, and the images that it could not read."""
+
     matches: tuple[Match, ...]  # by query, then by rank
     failures: tuple[Failure, ...]
 
@@ -47,6 +50,8 @@ def search(
     """
     if page and region:
         raise UsageError("Search either a region or every ornament on the page, not both.")
+    if top < 1:
+        raise UsageError(f"top is {top}. Ask for at least one result.")
     folder, paths, method = Path(collection), as_paths(images), Method.named(method)
     failures: list[Failure] = []
     with connect(folder) as connection, start_workers(jobs) as workers:
@@ -85,6 +90,7 @@ def _finder(
     return find
 
 
+@time_limit()
 def read_queries(path: Path, region: Box | None, page: bool, method: Method) -> list[Query]:
     pictures = picture_ornaments(path, str(path)) if page else [picture_file(path, region, str(path))]
     return [Query.of(pictured, method) for pictured in pictures]

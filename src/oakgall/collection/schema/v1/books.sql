@@ -32,3 +32,6 @@ CREATE INDEX pages_by_book ON pages (book, position);
 CREATE INDEX pages_by_volume ON pages (volume, position);
 CREATE INDEX pages_by_digest ON pages (digest);
 CREATE INDEX waiting_pages ON pages (id) WHERE analysed_by IS NULL;
+
+-- How the paths of dropped files begin, so that they can be rewritten when the collection has moved.
+CREATE TABLE uploads_folder (id INTEGER PRIMARY KEY CHECK (id = 1), prefix TEXT NOT NULL);
