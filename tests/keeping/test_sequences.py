@@ -91,6 +91,10 @@ class Scholar(RuleBasedStateMachine):
                 block = resolve_block(connection, number)
                 assert block <= number
                 assert resolve_block(connection, block) == block
+            for number, heir in connection.execute("SELECT id, heir FROM impressions WHERE heir"):
+                assert heir in {
+                    one.id for one in impressions if one.block == resolve_block(connection, number)
+                }
 
     @invariant()
     def blocks_are_those_derived_afresh_and_obey_the_decisions(self):

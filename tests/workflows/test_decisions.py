@@ -14,6 +14,7 @@ from oakgall.collection.database import connect
 from oakgall.ornaments.matching.picture import resized
 from oakgall.records.imprints import Name
 from oakgall.specimens.printed import make_library
+from oakgall.workflows.pictures.showing import impression_picture
 
 # Impressions 1, 2 and 5 are from one block, 3 and 6 from another, and 7 is too small to tell from 4.
 BOOKS = {"a": [(1, 0), (1, 1), (2, 0), (3, 0)], "b": [(1, 2), (2, 1), (3, 1)]}
@@ -155,15 +156,10 @@ def test_a_senseless_decision_is_refused_and_not_logged(say, collection, attempt
     assert oakgall.decisions(collection=collection) == []
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_any_sequence_holds_or_is_reported_and_can_be_undone(say, collection, seed):
-    rng = random.Random(seed)
-    made = [rng.choice([say.join, say.not_same])(*rng.sample(range(1, 8), 2)) for _ in range(7)]
-    block = dict(enumerate(blocks(collection), start=1))
-    overruled = {found.overruled for found in oakgall.contradictions(collection=collection)}
-    for decision in made:
-        a, b = (block[one.impression] for one in decision.subjects)
-        assert (a == b) == (decision.action == "join") or decision in overruled
+def test_any_sequence_can_be_undone_in_any_order(say, collection):
+    rng = random.Random(0)
+    made = [rng.choice([say.join, say.not_same])(*rng.sample(range(1, 8), 2)) for _ in range(12)]
+    assert blocks(collection) != BLOCKS
     rng.shuffle(made)
     for decision in made:
         say.undo(decision.number)
@@ -230,6 +226,17 @@ def test_boxes_outlive_a_new_scan_of_the_page_and_can_be_undone(tmp_path, collec
     for decision in made:
         say.undo(decision.number)
     assert boxes() == {1: found[1].scaled(2, 2), 2: found[2].scaled(2, 2), 3: again}
+
+
+def test_a_box_on_a_12_bit_scan_with_a_hot_pixel_is_cut_as_add_would_cut_it(tmp_path, printed, collection):
+    scan = printed(1).astype(np.uint16) << 4
+    scan[1, 1] = 65535
+    (tmp_path / "book").mkdir()
+    Image.fromarray(scan).save(tmp_path / "book" / "f1.png")
+    oakgall.add(tmp_path / "book", collection=collection, crops=True, jobs=1)
+    found = impression_picture(collection, 1)
+    oakgall.decide(collection=collection).move_box(1, Box(0, 0, *scan.shape[::-1]))
+    assert impression_picture(collection, 1) == found
 
 
 def test_the_command_line_records_reports_and_lists(say, collection, run):
