@@ -90,3 +90,8 @@ def test_the_table_of_bands_is_not_written_over(scan):
     table.write_text("capture,file,wavelength_nm\nf1r,f1r.png,\n")
     assert ink("survey", "--bands", table, "-o", "bands.csv").exit_code != 0
     assert table.read_text().startswith("capture,file,")
+
+
+def test_a_survey_says_when_much_of_the_writing_is_in_no_group(scan, real_data):
+    assert "in no group" not in ink("survey", scan).stderr
+    assert "in no group" in ink("survey", real_data / "inks" / "faust" / "h58").stderr
