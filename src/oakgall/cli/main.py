@@ -1,7 +1,6 @@
 """The `oakgall` program: its commands, and how errors end it."""
 
 import errno
-import io
 import os
 import sys
 from typing import Annotated
@@ -25,6 +24,7 @@ from oakgall.cli import (
     wear,
 )
 from oakgall.cli.messages import say
+from oakgall.cli.terminal import expand_wildcards, prepare_streams
 from oakgall.errors import OakgallError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -68,6 +68,12 @@ def _explained(error: Exception) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         where = f"that holds {error.filename}" if error.filename else "that was being written to"
         return f"The disk {where} is full. Make room on it, and run the command again."
+    if isinstance(error, PermissionError) and error.filename:
+        # Windows says the same of a file that Excel has open as of one that is forbidden.
+        return (
+            f"{error.filename2 or error.filename} is open in another program, or you have no right to it. "
+            "Close it there and run the command again, or name another place."
+        )
     return str(error)
 
 
@@ -76,10 +82,10 @@ def main() -> None:
     # The matrices here are small, and idle threads that wait for the next one would burn the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
+    arguments = expand_wildcards(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
     try:
-        app(prog_name="oakgall")
+        app(arguments, prog_name="oakgall")
     except (OakgallError, OSError) as error:
         say(f"Error: {_explained(error)}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

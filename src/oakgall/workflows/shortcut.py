@@ -14,7 +14,9 @@ from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 def shortcut(folder: Location | None = None, *, collection: Location = DEFAULT_COLLECTION) -> Path:
     """Write the launcher in a folder, by default the desktop, and return its path."""
     target = Path(collection).absolute()
-    ending, text = launcher([sys.executable, "-m", "oakgall", "serve", "-c", str(target)], sys.platform)
+    # IDLE runs under pythonw.exe, which would leave the workbench no window to be stopped by.
+    python = re.sub(r"(?i)pythonw\.exe$", "python.exe", sys.executable)
+    ending, text = launcher([python, "-m", "oakgall", "serve", "-c", str(target)], sys.platform)
     place = Path(folder) if folder else platformdirs.user_desktop_path()
     if not place.is_dir():
         raise UsageError(f"There is no folder {place}. Name one to put the launcher in.")
