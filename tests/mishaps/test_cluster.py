@@ -201,4 +201,4 @@ def test_what_is_no_address(address, tmp_path, collection):
 def test_the_missing_extra_is_named(command, tmp_path):
     status, said = command("add", tmp_path, "--scheduler", "127.0.0.1:1", WITHOUT="distributed").finish()
     assert status == 2
-    assert "oakgall[cluster]" in said
+    assert "`cluster` extra" in said

@@ -160,7 +160,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise UsageError('A cluster needs Dask. Install it with `pip install "oakgall[cluster]"`.') from error
+        raise UsageError("A cluster needs Dask. Install oakgall again, with its `cluster` extra.") from error
     try:
         if not address.rpartition(":")[2].isdigit():  # given no address, Dask would start a cluster itself
             raise ValueError("it has no port")
