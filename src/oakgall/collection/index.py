@@ -40,9 +40,7 @@ def extend_index(connection: Connection, folder: Path, after: int, new: dict[int
         _check_reach(chain, after, folder)
         if wanted := [codes for picture, codes in new.items() if picture > _last(chain)]:
             parts = [Codes.joined(wanted)]
-            while chain and next(reversed(chain)).outlines <= GROWTH * sum(
-                len(one.outlines) for one in parts
-            ):
+            while chain and next(reversed(chain)).outlines <= GROWTH * _outlines_in(parts):
                 parts.insert(0, chain.popitem()[1])
             written = write_segment(files, _last(chain), max(new), _stamp(connection, max(new)), parts)
             del parts  # Windows removes no file that is mapped
@@ -81,6 +79,10 @@ def _sound(connection: Connection, files: Path, listed: set[Segment]) -> Iterato
 def _stamp(connection: Connection, picture: int) -> int:
     """Return what ties a file to its method and this database, and not to another put in its place."""
     return zlib.crc32(f"{learned().version} {digest_of(connection, picture)}".encode())
+
+
+def _outlines_in(parts: list[Codes]) -> int:
+    return sum(len(part.outlines) for part in parts)
 
 
 def _last(chain: dict[Segment, Codes]) -> int:
