@@ -4,7 +4,7 @@ import pytest
 
 from oakgall import Action, Contradiction, Decision
 from oakgall.ornaments.blocks import group_impressions
-from oakgall.ornaments.rulings import find_contradictions, rulings_of
+from oakgall.ornaments.rulings import find_contradictions, ruling_of
 from oakgall.records.decisions import Place, Subject
 
 PLACE = Place("a", "f1", "", 0, 100, 100)
@@ -21,13 +21,14 @@ def decided(*sides):
 
 
 def blocks_by(log, present):
-    groups = group_impressions(present, [], [ruling for one in log for ruling in rulings_of(one, present)])
+    groups = group_impressions(present, [], [ruling_of(one, present) for one in log])
     return {number: group[0] for group in groups for number in group}
 
 
 def holds(decision, block_of):
-    rulings = rulings_of(decision, block_of)
-    return all((block_of[one.a] == block_of[one.b]) == one.same for one in rulings)
+    ruling = ruling_of(decision, block_of)
+    together, apart = ({block_of[one] for one in side} for side in (ruling.together, ruling.apart))
+    return len(together) <= 1 and not together & apart
 
 
 def test_a_join_that_was_made_twice_is_overruled_twice():

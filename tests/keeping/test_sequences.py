@@ -16,7 +16,7 @@ from oakgall.collection.database import connect
 from oakgall.collection.decisions import standing
 from oakgall.collection.verdicts import verdicts_on
 from oakgall.ornaments.blocks import group_impressions
-from oakgall.ornaments.rulings import rulings_of
+from oakgall.ornaments.rulings import ruling_of
 from oakgall.records.decisions import ON_GROUPING
 
 SETTINGS = settings(
@@ -102,7 +102,7 @@ class Scholar(RuleBasedStateMachine):
         with connect(self.folder) as connection:
             pairs = {pair for number in block for pair in verdicts_on(connection, number)}
             said = standing(connection, ON_GROUPING)
-        rulings = [ruling for one in said for ruling in rulings_of(one, block)]
+        rulings = [ruling_of(one, block) for one in said]
         assert {frozenset(group) for group in group_impressions(block, pairs, rulings)} == {
             frozenset(number for number in block if block[number] == one) for one in block.values()
         }

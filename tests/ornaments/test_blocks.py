@@ -32,13 +32,13 @@ def test_a_link_that_another_verdict_contradicts_joins_nothing():
 
 def test_rulings_outrank_verdicts_even_through_a_third_impression():
     pairs = [pair(1, 2, cuts=4), pair(2, 3), pair(1, 3), pair(3, 4, Verdict.DIFFERENT)]
-    rulings = [Ruling(1, 3, same=False), Ruling(3, 4, same=True)]
+    rulings = [Ruling([1], [3]), Ruling([3, 4])]
     assert group_impressions(range(1, 5), pairs, rulings) == [[1, 2], [3, 4]]
 
 
 def test_the_later_of_two_rulings_holds():
-    assert group_impressions([1, 2], [], [Ruling(1, 2, True), Ruling(1, 2, False)]) == [[1], [2]]
-    assert group_impressions([1, 2], [], [Ruling(1, 2, False), Ruling(1, 2, True)]) == [[1, 2]]
+    assert group_impressions([1, 2], [], [Ruling([1, 2]), Ruling([1], [2])]) == [[1], [2]]
+    assert group_impressions([1, 2], [], [Ruling([1], [2]), Ruling([1, 2])]) == [[1, 2]]
 
 
 def test_the_order_of_the_pairs_makes_no_difference():

@@ -15,7 +15,7 @@ from sqlite3 import Connection
 from oakgall.collection.decisions import standing_on
 from oakgall.collection.verdicts import telling_verdicts
 from oakgall.ornaments.blocks import group_impressions
-from oakgall.ornaments.rulings import rulings_of
+from oakgall.ornaments.rulings import ruling_of
 from oakgall.records.decisions import ON_A_BLOCK, ON_GROUPING, Action, Decision
 from oakgall.records.ornaments import JudgedPair, Verdict
 
@@ -59,7 +59,7 @@ def regroup(connection: Connection, changed: Iterable[int]) -> None:
     reach = _reach(connection, changed)
     present = reach.blocks.keys() - reach.heirs.keys()
     said = sorted(reach.decisions.values(), key=lambda one: (one.made_at, one.number))
-    rulings = (ruling for one in said for ruling in rulings_of(one, present))
+    rulings = [ruling_of(one, present) for one in said]
     groups = group_impressions(present, reach.pairs.values(), rulings)
     heirs = _settle_heirs(connection, reach, present)
     after = _numbered(groups, heirs)

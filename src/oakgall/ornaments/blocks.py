@@ -1,7 +1,7 @@
 """Derive blocks from verdicts and from what people have decided."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from oakgall.ornaments.matching.verdict import strength
@@ -18,24 +18,23 @@ class _Group:
     members: list[int]
     links: Counter["_Group"] = field(default_factory=Counter)
     denials: Counter["_Group"] = field(default_factory=Counter)
-    barred: Counter["_Group"] = field(default_factory=Counter)
+    sides: set[tuple[int, bool]] = field(default_factory=set)  # of the rulings that keep groups apart
 
 
 def group_impressions(
-    impressions: Iterable[int], pairs: Iterable[JudgedPair], rulings: Iterable[Ruling]
+    impressions: Iterable[int], pairs: Iterable[JudgedPair], rulings: Sequence[Ruling]
 ) -> list[list[int]]:
     """Return the impressions of each block, in order. The order of the pairs makes no difference.
 
     `same block` verdicts join groups, the strongest first, unless the evidence is doubtful. Rulings
-    outrank them, and of two that contradict one another the later holds.
+    outrank them. They name only these impressions, and of two that contradict one another the later holds.
     """
     numbers = set(impressions)
     known = [pair for pair in pairs if {pair.a, pair.b} <= numbers]
-    rulings = [ruling for ruling in rulings if {ruling.a, ruling.b} <= numbers]
     # Verdicts are weighed before anything is joined by hand. Otherwise those that a person has overruled
     # would go on to count against the links within each of the two blocks.
-    links = _trusted_links(_ruled(numbers, [ruling for ruling in rulings if not ruling.same]), known)
-    group_of = _ruled(numbers, rulings)
+    links = _trusted_links(_ruled(numbers, rulings, joining=False), known)
+    group_of = _ruled(numbers, rulings, joining=True)
     for link in links:
         _merge(group_of[link.a], group_of[link.b], group_of)
     blocks = defaultdict(list)
@@ -44,15 +43,15 @@ def group_impressions(
     return list(blocks.values())
 
 
-def _ruled(numbers: Iterable[int], rulings: list[Ruling]) -> dict[int, _Group]:
+def _ruled(numbers: Iterable[int], rulings: Sequence[Ruling], joining: bool) -> dict[int, _Group]:
     """Return each impression's group by the rulings alone."""
     group_of = {number: _Group([number]) for number in numbers}
-    for ruling in reversed(rulings):
-        a, b = group_of[ruling.a], group_of[ruling.b]
-        if ruling.same:
-            _merge(a, b, group_of)
-        elif a is not b:
-            a.barred[b] = b.barred[a] = 1
+    for place, ruling in enumerate(reversed(rulings)):
+        for side, members in ((True, ruling.together), (False, ruling.apart)) if ruling.apart else ():
+            for member in members:
+                group_of[member].sides.add((place, side))
+        for other in ruling.together[1:] if joining else ():
+            _merge(group_of[ruling.together[0]], group_of[other], group_of)
     return group_of
 
 
@@ -83,14 +82,20 @@ def _is_enough(link: JudgedPair, a: _Group, b: _Group) -> bool:
 
 def _merge(a: _Group, b: _Group, group_of: dict[int, _Group]) -> None:
     """Make two groups one, unless a ruling bars it."""
-    if a is b or b in a.barred:
+    if a is b or _are_barred(a, b):
         return
     kept, gone = (a, b) if len(a.members) >= len(b.members) else (b, a)
     kept.members += gone.members
+    kept.sides |= gone.sides
     group_of.update(dict.fromkeys(gone.members, kept))
-    for relation in ("links", "denials", "barred"):
+    for relation in ("links", "denials"):
         for other, count in getattr(gone, relation).items():
             del getattr(other, relation)[gone]
             if other is not kept:
                 getattr(other, relation)[kept] += count
                 getattr(kept, relation)[other] += count
+
+
+def _are_barred(a: _Group, b: _Group) -> bool:
+    fewer, more = sorted((a.sides, b.sides), key=len)
+    return any((ruling, not side) in more for ruling, side in fewer)

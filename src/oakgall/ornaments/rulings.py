@@ -1,4 +1,4 @@
-"""What decisions say about pairs of impressions, and where they contradict one another."""
+"""What decisions say about which impressions go together, and where they contradict one another."""
 
 from collections import defaultdict, deque
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from oakgall.records.ornaments import Ruling
 _SINGLE_VALUED = (Action.NAME, Action.LETTER, Action.KIND)
 
 
-def sides_of(decision: Decision, present: Container[int]) -> tuple[list[int], list[int]]:
+def ruling_of(decision: Decision, present: Container[int]) -> Ruling:
     """Return the impressions that a decision makes one block, and those that it keeps out of that block.
 
     Only those that are `present` count, so what was said of the others outlasts a withdrawn one.
@@ -18,14 +18,7 @@ def sides_of(decision: Decision, present: Container[int]) -> tuple[list[int], li
     named = [one for one in decision.subjects if decision.action in ON_GROUPING]
     together = [one.impression for one in named if one.impression and not one.apart]
     apart = [one.impression for one in named if one.impression and one.apart]
-    return [one for one in together if one in present], [one for one in apart if one in present]
-
-
-def rulings_of(decision: Decision, present: Container[int]) -> list[Ruling]:
-    """Return the pairs that a decision rules on."""
-    together, apart = sides_of(decision, present)
-    joined = [Ruling(together[0], other, same=True) for other in together[1:]]
-    return joined + [Ruling(one, other, same=False) for one in together for other in apart]
+    return Ruling([one for one in together if one in present], [one for one in apart if one in present])
 
 
 def find_contradictions(decisions: Sequence[Decision], block_of: Mapping[int, int]) -> list[Contradiction]:
@@ -41,12 +34,12 @@ class _Upheld:
     """As much of some decisions as the blocks obey. Each is known by its place in the order of time."""
 
     joins: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
-    separations: list[tuple[int, list[int], list[int]]] = field(default_factory=list)
+    separations: list[tuple[int, Ruling]] = field(default_factory=list)
 
-    def take(self, decision: int, together: list[int], apart: list[int], block_of: Mapping[int, int]) -> None:
-        if apart:
-            self.separations.append((decision, together, apart))
-        first, *others = together
+    def take(self, decision: int, ruling: Ruling, block_of: Mapping[int, int]) -> None:
+        if ruling.apart:
+            self.separations.append((decision, ruling))
+        first, *others = ruling.together
         for other in others:
             if block_of[other] == block_of[first]:
                 self.joins[first].append((other, decision))
@@ -64,7 +57,7 @@ class _Upheld:
                     waiting.append(there)
         return chains
 
-    def joining(self, one: int, others: list[int]) -> set[int]:
+    def joining(self, one: int, others: Sequence[int]) -> set[int]:
         """Return the decisions that join an impression to any of these others."""
         chains = self.chains_from(one)
         return {decision for other in others for decision in chains.get(other, ())}
@@ -72,8 +65,8 @@ class _Upheld:
     def parting(self, a: int, b: int) -> set[int]:
         """Return a decision that keeps two impressions apart, with those that lead from them to its sides."""
         from_a, from_b = self.chains_from(a), self.chains_from(b)
-        for decision, together, apart in self.separations:
-            for near, far in ((together, apart), (apart, together)):
+        for decision, ruling in self.separations:
+            for near, far in ((ruling.together, ruling.apart), (ruling.apart, ruling.together)):
                 to_near = [from_a[one] for one in near if one in from_a]
                 to_far = [from_b[one] for one in far if one in from_b]
                 if to_near and to_far:
@@ -85,7 +78,8 @@ def _on_grouping(decisions: Sequence[Decision], block_of: Mapping[int, int]) -> 
     """The blocks show which decisions do not hold. Later ones are the cause, so the latest is taken first."""
     later = _Upheld()
     for place, decision in reversed(list(enumerate(decisions))):
-        together, apart = sides_of(decision, block_of)
+        ruling = ruling_of(decision, block_of)
+        together, apart = ruling.together, ruling.apart
         if not together:
             continue
         first, blocks_apart = together[0], {block_of[one] for one in apart}
@@ -93,7 +87,7 @@ def _on_grouping(decisions: Sequence[Decision], block_of: Mapping[int, int]) -> 
         for one in together:
             if block_of[one] in blocks_apart:
                 causes |= later.joining(one, apart)
-        later.take(place, together, apart, block_of)  # its own parts may be links in the chains below
+        later.take(place, ruling, block_of)  # its own parts may be links in the chains below
         for one in together:
             if block_of[one] != block_of[first]:
                 causes |= later.parting(first, one)

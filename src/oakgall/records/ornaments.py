@@ -1,5 +1,6 @@
 """Impressions, the blocks that printed them, and what is concluded about a pair."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -105,11 +106,10 @@ class JudgedPair:
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
-    """A person's word on whether two impressions came from one block."""
+    """A person's word on which impressions came from one block, and which did not come from that one."""
 
-    a: int
-    b: int
-    same: bool
+    together: Sequence[int]
+    apart: Sequence[int] = ()
 
 
 @dataclass(frozen=True, slots=True)

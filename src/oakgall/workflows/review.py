@@ -15,7 +15,7 @@ from oakgall.collection.database import connect, snapshot
 from oakgall.collection.decisions import standing, standing_on
 from oakgall.collection.impressions import impressions_numbered
 from oakgall.collection.verdicts import read_verdict, verdicts_on
-from oakgall.ornaments.rulings import sides_of
+from oakgall.ornaments.rulings import ruling_of
 from oakgall.ornaments.sharing import edition_of
 from oakgall.records.decisions import Action, Decision, OpenPair
 from oakgall.records.ornaments import Verdict
@@ -105,8 +105,7 @@ def _ruled_apart(connection: Connection, decisions: list[Decision]) -> set[froze
     block_of = present_blocks(connection, decisions)
     pairs: set[frozenset[int]] = set()
     for decision in decisions:
-        together, apart = sides_of(decision, block_of)
-        pairs.update(
-            map(frozenset, product({block_of[one] for one in together}, {block_of[one] for one in apart}))
-        )
+        ruling = ruling_of(decision, block_of)
+        together, apart = ({block_of[one] for one in side} for side in (ruling.together, ruling.apart))
+        pairs.update(map(frozenset, product(together, apart)))
     return pairs
