@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from oakgall.records.attribution import Attribution, Candidate, Ground, SetAside
 from oakgall.reports.tables import Table
+from oakgall.reports.wording import count_of
 
 
 def attribution_table(attribution: Attribution) -> Table:
@@ -28,7 +29,7 @@ def attribution_table(attribution: Attribution) -> Table:
 def kinds_of(candidate: Candidate) -> str:
     """Return such as `4 initials, 1 device`."""
     kinds = Counter(one.block.kind for one in candidate.blocks)
-    return ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in kinds.most_common())
+    return ", ".join(count_of(count, kind) for kind, count in kinds.most_common())
 
 
 def by_ground(attribution: Attribution) -> dict[Ground, list[SetAside]]:

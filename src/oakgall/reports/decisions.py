@@ -1,6 +1,6 @@
 """A decision as a sentence."""
 
-from oakgall.records.decisions import Action, Decision
+from oakgall.records.decisions import Action, Decision, Subject
 
 _SENTENCES = {
     Action.JOIN: "{these} are from one block.",
@@ -38,7 +38,14 @@ def in_words(decision: Decision) -> str:
 
 
 def _named(decision: Decision, *, apart: bool) -> str:
-    names = [f"no. {one.impression}" for one in decision.subjects if one.apart == apart]
+    names = [_name(one) for one in decision.subjects if one.apart == apart]
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def _name(subject: Subject) -> str:
+    """A decision about a book that has been removed has only its place to go by."""
+    if subject.impression is None:
+        return f"a withdrawn impression ({subject.place.book}, {subject.place.label})"
+    return f"no. {subject.impression}"

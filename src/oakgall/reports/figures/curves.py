@@ -7,9 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from oakgall.records.evaluation import Retrieval
-from oakgall.reports.figures.sheet import PALETTE, new_figure
-
-MARKERS = "os^Dv"  # so that the curves stay apart when printed in grey
+from oakgall.reports.figures.sheet import MARKERS, PALETTE, new_figure
 
 
 def draw_curves(results: Sequence[Retrieval]) -> Figure:

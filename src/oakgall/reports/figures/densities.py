@@ -8,9 +8,8 @@ from matplotlib.figure import Figure
 
 from oakgall.records.captures import INFRARED_FROM
 from oakgall.records.inks import InkCurve
-from oakgall.reports.figures.sheet import PALETTE, new_figure
+from oakgall.reports.figures.sheet import MARKERS, PALETTE, new_figure
 
-MARKERS = "os^Dv"  # five against six colours, so that 30 curves each have their own pair
 MOST_CURVES = len(MARKERS) * len(PALETTE)
 
 

@@ -9,10 +9,8 @@ from matplotlib.patches import Rectangle
 
 from oakgall.records.ornaments import Judgement
 from oakgall.records.overlay import Overlay, Shown
-from oakgall.reports.figures.sheet import GREEN, new_figure
+from oakgall.reports.figures.sheet import GREEN, TEXT_WIDTH, new_figure
 from oakgall.reports.overlay import shaded, two_colours
-
-WIDTH = 6.7  # inches: the text width of an A4 page
 
 
 def draw_comparison(
@@ -21,7 +19,7 @@ def draw_comparison(
     tallest = max(one.grey.shape[0] / one.grey.shape[1] for one in (a, b))
     columns = 1 if tallest < 0.35 else 2  # headpieces go one above the other
     rows = (4 if overlay else 2) // columns
-    figure = new_figure(WIDTH, 1.0 + rows * (min(tallest, 1.2) * (WIDTH - 0.3) / columns + 0.35))
+    figure = new_figure(TEXT_WIDTH, 1.0 + rows * (min(tallest, 1.2) * (TEXT_WIDTH - 0.3) / columns + 0.35))
     figure.suptitle(f"{judgement.verdict.capitalize()}\n{judgement.reason}", fontsize=11)
     panels = figure.subplots(rows, columns, squeeze=False).ravel()
     for panel in panels:

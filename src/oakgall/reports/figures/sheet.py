@@ -9,12 +9,14 @@ from oakgall.errors import UsageError
 
 ENDINGS = (".png", ".svg", ".pdf")
 DPI = 300
+TEXT_WIDTH = 6.7  # inches, of an A4 page
 MARK = "oakgall figure"  # in each file's metadata
 MARK_WITHIN = 2**20  # bytes of the start, or in a PDF of the end
 
 # Okabe and Ito's colours, which stay apart under every common colour blindness.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
+MARKERS = "os^Dv"  # keep curves apart in grey. Five against six colours gives 30 curves a pair each
 
 
 def new_figure(width: float, height: float) -> Figure:

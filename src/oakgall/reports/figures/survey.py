@@ -13,9 +13,8 @@ from matplotlib.patches import Patch, Rectangle
 from oakgall.records.arrays import Array
 from oakgall.records.captures import CapturePicture
 from oakgall.records.survey import BLANK, UNASSIGNED, InkMap, InkSurvey
-from oakgall.reports.figures.sheet import PALETTE, new_figure
+from oakgall.reports.figures.sheet import PALETTE, TEXT_WIDTH, new_figure
 
-WIDTH = 6.7  # inches: the text width of an A4 page
 MOST_LEAVES = 24  # more would be too small to read; those with most to show are drawn
 MOST_COLUMNS = 4
 DOUBTFUL, FURTHER = "#9a9a9a", "#000000"  # strokes of no group, and of groups beyond the palette
@@ -29,8 +28,8 @@ def draw_survey(survey: InkSurvey) -> Figure:
     columns = min(MOST_COLUMNS, math.ceil(math.sqrt(len(shown)))) if len(shown) != 3 else 3
     rows = math.ceil(len(shown) / columns)
     tallest = min(1.6, max(pictures[one.capture].height / pictures[one.capture].width for one in shown))
-    maps_height, key_height = rows * (tallest * WIDTH / columns + 0.3), 2.0
-    figure = new_figure(WIDTH, maps_height + key_height)
+    maps_height, key_height = rows * (tallest * TEXT_WIDTH / columns + 0.3), 2.0
+    figure = new_figure(TEXT_WIDTH, maps_height + key_height)
     above, below = figure.subfigures(2, 1, height_ratios=(maps_height, key_height), squeeze=False).ravel()
     panels = above.subplots(rows, columns, squeeze=False).ravel()
     for panel in panels:
@@ -47,6 +46,8 @@ def draw_survey(survey: InkSurvey) -> Figure:
 
 
 def colour_of(group: int) -> str:
+    if group in (BLANK, UNASSIGNED):
+        return DOUBTFUL
     return PALETTE[group - 1] if group <= len(PALETTE) else FURTHER
 
 
@@ -57,7 +58,7 @@ def coloured_strokes(leaf: InkMap, picture: CapturePicture) -> Array:
     gain = 255 * PAGE_STRENGTH / max(float(np.percentile(page, 90)), 1)
     faint = cv2.convertScaleAbs(page, alpha=gain, beta=250 * (1 - PAGE_STRENGTH))
     image = cv2.cvtColor(cv2.resize(faint, strokes.shape[::-1]), cv2.COLOR_GRAY2RGB)
-    colours = [DOUBTFUL if number in (BLANK, UNASSIGNED) else colour_of(number) for number in range(256)]
+    colours = [colour_of(number) for number in range(256)]
     written = strokes != BLANK
     image[written] = (255 * np.array([to_rgb(colour) for colour in colours]))[strokes[written]]
     return image

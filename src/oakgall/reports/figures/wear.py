@@ -12,10 +12,9 @@ from matplotlib.patches import Rectangle
 from oakgall.geometry import Box
 from oakgall.records.arrays import Grey
 from oakgall.records.wear import BookWear, Mark, State, Step, Wear
-from oakgall.reports.figures.sheet import BLUE, VERMILION, new_figure
+from oakgall.reports.figures.sheet import BLUE, TEXT_WIDTH, VERMILION, new_figure
 from oakgall.reports.wear import AGAINST_DATES, describe_repair, name_books, name_marks, remarks_on_block
 
-WIDTH = 6.7  # inches: the text width of an A4 page
 MOST_ROWS = 24  # a taller figure is of no use in print
 MOST_ENLARGED = 3  # marks in a row
 ENLARGED_HEIGHT = 0.85  # inches
@@ -48,21 +47,21 @@ def draw_wear(wear: Wear, version: str) -> Figure:
 def draw_book_wear(found: BookWear, version: str) -> Figure:
     rows = []
     for wear in found.blocks:
-        pairs = [(one.earlier, one.later) for one in found.orderings if one.block == wear.block.number]
-        own = [
-            one
-            for one in wear.steps
-            if any(a in one.earlier.books and b in one.later.books for a, b in pairs)
-        ]
-        nearest = _nearest(wear.steps)
-        rows += [
-            _step_row(wear, step, found.book.name)
-            for step in [one for one in own if one in nearest] or own[:1]
-        ]
+        rows += [_step_row(wear, step, found.book.name) for step in _steps_that_place(found, wear)]
     method = "".join(f", method {wear.method}" for wear in found.blocks[:1])
     return _draw(
         f"{found.book.name}: {found.bounds or 'no dated book bounds it'}", rows, f"oakgall {version}{method}"
     )
+
+
+def _steps_that_place(found: BookWear, wear: Wear) -> list[Step]:
+    """Return the steps of one block that order the book: those that pass over no state, or else the first."""
+    pairs = [(one.earlier, one.later) for one in found.orderings if one.block == wear.block.number]
+    own = [
+        one for one in wear.steps if any(a in one.earlier.books and b in one.later.books for a, b in pairs)
+    ]
+    nearest = _nearest(wear.steps)
+    return [one for one in own if one in nearest] or own[:1]
 
 
 def _nearest(steps: Sequence[Step]) -> list[Step]:
@@ -123,7 +122,7 @@ def _repair_rows(wear: Wear) -> Iterator[_Row]:
 def _draw(title: str, rows: Sequence[_Row], credit: str) -> Figure:
     shown = rows[:MOST_ROWS]
     heights = [_picture_height(row) + ENLARGED_HEIGHT + 0.95 for row in shown]
-    figure = new_figure(WIDTH, 0.8 + sum(heights))
+    figure = new_figure(TEXT_WIDTH, 0.8 + sum(heights))
     figure.suptitle(textwrap.fill(title, 75), fontsize=11)
     if shown:
         for part, row in zip(
@@ -139,7 +138,7 @@ def _draw(title: str, rows: Sequence[_Row], credit: str) -> Figure:
 
 def _picture_height(row: _Row) -> float:
     height, width = row.sides[0].grey.shape
-    return min(2.4, WIDTH / 2 * height / width)
+    return min(2.4, TEXT_WIDTH / 2 * height / width)
 
 
 def _draw_row(part: SubFigure, row: _Row) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from PIL import Image, ImageColor
 
 from oakgall.records.inks import InkCurve
-from oakgall.records.survey import BLANK, UNASSIGNED
+from oakgall.records.survey import BLANK
 
 MOST_CURVES = 7  # as many as there are colours
 LEAST_TICK_GAP = 0.09  # of the chart's width, so that wavelengths do not overprint
@@ -34,7 +34,7 @@ def colour_of(number: int) -> str:
     """Return the colour of a group or curve, numbered from 1, as the figures have it."""
     from oakgall.reports.figures import survey  # which loads matplotlib
 
-    return survey.DOUBTFUL if number in (BLANK, UNASSIGNED) else survey.colour_of(number)
+    return survey.colour_of(number)
 
 
 def chart_of(curves: Sequence[InkCurve], measure: str) -> Chart | None:

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from oakgall.records.texture import TextureSettings
 from oakgall.reports.figures.sheet import new_figure
 from oakgall.reports.figures.texture.keys import add_caption, add_key, colours, short
+from oakgall.reports.wording import count_of
 
 ACROSS = 4  # pies
 
@@ -20,7 +21,7 @@ def draw_clusters(members: Sequence[Mapping[str, int]], kind: str, settings: Tex
     figure = new_figure(max(7, 2.5 + 2.4 * across), max(2.2 * down + 1, 0.22 * min(len(key), 20) + 1.2))
     for number, counts in enumerate(members, 1):
         panel, total = figure.add_subplot(down, across, number), sum(counts.values())
-        title = f"Cluster {number}: {total} window{'s' * (total != 1)}"
+        title = f"Cluster {number}: {count_of(total, 'window')}"
         if not total:
             panel.set_title(title, fontsize="small")
             panel.set_axis_off()
