@@ -130,3 +130,12 @@ def test_an_upload_stays_in_its_folder_and_replaces_nothing(client, collection):
     assert "too long" in put("a" * 300).text
     listing = web.get("/api/folders", params={"path": str(folder)}).json()
     assert [one["name"] for one in listing["folders"]] == ["_"]
+
+
+def test_a_pasted_path_is_the_one_that_is_chosen(visit, collection, tmp_path):
+    (tmp_path / "scans").mkdir()
+    page = visit(collection, "/add")
+    page.get_by_role("button", name="Choose a folder or PDF").click()
+    page.get_by_label("Folder", exact=True).fill(f'"{tmp_path / "scans"}"')
+    page.get_by_role("button", name="Choose this folder").click()
+    expect(page.locator("#chosen span")).to_have_text(str(tmp_path / "scans"))

@@ -133,7 +133,7 @@ def test_tell_iron_gall_from_carbon(visit, manuscript, collection):
     press(page, "Compare the regions")
     expect(page.locator("#verdicts .verdict")).to_have_text("different")
     expect(page.locator("#verdicts")).to_contain_text("90% interval")
-    expect(page.locator("#similarity")).to_contain_text("≠")
+    expect(page.locator(".matrix")).to_contain_text("≠")
     assert [row["verdict"] for row in rows_of(download(page, "verdicts.csv"))] == ["different"]
     page.goto("/inks")
     expect(page.locator("#results tbody tr")).to_have_count(2)

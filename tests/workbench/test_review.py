@@ -76,6 +76,7 @@ def test_a_colleagues_decisions_are_exchanged_and_a_contradiction_undone(
     page = visit(theirs, "/review/decisions")
     with page.expect_download() as download:
         page.get_by_role("link", name="Export").click()
+    assert download.value.suggested_filename == "decisions.jsonl"
 
     page = visit(collection, "/compare?a=1&b=2")
     page.get_by_text("two blocks until someone decides").wait_for()
@@ -116,8 +117,13 @@ def test_every_decision_can_be_posted_and_is_told_in_words(client, collection):
     assert [one["message"] for one in answers] == [f"Recorded: {words}" for *_, words in said]
     assert answers[1]["contradictions"] == [f"This overrules decision 1: {said[0][2]}"]
     assert http.post("/api/decisions/undo", json={}).json()["message"] == f"Undone: {said[-1][2]}"
-    assert "No book has" in http.post("/api/decisions/printer", json={"spelling": "A", "name": "B"}).text
-    assert "That is not a whole file" in http.post("/api/decisions/import", content=b"[]").text
+    refused = http.post("/api/decisions/printer", json={"spelling": "A", "name": "B"}).text
+    assert "No book has" in refused
+    assert "`oakgall" not in refused
+    assert (
+        "That is not a whole file from “Export for a colleague”"
+        in http.post("/api/decisions/import", content=b"[]").text
+    )
     assert http.get("/review/decisions").text.count("data-undo") == len(said) - 1 + 2
 
 

@@ -16,6 +16,7 @@ from oakgall.workbench.views import (
     answers,
     blocks,
     books,
+    checking,
     choosing,
     compare,
     decide,
@@ -24,28 +25,30 @@ from oakgall.workbench.views import (
     ink_jobs,
     ink_results,
     jobs,
-    leaves,
+    pages,
     pictures,
     reference,
     review,
     search,
 )
+from oakgall.workbench.wording import reworded
 
 # Each has a router called `pages`, or one called `api`, or both.
 VIEWS = (
     adding,
+    answers,
     blocks,
     books,
-    leaves,
-    answers,
-    exports,
+    checking,
     choosing,
     compare,
     decide,
+    exports,
     ink_captures,
     ink_jobs,
     ink_results,
     jobs,
+    pages,
     pictures,
     reference,
     review,
@@ -63,10 +66,10 @@ def create_app(bench: Bench, token: str, port: int) -> FastAPI:
     )
     app.state.bench = bench
     for view in VIEWS:
-        if api := getattr(view, "api", None):
-            app.include_router(api, prefix="/api")
-        if pages := getattr(view, "pages", None):
-            app.include_router(pages, include_in_schema=False)
+        if hasattr(view, "api"):
+            app.include_router(view.api, prefix="/api")
+        if hasattr(view, "pages"):
+            app.include_router(view.pages, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("oakgall.workbench", "static")]))
     for kind in (OakgallError, OSError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
@@ -75,11 +78,12 @@ def create_app(bench: Bench, token: str, port: int) -> FastAPI:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    status, message = 409 if isinstance(error, CollectionError) else 400, str(error)
+    is_collections = isinstance(error, CollectionError)
+    status, message = 409 if is_collections else 400, reworded(str(error))
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
         status, message = 422, " ".join(f"{one['loc'][-1]}: {one['msg']}." for one in error.errors())
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status)
-    return render(request, "error.html", status, message=message)
+    return render(request, "error.html", status, message=message, offers_check=is_collections)

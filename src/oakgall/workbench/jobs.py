@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, TypeAlias
 
 from oakgall.errors import OakgallError
+from oakgall.workbench.wording import reworded
 from oakgall.workflows.progress import Progress
 
 Work: TypeAlias = Callable[[Progress], Mapping[str, Any]]
@@ -61,6 +62,14 @@ class Jobs:
             self._threads[-1].start()
         return job
 
+    def latest(self, kind: str) -> Job | None:
+        with self._lock:
+            return next((job for job in reversed(self.all.values()) if job.kind == kind), None)
+
+    def is_running(self, kind: str) -> bool:
+        job = self.latest(kind)
+        return job is not None and job.is_active
+
     def stop(self, patience: float) -> None:
         """Cancel them all. One that takes longer to notice is cut off, which leaves a collection sound."""
         for job in self.all.values():
@@ -83,4 +92,4 @@ def _run(job: Job, work: Work) -> None:
     except Exception as error:
         if not isinstance(error, OakgallError | OSError):
             logging.getLogger(__name__).exception("%s failed", job.title)
-        job.error, job.state = str(error) or type(error).__name__, State.FAILED
+        job.error, job.state = reworded(str(error)) or type(error).__name__, State.FAILED

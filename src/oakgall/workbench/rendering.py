@@ -4,23 +4,31 @@ from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlencode
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 
 from oakgall.records.wear import BookWear, Wear
+from oakgall.reports.decisions import in_words
+from oakgall.reports.wording import count_of
 from oakgall.workbench.jobs import Jobs
+from oakgall.workbench.wording import reworded
 
 WEAR_KEPT = 2  # findings, for their figures. Each holds 65 kB of every impression
 
 templates = Environment(
-    loader=PackageLoader("oakgall.workbench"),
+    loader=ChoiceLoader(
+        [PackageLoader("oakgall.workbench"), PrefixLoader({"reports": PackageLoader("oakgall.reports")})]
+    ),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
+templates.filters.update(counted=count_of, in_words=in_words, reworded=reworded)
+templates.filters.update(book_address=lambda name: f"/books/view?{urlencode({'book': name})}")
 
 
 @dataclass(frozen=True, slots=True)

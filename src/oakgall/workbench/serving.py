@@ -14,8 +14,8 @@ from pathlib import Path
 
 import uvicorn
 
-from oakgall.collection.database import connect
-from oakgall.errors import OakgallError, UsageError
+from oakgall.collection.database import connect, is_damage
+from oakgall.errors import CollectionError, OakgallError, UsageError
 from oakgall.workbench.app import create_app
 from oakgall.workbench.rendering import Bench
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
@@ -44,11 +44,15 @@ class Workbench:
 
 @contextmanager
 def serve(*, collection: Location = DEFAULT_COLLECTION, port: int | None = None) -> Iterator[Workbench]:
-    """Run the workbench for as long as the `with` block lasts. The collection is made if need be."""
+    """Run the workbench for as long as the `with` block lasts. The collection is made if need be.
+
+    It listens on this machine alone, at `port` or else at the first free one from 8532. What it yields has
+    the `address` to open, the `token` that the JSON API asks for, and `open_browser()`.
+    """
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, which stops modules
     with _listen(port) as listener, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        with connect(Path(collection), create=True):
-            bench = Bench(Path(collection).absolute(), Path(scratch))
+        _make_collection(Path(collection))
+        bench = Bench(Path(collection).absolute(), Path(scratch))
         token, port = secrets.token_urlsafe(32), int(listener.getsockname()[1])
         app = create_app(bench, token, port)
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=PATIENCE)
@@ -65,6 +69,16 @@ def serve(*, collection: Location = DEFAULT_COLLECTION, port: int | None = None)
             server.should_exit = True
             bench.jobs.stop(PATIENCE)
             thread.join()
+
+
+def _make_collection(folder: Path) -> None:
+    """A damaged one is served all the same, since the workbench is where its owner can rebuild it."""
+    try:
+        with connect(folder, create=True):
+            pass
+    except CollectionError as error:
+        if not is_damage(error.__cause__):
+            raise
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -61,13 +61,14 @@ export function pickPath({ title = "Choose a folder or a file", folders = true, 
   const button = (text, onclick, className = "") => element("button", { type: "button", onclick, className }, text);
   const where = element("input", { ariaLabel: "Folder", spellcheck: false });
   const [above, names, problem] = [element("nav"), element("div", { className: "names" }), element("p", { role: "alert" })];
-  const take = button("Choose this folder", () => dialog.close(present), "primary");
+  const take = button("Choose this folder", takeFolder, "primary");
   const go = element("form", {}, where, element("button", {}, "Go"));
   const foot = element("div", { className: "row" }, folders ? take : "", button("Cancel", () => dialog.close()));
   const dialog = element("dialog", { className: "picker", ariaLabel: title }, element("h2", {}, title), go, above, names, problem, foot);
   let present = "";
 
-  async function open(path) {
+  async function open(given) {
+    const path = given.trim().replace(/^"(.*)"$/, "$1"); // Windows' “Copy as path” adds the quotes
     const listing = await api("GET", `/folders?${new URLSearchParams({ path })}`).catch((error) => {
       problem.textContent = error.message;
     });
@@ -82,12 +83,20 @@ export function pickPath({ title = "Choose a folder or a file", folders = true, 
     if (!dialog.contains(document.activeElement)) (names.querySelector(":enabled") ?? where).focus();
   }
 
+  /** A path that was typed or pasted counts, even if Go was not pressed. */
+  async function takeFolder() {
+    if (where.value !== present) await open(where.value);
+    if (present && where.value === present) dialog.close(present);
+  }
+
   go.onsubmit = (event) => {
     event.preventDefault();
     open(where.value);
   };
   document.body.append(dialog);
-  open(sessionStorage.getItem("folder") ?? "").then(() => dialog.showModal());
+  open(sessionStorage.getItem("folder") ?? "")
+    .then(() => present || open("")) // the last folder may have gone with its disk
+    .then(() => dialog.showModal());
   return new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.remove();

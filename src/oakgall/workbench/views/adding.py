@@ -1,14 +1,16 @@
 """Add books, as a job."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
 from oakgall.errors import CollectionError
 from oakgall.workbench.jobs import Job
-from oakgall.workbench.rendering import Bench, BenchGiven, render
+from oakgall.workbench.rendering import BenchGiven, render
+from oakgall.workbench.wording import reworded
 from oakgall.workflows.add.run import add
+from oakgall.workflows.progress import Progress
 
 pages = APIRouter()
 api = APIRouter(tags=["Books"])
@@ -22,6 +24,7 @@ class Addition:
     crops: bool = False
     zones: bool = False
     metadata: str | None = None
+    pace: float | None = None
     first: int | None = None
     refresh: bool = False
 
@@ -29,19 +32,17 @@ class Addition:
 @api.post("/add")
 def add_books(asked: Addition, bench: BenchGiven) -> Job:
     """Add `sources` (paths or IIIF addresses) and a `metadata` table. Its result lists failures."""
-    if (last := _last_job(bench)) and last.is_active:
+    if bench.jobs.is_running("add"):
         raise CollectionError("Books are being added already. Wait for them, or cancel that.")
-    return bench.jobs.start(
-        "add",
-        "Adding books",
-        lambda progress: asdict(add(**asdict(asked), collection=bench.folder, progress=progress)),
-    )
+
+    def work(progress: Progress) -> dict[str, object]:
+        added = add(**asdict(asked), collection=bench.folder, progress=progress)
+        failures = tuple(replace(one, cause=reworded(one.cause)) for one in added.failures)
+        return asdict(replace(added, failures=failures))
+
+    return bench.jobs.start("add", "Adding books", work)
 
 
 @pages.get("/add")
 def show_adding(request: Request, bench: BenchGiven) -> HTMLResponse:
-    return render(request, "add/add.html", job=_last_job(bench))
-
-
-def _last_job(bench: Bench) -> Job | None:
-    return next((job for job in reversed(list(bench.jobs.all.values())) if job.kind == "add"), None)
+    return render(request, "add/add.html", job=bench.jobs.latest("add"))

@@ -19,6 +19,7 @@ from oakgall.reports.listings import links_table
 from oakgall.reports.tables import Table
 from oakgall.reports.wear import name_marks, note_on, remarks_on_block, remarks_on_book
 from oakgall.workbench.rendering import BenchGiven, render
+from oakgall.workflows.browsing import open_book
 from oakgall.workflows.links import read_links
 
 pages = APIRouter(prefix="/answers")
@@ -51,15 +52,14 @@ def questions(request: Request, bench: BenchGiven) -> HTMLResponse:
 
 @pages.get("/attribution")
 def attribution_page(request: Request, bench: BenchGiven, book: str) -> HTMLResponse:
-    if book not in {one.name for one in oakgall.books(collection=bench.folder)}:
-        raise UsageError(f"The collection has no book called {book}.")
+    open_book(bench.folder, book)  # a wrong name is refused here, and not inside the frame
     return render(request, "answers/document.html", title=f"Who printed {book}?", document="dossier")
 
 
 @pages.get("/catalogue")
 def catalogue_page(request: Request, bench: BenchGiven, printer: str) -> HTMLResponse:
     if printer not in oakgall.printers(collection=bench.folder):
-        raise UsageError(f"No book is given to {printer}.")
+        raise UsageError(f"No book is given to the printer “{printer}”. “Answers” lists the printers.")
     return render(request, "answers/document.html", title=f"The blocks of {printer}", document="report")
 
 
@@ -69,8 +69,18 @@ def wear_page(
 ) -> HTMLResponse:
     found = find_wear(bench.folder, block, book)
     # The page's figure is another request, and shows this same finding without examining the blocks again.
-    bench.shown_wear.append((shown := uuid4().hex, found))
-    return render(request, "answers/wear.html", block=block, book=book, order=_order(found), shown=shown)
+    shown = uuid4().hex
+    bench.shown_wear.append((shown, found))
+    examined = [one.block for one in found.blocks if not one.obstacle] if isinstance(found, BookWear) else []
+    return render(
+        request,
+        "answers/wear.html",
+        block=block,
+        book=book,
+        order=_order(found),
+        examined=examined,
+        shown=shown,
+    )
 
 
 @pages.get("/network")
@@ -89,7 +99,7 @@ def network_page(request: Request, bench: BenchGiven) -> HTMLResponse:
 
 @api.get("/attribution")
 def attribution(bench: BenchGiven, book: str) -> list[dict[str, object]]:
-    """Rank printers by the blocks that their editions share with a book, as `oakgall attribute` does."""
+    """Rank printers by the blocks that their editions share with a book."""
     return _objects(attribution_table(oakgall.attribute(book, collection=bench.folder)))
 
 

@@ -7,7 +7,6 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from oakgall.records.browsing import NO_LETTER, BlockOrder, ListedBlock, Listing, OpenBlock
 from oakgall.records.ornaments import Kind
-from oakgall.reports.decisions import in_words
 from oakgall.workbench.asking import Count, FiltersGiven, Number, WindowGiven, render_list
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workflows import browsing
@@ -59,4 +58,4 @@ def show_block(number: Number, request: Request, bench: BenchGiven, window: Wind
         return RedirectResponse(f"/blocks/{opened.block.number}?cited={number}")
     impressions = opened.block.impressions
     listing = Listing(list(impressions[window.offset :][: window.limit]), len(impressions), window)
-    return render(request, "browse/block.html", opened=opened, listing=listing, kinds=Kind, in_words=in_words)
+    return render(request, "browse/block.html", opened=opened, listing=listing, kinds=Kind)

@@ -9,7 +9,7 @@ from oakgall.geometry import Box
 from oakgall.records.ornaments import Judgement
 from oakgall.reports.overlay import disagreement_jpeg, overlay_jpeg
 from oakgall.reports.pictures import grey_jpeg, jpeg_address
-from oakgall.workbench.figures import FigureFormat, figure_response
+from oakgall.workbench.downloads import FigureFormat, figure_response
 from oakgall.workbench.references import About, resolve
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workflows.compare import compare_pictures

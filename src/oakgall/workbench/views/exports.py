@@ -14,7 +14,7 @@ from starlette.background import BackgroundTask
 import oakgall
 from oakgall.errors import UsageError
 from oakgall.records.exports import Form
-from oakgall.workbench.figures import FigureFormat, figure_response
+from oakgall.workbench.downloads import FigureFormat, figure_response
 from oakgall.workbench.jobs import Job, State
 from oakgall.workbench.rendering import Bench, BenchGiven
 from oakgall.workbench.views.answers import BlockNumber, find_wear

@@ -12,8 +12,9 @@ from oakgall.geometry import Box
 from oakgall.records.kept_captures import CaptureOutline, DrawnRegion, KeptCapture
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workbench.tiles import jpeg_response, tile_response
-from oakgall.workbench.views.ink_jobs import LONGEST_NAME, in_form_words
+from oakgall.workbench.views.ink_jobs import LONGEST_NAME
 from oakgall.workbench.views.pictures import ScanState
+from oakgall.workbench.wording import reworded
 from oakgall.workflows.inks.for_workbench import kept
 from oakgall.workflows.inks.for_workbench.questions import ink_results
 from oakgall.workflows.inks.for_workbench.zooming import zoomable_band, zoomable_copy
@@ -64,7 +65,7 @@ def capture(number: int, request: Request, bench: BenchGiven) -> HTMLResponse:
         "inks/capture.html",
         kept=one,
         summary=asdict(CaptureSummary.of(one)),
-        causes=[in_form_words(failure.cause) for failure in one.outline.failures],
+        causes=[reworded(failure.cause) for failure in one.outline.failures],
         results=[
             entry for entry in ink_results(collection=bench.folder) if one.capture.name in entry.captures
         ],
@@ -95,7 +96,7 @@ def open_band(number: int, band: int, bench: BenchGiven) -> ScanState:
     try:
         zoomable_band(number, band, collection=bench.folder)
     except InputError as error:
-        return ScanState(in_form_words(str(error)))
+        return ScanState(reworded(str(error)))
     return ScanState("")
 
 

@@ -1,6 +1,5 @@
 """Bring captures and ask about them. Both are slow, so both are jobs."""
 
-import re
 import threading
 from dataclasses import replace
 from enum import StrEnum
@@ -10,11 +9,12 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from oakgall.errors import OakgallError, UsageError
+from oakgall.errors import UsageError
 from oakgall.records.captures import CaptureOptions
 from oakgall.records.inks import InkMethod
 from oakgall.workbench.jobs import Job, Work
 from oakgall.workbench.rendering import Bench, BenchGiven
+from oakgall.workbench.wording import reworded
 from oakgall.workflows.inks.for_workbench import kept
 from oakgall.workflows.inks.for_workbench.questions import Question, ask
 from oakgall.workflows.inks.for_workbench.zooming import release_stack
@@ -24,18 +24,6 @@ from oakgall.workflows.progress import Progress
 api = APIRouter(prefix="/inks", tags=["Inks"])
 
 LONGEST_NAME = 200
-_CONTROLS = {
-    "--aligned": "“Aligned already”",
-    "--leave-out": "“Leave out”",
-    "--bands": "“A bands table”",
-    "--visible": "the visible photograph",
-    "--infrared": "the infrared photograph",
-    "--white": "“White frame”",
-    "--dark": "“Dark frame”",
-    "--linear": "“Linear”",
-    "--regions": "“Draw a region”",
-    "`oakgall ink survey`": "“Map the inks”",
-}
 _one_at_a_time = threading.Lock()  # each job holds whole stacks
 
 
@@ -64,11 +52,6 @@ class Asking(BaseModel):
     question: Question
     captures: list[int] = Field(min_length=1, max_length=1000)
     method: InkMethod = InkMethod.AUTO
-
-
-def in_form_words(message: str) -> str:
-    """Name the workbench's controls where a message names the commands' options."""
-    return re.sub(rf"(?<!\S)(?:{'|'.join(_CONTROLS)})(?![\w-])", lambda flag: _CONTROLS[flag[0]], message)
 
 
 @api.post("/captures")
@@ -121,7 +104,7 @@ def _bring(bench: Bench, names: list[Named], options: CaptureOptions | None = No
         brought = kept.bring_captures(names, options, name=name, collection=bench.folder, progress=progress)
         return {
             "numbers": brought.numbers,
-            "failures": [in_form_words(one.cause) for one in brought.failures],
+            "failures": [reworded(one.cause) for one in brought.failures],
         }
 
     return _start(bench, "Bringing captures", work)
@@ -134,8 +117,6 @@ def _start(bench: Bench, title: str, work: Work) -> Job:
         try:
             release_stack()
             return dict(work(progress))
-        except OakgallError as error:
-            raise OakgallError(in_form_words(str(error))) from error
         finally:
             _one_at_a_time.release()
 

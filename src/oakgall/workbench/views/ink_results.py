@@ -1,7 +1,6 @@
 """Show ink results, whether the workbench or a command asked for them, and hand out their files."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from fastapi import APIRouter, Request, Response
 from fastapi.encoders import jsonable_encoder
@@ -14,17 +13,15 @@ from oakgall.records.kept_captures import ResultEntry
 from oakgall.records.survey import InkSurvey
 from oakgall.reports.layouts.ink_drawings import colour_of
 from oakgall.reports.layouts.inks import lay_out_inks
+from oakgall.workbench.downloads import download, drawing
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workbench.tiles import jpeg_response
-from oakgall.workbench.views.ink_jobs import in_form_words
 from oakgall.workflows.inks.for_workbench.downloads import leaf_map, leaf_of, result_file, result_files
 from oakgall.workflows.inks.for_workbench.kept import kept_captures
 from oakgall.workflows.inks.for_workbench.questions import InkResult, ink_result, ink_results, remove_result
 
 pages = APIRouter(prefix="/inks/results")
 api = APIRouter(prefix="/inks/results", tags=["Inks"])
-
-_MEDIA = {".png": "image/png", ".svg": "image/svg+xml", ".pdf": "application/pdf", ".csv": "text/csv"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +55,6 @@ def result(key: str, request: Request, bench: BenchGiven) -> HTMLResponse:
         layout=lay_out_inks(found) if isinstance(found, InkComparison) else None,
         shown=jsonable_encoder({"key": key, "leaves": leaves, "marks": _marks(found)}),
         files=result_files(found),
-        in_form_words=in_form_words,
         colour_of=colour_of,
     )
 
@@ -101,9 +97,9 @@ def delete_result(key: str, bench: BenchGiven) -> None:
 @api.get("/{key}/files/{name}", response_class=Response)
 def read_result_file(key: str, name: str, bench: BenchGiven) -> Response:
     """Give `map` or `curves` as .png, .svg or .pdf; `verdicts`, `passages`, `regions`, `curves` as .csv."""
-    content = result_file(ink_result(key, collection=bench.folder), name)
-    headers = {"Content-Disposition": f'attachment; filename="inks-{name}"', "Cache-Control": "no-cache"}
-    return Response(content, media_type=_MEDIA[PurePath(name).suffix], headers=headers)
+    found = ink_result(key, collection=bench.folder)
+    with drawing:
+        return download(f"inks-{name}", result_file(found, name))
 
 
 @api.get("/{key}/leaves/{leaf}/photograph", response_class=Response)

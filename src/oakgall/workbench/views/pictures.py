@@ -9,6 +9,7 @@ from oakgall.errors import InputError
 from oakgall.workbench.asking import Number
 from oakgall.workbench.rendering import BenchGiven
 from oakgall.workbench.tiles import jpeg_response, tile_response
+from oakgall.workbench.wording import reworded
 from oakgall.workflows.pictures.showing import impression_picture, page_thumbnail, zoomable_page
 
 api = APIRouter(tags=["Pictures"])
@@ -39,7 +40,7 @@ def open_scan(number: Number, bench: BenchGiven) -> ScanState:
     try:
         zoomable_page(bench.folder, number)
     except InputError as error:
-        return ScanState(str(error))
+        return ScanState(reworded(str(error)))
     return ScanState("")
 
 

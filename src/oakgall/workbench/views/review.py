@@ -10,8 +10,9 @@ from starlette.concurrency import run_in_threadpool
 
 from oakgall.errors import InputError
 from oakgall.records.decisions import Contradiction, Decision
-from oakgall.reports.decisions import in_words
+from oakgall.workbench.downloads import written
 from oakgall.workbench.rendering import Bench, BenchGiven, render
+from oakgall.workbench.wording import reworded
 from oakgall.workflows.decide.exchange import export_decisions, import_decisions
 from oakgall.workflows.decide.log import contradictions, decisions, latest_decisions
 from oakgall.workflows.review import Queue, review_queue
@@ -47,7 +48,6 @@ def decisions_page(
         has_older=len(log) > PER_PAGE,
         clashes=clashes,
         overruled={one.overruled.number for one in clashes},
-        in_words=in_words,
     )
 
 
@@ -72,10 +72,7 @@ def list_contradictions(bench: BenchGiven) -> list[Contradiction]:
 @api.get("/decisions/export", response_class=Response)
 def export_log(bench: BenchGiven) -> Response:
     """Give the decisions as a file, for a colleague who has the same scans."""
-    with tempfile.TemporaryDirectory(dir=bench.scratch) as scratch:
-        export_decisions(path := Path(scratch, "decisions.json"), collection=bench.folder)
-        headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
-        return Response(path.read_bytes(), media_type="application/json", headers=headers)
+    return written(bench, "decisions.jsonl", lambda path: export_decisions(path, collection=bench.folder))
 
 
 @api.post("/decisions/import")
@@ -86,10 +83,11 @@ async def import_log(request: Request, bench: BenchGiven) -> TakenIn:
 
 def _take_in(bench: Bench, content: bytes) -> TakenIn:
     with tempfile.TemporaryDirectory(dir=bench.scratch) as scratch:
-        (path := Path(scratch, "decisions.json")).write_bytes(content)
+        path = Path(scratch, "decisions.jsonl")
+        path.write_bytes(content)
         try:
             done = import_decisions(path, collection=bench.folder)
         except InputError as error:
             raise InputError(str(error).replace(str(path), "That")) from error
-    causes = [one.cause.replace(str(path), "the file") for one in done.failures]
+    causes = [reworded(one.cause).replace(str(path), "the file") for one in done.failures]
     return TakenIn(len(done.taken), done.known, causes)

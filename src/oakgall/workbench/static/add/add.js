@@ -60,7 +60,7 @@ async function copyDropped() {
 
 byId("start").onsubmit = async (event) => {
   event.preventDefault();
-  const { images, first } = event.target.elements;
+  const { images, first, pace, refresh } = event.target.elements;
   onbeforeunload = (leaving) => leaving.preventDefault();
   try {
     await copyDropped().finally(() => (onbeforeunload = null));
@@ -70,6 +70,8 @@ byId("start").onsubmit = async (event) => {
       crops: images.value === "crops",
       zones: images.value === "zones",
       first: first.valueAsNumber || null,
+      pace: pace.valueAsNumber || null,
+      refresh: refresh.checked,
     });
   } finally {
     showChoosing();

@@ -2,6 +2,7 @@
 import { element } from "../base.js";
 
 const TABLE = /\.(csv|tsv|xlsx|xlsm|xlsb|xls|ods)$/i;
+const MANIFEST = /\.json$/i;
 const WHOLE_BOOK = /\.(pdf|json)$/i;
 
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
@@ -32,7 +33,7 @@ export function chooseDropped(files) {
 
 export function show() {
   document.getElementById("start").hidden = !chosen.length;
-  document.getElementById("first").hidden = !chosen.some((one) => one.address);
+  document.getElementById("library").hidden = !chosen.some((one) => one.address || MANIFEST.test(one.name));
   document.getElementById("chosen").replaceChildren(...chosen.map(row));
 }
 

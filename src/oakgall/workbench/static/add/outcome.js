@@ -3,6 +3,7 @@ import { element } from "../base.js";
 import { counted } from "./chosen.js";
 
 const MOST_BOOKS = 12;
+const BY_NAME = "A row belongs to the book whose folder or PDF has exactly its name.";
 
 const list = (items, className = "") => element("ul", { className }, ...items.map((item) => element("li", {}, item)));
 const paragraph = (...content) => element("p", {}, ...content);
@@ -29,7 +30,7 @@ function added({ books, pages, impressions, failures, unknown_books, without_zon
     list([...books.slice(0, MOST_BOOKS).map(bookLink), ...more], "books"),
     failures.length ? [element("h3", {}, `⚠ ${failures.length} could not be used`), list(failures.map((one) => one.cause))] : [],
     unknown_books.length
-      ? [element("h3", {}, `⚠ The table has ${counted(unknown_books.length, "book")} that the collection lacks`), list(unknown_books)]
+      ? [element("h3", {}, `⚠ The table has ${counted(unknown_books.length, "book")} that the collection lacks`), paragraph(BY_NAME), list(unknown_books)]
       : [],
     without_zones ? paragraph(`No ALTO or PAGE file was read for ${counted(without_zones, "image")}, so oakgall looked for the ornaments itself.`) : [],
     without_image ? paragraph(`The library has no image of ${counted(without_image, "page")}.`) : [],

@@ -1,6 +1,6 @@
 // Run an export and save its file; merge two spellings of a printer.
-import { api, element, follow, notify } from "/static/base.js";
-import { decide } from "/static/decide.js";
+import { api, element, follow, notify } from "../base.js";
+import { decide } from "../decide.js";
 
 for (const button of document.querySelectorAll("[data-form]")) {
   const bar = button.closest("tr").querySelector("progress");

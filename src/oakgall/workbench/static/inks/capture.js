@@ -2,7 +2,7 @@
 import { api, onKeys, reload } from "../base.js";
 import { openViewer } from "../viewer.js";
 import { editRegions } from "./regions.js";
-import { askAbout, asked, bring, remember } from "./working.js";
+import { askAbout, asked, bring, remember } from "./asking.js";
 
 const [host, about, offline] = ["viewer", "about", "offline"].map((id) => document.getElementById(id));
 const capture = JSON.parse(host.dataset.capture);

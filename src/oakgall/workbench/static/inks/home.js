@@ -1,4 +1,4 @@
-import { askAbout, asked, remember } from "./working.js";
+import { askAbout, asked, remember } from "./asking.js";
 
 const boxes = [...document.querySelectorAll("[name=capture]")];
 const all = document.getElementById("all");

@@ -1,7 +1,7 @@
 // The form that brings captures. A slot holds a picked `path`, or dropped `files` that are copied on Bring.
 import { api } from "../base.js";
 import { dropZone, pickPath, upload } from "../choose.js";
-import { asked, bring, remember } from "./working.js";
+import { asked, bring, remember } from "./asking.js";
 
 const form = document.getElementById("bringing");
 const fields = form.elements;

@@ -1,7 +1,7 @@
 // A result's leaves, with its regions or its passages outlined.
 import { api, onKeys, reload } from "../base.js";
 import { openViewer } from "../viewer.js";
-import { asked, remember } from "./working.js";
+import { asked, remember } from "./asking.js";
 
 const [host, select, back, boxes] = ["viewer", "leaf", "back", "boxes"].map((id) => document.getElementById(id));
 const { key, leaves, marks } = JSON.parse(host.dataset.shown);

@@ -44,7 +44,7 @@ function card(query, { match, shown, standing }, byCuts, onLook) {
     line(judgement.method ? verdictBadge(judgement) : "Not compared,", byCuts ? "" : ` likeness ${judgement.score.toFixed(2)}`),
     line(element("a", { href: `/impressions/${impression.id}` }, `${impression.page.book}, ${impression.page.label}`)),
     line(`no. ${impression.id}, `, element("a", { href: `/blocks/${impression.block}` }, `block\u00a0${impression.block}`)),
-    judgement.method && ["copy", "cannot tell"].includes(judgement.verdict) ? line(judgement.reason) : "",
+    judgement.method && judgement.verdict !== "different" ? line(judgement.reason) : "",
     part ? line("Only the outlined part agrees.") : "",
     match.query_part && !part ? line("It agrees with a part of your picture.") : "",
     isExpected ? "" : element("strong", {}, standing),

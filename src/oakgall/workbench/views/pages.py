@@ -4,7 +4,6 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from oakgall.records.browsing import ListedPage, Listing, OpenPage
-from oakgall.reports.decisions import in_words
 from oakgall.workbench.asking import FiltersGiven, Number, WindowGiven, render_list
 from oakgall.workbench.rendering import BenchGiven, render
 from oakgall.workflows import browsing
@@ -35,7 +34,7 @@ def show_pages(
 
 @pages.get("/pages/{number}")
 def show_page(number: Number, request: Request, bench: BenchGiven) -> HTMLResponse:
-    return render(request, "browse/page.html", opened=read_page(number, bench), in_words=in_words)
+    return render(request, "browse/page.html", opened=read_page(number, bench))
 
 
 @pages.get("/impressions/{number}")
