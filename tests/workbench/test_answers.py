@@ -35,7 +35,7 @@ def test_name_the_printer_of_an_unsigned_book(visit, shop):
 def test_put_undated_editions_in_order(visit, shop):
     collection, unsigned = shop
     page = visit(collection, "/answers")
-    page.get_by_label("Book to place").select_option(unsigned)
+    expect(page.get_by_label("Book to place")).to_have_value(unsigned)
     page.get_by_role("button", name="Find the order").click()
     expect(page.locator(".wear p").first).to_contain_text("after")
     page.locator("tbody tr").first.locator("td").nth(2).get_by_role("link").click()
@@ -63,3 +63,11 @@ def test_the_api_gives_the_commands_rows_and_names_what_is_wrong(client, shop):
     assert api.get("/api/wear", params={"book": unsigned}).json()["steps"]
     refused = api.get("/api/wear", params={"block": 9999})
     assert (refused.status_code, "no block 9999" in refused.json()["detail"]) == (400, True)
+
+
+def test_a_block_that_gives_no_order_has_no_empty_figure(client, shop):
+    collection, _ = shop
+    fleuron = next(one for one in oakgall.blocks(collection=collection) if one.kind == "fleuron")
+    page = client(collection).get("/answers/wear", params={"block": fleuron.number}).text
+    assert "gives no order" in page
+    assert "wear.png" not in page

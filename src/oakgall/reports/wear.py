@@ -24,7 +24,9 @@ def name_marks(marks: Iterable[Mark]) -> str:
 
 def note_on(ordering: Ordering) -> str:
     notes = [AGAINST_DATES] if ordering.against_dates else []
-    notes += [f"block {number} agrees" for number in ordering.agreeing]
+    if ordering.agreeing:
+        numbers = ", ".join(map(str, ordering.agreeing))
+        notes.append(f"block {numbers} agrees" if len(ordering.agreeing) == 1 else f"blocks {numbers} agree")
     return "; ".join(notes)
 
 
@@ -47,8 +49,12 @@ def remarks_on_block(wear: Wear) -> Iterator[str]:
         yield f"Impressions left out, as they repeat a scan or could not be laid on the others: {numbers}."
 
 
+def place_book(found: BookWear) -> str:
+    return f"{found.book.name}: {found.bounds or 'its wear puts it neither before nor after any dated book'}"
+
+
 def remarks_on_book(found: BookWear) -> Iterator[str]:
-    yield f"{found.book.name}: {found.bounds or 'no dated book bounds it'}."
+    yield f"{place_book(found)}."
     if found.disputed:
         yield f"Its blocks put it both before and after {name_books(found.disputed)}, so neither is given."
     for wear in found.blocks:

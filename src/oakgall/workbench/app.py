@@ -1,6 +1,8 @@
 """Put the views together, behind the guard."""
 
+from importlib import import_module
 from importlib.metadata import version
+from pkgutil import iter_modules
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -9,51 +11,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from oakgall.errors import CollectionError, OakgallError
+from oakgall.workbench import views
 from oakgall.workbench.guard import Guard
 from oakgall.workbench.rendering import Bench, render
-from oakgall.workbench.views import (
-    adding,
-    answers,
-    blocks,
-    books,
-    checking,
-    choosing,
-    compare,
-    decide,
-    exports,
-    ink_captures,
-    ink_jobs,
-    ink_results,
-    jobs,
-    pages,
-    pictures,
-    reference,
-    review,
-    search,
-)
 from oakgall.workbench.wording import reworded
-
-# Each has a router called `pages`, or one called `api`, or both.
-VIEWS = (
-    adding,
-    answers,
-    blocks,
-    books,
-    checking,
-    choosing,
-    compare,
-    decide,
-    exports,
-    ink_captures,
-    ink_jobs,
-    ink_results,
-    jobs,
-    pages,
-    pictures,
-    reference,
-    review,
-    search,
-)
 
 
 def create_app(bench: Bench, token: str, port: int) -> FastAPI:
@@ -65,7 +26,8 @@ def create_app(bench: Bench, token: str, port: int) -> FastAPI:
         redoc_url=None,
     )
     app.state.bench = bench
-    for view in VIEWS:
+    for module in iter_modules(views.__path__):  # each has a router called `pages` or `api`, or both
+        view = import_module(f"{views.__name__}.{module.name}")
         if hasattr(view, "api"):
             app.include_router(view.api, prefix="/api")
         if hasattr(view, "pages"):

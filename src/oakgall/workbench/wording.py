@@ -3,21 +3,15 @@
 import re
 
 _IN_THE_WORKBENCH = {
-    "`oakgall blocks`": "“Blocks”",
-    "`oakgall books`": "“Books”",
     "`oakgall check --rebuild`": "“Rebuild the database” on the “Check” page",
     "`oakgall check`": "“Check”",
     "`oakgall decide export`": "“Export for a colleague”",
-    "`oakgall decide list`": "“All decisions” on the “Review” page",
-    "`oakgall ink survey`": "“Map the inks”",
-    "`oakgall pages`": "the book's pages",
     "--aligned": "“Aligned already”",
     "--bands": "“A bands table”",
     "--dark": "“Dark frame”",
     "--first": "“Most books from a IIIF collection”",
     "--infrared": "the infrared photograph",
     "--leave-out": "“Leave out”",
-    "--linear": "“Linear”",
     "--pace": "number of “Requests a minute”",
     "--refresh": "“Fetch manifests again”",
     "--regions": "“Draw a region”",

@@ -13,7 +13,14 @@ from oakgall.geometry import Box
 from oakgall.records.arrays import Grey
 from oakgall.records.wear import BookWear, Mark, State, Step, Wear
 from oakgall.reports.figures.sheet import BLUE, TEXT_WIDTH, VERMILION, new_figure
-from oakgall.reports.wear import AGAINST_DATES, describe_repair, name_books, name_marks, remarks_on_block
+from oakgall.reports.wear import (
+    AGAINST_DATES,
+    describe_repair,
+    name_books,
+    name_marks,
+    place_book,
+    remarks_on_block,
+)
 
 MOST_ROWS = 24  # a taller figure is of no use in print
 MOST_ENLARGED = 3  # marks in a row
@@ -49,9 +56,7 @@ def draw_book_wear(found: BookWear, version: str) -> Figure:
     for wear in found.blocks:
         rows += [_step_row(wear, step, found.book.name) for step in _steps_that_place(found, wear)]
     method = "".join(f", method {wear.method}" for wear in found.blocks[:1])
-    return _draw(
-        f"{found.book.name}: {found.bounds or 'no dated book bounds it'}", rows, f"oakgall {version}{method}"
-    )
+    return _draw(place_book(found), rows, f"oakgall {version}{method}")
 
 
 def _steps_that_place(found: BookWear, wear: Wear) -> list[Step]:

@@ -71,14 +71,16 @@ def wear_page(
     # The page's figure is another request, and shows this same finding without examining the blocks again.
     shown = uuid4().hex
     bench.shown_wear.append((shown, found))
-    examined = [one.block for one in found.blocks if not one.obstacle] if isinstance(found, BookWear) else []
+    order = _order(found)
+    blocks = found.blocks if isinstance(found, BookWear) else ()
     return render(
         request,
         "answers/wear.html",
         block=block,
         book=book,
-        order=_order(found),
-        examined=examined,
+        order=order,
+        examined=[one.block for one in blocks if not one.obstacle],
+        pictured=bool(order.steps or (isinstance(found, Wear) and found.repairs)),
         shown=shown,
     )
 

@@ -4,7 +4,7 @@ import { carried } from "./pictures.js";
 import { verdictBadge } from "./finding.js";
 
 const IF_A_PAGE = "If the picture shows more than one ornament, choose “Every ornament” or “Draw a box”.";
-const COUNTED = { "same block": "from the same block", copy: "from a copy", "cannot tell": "that cannot be told" };
+const COUNTED = { "same block": "from the same block", copy: "from a copy", "cannot tell": "in doubt" };
 
 /** `onLook(part)` is told which part of the query agrees with the result in hand. */
 export function showResults({ query, results }, { byCuts, onLook }) {
