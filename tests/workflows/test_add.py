@@ -132,3 +132,12 @@ def test_a_block_holds_together_when_the_book_that_linked_it_is_removed(add, hel
     shutil.rmtree(collection / "cache")
     oakgall.remove("hub", collection=collection)
     assert held() == {"b/f1": (3, 1), "c/f1": (4, 1)}
+
+
+def test_a_retouched_scan_is_the_same_page_though_its_folder_is_spelt_in_capitals(
+    add, held, crop_book, tmp_path
+):
+    add(crop_book("case", f1=(1, 0), f2=(2, 0), f3=(3, 0)).rename(tmp_path / "Case"))
+    (tmp_path / "Case").rename(tmp_path / "CASE")
+    add(crop_book("CASE", f3=(3, 1)))
+    assert list(held()) == ["Case/f1", "Case/f2", "Case/f3"]

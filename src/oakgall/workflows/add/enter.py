@@ -96,10 +96,10 @@ def _enter_pages(
     held: dict[tuple[str, str], list[pages.PageEntry]] = defaultdict(list)
     for entry in pages.entries_of(connection, book):
         held[entry.digest, entry.source].append(entry)
-    now = {scan.source: scan.digest for scan in scans}
+    now = {_place(scan.source) for scan in scans}
     for scan, before in _pair_up(scans, list(held)).items():
         entries = held[before] if before else []
-        if before and before[1] not in now and Path(before[1]).exists():
+        if before and _place(before[1]) not in now and Path(before[1]).exists():
             continue  # a second copy of a file that is still in its place
         for entry in entries[: scan.frames]:
             pages.update_page(connection, entry, scan, marks.get(scan.source))
@@ -115,5 +115,13 @@ def _enter_pages(
 
 def _pair_up(scans: Sequence[Scan], held: list[tuple[str, str]]) -> dict[Scan, tuple[str, str] | None]:
     """Return the digest and source under which each scan is held, if it is."""
-    paired = pair_up([(scan.digest, scan.source) for scan in scans], held)
+    paired = pair_up(
+        [(scan.digest, _place(scan.source)) for scan in scans],
+        [(digest, _place(source)) for digest, source in held],
+    )
     return {scan: held[paired[place]] if place in paired else None for place, scan in enumerate(scans)}
+
+
+def _place(source: str) -> str:
+    """Windows and macOS find a file whatever its path's case, and macOS however its accents are stored."""
+    return as_typed(source).casefold()
