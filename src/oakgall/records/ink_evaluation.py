@@ -19,6 +19,8 @@ class Classification:
 
 @dataclass(frozen=True, slots=True)
 class InkEvaluation:
+    """How well a method parts regions of known ink."""
+
     method: InkMethod
     inks: tuple[str, ...]  # the order of both matrices' rows and columns
     regions: tuple[Classification, ...]

@@ -34,6 +34,8 @@ class InkType:
 
 @dataclass(frozen=True, slots=True)
 class InkTyping:
+    """How each region's ink behaves in infrared, and the kinds of ink that fit."""
+
     version: int  # of the method
     captures: tuple[CapturePicture, ...]
     regions: tuple[Region, ...]  # a whole capture is one region, named after it

@@ -43,6 +43,8 @@ class InkMap:
 
 @dataclass(frozen=True, slots=True)
 class InkSurvey:
+    """The writing of some captures, grouped by ink."""
+
     captures: tuple[CapturePicture, ...]
     maps: tuple[InkMap, ...]  # for each capture
     groups: tuple[InkGroup, ...]

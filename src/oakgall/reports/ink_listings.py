@@ -29,8 +29,12 @@ def types_table(typing: InkTyping) -> Table:
 
 
 def passages_table(survey: InkSurvey) -> Table:
-    rows = [(one.capture, *astuple(one.box), one.group) for one in survey.passages]
-    return Table(("capture", *_BOX, "group"), rows)
+    """With its names, this table will do as the regions of another question."""
+    rows = [
+        (one.capture, *astuple(one.box), one.group, f"passage {number}")
+        for number, one in enumerate(survey.passages, start=1)
+    ]
+    return Table(("capture", *_BOX, "group", "name"), rows)
 
 
 def curves_of(result: InkComparison | InkSurvey | InkTyping) -> list[InkCurve]:

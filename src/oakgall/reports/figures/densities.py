@@ -28,9 +28,9 @@ def draw_densities(curves: Sequence[InkCurve], notes: Sequence[str] = ()) -> Fig
     )
     shaped.set(title="For one amount of ink", ylabel="Share of density (shaded: the middle 80%)")
     bands = [band for curve in shown for band in curve.bands]
-    hint = " (hollow: fluorescence)" if any(band.fluorescence for band in bands) else ""
+    hint = "; hollow points are fluorescence" if any(band.fluorescence for band in bands) else ""
     for panel in (measured, shaped):
-        panel.set_xlabel(f"Wavelength, nm{hint}")
+        panel.set_xlabel(f"Wavelength (nm){hint}")
         panel.grid(color="0.9")
         left, right = panel.get_xlim()
         if right > INFRARED_FROM:

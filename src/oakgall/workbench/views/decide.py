@@ -37,7 +37,7 @@ You = Annotated[Decider, Depends(_decider)]
 def _told(you: Decider, decision: Decision) -> Decided:
     clashes = [
         f"This overrules decision {found.overruled.number}: {in_words(found.overruled)}"
-        for found in contradictions(collection=you.folder)
+        for found in contradictions(collection=you.folder, involving=decision)
         if decision in found.by
     ]
     return Decided(decision, f"{'Undone' if decision.undone else 'Recorded'}: {in_words(decision)}", clashes)

@@ -1,7 +1,6 @@
 """The pictures, figures and tables of a kept ink result, as the bytes of files."""
 
 import tempfile
-import threading
 from pathlib import Path
 
 import cv2
@@ -14,8 +13,6 @@ from oakgall.records.survey import InkSurvey
 from oakgall.reports.ink_listings import curves_of, tables_of
 from oakgall.reports.tables import save_csv
 from oakgall.workflows.inks.output.figures import write_curves, write_map
-
-_drawing = threading.Lock()  # Matplotlib does not promise to be safe in threads
 
 
 def result_files(result: InkResult) -> list[str]:
@@ -33,8 +30,7 @@ def result_file(result: InkResult, name: str) -> bytes:
         if path.suffix == ".csv":
             save_csv(*tables_of(result)[path.stem], path)
         else:
-            with _drawing:
-                _draw(result, path)
+            _draw(result, path)
         return path.read_bytes()
 
 
