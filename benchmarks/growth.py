@@ -11,6 +11,7 @@ import statistics
 import tempfile
 import time
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -68,12 +69,18 @@ def enter_unmatched(books: list[Path], collection: Path) -> None:
         connection.execute("DELETE FROM unmatched_pictures")
 
 
-def time_once(book: Path, collection: Path) -> dict[str, float]:
-    queries = sorted(book.iterdir())[:QUERIES]
+def time_library(queries: list[Path], collection: Path) -> float:
+    oakgall.search(queries[0], collection=collection)
     start = time.process_time()
     for query in queries:
         oakgall.search(query, collection=collection)
-    warm = (time.process_time() - start) / len(queries)
+    return (time.process_time() - start) / len(queries)
+
+
+def time_once(book: Path, collection: Path) -> dict[str, float]:
+    queries = sorted(book.iterdir())[:QUERIES]
+    with ProcessPoolExecutor(1) as apart:  # a command's peak memory would include this process's
+        warm = apart.submit(time_library, queries, collection).result()
     cold = run_oakgall("search", queries[0], "-c", collection)
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(collection, Path(scratch, "copy"))
