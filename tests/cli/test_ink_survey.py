@@ -76,7 +76,7 @@ def test_a_survey_lists_draws_and_keeps_the_groups_and_names_what_it_could_not_r
         result = ink("survey", scan, "torn.png", "--format", "csv", "--figure", "map.svg", "-c", "kept")
         (kept,) = read_results(connection, InkSurvey)
     header, text, rubric = csv.reader(io.StringIO(result.stdout))
-    assert header == ["capture", "x", "y", "width", "height", "group"]
+    assert header == ["capture", "x", "y", "width", "height", "group", "name"]
     assert (text[0], text[5], rubric[5]) == ("f1r", "1", "2")
     assert Box(*map(int, text[1:5])).overlap(TEXT) > 0.7
     assert Box(*map(int, rubric[1:5])).overlap(RUBRIC) > 0.4
