@@ -11,7 +11,13 @@ from oakgall.ornaments.matching.verify import Verification, verify_pair
 from oakgall.records.ornaments import Judgement
 from oakgall.records.overlay import Shown
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
-from oakgall.workflows.pictures.pictured import Pictured, locate, picture_file, picture_impression
+from oakgall.workflows.pictures.pictured import (
+    Pictured,
+    locate,
+    picture_file,
+    picture_impression,
+    refuse_pages,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +38,8 @@ def compare(
 ) -> Comparison:
     """Return the verdict on two pictures. Each is an image file, or the number of an impression.
 
-    `figure` names a PNG, SVG or PDF file in which to draw both, their overlay and where they disagree.
+    A whole page is refused. `figure` names a PNG, SVG or PDF file in which to draw both, their overlay
+    and where they disagree.
     """
     sides = (
         picture_impression(one, Path(collection)) if isinstance(one, int) else picture_file(Path(one))
@@ -42,6 +49,7 @@ def compare(
 
 
 def compare_pictures(a: Pictured, b: Pictured, *, figure: Location | None = None) -> Comparison:
+    refuse_pages(a, b)
     first, second = Picture.decode(a.jpeg), Picture.decode(b.jpeg)
     found = verify_pair(first, second, wholes=bool(a.impression and b.impression))
     if figure is not None:

@@ -9,7 +9,7 @@ from oakgall.ornaments.matching.verify import Verification, verify_pair
 from oakgall.records.arrays import Grey
 from oakgall.records.ornaments import Judgement
 from oakgall.records.overlay import Overlay
-from oakgall.workflows.pictures.pictured import Pictured, locate, read_sharp
+from oakgall.workflows.pictures.pictured import Pictured, locate, read_sharp, refuse_pages
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,6 +33,7 @@ class Lightbox:
 
 def lay_out(a: Pictured, b: Pictured) -> Lightbox:
     """The verdict is that of `compare`, on the working pictures. What is shown is cut from the scans."""
+    refuse_pages(a, b)
     first, second = Picture.decode(a.jpeg), Picture.decode(b.jpeg)
     found = verify_pair(first, second, wholes=bool(a.impression and b.impression))
     one, other = _slide(a, first, found), _slide(b, second, found)

@@ -11,6 +11,7 @@ from oakgall.collection.impressions import read_impression
 from oakgall.collection.pictures import Jpegs
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
+from oakgall.ornaments.detection.whole_page import is_page
 from oakgall.ornaments.matching.picture import MIN_SIDE, Part, Picture, resized, with_margin
 from oakgall.records.arrays import Grey
 from oakgall.records.books import Page
@@ -20,6 +21,7 @@ from oakgall.workflows.decide.cutting import sight_box
 from oakgall.workflows.pictures.sight import sight_page, sight_region
 
 SHARP_SIZE = 1100  # px; fills a laptop's screen twice over
+SMALLEST_PAGE = 400  # px; most crops are smaller, and are spared the 10 ms that it takes to tell
 SAME_PICTURE = 0.9  # correlation at thumbnail size of a scan with the working picture that was cut from it
 
 
@@ -65,6 +67,19 @@ def picture_box(page: Page, box: Box, folder: Path) -> Pictured:
         raise UsageError(f"The box {box} is too thin or off its page, which is {page.width}x{page.height}.")
     shown, jpeg = with_margin(within, page.width, page.height), sight_box(page, within, folder).picture
     return Pictured(f"a box on {page.book}, {page.label}", within, shown, jpeg, page)
+
+
+def shows_a_page(pictured: Pictured) -> bool:
+    may_be = pictured.impression is None and pictured.shown.size >= SMALLEST_PAGE
+    return may_be and is_page(Picture.decode(pictured.jpeg).grey)
+
+
+def refuse_pages(*pictures: Pictured) -> None:
+    for one in filter(shows_a_page, pictures):
+        raise UsageError(
+            f"{one.name} looks like a page of text, and only ornaments can be compared. Crop it to one "
+            "ornament, or add it to a collection and compare the impressions by their numbers."
+        )
 
 
 def shown_of(impression: Impression) -> Box:

@@ -14,7 +14,7 @@ from oakgall.records.books import Failure
 from oakgall.records.lettrine import Method
 from oakgall.records.ornaments import Match
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location, as_paths
-from oakgall.workflows.pictures.pictured import Pictured, picture_file, picture_ornaments
+from oakgall.workflows.pictures.pictured import Pictured, picture_file, picture_ornaments, shows_a_page
 from oakgall.workflows.progress import Progress, counted, silent
 from oakgall.workflows.search.finders import Query, find_matches, led_by_signature
 from oakgall.workflows.search.indexing import update_index
@@ -46,6 +46,7 @@ def search(
 ) -> SearchResults:
     """Return up to `top` matches for each image, or for its `region`; with `page`, for each ornament.
 
+    An image that looks like a page of text is searched by its ornaments even without `page`.
     The methods `mst` and `pgh` choose, order and score the matches. No verdict rests on them.
     """
     if page and region:
@@ -93,6 +94,8 @@ def _finder(
 @time_limit()
 def read_queries(path: Path, region: Box | None, page: bool, method: Method) -> list[Query]:
     pictures = picture_ornaments(path, str(path)) if page else [picture_file(path, region, str(path))]
+    if not (page or region) and shows_a_page(pictures[0]):
+        pictures = picture_ornaments(path, str(path)) or pictures
     return [Query.of(pictured, method) for pictured in pictures]
 
 
