@@ -125,3 +125,9 @@ def test_only_the_latest_dropped_pictures_are_kept(shelf, tmp_path, monkeypatch)
     for name in "abc":
         dropped.keep_dropped(tmp_path, name, content)
     assert len(list((tmp_path / dropped.DROPPED).iterdir())) == 2
+
+
+def test_a_dropped_picture_is_first_decoded_outside_the_server(shelf, tmp_path, monkeypatch):
+    monkeypatch.setattr(dropped, "picture_file", lambda _: pytest.fail("decoded in the server"))
+    key = dropped.keep_dropped(tmp_path, "query.png", (shelf / "query.png").read_bytes())
+    assert dropped.is_as_dropped(tmp_path / dropped.DROPPED / key)

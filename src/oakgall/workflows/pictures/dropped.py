@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oakgall.errors import InputError, UsageError
+from oakgall.records.books import Failure
 from oakgall.sources.images import count_frames
 from oakgall.workflows.pictures.pictured import picture_file
+from oakgall.workflows.workers import start_workers
+from oakgall.workflows.workers.serving import time_limit
 
 DROPPED = Path("cache", "dropped")  # within a collection
 KEPT_BYTES = 2**30
@@ -67,10 +70,17 @@ def _key(name: bytes, content: bytes) -> str:
 
 
 def _check(folder: Path, key: str) -> None:
-    with open_dropped(folder, key) as dropped:
-        if (pages := count_frames(dropped.path)) > 1:
-            raise UsageError(f"{dropped.name} has {pages} pages. Add it as a book, or drop a picture of one.")
-        picture_file(dropped.path)
+    """Read it first in a worker, so that a decoder that crashes or hangs does not take the server along."""
+    with open_dropped(folder, key) as dropped, start_workers(1) as workers:
+        if failure := next(workers.attempt(_read, [dropped])):
+            raise InputError(Failure.of(str(dropped.path), failure).cause)
+
+
+@time_limit()
+def _read(dropped: Dropped) -> None:
+    if (pages := count_frames(dropped.path)) > 1:
+        raise UsageError(f"{dropped.name} has {pages} pages. Add it as a book, or drop a picture of one.")
+    picture_file(dropped.path)
 
 
 def _forget_oldest(kept: Path) -> None:
