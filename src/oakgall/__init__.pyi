@@ -68,6 +68,7 @@ from .workflows.listings import impressions as impressions
 from .workflows.listings import pages as pages
 from .workflows.report.run import report as report
 from .workflows.review import review as review
+from .workflows.rows import rows as rows
 from .workflows.search.run import SearchResults as SearchResults
 from .workflows.search.run import search as search
 from .workflows.shortcut import shortcut as shortcut

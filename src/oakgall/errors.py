@@ -1,5 +1,7 @@
 """The errors that users see. Each message says what is wrong, where, and what to do."""
 
+from collections.abc import Iterable
+
 
 class OakgallError(Exception):
     """A failure with a message that is meant for the user."""
@@ -23,3 +25,12 @@ class CollectionError(OakgallError):
 
 class ClusterError(OakgallError):
     """A cluster cannot be reached, or cannot do the work. No file is at fault."""
+
+
+def suggest(wanted: str, names: Iterable[str]) -> str:
+    """Return a question that offers the names most like a mistyped one, or nothing if none is like it."""
+    from difflib import get_close_matches
+
+    known, wanted = {name.casefold(): name for name in names}, wanted.casefold()
+    near = [key for key in known if wanted and wanted in key][:3] or get_close_matches(wanted, known)
+    return f"Did you mean {' or '.join(known[key] for key in near)}?" if near else ""

@@ -11,7 +11,7 @@ ROWS = [("木版", None), ("a\tb\nc", 12345), ("", 1)]
 
 
 def test_a_table_that_waited_on_the_disk_is_aligned(capsys, monkeypatch):
-    monkeypatch.setattr("oakgall.cli.output.MOST_IN_MEMORY", 1)
+    monkeypatch.setattr("oakgall.cli.columns.MOST_IN_MEMORY", 1)
     show(("name", "n"), iter(ROWS))
     assert capsys.readouterr().out.splitlines() == [
         "name   n",
@@ -42,3 +42,27 @@ def test_rows_never_replace_a_database_or_its_backup(tmp_path, name):
     with pytest.raises(UsageError, match="part of a collection"):
         show(("name", "n"), ROWS, output=tmp_path / name)
     assert (tmp_path / name).read_text() == "years of work"
+
+
+def test_a_wide_table_fits_a_terminal_and_loses_nothing(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "30")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    path = "/scans/of a book/with a long name/f1.jpg"
+    show(("id", "file", "name", "reason"), [(1, path, None, "The fine cuts coincide, all of them.")])
+    assert capsys.readouterr().out.splitlines() == [
+        "id",
+        "--",
+        "1",
+        f"    file: {path}",
+        "    reason: The fine cuts",
+        "      coincide, all of them.",
+    ]
+
+
+@pytest.mark.parametrize("name", ["leaf.hdr", "leaf.img", "report.html"])
+def test_rows_replace_neither_a_cube_nor_a_report(tmp_path, name):
+    for one in ("leaf.hdr", name):
+        (tmp_path / one).write_text("kept")
+    with pytest.raises(UsageError, match=name):
+        show(("name", "n"), ROWS, output=tmp_path / name)
+    assert (tmp_path / name).read_text() == "kept"

@@ -22,7 +22,7 @@ def demo(
     ] = DEFAULT_DEMO,
     jobs: JobsOption = None,
 ) -> None:
-    """Try both jobs on synthetic books and a synthetic manuscript."""
+    """Try oakgall on synthetic books and a synthetic manuscript."""
     say("These specimens are synthetic: oakgall draws them itself, and no book among them is real.")
     with progress_bars() as progress:
         done = oakgall.demo(folder, jobs=jobs, progress=progress)

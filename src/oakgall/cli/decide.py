@@ -8,12 +8,15 @@ import typer
 import oakgall
 from oakgall.cli.messages import say
 from oakgall.cli.options import DEFAULT_COLLECTION, CollectionOption, parse_box
+from oakgall.cli.overview import Summaries
 from oakgall.geometry import Box
 from oakgall.records.decisions import Action, Decision
 from oakgall.records.ornaments import Kind
 
 app = typer.Typer(
-    no_args_is_help=True, help="Record, undo, list or exchange decisions. They outrank every verdict."
+    cls=Summaries,
+    no_args_is_help=True,
+    help="Record, undo, list or exchange decisions. They outrank every verdict.",
 )
 
 Author = Annotated[

@@ -24,20 +24,9 @@ def review(
     output: OutputOption = None,
 ) -> None:
     """List the pairs that may be one block and that nobody has decided, the most useful first."""
-    rows = (
-        (
-            one.a.id,
-            one.b.id,
-            one.a.page.book,
-            one.b.page.book,
-            "yes" if one.links_editions else "no",
-            one.judgement.score,
-            one.judgement.verdict,
-            one.judgement.reason,
-        )
-        for one in oakgall.review(collection=collection)
-    )
-    show(("a", "b", "book_a", "book_b", "first_link", "score", "verdict", "reason"), rows, format, output)
+    from oakgall.reports.listings import review_table
+
+    show(*review_table(oakgall.review(collection=collection)), format, output)
 
 
 @decide.app.command("list")

@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,10 +25,17 @@ from oakgall.cli import (
     wear,
 )
 from oakgall.cli.messages import say
+from oakgall.cli.overview import Overview
 from oakgall.cli.terminal import expand_wildcards, prepare_streams
 from oakgall.errors import OakgallError, UsageError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=Overview,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 for commands in (
     collect,
     serve,
@@ -74,6 +82,8 @@ def _explained(error: Exception) -> str:
             f"{error.filename2 or error.filename} is open in another program, or you have no right to it. "
             "Close it there and run the command again, or name another place."
         )
+    if isinstance(error, FileNotFoundError) and error.filename and not Path(error.filename).parent.exists():
+        return f"There is no folder {Path(error.filename).parent}. Make it first, or name another place."
     return str(error)
 
 

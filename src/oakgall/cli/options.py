@@ -30,7 +30,8 @@ OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.", dir_okay=False)
 ]
 JobsOption = Annotated[
-    int | None, typer.Option("--jobs", "-j", min=1, help="How many cores to use. By default, all.")
+    int | None,
+    typer.Option("--jobs", "-j", min=1, metavar="N", help="How many cores to use. By default, all."),
 ]
 
 

@@ -3,12 +3,11 @@
 import io
 import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import TextIO
 
+from oakgall.cli.columns import write_table
 from oakgall.cli.options import Format
 from oakgall.errors import UsageError
 from oakgall.records.books import COLLECTION_FILE
@@ -16,7 +15,7 @@ from oakgall.records.checks import BACKUP_FILE
 from oakgall.reports.tables import Table, save_csv, write_csv
 
 Rows = Iterable[Sequence[object]]
-MOST_IN_MEMORY = 20_000_000  # bytes of a table
+NO_TABLES = (".html", ".pdf", ".png", ".svg", ".jpg", ".tif", ".xls", ".ods", ".docx")
 
 
 def show(
@@ -25,6 +24,8 @@ def show(
     """Write the rows to a file or to standard output. None is an empty cell."""
     if output and output.is_file():
         _check_replaceable(output)
+    if output and format is None and output.suffix.lower() in NO_TABLES:
+        raise UsageError(f"{output} does not name a kind of table. End it with .csv, .json, .xlsx or .txt.")
     if output and output.suffix.lower() == ".xlsx" and format is None:
         from oakgall.reports.workbook import write_workbook
 
@@ -33,7 +34,7 @@ def show(
     if format is None:
         endings = {".csv": Format.CSV, ".json": Format.JSON}
         format = endings.get(output.suffix.lower() if output else "", Format.TABLE)
-    write = {Format.TABLE: _write_table, Format.CSV: write_csv, Format.JSON: _write_json}[format]
+    write = {Format.TABLE: write_table, Format.CSV: write_csv, Format.JSON: _write_json}[format]
     if output and format is Format.CSV:
         save_csv(columns, rows, output)
     elif output:
@@ -46,8 +47,11 @@ def show(
 
 
 def _check_replaceable(path: Path) -> None:
+    from oakgall.sources.envi import header_of
     from oakgall.sources.images.formats import holds_picture
 
+    if header_of(path):
+        raise UsageError(f"{path} is part of a cube, and is never written over. Give the rows another name.")
     if holds_picture(path):
         raise UsageError(f"{path} is an image, and is never written over. Give the rows another name.")
     if path.name.lower() in (COLLECTION_FILE, BACKUP_FILE.name):
@@ -62,41 +66,3 @@ def _write_json(columns: Sequence[str], rows: Rows, file: TextIO) -> None:
         file.write(before + encode(dict(zip(columns, row, strict=True))))
         before = ",\n"
     file.write("\n]\n")
-
-
-def _write_table(columns: Sequence[str], rows: Rows, file: TextIO) -> None:
-    """Pad the columns and cut nothing: a shortened path or number could not be copied or cited.
-
-    The widths are known only after the last row. Until then, a long table waits on the disk.
-    """
-    widths = [0] * len(columns)
-    with SpooledTemporaryFile(MOST_IN_MEMORY, "w+", encoding="utf-8", newline="\n") as waiting:
-        for row in chain([columns], rows):
-            cells = _plain(row)
-            waiting.write(line := "\t".join(cells) + "\n")
-            widths = list(map(max, widths, map(_measure(line), cells)))
-        waiting.seek(0)
-        for number, line in enumerate(waiting):
-            cells, width_of = line[:-1].split("\t"), _measure(line)
-            padded = [
-                cell + " " * (width - width_of(cell)) for cell, width in zip(cells, widths, strict=True)
-            ]
-            file.write("  ".join(padded).rstrip() + "\n")
-            if not number:
-                file.write("  ".join("-" * width for width in widths) + "\n")
-
-
-def _measure(line: str) -> Callable[[str], int]:
-    """Return what gives the width on a terminal of this line's cells."""
-    if line.isascii():
-        return len
-    from rich.cells import cell_len
-
-    return cell_len
-
-
-def _plain(row: Sequence[object]) -> list[str]:
-    cells = ["" if value is None else str(value) for value in row]
-    if "".join(cells).isprintable():
-        return cells
-    return ["".join(char if char.isprintable() else " " for char in cell) for cell in cells]

@@ -24,13 +24,17 @@ app = typer.Typer()
 
 @app.command()
 def search(
-    images: Annotated[list[Path], typer.Argument(help="Pictures of ornaments.")],
+    images: Annotated[list[Path], typer.Argument(help="Pictures of ornaments, or whole pages.")],
     collection: CollectionOption = DEFAULT_COLLECTION,
     region: Annotated[
         Box | None, typer.Option(parser=parse_box, metavar="X,Y,W,H", help="Search for this part only.")
     ] = None,
-    page: Annotated[bool, typer.Option("--page", help="Search for each ornament on a whole page.")] = False,
-    top: Annotated[int, typer.Option(min=1, max=1000, help="The most matches to give for each.")] = 10,
+    page: Annotated[
+        bool, typer.Option("--page", help="Take each picture for a page, even if it has little text.")
+    ] = False,
+    top: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="N", help="The most matches to give for each.")
+    ] = 10,
     method: Annotated[
         Method, typer.Option(help="How to rank. mst and pgh are those of Uttama et al. (2005).")
     ] = Method.AUTO,
@@ -39,6 +43,8 @@ def search(
     output: OutputOption = None,
 ) -> None:
     """Find the impressions that are most like each picture."""
+    from oakgall.reports.listings import matches_table
+
     with progress_bars() as progress:
         results = oakgall.search(
             images,
@@ -50,13 +56,5 @@ def search(
             jobs=jobs,
             progress=progress,
         )
-    rows = []
-    for match in results.matches:
-        found, judgement = match.impression, match.judgement
-        place = (found.id, found.page.source, found.block)
-        rows.append(
-            (match.query, str(match.query_box), match.rank, *place, judgement.score, judgement.verdict)
-        )
-    columns = ("query", "query_box", "rank", "impression", "file", "block", "score", "verdict")
-    show(columns, rows, format, output)
+    show(*matches_table(results.matches), format, output)
     exit_on(results.failures)

@@ -16,9 +16,12 @@ app = typer.Typer()
 
 @app.command()
 def wear(
-    block: Annotated[int | None, typer.Argument(min=1, max=2**62, help="The number of a block.")] = None,
+    block: Annotated[str | None, typer.Argument(help="The number of a block.")] = None,
     book: Annotated[
-        str | None, typer.Option("--book", metavar="BOOK", help="Bound this book by all of its blocks.")
+        str | None,
+        typer.Option(
+            "--book", metavar="BOOK", help="Place this book among the others, by all of its blocks."
+        ),
     ] = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     figure: Annotated[
@@ -29,20 +32,18 @@ def wear(
     output: OutputOption = None,
 ) -> None:
     """Find a block's lasting damage, and the order of books that it implies."""
-    from oakgall.reports.wear import name_marks, note_on, remarks_on_block, remarks_on_book
+    from oakgall.reports.wear import orderings_table, remarks_on_block, remarks_on_book
 
     if block is not None and book is None:
-        of_block = oakgall.wear(block, collection=collection, figure=figure, jobs=jobs)
+        if not (block.isdecimal() and len(block) < 16):
+            raise UsageError(f"{block} is no block's number. For a book, write --book before its name.")
+        of_block = oakgall.wear(int(block), collection=collection, figure=figure, jobs=jobs)
         orderings, remarks = tuple(of_block.orderings()), remarks_on_block(of_block)
     elif book is not None and block is None:
         of_book = oakgall.wear_of_book(book, collection=collection, figure=figure, jobs=jobs)
         orderings, remarks = of_book.orderings, remarks_on_book(of_book)
     else:
         raise UsageError("Give either the number of a block, or --book and the name of a book.")
-    rows = (
-        (one.earlier.name, one.later.name, name_marks(one.marks), one.block, note_on(one))
-        for one in orderings
-    )
-    show(("earlier", "later", "marks", "block", "note"), rows, format, output)
+    show(*orderings_table(orderings), format, output)
     for remark in remarks:
         say(remark)

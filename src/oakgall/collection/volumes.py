@@ -5,7 +5,7 @@ from sqlite3 import Connection, Row
 from oakgall.collection.books import drop_empty_books
 from oakgall.collection.decisions import standing_on
 from oakgall.collection.impressions import withdraw_pages
-from oakgall.errors import UsageError
+from oakgall.errors import UsageError, suggest
 from oakgall.records.decisions import ON_A_BLOCK, Decision
 from oakgall.sources.paths import as_typed
 
@@ -14,7 +14,11 @@ def find_book(connection: Connection, name: str) -> int:
     select = "SELECT id FROM books WHERE name = ? AND EXISTS (SELECT 1 FROM pages WHERE book = books.id)"
     if row := connection.execute(select, (as_typed(name),)).fetchone():
         return row[0]
-    raise UsageError(f"The collection has no book called {name}. Take its name from the list of books.")
+    names = (
+        row[0] for row in connection.execute("SELECT name FROM books WHERE id IN (SELECT book FROM pages)")
+    )
+    advice = suggest(name, names) or "Take its name from the list of books."
+    raise UsageError(f"The collection has no book called {name}. {advice}")
 
 
 def find_page(connection: Connection, book: str, page: str) -> int:

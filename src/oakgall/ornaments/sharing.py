@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, combinations
 
 from oakgall.records.books import Book
@@ -16,7 +16,7 @@ class Link:
 
     a: Book
     b: Book
-    blocks: tuple[Block, ...]
+    blocks: tuple[Block, ...] = field(repr=False)
 
     @property
     def same_edition(self) -> bool:

@@ -62,9 +62,9 @@ class Candidate:
     printer: str
     finding: Finding
     reason: str
-    blocks: tuple[SharedBlock, ...]
+    blocks: tuple[SharedBlock, ...] = field(repr=False)
     independent: int  # how many count towards `likely`, with those that always stand together as one
-    stretches: tuple[Stretch, ...] = ()  # this shop's part, if the book was shared
+    stretches: tuple[Stretch, ...] = field(default=(), repr=False)  # this shop's part, if the book was shared
 
     @property
     def gap(self) -> int | None:
@@ -96,10 +96,10 @@ class SetAside:
 class Attribution:
     """The printers that a book's blocks point to, and the blocks that count for nothing."""
 
-    imprint: Imprint  # of the book. Only its date is used
-    pages: tuple[Page, ...]  # of the book
+    imprint: Imprint = field(repr=False)  # of the book. Only its date is used
+    pages: tuple[Page, ...] = field(repr=False)  # of the book
     candidates: tuple[Candidate, ...]  # the best first
-    set_aside: tuple[SetAside, ...]
-    unshared: tuple[Block, ...]  # seen in no other book
-    method: str
-    settings: Mapping[str, str] = field(hash=False)
+    set_aside: tuple[SetAside, ...] = field(repr=False)
+    unshared: tuple[Block, ...] = field(repr=False)  # seen in no other book
+    method: str = field(repr=False)
+    settings: Mapping[str, str] = field(repr=False, hash=False)

@@ -15,14 +15,14 @@ class Book:
     """One copy, printed or written, with its catalogue data as the cataloguer wrote it."""
 
     name: str
-    title: str = ""
+    title: str = field(default="", repr=False)
     printer: str = ""
-    publisher: str = ""
-    place: str = ""
+    publisher: str = field(default="", repr=False)
+    place: str = field(default="", repr=False)
     date: str = ""
-    shelfmark: str = ""
+    shelfmark: str = field(default="", repr=False)
     edition: str = ""
-    other: Mapping[str, str] = field(default_factory=dict, hash=False)  # kept, and never evidence
+    other: Mapping[str, str] = field(repr=False, default_factory=dict, hash=False)  # kept, and never evidence
 
     @property
     def is_synthetic(self) -> bool:
@@ -35,11 +35,12 @@ class Page:
 
     book: str
     label: str
-    source: str  # a file's absolute path, or an address
-    frame: int  # which image of that source, from 0
-    width: int
-    height: int
-    canvas: Canvas | None = None  # if it came through IIIF. The image covers all of it
+    source: str = field(repr=False)  # a file's absolute path, or an address
+    frame: int = field(repr=False)  # which image of that source, from 0
+    width: int = field(repr=False)
+    height: int = field(repr=False)
+    # If it came through IIIF. The image covers all of it
+    canvas: Canvas | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """How writing behaves in infrared, and the kinds of ink that would behave so."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from oakgall.records.books import Failure
@@ -25,7 +25,7 @@ class InkType:
     name: str
     seen: Seen
     reason: str  # what was measured, or why nothing could be, and which image would help
-    curve: InkCurve
+    curve: InkCurve = field(repr=False)
     fits: tuple[str, ...] = ()  # kinds of ink that the images allow. They prove none of them
     band: str = ""  # the infrared band that was judged
     low: float | None = None  # the share of the visible density that is left there: a 90% interval,
@@ -36,8 +36,8 @@ class InkType:
 class InkTyping:
     """How each region's ink behaves in infrared, and the kinds of ink that fit."""
 
-    version: int  # of the method
-    captures: tuple[CapturePicture, ...]
-    regions: tuple[Region, ...]  # a whole capture is one region, named after it
+    version: int = field(repr=False)  # of the method
+    captures: tuple[CapturePicture, ...] = field(repr=False)
+    regions: tuple[Region, ...] = field(repr=False)  # a whole capture is one region, named after it
     types: tuple[InkType, ...]  # one for each region
     failures: tuple[Failure, ...] = ()

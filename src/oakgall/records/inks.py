@@ -1,6 +1,6 @@
 """What is concluded about the inks of regions and captures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from oakgall.records.books import Failure
@@ -35,7 +35,7 @@ class InkPair:
     b: str
     similarity: float | None  # from 0 to 1; None if either could not be measured
     verdict: InkVerdict
-    reason: str  # one sentence on why
+    reason: str = field(repr=False)  # one sentence on why
     difference: float | None = None  # by spectrum, in deviations of one ink
     low: float | None = None  # its 90% interval, under every reading of the tone curve
     high: float | None = None
@@ -68,12 +68,14 @@ class InkComparison:
     """Every pair of the regions or captures that were compared together."""
 
     method: InkMethod  # the one that ran: never `auto`
-    version: int  # of that method
+    version: int = field(repr=False)  # of that method
     by: Unit
-    settings: TextureSettings | None  # None by spectrum
-    captures: tuple[CapturePicture, ...]
-    regions: tuple[Region, ...]  # by capture, these are the segments: the user's, or found
-    profiles: tuple[InkProfile, ...]  # by texture, one for each name in `pairs`, in the same order
+    settings: TextureSettings | None = field(repr=False)  # None by spectrum
+    captures: tuple[CapturePicture, ...] = field(repr=False)
+    # By capture, these are the segments: the user's, or found
+    regions: tuple[Region, ...] = field(repr=False)
+    # By texture, one for each name in `pairs`, in the same order
+    profiles: tuple[InkProfile, ...] = field(repr=False)
     pairs: tuple[InkPair, ...]
     failures: tuple[Failure, ...] = ()  # band files that could not be read, and were left out
-    curves: tuple[InkCurve, ...] = ()  # by spectrum, one for each name in `pairs`
+    curves: tuple[InkCurve, ...] = field(default=(), repr=False)  # by spectrum, one for each name in `pairs`

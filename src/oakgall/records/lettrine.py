@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -80,5 +80,5 @@ class Lettrine:
     """An ornament's working picture, and its layers at each size."""
 
     name: str
-    picture: Grey
-    layers: tuple[MeasuredLayer, ...]
+    picture: Grey = field(repr=False)
+    layers: tuple[MeasuredLayer, ...] = field(repr=False)

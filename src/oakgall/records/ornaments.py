@@ -1,7 +1,7 @@
 """Impressions, the blocks that printed them, and what is concluded about a pair."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from oakgall.geometry import Box
@@ -34,8 +34,8 @@ class Impression:
 
     id: int
     page: Page
-    box: Box
-    kind: Kind
+    box: Box = field(repr=False)
+    kind: Kind = field(repr=False)
     block: int
 
 
@@ -45,10 +45,10 @@ class Block:
 
     number: int
     kind: Kind
-    impressions: tuple[Impression, ...]
+    impressions: tuple[Impression, ...] = field(repr=False)
     name: str = ""  # this and the rest are as a person has decided
     letter: str = ""
-    note: str = ""
+    note: str = field(default="", repr=False)
     excluded: bool = False  # as evidence
 
     @property
@@ -91,8 +91,8 @@ class Judgement:
     verdict: Verdict
     score: float  # orders matches, from 0 to 1. It is no probability
     reason: str
-    agreement: Agreement
-    method: str
+    agreement: Agreement = field(repr=False)
+    method: str = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,9 +136,10 @@ class Match:
     """One result of a search."""
 
     query: str
-    query_box: Box
+    query_box: Box = field(repr=False)
     rank: int
     impression: Impression
     judgement: Judgement
-    query_part: Box | None = None  # what agrees, in the query file's pixels; None if that is all, or nothing
-    part: Box | None = None  # the same of the impression, in its page's pixels
+    # What agrees, in the query file's pixels; None if that is all, or nothing
+    query_part: Box | None = field(default=None, repr=False)
+    part: Box | None = field(default=None, repr=False)  # the same of the impression, in its page's pixels

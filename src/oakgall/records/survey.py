@@ -17,7 +17,7 @@ class InkGroup:
     number: int  # from 1, for the group with the most writing
     share: float  # of all the writing that was assigned
     captures: tuple[str, ...]
-    curve: InkCurve
+    curve: InkCurve = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +45,11 @@ class InkMap:
 class InkSurvey:
     """The writing of some captures, grouped by ink."""
 
-    captures: tuple[CapturePicture, ...]
-    maps: tuple[InkMap, ...]  # for each capture
+    captures: tuple[CapturePicture, ...] = field(repr=False)
+    maps: tuple[InkMap, ...] = field(repr=False)  # for each capture
     groups: tuple[InkGroup, ...]
-    passages: tuple[InkPassage, ...]
-    differences: tuple[InkPair, ...]  # the verdicts that keep the groups apart
+    passages: tuple[InkPassage, ...] = field(repr=False)
+    differences: tuple[InkPair, ...] = field(repr=False)  # the verdicts that keep the groups apart
     notes: tuple[str, ...]  # what limits the survey as a whole
-    version: int  # of the spectrum method
+    version: int = field(repr=False)  # of the spectrum method
     failures: tuple[Failure, ...] = ()

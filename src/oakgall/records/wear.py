@@ -26,12 +26,13 @@ class Mark:
 
     number: int  # from 1, within one result
     shape: Shape
-    box: Box  # in the registered pictures
-    damaged: frozenset[int]  # the numbers of the impressions that show the loss
-    whole: frozenset[int]  # and of those in which the place prints
-    stark: bool = False  # far clearer than anything that inking does
-    creaselike: bool = False  # it lies on a straight line that is blank from edge to edge
-    gap: bool = False  # what is lost belongs to the design, and is no blot
+    box: Box = field(repr=False)  # in the registered pictures
+    damaged: frozenset[int] = field(repr=False)  # the numbers of the impressions that show the loss
+    whole: frozenset[int] = field(repr=False)  # and of those in which the place prints
+    stark: bool = field(default=False, repr=False)  # far clearer than anything that inking does
+    # It lies on a straight line that is blank from edge to edge
+    creaselike: bool = field(default=False, repr=False)
+    gap: bool = field(default=False, repr=False)  # what is lost belongs to the design, and is no blot
 
     def __str__(self) -> str:
         return f"{self.shape} {self.number}"
@@ -105,13 +106,14 @@ class Wear:
 
     block: Block
     marks: tuple[Mark, ...]  # those that count
-    states: tuple[State, ...]  # the least damaged first
-    steps: tuple[Step, ...]  # between every two states that are in order
-    repairs: tuple[Repair, ...]
-    unconfirmed: tuple[Mark, ...]  # may be creases, holes in the leaf, blots or one day's inking
-    unread: tuple[int, ...]  # impressions that could not be laid on the others
+    states: tuple[State, ...] = field(repr=False)  # the least damaged first
+    steps: tuple[Step, ...] = field(repr=False)  # between every two states that are in order
+    repairs: tuple[Repair, ...] = field(repr=False)
+    # May be creases, holes in the leaf, blots or one day's inking
+    unconfirmed: tuple[Mark, ...] = field(repr=False)
+    unread: tuple[int, ...] = field(repr=False)  # impressions that could not be laid on the others
     obstacle: str  # why the block can give no order at all, if so
-    method: str
+    method: str = field(repr=False)
     pictures: Mapping[int, Grey] = field(repr=False, compare=False)  # registered, by impression
 
     def steps_of(self, edition: Edition) -> tuple[Step, ...]:
@@ -132,11 +134,11 @@ class BookWear:
     """Where all of a book's blocks put it among other books."""
 
     book: Book
-    orderings: tuple[Ordering, ...]
+    orderings: tuple[Ordering, ...] = field(repr=False)
     after: Book | None  # the latest dated book that it follows
     before: Book | None  # the earliest that it precedes
     disputed: tuple[Book, ...]  # those that its blocks put on both sides of it, and so on neither
-    blocks: tuple[Wear, ...]
+    blocks: tuple[Wear, ...] = field(repr=False)
 
     @property
     def bounds(self) -> str:

@@ -42,13 +42,16 @@ def remarks_on(attribution: Attribution) -> Iterator[str]:
     if not attribution.candidates:
         yield f"No block links {attribution.imprint.book.name} to a printer. That rules nobody out."
     for ground, group in by_ground(attribution).items():
-        numbers = ", ".join(map(_numbered, group))
+        if ground is Ground.COPY:  # the block itself may well count
+            yield f"A recut copy is another block, and no link: {'; '.join(map(_likeness, group))}."
+            continue
+        numbers = ", ".join(str(one.block.number) for one in group)
         yield f"Not counted, {ground}: block{'s' * (len(group) > 1)} {numbers}."
         if ground is Ground.TWO_SHOPS:
             names = sorted({seen.imprint.printer.text for one in group for seen in one.witnesses} - {""})
             yield f"  Those shops: {'; '.join(names)}. `oakgall decide printer` merges two spellings of one."
 
 
-def _numbered(aside: SetAside) -> str:
-    copied = sorted({one.impression.block for one in aside.witnesses} - {aside.block.number})
-    return str(aside.block.number) + (f" (like {', '.join(map(str, copied))})" if copied else "")
+def _likeness(aside: SetAside) -> str:
+    copied = sorted({one.impression.block for one in aside.witnesses})
+    return f"block {aside.block.number} resembles {' and '.join(map(str, copied))}"

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from oakgall.ornaments.sharing import Link
 from oakgall.records.books import Book, Page
-from oakgall.records.ornaments import Block, Impression
+from oakgall.records.decisions import OpenPair
+from oakgall.records.ornaments import Block, Impression, Match
 from oakgall.reports.tables import Table
 from oakgall.sources.imprints import read_name, read_years
 
@@ -76,6 +77,25 @@ def links_table(links: Iterable[Link]) -> Table:
         for link in links
     )
     return Table(("a", "b", "shared", "blocks", "same_edition"), rows)
+
+
+def matches_table(matches: Iterable[Match]) -> Table:
+    def row(match: Match) -> tuple[object, ...]:
+        found, judgement = match.impression, match.judgement
+        place = (found.id, found.page.source, found.block)
+        return match.query, str(match.query_box), match.rank, *place, judgement.score, judgement.verdict
+
+    columns = ("query", "query_box", "rank", "impression", "file", "block", "score", "verdict")
+    return Table(columns, map(row, matches))
+
+
+def review_table(pairs: Iterable[OpenPair]) -> Table:
+    def row(pair: OpenPair) -> tuple[object, ...]:
+        a, b, judgement = pair.a, pair.b, pair.judgement
+        found = (judgement.score, judgement.verdict, judgement.reason)
+        return a.id, b.id, a.page.book, b.page.book, _yes(pair.links_editions), *found
+
+    return Table(("a", "b", "book_a", "book_b", "first_link", "score", "verdict", "reason"), map(row, pairs))
 
 
 def block_numbers(link: Link) -> str:

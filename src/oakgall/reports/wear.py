@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from oakgall.records.books import Book
 from oakgall.records.wear import BookWear, Mark, Ordering, Repair, State, Wear
+from oakgall.reports.tables import Table
 
 AGAINST_DATES = "conflicts with the catalogue's dates"
 MOST_NAMED = 6  # books in one sentence
@@ -28,6 +29,14 @@ def note_on(ordering: Ordering) -> str:
         numbers = ", ".join(map(str, ordering.agreeing))
         notes.append(f"block {numbers} agrees" if len(ordering.agreeing) == 1 else f"blocks {numbers} agree")
     return "; ".join(notes)
+
+
+def orderings_table(orderings: Iterable[Ordering]) -> Table:
+    rows = (
+        (one.earlier.name, one.later.name, name_marks(one.marks), one.block, note_on(one))
+        for one in orderings
+    )
+    return Table(("earlier", "later", "marks", "block", "note"), rows)
 
 
 def remarks_on_block(wear: Wear) -> Iterator[str]:

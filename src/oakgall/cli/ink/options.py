@@ -9,8 +9,10 @@ from typing import Annotated, Any
 
 import typer
 
+from oakgall.cli.messages import say
+from oakgall.records.books import COLLECTION_FILE
 from oakgall.records.captures import CaptureOptions
-from oakgall.workflows.paths import refuse_to_overwrite
+from oakgall.workflows.paths import DEFAULT_COLLECTION, refuse_to_overwrite
 
 _CAPTURE = "An image, a cube, a folder of bands, a IIIF manifest, or a name in --bands."
 CaptureArgument = Annotated[str | None, typer.Argument(metavar="CAPTURE", help=_CAPTURE)]
@@ -24,7 +26,7 @@ RegionsOption = Annotated[
 
 
 def _option(kind: object, metavar: str | None, help: str, *flags: str) -> object:
-    return Annotated[kind, typer.Option(*flags, metavar=metavar, help=help, rich_help_panel="Captures")]
+    return Annotated[kind, typer.Option(*flags, metavar=metavar, help=help)]
 
 
 _OPTIONS = {
@@ -50,13 +52,12 @@ def with_capture_options(command: Callable[..., None]) -> Callable[..., None]:
     def gathered(**given: Any) -> None:
         chosen = {name: given.pop(name) for name in _OPTIONS}
         chosen["leave_out"] = chosen["leave_out"] or ()
-        output = given.get("output")
-        if output and output.is_file():
-            from oakgall.workflows.inks.output.guards import protect_cube
-
-            protect_cube(output)
+        if output := given.get("output"):
             refuse_to_overwrite(output, filter(None, (chosen["bands"], given.get("regions"))))
         command(CaptureOptions(**chosen), **given)
+        folder = given.get("collection", DEFAULT_COLLECTION)
+        if folder != DEFAULT_COLLECTION and not (folder / COLLECTION_FILE).exists():
+            say(f"There is no collection in {folder}, so this result was not kept.")
 
     own = list(inspect.signature(command).parameters.values())[1:]
     shared = [

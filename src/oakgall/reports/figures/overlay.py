@@ -30,7 +30,7 @@ def draw_comparison(
         panels[2].imshow(two_colours(overlay))
         panels[2].set_title("Overlay: A alone is blue, B alone orange, both black", fontsize=8)
         panels[3].imshow(shaded(overlay))
-        panels[3].set_title("Where the strokes disagree: the deeper the shade, the more", fontsize=8)
+        panels[3].set_title("Where the strokes disagree: darker is more", fontsize=8)
     note = "Not to scale." if overlay else "The two could not be laid on one another."
     figure.supxlabel(f"{note} oakgall {version}, method {judgement.method}.", fontsize=7, color="0.35")
     return figure

@@ -1,6 +1,6 @@
 """Run both jobs on synthetic books and a synthetic manuscript."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -33,10 +33,10 @@ class Demo:
     """What `demo` found, and where it put the collection and the report."""
 
     collection: Path
-    blocks: tuple[Block, ...]
+    blocks: tuple[Block, ...] = field(repr=False)
     attribution: Attribution  # of a book that has no imprint
     wear: BookWear  # of the same book
-    inks: InkComparison
+    inks: InkComparison = field(repr=False)
     report: Path
 
 

@@ -1,7 +1,6 @@
 """Take stock of one printer's blocks, for a catalogue."""
 
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
@@ -11,7 +10,7 @@ import cv2
 from oakgall.collection.catalogue import printer_namer, read_scales
 from oakgall.collection.holdings import StoredHoldings
 from oakgall.collection.pictures import Jpegs
-from oakgall.errors import InputError, UsageError
+from oakgall.errors import InputError, UsageError, suggest
 from oakgall.ornaments.matching.picture import MAX_SIZE, resized, with_margin
 from oakgall.ornaments.stock import best_impression, list_editions, list_stock
 from oakgall.records.attribution import Imprint
@@ -60,12 +59,7 @@ def _find_printer(name: str, imprints: Sequence[Imprint]) -> str:
     wanted = name.casefold()
     if wanted in names:
         return names[wanted]
-    near = [key for key in names if wanted and wanted in key][:3] or get_close_matches(wanted, names)
-    advice = (
-        f"Did you mean {' or '.join(names[key] for key in near)}?"
-        if near
-        else "Take a name from the list of books."
-    )
+    advice = suggest(name, names.values()) or "Take a name from the list of books."
     raise UsageError(f"No book in the collection is given to the printer “{name}”. {advice}")
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from oakgall.errors import UsageError
 from oakgall.records.captures import Capture
 from oakgall.sources.envi import header_of
 from oakgall.workflows.paths import refuse_to_overwrite
@@ -16,9 +15,3 @@ def protect_sources(outputs: Iterable[Path], capture: Capture) -> None:
     headers = list(filter(None, map(header_of, files)))
     for output in outputs:
         refuse_to_overwrite(output, files + headers)
-
-
-def protect_cube(output: Path) -> None:
-    """Refuse either half of a cube, which does not begin as a picture does."""
-    if output.is_file() and header_of(output):
-        raise UsageError(f"{output} is part of a cube, and is never written over. Give another name.")
