@@ -27,6 +27,7 @@ COMMANDS = """# Commands
 
 Data goes to standard output, and progress and warnings to standard error. In CSV, text that starts with
 `=`, `+`, `-` or `@` gets an apostrophe before it, so that no spreadsheet runs it. JSON is exact.
+A table that is too wide for the terminal leaves out its empty columns, and puts the widest beneath each row.
 
 | Exit status | Means |
 |---|---|
@@ -41,7 +42,8 @@ LIBRARY = """# The library
 Everything here is in `import oakgall`. Each function does what its command does, and returns frozen records.
 A `Location` is a path or a string. `progress` is called with a step's name, how many are done, and the total.
 Errors that users should see are `OakgallError`s. Scripts and notebooks need no `__main__` guard.
-[The guides](../README.md#manual) have examples. `docs/write_references.py` writes this page.
+[The guides](../README.md#manual) and [Notebooks](notebooks.md) have examples.
+`docs/write_references.py` writes this page.
 """
 
 
@@ -115,7 +117,7 @@ def short(text: str) -> str:
         (r"str \| PathLike\[str\]", "Location"),
         (r"Callable\[\[str, int, int\], None\] = <function .*>", "Progress = silent"),
         (r"(?:Posix|Windows)Path\(('.*')\)", r"\1"),
-        (r"<\w+\.\w+: ('.*')>", r"\1"),
+        (r"<\w+\.\w+: ('[^']*')>", r"\1"),
     ):
         text = re.sub(pattern, plain, text)
     return text
