@@ -23,4 +23,7 @@ for (const button of document.querySelectorAll("[data-decide]")) {
   };
 }
 undo?.addEventListener("click", () => made.length && decide("undo", { number: made.pop() }).then(compare));
-compare().then(showPair);
+compare().then(showPair, (error) => {
+  document.getElementById("finding").textContent = "They were not compared.";
+  throw error;
+});
