@@ -101,3 +101,15 @@ def test_nothing_is_concluded_from_a_blank_or_tiny_picture(printed):
     blank = np.full((300, 300), 255, np.uint8)
     assert verdict(blank, blank) is Verdict.CANNOT_TELL
     assert verdict(printed(5), resized(printed(5, 1), 14)) is Verdict.CANNOT_TELL
+
+
+def test_lines_that_run_one_way_prove_nothing():
+    def hatched(seed):
+        rng = np.random.default_rng(seed)
+        rows = np.random.default_rng(0).choice([40, 220], 100).repeat(3)
+        specks = cv2.GaussianBlur(rng.normal(0, 150, (300, 300)), (0, 0), 1)
+        return Picture(np.clip(rows[:, None] + specks, 0, 255).astype(np.uint8))
+
+    judgement = verify_pair(hatched(1), hatched(2)).judgement
+    assert judgement.verdict == "cannot tell"
+    assert "one way" in judgement.reason

@@ -72,6 +72,7 @@ class Agreement:
     outline: float = 0.0  # correlation of the coarse shapes as they lie
     design: float = 0.0  # the same, allowing for a copyist's liberties; 0 where that is not needed
     cuts: float = 0.0  # agreement of the fine cuts, where 1 is the most that two blocks have reached
+    crosswise: float = 1.0  # the same for the upright lines or the level ones, whichever agree less
     drift: float = 1.0  # how far the cuts lie beside one another, from 0 to 1
     crossing: float = 1.0  # how much of the difference more or less ink cannot explain, from 0
     resolution: int = 0  # the size in pixels at which the coarser picture shows what both cover

@@ -5,6 +5,7 @@ the finest detail of two impressions is in phase only if one block printed both.
 thick or dark the lines are, which is what changes from one printing to the next.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -27,6 +28,7 @@ MIN_TILE = 16  # px
 @dataclass(frozen=True, slots=True)
 class Cuts:
     phase: float  # the best band's agreement, where 1 is the most that two real blocks have reached
+    crosswise: float  # the same for upright lines alone or for level ones, whichever is less
     drift: float  # the share of the agreement that is lost for want of moving each tile on its own
 
 
@@ -39,18 +41,23 @@ def measure_cuts(aligned: Aligned) -> Cuts:
     root = np.sqrt(np.abs(cross)) + np.float32(1e-6)
     cross /= root
     cycles = _frequencies(side) * size
-    phase = 0.0
     real, weight = cross.real.sum(axis=0), root.sum(axis=0)
+    phase, *by_direction = (_phase(real, weight, cycles * kept, size) for kept in (1, *_directions(side)))
+    band = (cycles >= DRIFT_BAND[0]) & (cycles < DRIFT_BAND[1])
+    detail = root @ band.astype(np.float32)
+    drift = _drift(cross[detail >= 0.6 * detail.mean()] * band, side, max(1.2, size * DRIFT_REACH))
+    return Cuts(phase, min(by_direction), drift)
+
+
+def _phase(real: Floats, weight: Floats, cycles: Floats, size: float) -> float:
+    """Return the agreement of the best octave, over its ceiling."""
+    phase = 0.0
     for start, ceiling in CEILINGS.items():
         band = (cycles >= start) & (cycles < 2 * start)
         if 2.8 * start <= size and band.any():
-            agreement = np.clip(real[band].sum() / weight[band].sum(), 0, 0.99)
-            phase = max(phase, float(np.arctanh(agreement) / np.arctanh(ceiling)))
-    band = (cycles >= DRIFT_BAND[0]) & (cycles < DRIFT_BAND[1])
-    detail = root @ band.astype(np.float32)
-    return Cuts(
-        phase, _drift(cross[detail >= 0.6 * detail.mean()] * band, side, max(1.2, size * DRIFT_REACH))
-    )
+            agreement = min(float(real[band].sum() / weight[band].sum()), 0.99)
+            phase = max(phase, math.atanh(max(agreement, 0)) / math.atanh(ceiling))
+    return phase
 
 
 def _drift(cross: Array, side: int, reach: float) -> float:
@@ -95,3 +102,10 @@ def _frequencies(side: int) -> Floats:
     """Return the cycles per pixel of each entry of a tile's spectrum; none beyond what pixels can show."""
     radius = np.hypot(np.fft.rfftfreq(side)[:, None], np.fft.fftfreq(side)).ravel()
     return np.where(radius <= 0.5, radius, 0)
+
+
+@cache
+def _directions(side: int) -> tuple[Mask, Mask]:
+    """Return the entries of a tile's spectrum that come from upright lines, and those from level ones."""
+    across, down = np.abs(np.fft.rfftfreq(side))[:, None], np.abs(np.fft.fftfreq(side))
+    return (across > down).ravel(), (across < down).ravel()

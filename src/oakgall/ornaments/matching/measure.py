@@ -70,7 +70,9 @@ def _measure_cuts(fine: Registration, agreement: Agreement, size: int) -> Measur
     found = cuts.measure_cuts(aligned)
     middling = aligned if size <= crossing.MAX_SIZE else align(fine, crossing.MAX_SIZE, trim)
     crossed = crossing.measure_crossing(middling)
-    agreement = replace(agreement, cuts=found.phase, drift=found.drift, crossing=crossed)
+    agreement = replace(
+        agreement, cuts=found.phase, crosswise=found.crosswise, drift=found.drift, crossing=crossed
+    )
     if not cuts_coincide(agreement):
         return Measured(agreement, fine)
     weakest = pieces.find_weakest_piece(align(fine, COARSE, trim), middling)

@@ -11,6 +11,7 @@ CLOSEST_COPY = {62: 0.14, 90: 0.20, 130: 0.29, 170: 0.36}
 PROOF = 1.25
 DOUBT = 0.92
 LEAST_CUTS, LEAST_FIT = 0.95, 1.05  # neither measure may make up for the other's failure
+LEAST_CROSSWISE = 0.9  # real impressions of one block have 1.07 or more; 1 in 100 roughened ones has less
 PIECE_AGREES = 0.36  # a replaced third of a picture stays under this 98 times in 100
 COVERED = 0.75  # of the detail; loose and tight crops of one block share 0.79 or more
 NESTED = 0.9  # and the tighter crop lies wholly within the looser
@@ -46,6 +47,7 @@ def cuts_coincide(agreement: Agreement) -> bool:
     return (
         strength(agreement) >= PROOF
         and agreement.cuts >= LEAST_CUTS
+        and agreement.crosswise >= LEAST_CROSSWISE
         and fit(agreement) >= LEAST_FIT
         and agreement.resolution >= MIN_RESOLUTION
     )
@@ -79,6 +81,8 @@ def _on_coinciding(agreement: Agreement, wholes: bool) -> tuple[Verdict, str]:
 
 
 def _on_the_rest(agreement: Agreement) -> tuple[Verdict, str]:
+    if strength(agreement) >= PROOF and agreement.crosswise < LEAST_CROSSWISE <= agreement.cuts:
+        return Verdict.CANNOT_TELL, "Only the lines that run one way agree, as rows of type or staves would."
     if agreement.resolution < COPY_RESOLUTION:
         if agreement.outline >= SMALL_LOOKALIKE or strength(agreement) >= DOUBT:
             return Verdict.CANNOT_TELL, "The designs agree, but there are too few pixels to judge the cuts."
