@@ -34,6 +34,7 @@ from oakgall.workflows.pictures.sight import sight_region
 
 SIZES = (1_000, 10_000, 100_000, 1_000_000)
 AT_ONCE = 2_000  # made-up pictures
+FRESH = 20  # queries
 SAMPLE = 100  # codes of the queries that are also searched for exactly
 
 
@@ -74,16 +75,20 @@ def recall(index: CodeIndex, histograms: np.ndarray) -> float:
 
 
 def print_searches(folder: Path, queries: list[tuple[Description, set[int]]], sample: np.ndarray) -> None:
-    places, start = [], time.process_time()
-    for query, own in queries:
-        with connect(folder) as connection:
-            listed = open_index(connection, folder).shortlist(query, 20)
-        places.append(next((place for place, one in enumerate(listed) if one.number in own), np.inf))
-    each = (time.process_time() - start) / len(queries)
     with connect(folder) as connection:
-        found = recall(open_index(connection, folder), sample)
+        start = time.process_time()
+        for query, _ in queries[:FRESH]:
+            open_index(connection, folder).shortlist(query, 20)
+        fresh = (time.process_time() - start) / FRESH
+        index, start = open_index(connection, folder), time.process_time()
+    places = [
+        next((place for place, one in enumerate(index.shortlist(query, 20)) if one.number in own), np.inf)
+        for query, own in queries
+    ]
+    kept = (time.process_time() - start) / len(queries)
+    print(f"  {1000 * kept:.0f} ms a query, or {1000 * fresh:.0f} ms if the index is opened for each")
     first, listed = np.mean(np.equal(places, 0)), np.mean(np.isfinite(places))
-    print(f"  {1000 * each:.0f} ms a query; block first {first:.3f}, listed {listed:.3f}; recall {found:.2f}")
+    print(f"  own block first {first:.3f}, listed {listed:.3f}; recall of codes {recall(index, sample):.2f}")
 
 
 def main() -> None:

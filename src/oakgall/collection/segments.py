@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass
 from itertools import pairwise
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from oakgall.records.arrays import Array
 
 ROWS_AT_ONCE = 2**20  # of a merge, which is 32 MB of spots
 _NAME = re.compile(r"([0-9a-f]+-){6}[0-9a-f]+\.codes")
+# The first touch of each mapped page is most of a look-up in a large index, so a mapping in use is shared.
+_mapped: WeakValueDictionary[tuple[Path, int], mmap.mmap] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,9 @@ def open_segment(folder: Path, segment: Segment, thorough: bool) -> Codes | None
         status = os.fstat(file.fileno())
         if status.st_size != segment.size:
             return None
-        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        content = _mapped.setdefault(
+            (path, status.st_ino), mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        )
         if thorough or status.st_mtime_ns != segment.written:
             if zlib.crc32(content) != segment.checksum:
                 return None

@@ -21,6 +21,7 @@ from oakgall.workflows.add.trial import SHORTLIST, prepare_trial, run_trial, wor
 from oakgall.workflows.progress import Progress
 from oakgall.workflows.search.indexing import describe_stored, stored_jpegs, update_index
 from oakgall.workflows.workers import Workers, handfuls
+from oakgall.workflows.workers.serving import keep_for_next_task
 
 # Pictures are committed in batches, and each sees the blocks as they stood before its batch. A batch grows
 # with the collection, because the blocks that it touches are derived afresh, and those grow too.
@@ -66,6 +67,7 @@ def _batches(waiting: list[int]) -> Iterator[list[int]]:
 def _shortlist(folder: Path, queries: list[tuple[int, Description]]) -> list[tuple[int, list[Candidate]]]:
     with connect(folder) as connection:
         index = open_index(connection, folder, at_least=queries[-1][0])
+    keep_for_next_task(index)
     return [
         (picture, worth_trying(replace(index, before=picture).shortlist(description, SHORTLIST)))
         for picture, description in queries

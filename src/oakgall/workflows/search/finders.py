@@ -21,6 +21,7 @@ from oakgall.records.ornaments import Match
 from oakgall.workflows.pictures.pictured import Pictured, locate, shown_of
 from oakgall.workflows.search.leads import MIN_SHORTLIST, JudgedLead, Lead, judge_leads
 from oakgall.workflows.search.signing import sign_jpeg
+from oakgall.workflows.workers.serving import keep_for_next_task
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,7 @@ def find_matches(folder: Path, indexed: int, top: int, queries: list[Query]) -> 
     """Return up to `top` matches for each query. An impression is no match for itself."""
     with connect(folder) as connection:
         index = open_index(connection, folder, at_least=indexed)
+        keep_for_next_task(index)
         with snapshot(connection):
             judged = [_judge(connection, index, top, query) for query in queries]
             return [

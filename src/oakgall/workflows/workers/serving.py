@@ -16,6 +16,7 @@ TIME_LIMIT = 300  # seconds for one page, of which an ordinary one takes less th
 OUT_OF_TIME = 1  # the exit code that faulthandler gives
 
 _nowhere: int | None = None  # the null device, which only a worker opens
+_kept: object = None
 
 
 @contextmanager
@@ -30,6 +31,12 @@ def time_limit() -> Iterator[None]:
         yield
     finally:
         faulthandler.cancel_dump_traceback_later()
+
+
+def keep_for_next_task(costly: object) -> None:
+    """Hold on to one thing. A process that is not a worker does not, as it may live on for days."""
+    global _kept
+    _kept = None if _nowhere is None else costly
 
 
 def send(message: bytes, pipe: IO[bytes]) -> None:
