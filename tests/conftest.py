@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -7,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from filelock import FileLock
 from PIL import Image
 
 from oakgall.records.ornaments import Kind
@@ -75,3 +77,24 @@ def run(tmp_path):
         )
 
     return run_oakgall
+
+
+@pytest.fixture(scope="session")
+def demo_made(tmp_path_factory):
+    """A folder in which `oakgall demo` has run, once for all the test processes, with what it printed."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "done").exists():
+            folder.mkdir(exist_ok=True)
+            with (folder / "stdout").open("w") as out, (folder / "stderr").open("w") as errors:
+                command = [sys.executable, "-m", "oakgall", "demo"]
+                subprocess.run(command, stdout=out, stderr=errors, cwd=folder, check=True)
+            (folder / "done").touch()
+    return folder
+
+
+@pytest.fixture
+def demo(demo_made, tmp_path):
+    """A copy of the demo's folder in the scratch folder, which the test may change."""
+    return shutil.copytree(demo_made / "oakgall-demo", tmp_path / "oakgall-demo")

@@ -3,9 +3,6 @@
 import inspect
 import re
 import shlex
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -39,28 +36,22 @@ def options_of(command):
     return {name for one in command.params for name in (*one.opts, *one.secondary_opts) if name[0] == "-"}
 
 
-def output_of(arguments, folder):
-    done = subprocess.run([sys.executable, *arguments], capture_output=True, cwd=folder, check=False)
-    output = (done.stdout + done.stderr).decode(errors="replace")
-    assert done.returncode == 0, (arguments, output)
-    return output
-
-
-def test_the_guides_run_and_print_what_they_show(tmp_path):
-    """This is one test so that the demo is made once."""
-    output_of(["-m", "oakgall", "demo"], tmp_path)
-    for guide in sorted(ROOT.glob("docs/guides/*.md")):
-        folder, printed, script = tmp_path / guide.stem, "", ""
-        shutil.copytree(tmp_path / "oakgall-demo", folder / "oakgall-demo")
-        for language, code in blocks_of(guide):
-            if language == "sh":
-                assert commands_in(code), code
-                printed = "".join(output_of(["-m", "oakgall", *one], folder) for one in commands_in(code))
-            elif language == "python":
-                printed = output_of(["-c", script := script + code], folder)
-            elif language == "text":
-                for line in code.splitlines():
-                    assert " ".join(line.split()) in " ".join(printed.split()), guide.name
+@pytest.mark.parametrize("guide", sorted(ROOT.glob("docs/guides/*.md")), ids=lambda page: page.name)
+def test_a_guide_runs_and_prints_what_it_shows(guide, demo, monkeypatch, capsys):
+    monkeypatch.chdir(demo.parent)
+    names = {}
+    for language, code in blocks_of(guide):
+        if language == "text":
+            printed = " ".join(" ".join(capsys.readouterr()).split())
+            assert [line for line in code.splitlines() if " ".join(line.split()) not in printed] == []
+            continue
+        capsys.readouterr()
+        if language == "python":
+            exec(code, names)
+        elif language == "sh":
+            assert commands_in(code), code
+            for words in commands_in(code):
+                assert not app(words, standalone_mode=False), words
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -15,20 +15,20 @@ def rows(done):
     return list(csv.DictReader(io.StringIO(done.stdout)))
 
 
-def test_the_demo_finds_shared_blocks_and_ends_with_its_report(run, tmp_path):
-    done = run("demo", "tryout")
-    assert "synthetic" in done.stderr
-    page = Path(done.stdout.strip()).read_text("utf-8")
+def test_the_demo_finds_shared_blocks_and_ends_with_its_report(run, demo_made, demo):
+    printed, said = ((demo_made / name).read_text("utf-8") for name in ("stdout", "stderr"))
+    assert "synthetic" in said
+    page = Path(printed.strip()).read_text("utf-8")
     assert "synthetic" in page.lower()
     assert "data:image/jpeg" in page
-    assert "Shop of the Heron: likely" in done.stderr
-    assert re.search("puts it after speculum.*; before theatrum", done.stderr)
+    assert "Shop of the Heron: likely" in said
+    assert re.search("puts it after speculum.*; before theatrum", said)
     assert all(part in page for part in ("Who printed", "finding likely", "The lasting damage to block"))
-    blocks = rows(run("blocks", "-c", "tryout/collection", "--format", "csv"))
+    blocks = rows(run("blocks", "-c", demo / "collection", "--format", "csv"))
     assert sum(int(block["books"]) > 1 for block in blocks) >= 6
 
-    first = rows(run("impressions", "-c", "tryout/collection", "--format", "csv"))[0]
-    found = rows(run("search", first["file"], "--page", "-c", "tryout/collection", "--format", "csv"))
+    first = rows(run("impressions", "-c", demo / "collection", "--format", "csv"))[0]
+    found = rows(run("search", first["file"], "--page", "-c", demo / "collection", "--format", "csv"))
     assert (found[0]["block"], found[0]["verdict"]) == (first["block"], "same block")
 
 

@@ -13,7 +13,7 @@ from oakgall.workflows import workers
 BOOKS = {"a": [(1, 0), (1, 1), (2, 0), (3, 0)], "b": [(1, 2), (2, 1), (4, 0)]}
 
 
-@pytest.fixture(scope="package", autouse=True)
+@pytest.fixture(scope="module", autouse=True)
 def in_this_process():
     """Starting workers would be most of these tests' time."""
     start = workers.Workers.__init__
@@ -27,7 +27,7 @@ def in_this_process():
         yield
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def shop(tmp_path_factory, printed, in_this_process):
     root = tmp_path_factory.mktemp("shop")
     for name, crops in BOOKS.items():
@@ -45,7 +45,7 @@ def say(shop, collection):
     return oakgall.decide(collection=collection, author="AB")
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def catalogue():
     """Return all that a collection says of its blocks, in terms that hold whatever its numbers."""
 
@@ -62,7 +62,7 @@ def catalogue():
     return read
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def faults():
     """Check a collection, and return the state of each part that was not sound."""
 

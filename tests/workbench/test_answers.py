@@ -6,15 +6,14 @@ from playwright.sync_api import expect
 import oakgall
 
 
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
+@pytest.fixture
+def shop(demo, tmp_path):
     """The demo's collection, with markup in a title."""
-    root = tmp_path_factory.mktemp("answers")
-    demo = oakgall.demo(root / "demo")
-    unsigned = next(book.name for book in oakgall.books(collection=demo.collection) if not book.printer)
-    (root / "books.csv").write_text(f"book,title\n{unsigned},<script>alert(1)</script>\n", "utf-8")
-    oakgall.add([], collection=demo.collection, metadata=root / "books.csv")
-    return demo.collection, unsigned
+    collection = demo / "collection"
+    unsigned = next(book.name for book in oakgall.books(collection=collection) if not book.printer)
+    (tmp_path / "books.csv").write_text(f"book,title\n{unsigned},<script>alert(1)</script>\n", "utf-8")
+    oakgall.add([], collection=collection, metadata=tmp_path / "books.csv")
+    return collection, unsigned
 
 
 def test_name_the_printer_of_an_unsigned_book(visit, shop):
