@@ -9,7 +9,7 @@ import views
 
 import oakgall
 from oakgall.cli.main import app
-from oakgall.workbench.app import VIEWS
+from oakgall.workbench.app import view_modules
 
 
 def left_out() -> list[str]:
@@ -37,7 +37,7 @@ def _commands(group, prefix: str = "") -> Iterator[str]:
 
 def _unvisited() -> Iterator[str]:
     asked = [view.name.partition("?")[0] for view in views.VIEWS]
-    for module in VIEWS:
+    for module in view_modules():
         for router, prefix in (("pages", ""), ("api", "/api")):
             for route in getattr(getattr(module, router, None), "routes", ()):
                 start = f"{min(route.methods)} {prefix}"

@@ -9,8 +9,8 @@ import oakgall
 HERE = {"collection": Path("collection")}
 BANDS, REGIONS = Path("inks/bands.csv"), Path("inks/regions.csv")
 MARKED = f"--bands {BANDS} --regions {REGIONS}"
-# These go through the search index, and have benchmarks of their own.
-ELSEWHERE = {"add", "search", "check"}
+# These go through the search index, and have benchmarks of their own. `rows` is part of each listing.
+ELSEWHERE = {"add", "search", "check", "rows"}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # These go through the search index, and have benchmarks of their own.
-ELSEWHERE = {"POST /api/add", "POST /api/search"}
+ELSEWHERE = {"POST /api/add", "POST /api/search", "POST /api/check"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ BROWSING = get(
     *(
         "/",
         "/add",
+        "/check",
         "/reference",
         "/api/folders?path=.",
         "/api/filters",

@@ -3,6 +3,7 @@
 from importlib import import_module
 from importlib.metadata import version
 from pkgutil import iter_modules
+from types import ModuleType
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -17,6 +18,11 @@ from oakgall.workbench.rendering import Bench, render
 from oakgall.workbench.wording import reworded
 
 
+def view_modules() -> list[ModuleType]:
+    """Each has a router called `pages` or `api`, or both."""
+    return [import_module(f"{views.__name__}.{module.name}") for module in iter_modules(views.__path__)]
+
+
 def create_app(bench: Bench, token: str, port: int) -> FastAPI:
     app = FastAPI(
         title="oakgall",
@@ -26,8 +32,7 @@ def create_app(bench: Bench, token: str, port: int) -> FastAPI:
         redoc_url=None,
     )
     app.state.bench = bench
-    for module in iter_modules(views.__path__):  # each has a router called `pages` or `api`, or both
-        view = import_module(f"{views.__name__}.{module.name}")
+    for view in view_modules():
         if hasattr(view, "api"):
             app.include_router(view.api, prefix="/api")
         if hasattr(view, "pages"):

@@ -1,0 +1,26 @@
+"""The benchmarks are too slow to run here, but must not fall behind the code that they measure."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+BENCHMARKS = Path(__file__).parent.parent / "benchmarks"
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="several benchmarks need POSIX")
+
+
+def printed_by(program, folder):
+    return subprocess.check_output([sys.executable, "-c", program], cwd=folder, text=True).strip()
+
+
+def test_each_can_be_imported():
+    names = sorted(script.stem for script in BENCHMARKS.glob("*.py"))
+    assert printed_by(f"import {', '.join(names)}; print(growth.SIZES[0])", BENCHMARKS) == "500"
+
+
+def test_every_command_function_and_view_is_timed():
+    program = "import completeness, filling, measuring, preparing; print(completeness.left_out())"
+    assert printed_by(program, BENCHMARKS / "interfaces") == "[]"
