@@ -21,8 +21,8 @@ def histograms():
 def test_a_key_has_a_digit_for_each_level():
     cells = Cells((np.float32([[0], [10], [20]]), np.float32([[-2], [2]])))
     assert cells.keys(np.float32([[-1], [1], [9], [23]])).tolist() == [0, 1, 2, 5]
-    assert cells.nearest(np.float32([[14.5]]), depth=1, probes=2).tolist() == [[2, 4]]
-    assert cells.nearest(np.float32([[14.5]]), depth=2, probes=2).tolist() == [[3, 4]]
+    assert set(*cells.nearest(np.float32([[14.5]]), depth=1, probes=2)) == {2, 4}
+    assert set(*cells.nearest(np.float32([[14.5]]), depth=2, probes=2)) == {3, 4}
 
 
 def test_reading_every_cell_is_an_exact_search(histograms):

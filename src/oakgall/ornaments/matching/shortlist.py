@@ -23,7 +23,8 @@ from oakgall.records.arrays import Array
 
 # Four times this effort put the right picture first for 2 more in 100 partial queries, among 10,000.
 SPOT_EFFORT = Effort(rows=100, least_probes=3, most_probes=4)
-OUTLINE_EFFORT = Effort(rows=4000, least_probes=16, most_probes=128)
+# A quarter of this lost a clogged impression among 50,000.
+OUTLINE_EFFORT = Effort(rows=16_000, least_probes=64, most_probes=256)
 NEIGHBOURS = 12  # stored codes that vote for each code of the query
 SPOT_REACH = 33  # bits of 128; 38 doubles the hits, and finds no more pictures
 OUTLINE_REACH = 230  # bits of 512
