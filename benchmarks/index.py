@@ -69,7 +69,7 @@ def recall(index: CodeIndex, histograms: np.ndarray) -> float:
         low, high = np.ascontiguousarray(rows[:, CODE:].T).view(np.uint64)
         found = [(np.bitwise_count(low ^ a) + np.bitwise_count(high ^ b)).min() for a, b in codes]
         exact = np.minimum(exact, found)
-    plan = shortlist.SPOT_EFFORT.plan(spot, index.last * STORED_SPOTS)
+    plan = shortlist.QUICK.plan(spot, index.last * STORED_SPOTS)
     near = find_neighbours(spot, histograms, tables, plan, shortlist.SPOT_REACH).nearest(1)
     return np.sum(near.distance == exact[near.query]) / np.sum(exact <= shortlist.SPOT_REACH)
 

@@ -4,7 +4,8 @@ import pytest
 from oakgall.ornaments.matching import describe as steps
 from oakgall.ornaments.matching.describe import ORIENTATIONS, describe
 from oakgall.ornaments.matching.picture import MAX_SIZE, Picture, encode_picture
-from oakgall.ornaments.matching.shortlist import CodeIndex, Codes
+from oakgall.ornaments.matching.projection import learned
+from oakgall.ornaments.matching.shortlist import THOROUGH, CodeIndex, Codes
 
 
 def turned(grey, orientation):
@@ -54,3 +55,7 @@ def test_a_blank_or_degenerate_picture_has_a_description(index, shape):
 def test_a_working_picture_is_reduced_but_never_enlarged(printed):
     assert Picture.decode(encode_picture(printed(1, size=900))).size == pytest.approx(MAX_SIZE, abs=1)
     assert Picture.decode(encode_picture(printed(1, size=60))).grey.shape == printed(1, size=60).shape
+
+
+def test_a_thorough_look_reads_every_code_of_one_picture():
+    assert THOROUGH.plan(learned().spot, steps.STORED_SPOTS) == (0, 1)

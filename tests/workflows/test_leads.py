@@ -2,8 +2,9 @@ import pytest
 
 from oakgall.ornaments.matching.describe import describe
 from oakgall.ornaments.matching.picture import Picture, encode_picture
-from oakgall.ornaments.matching.shortlist import place_on
-from oakgall.workflows.search.leads import Lead, judge_leads
+from oakgall.ornaments.matching.shortlist import QUICK, THOROUGH, place_on
+from oakgall.ornaments.matching.vote import Candidate
+from oakgall.workflows.search.leads import Lead, judge_leads, look_twice
 
 
 @pytest.fixture
@@ -43,3 +44,39 @@ def test_a_block_that_is_plainly_another_is_listed_only_twice(judge, printed):
         1: "different",
         4: "same block",
     }
+
+
+@pytest.fixture
+def look(printed):
+    """Return the verdicts by design when each effort lists these designs unplaced, and the efforts made."""
+
+    def look_for(query, listed):
+        made, picture = [], Picture(query)
+
+        def leads_by(effort):
+            made.append(effort)
+            return [Lead(design, design, Candidate(design, (), (0,))) for design in listed[effort]]
+
+        judged = look_twice(
+            picture, describe(picture), leads_by, lambda design: encode_picture(printed(design, size=380))
+        )
+        return {one.impression: one.judgement.verdict for one in judged}, made
+
+    return look_for
+
+
+def test_a_search_that_finds_its_block_looks_only_once(look, printed):
+    verdicts, made = look(printed(1, 9), {QUICK: [2, 1], THOROUGH: [2, 1]})
+    assert verdicts == {1: "same block", 2: "different"}
+    assert made == [QUICK]
+
+
+def test_a_second_look_goes_on_past_any_number_of_strangers(look, printed):
+    verdicts, _ = look(printed(1, 9), {QUICK: [2], THOROUGH: [*range(2, 13), 1]})
+    assert list(verdicts.items()) == [(1, "same block"), (2, "different")]
+
+
+def test_a_second_look_finds_where_a_detail_lies(look, printed):
+    verdicts, made = look(printed(1, 9, size=380)[30:250, 30:250], {QUICK: [1], THOROUGH: [1]})
+    assert verdicts == {1: "same block"}
+    assert made == [QUICK, THOROUGH]

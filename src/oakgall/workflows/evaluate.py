@@ -1,7 +1,9 @@
 """Measure each search method against a user's own labels."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +14,10 @@ from oakgall.collection.pictures import Jpegs
 from oakgall.errors import InputError, UsageError
 from oakgall.ornaments.evaluation import repeated, score_rankings
 from oakgall.ornaments.lettrine.signature import best_first, similarities
-from oakgall.ornaments.matching.describe import describe
+from oakgall.ornaments.matching.describe import Description, describe
+from oakgall.ornaments.matching.neighbours import Effort
 from oakgall.ornaments.matching.picture import Picture
-from oakgall.ornaments.matching.shortlist import CodeIndex, Codes
+from oakgall.ornaments.matching.shortlist import QUICK, THOROUGH, CodeIndex, Codes
 from oakgall.records.evaluation import Retrieval
 from oakgall.records.lettrine import Method
 from oakgall.reports.figures.curves import draw_curves
@@ -23,7 +26,7 @@ from oakgall.sources.labels import read_labels
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 from oakgall.workflows.progress import Progress, counted, silent
 from oakgall.workflows.search.indexing import describe_stored
-from oakgall.workflows.search.leads import MIN_SHORTLIST, Lead, judge_leads
+from oakgall.workflows.search.leads import MIN_SHORTLIST, Lead, look_twice
 from oakgall.workflows.search.signing import sign_jpeg
 from oakgall.workflows.workers import Workers, start_workers
 
@@ -81,14 +84,32 @@ def _rank_by_cuts(
     described = workers.map_each(describe_stored, ((place, stored[one]) for place, one in numbers.items()))
     index = CodeIndex((Codes.joined([codes for _, codes in described]),), len(numbers))
 
-    def task(query: bytes) -> tuple[bytes, list[Lead], dict[int, bytes]]:
-        shortlist = index.shortlist(describe(Picture.decode(query)), max(top, MIN_SHORTLIST))
-        leads = [Lead(numbers[one.number], numbers[one.number], one) for one in shortlist]
-        return query, leads, {lead.impression: stored[lead.impression] for lead in leads}
+    def task(query: bytes) -> _Search:
+        description, count = describe(Picture.decode(query)), max(top, MIN_SHORTLIST)
+        leads = {
+            effort: [
+                Lead(numbers[one.number], numbers[one.number], one)
+                for one in index.shortlist(description, count, effort)
+            ]
+            for effort in (QUICK, THOROUGH)
+        }
+        jpegs = {lead.impression: stored[lead.impression] for lead in chain(*leads.values())}
+        return _Search(query, description, leads, jpegs)
 
     return (ranked[:top] for ranked in workers.map(_rank_leads, map(task, queries)))
 
 
-def _rank_leads(task: tuple[bytes, list[Lead], dict[int, bytes]]) -> list[int]:
-    query, leads, jpegs = task
-    return [one.impression for one in judge_leads(Picture.decode(query), leads, jpegs.__getitem__)]
+@dataclass(frozen=True, slots=True)
+class _Search:
+    """All that a worker needs to judge one query, so that it needs no index."""
+
+    query: bytes
+    description: Description
+    leads: dict[Effort, list[Lead]]
+    jpegs: dict[int, bytes]
+
+
+def _rank_leads(search: _Search) -> list[int]:
+    query = Picture.decode(search.query)
+    judged = look_twice(query, search.description, search.leads.__getitem__, search.jpegs.__getitem__)
+    return [one.impression for one in judged]

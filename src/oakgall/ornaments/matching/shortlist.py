@@ -21,8 +21,9 @@ from oakgall.ornaments.matching.projection import learned
 from oakgall.ornaments.matching.vote import UNRELATED, Candidate, Hits, tally
 from oakgall.records.arrays import Array
 
-# Four times this effort put the right picture first for 2 more in 100 partial queries, among 10,000.
-SPOT_EFFORT = Effort(rows=100, least_probes=3, most_probes=4)
+QUICK = Effort(rows=100, least_probes=3, most_probes=4)
+# Puts the right picture first for 2 more in 100 partial queries among 10,000, and reads all of one picture.
+THOROUGH = Effort(rows=400, least_probes=12, most_probes=16)
 # A quarter of this lost a clogged impression among 50,000.
 OUTLINE_EFFORT = Effort(rows=16_000, least_probes=64, most_probes=256)
 NEIGHBOURS = 12  # stored codes that vote for each code of the query
@@ -66,9 +67,9 @@ class CodeIndex:
     gone: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # rising
     before: float = math.inf  # and so are this one and all that follow
 
-    def shortlist(self, query: Description, count: int) -> list[Candidate]:
+    def shortlist(self, query: Description, count: int, effort: Effort = QUICK) -> list[Candidate]:
         """Return up to `count` pictures by their spots and as many by their outlines, likeliest first."""
-        by_spots = tally(query.spots, self.hits(query), count)
+        by_spots = tally(query.spots, self._hits(query, effort), count)
         found = {candidate.number: candidate for candidate in by_spots}
         places = {candidate.number: float(place) for place, candidate in enumerate(by_spots)}
         for place, like in enumerate(self._like_outlines(query, count)):
@@ -77,8 +78,8 @@ class CodeIndex:
             places[like.number] = min(places.get(like.number, count), place + 0.5)
         return sorted(found.values(), key=lambda candidate: places[candidate.number])
 
-    def hits(self, query: Description) -> Hits:
-        plan = SPOT_EFFORT.plan(learned().spot, self._held * STORED_SPOTS)
+    def _hits(self, query: Description, effort: Effort) -> Hits:
+        plan = effort.plan(learned().spot, self._held * STORED_SPOTS)
         tables, histograms = [part.spots for part in self.parts], oriented(query.histograms, SPOT_CELLS)
         found = find_neighbours(learned().spot, histograms, tables, plan, SPOT_REACH)
         found = self._present(found).nearest(NEIGHBOURS)
@@ -117,7 +118,8 @@ class CodeIndex:
 
 def place_on(query: Description, stored: Description) -> Candidate:
     """Return the ways in which the query may lie on one other picture. Every code is compared."""
-    return next(iter(CodeIndex((Codes.of(1, stored),), 1).shortlist(query, 1)), Candidate(1, (), (0,)))
+    alone = CodeIndex((Codes.of(1, stored),), 1)
+    return next(iter(alone.shortlist(query, 1, THOROUGH)), Candidate(1, (), (0,)))
 
 
 def _by_outline(number: int, distances: dict[int, int]) -> Candidate:

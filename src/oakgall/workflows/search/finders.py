@@ -13,13 +13,14 @@ from oakgall.collection.pictures import Jpegs, find_picture
 from oakgall.collection.signatures import Signatures
 from oakgall.ornaments.lettrine.signature import best_first, similarities
 from oakgall.ornaments.matching.describe import describe
+from oakgall.ornaments.matching.neighbours import Effort
 from oakgall.ornaments.matching.picture import Picture
-from oakgall.ornaments.matching.shortlist import CodeIndex
+from oakgall.ornaments.matching.shortlist import QUICK, CodeIndex
 from oakgall.records.arrays import Floats
 from oakgall.records.lettrine import Method
 from oakgall.records.ornaments import Match
 from oakgall.workflows.pictures.pictured import Pictured, locate, shown_of
-from oakgall.workflows.search.leads import MIN_SHORTLIST, JudgedLead, Lead, judge_leads
+from oakgall.workflows.search.leads import MIN_SHORTLIST, JudgedLead, Lead, judge_leads, look_twice
 from oakgall.workflows.search.signing import sign_jpeg
 from oakgall.workflows.workers.serving import keep_for_next_task
 
@@ -61,19 +62,19 @@ def find_matches(folder: Path, indexed: int, top: int, queries: list[Query]) -> 
 
 def _judge(connection: Connection, index: CodeIndex, top: int, query: Query) -> list[JudgedLead]:
     picture, jpegs = Picture.decode(query.pictured.jpeg), Jpegs(connection)
-    leads = list(_by_codes(connection, index, top, picture))
-    if query.leads is not None:  # those that the codes find too can be verified
-        candidates = {lead.impression: lead.candidate for lead in leads}
-        leads = [replace(lead, candidate=candidates.get(lead.impression)) for lead in query.leads]
-    itself = query.pictured.impression and query.pictured.impression.id
-    others = (lead for lead in leads if lead.impression != itself)
-    return judge_leads(picture, others, jpegs.__getitem__)[:top]
+    described, itself = describe(picture), query.pictured.impression and query.pictured.impression.id
 
+    def by_codes(effort: Effort) -> Iterator[Lead]:
+        for candidate in index.shortlist(described, max(top + 1, MIN_SHORTLIST), effort):
+            if (stored := find_picture(connection, candidate.number)) and stored.impression != itself:
+                yield Lead(stored.impression, stored.block, candidate)
 
-def _by_codes(connection: Connection, index: CodeIndex, top: int, picture: Picture) -> Iterator[Lead]:
-    for candidate in index.shortlist(describe(picture), max(top + 1, MIN_SHORTLIST)):
-        if stored := find_picture(connection, candidate.number):
-            yield Lead(stored.impression, stored.block, candidate)
+    if query.leads is None:
+        return look_twice(picture, described, by_codes, jpegs.__getitem__)[:top]
+    verifiable = {lead.impression: lead.candidate for lead in by_codes(QUICK)}
+    others = (lead for lead in query.leads if lead.impression != itself)
+    leads = (replace(lead, candidate=verifiable.get(lead.impression)) for lead in others)
+    return judge_leads(picture, leads, jpegs.__getitem__)[:top]
 
 
 def _matches(connection: Connection, query: Pictured, judged: list[JudgedLead]) -> list[Match]:

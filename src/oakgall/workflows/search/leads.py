@@ -4,8 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from oakgall.ornaments.matching.describe import Description, describe
+from oakgall.ornaments.matching.neighbours import Effort
 from oakgall.ornaments.matching.overlay import agreeing_part
 from oakgall.ornaments.matching.picture import Part, Picture
+from oakgall.ornaments.matching.shortlist import QUICK, THOROUGH, place_on
 from oakgall.ornaments.matching.verdict import COVERED
 from oakgall.ornaments.matching.verify import verify
 from oakgall.ornaments.matching.vote import Candidate
@@ -16,6 +19,7 @@ MIN_SHORTLIST = 20
 PATIENCE, FAINT_PATIENCE = 10, 5
 # So many impressions speak for their whole block: its others are then the same too, or are left out.
 WITNESSES = 2
+PLACED_AFRESH = 8  # in a second look, so many of the first leads have every code compared with the query's
 UNLIKE = 0.4  # of design: well short of any copy's
 UNEXAMINED = Judgement(
     Verdict.CANNOT_TELL,
@@ -48,6 +52,27 @@ class JudgedLead:
         return self.judgement.verdict is Verdict.SAME and agreement.covers_larger > COVERED
 
 
+def look_twice(
+    query: Picture,
+    described: Description,
+    leads_by: Callable[[Effort], Iterable[Lead]],
+    jpeg_of: Callable[[int], bytes],
+) -> list[JudgedLead]:
+    """Judge the leads of a quick look in the index, and of a thorough one if none is the query's block."""
+    judged = {one.impression: one for one in judge_leads(query, leads_by(QUICK), jpeg_of)}
+    if not query.is_legible or any(one.judgement.verdict is Verdict.SAME for one in judged.values()):
+        return list(judged.values())
+    for place, lead in enumerate(leads_by(THOROUGH)):
+        if (first := judged.get(lead.impression)) and first.judgement.verdict is not Verdict.DIFFERENT:
+            continue
+        if place < PLACED_AFRESH:
+            stored = describe(Picture.decode(jpeg_of(lead.impression)))
+            lead = replace(lead, candidate=place_on(described, stored))
+        if (one := _examine(query, lead, jpeg_of)).judgement.verdict is not Verdict.DIFFERENT:
+            judged[lead.impression] = one
+    return _best_first(judged.values())
+
+
 def judge_leads(query: Picture, leads: Iterable[Lead], jpeg_of: Callable[[int], bytes]) -> list[JudgedLead]:
     """Return the impressions with their judgements against a query's picture, best first."""
     judged = []
@@ -70,6 +95,10 @@ def judge_leads(query: Picture, leads: Iterable[Lead], jpeg_of: Callable[[int], 
         else:
             one = replace(one, judgement=replace(one.judgement, score=round(lead.similarity, 4)))
         judged.append(one)
+    return _best_first(judged)
+
+
+def _best_first(judged: Iterable[JudgedLead]) -> list[JudgedLead]:
     return sorted(judged, key=lambda one: -one.judgement.score)
 
 
