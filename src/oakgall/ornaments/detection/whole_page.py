@@ -16,6 +16,7 @@ INK_LEVEL = 0.4  # of the darkest ink
 WORD_GAP = np.ones((1, 9), np.uint8)
 LEAST_WORD = np.ones((3, 15), np.uint8)
 LINE_WIDTH, LINE_HEIGHT = 60, 16  # px; a line is at least so wide, and at most so tall
+STRIDE = 4  # px; no word and no gap between lines of text is so narrow
 FEWEST_LINES = 3  # hatching makes as many in many real crops, so the network has the last word
 COVER_SIZE = 160  # px; the network sees an ornament that fills so small a picture
 MOST_COVER = 0.2  # of the picture, in ornaments' cores. The least of 846 real crops has 0.32
@@ -32,8 +33,8 @@ def _count_lines(picture: Grey) -> int:
     darkness = input_planes(resized(picture, TEXT_SIZE))[0]
     ink = (darkness > INK_LEVEL * np.percentile(darkness[::3, ::3], 99)).astype(np.uint8)
     lines = cv2.morphologyEx(cv2.morphologyEx(ink, cv2.MORPH_CLOSE, WORD_GAP), cv2.MORPH_OPEN, LEAST_WORD)
-    widths, heights = cv2.connectedComponentsWithStats(lines)[2][1:, 2:4].T
-    return int(np.sum((widths >= LINE_WIDTH) & (heights <= LINE_HEIGHT)))
+    widths, heights = cv2.connectedComponentsWithStats(lines[:, ::STRIDE])[2][1:, 2:4].T
+    return int(np.sum((STRIDE * widths >= LINE_WIDTH) & (heights <= LINE_HEIGHT)))
 
 
 def _cover(picture: Grey) -> float:

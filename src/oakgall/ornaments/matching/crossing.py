@@ -13,6 +13,7 @@ from oakgall.records.arrays import Floats, Grey, Mask
 
 MAX_SIZE = 170  # px; finer than this, the speckle of ink on rough paper crosses too
 NEIGHBOURHOOD = 0.1  # of the size: the inking is taken to be even over this much
+TONE_SAMPLE = 6000  # about so many pixels tell the tones of ink and paper as well as all do
 
 
 def measure_crossing(aligned: Aligned) -> float:
@@ -41,7 +42,8 @@ def ink_of(grey: Grey, inside: Mask) -> Floats:
     image = blurred(grey.astype(np.float32), 0.6) + 1
     side = round(image.size**0.5 / 5) | 1
     paper = cv2.blur(cv2.dilate(image, np.ones((side, side), np.uint8)), (side, side))
-    tones, shares = np.sort(image[inside]), np.sort((image / paper)[inside])
+    sample = np.flatnonzero(inside)[:: image.size // TONE_SAMPLE | 1]
+    tones, shares = np.sort(image.take(sample)), np.sort(image.take(sample) / paper.take(sample))
     darkest, light = tones[len(tones) * 3 // 100], tones[len(tones) * 7 // 10]
     paper = np.maximum(paper * shares[len(shares) * 9 // 10], light)
     return np.clip((paper - image) / (paper - darkest + 1), 0, 1)
