@@ -1,8 +1,7 @@
 """Measure how adding and searching grow with a collection of specimens.
 
-The specimens and the collections are made in FOLDER and kept, which takes about half an hour of one core the
-first time. Beyond the first 5,000 the specimens are read and indexed, but given their true blocks unmatched.
-With --real, labelled real crops are then added to each collection and searched for. Linux only.
+The specimens and the collections are made in FOLDER and kept, which takes about two hours of one core the
+first time. With --real, labelled real crops are then added to each collection and searched for. Linux only.
 """
 
 import argparse
@@ -12,19 +11,17 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 from pathlib import Path
 
 from costs import run_oakgall
 from shops import BOOKS, CROPS, block_of, print_shop
 
 import oakgall
-from oakgall.collection.database import connect, transaction
 from oakgall.sources.tables import read_table
 
 SIZES = (500, 5_000, 50_000)
-MATCHED = 5_000  # to match 50,000 would take over an hour more
 ROUNDS = 3  # the sizes take turns, so that the machine's load falls on all alike
 QUERIES = 20
 
@@ -32,41 +29,20 @@ QUERIES = 20
 def grow(folder: Path, sizes: list[int]) -> tuple[Path, dict[int, Path]]:
     """Return a book that is held back, and a collection of each size that has its shop's other books."""
     shops = range(max(sizes) // (BOOKS * CROPS) + 1)
-    held_back, *books = (book for shop in shops for book in print_shop(folder / "books", shop))
+    with ProcessPoolExecutor() as printers:
+        held_back, *books = chain.from_iterable(printers.map(partial(print_shop, folder / "books"), shops))
     collections, before = {}, 0
     for size in sizes:
         collections[size], growing = folder / str(size), folder / f"{size}.partial"
         if not collections[size].exists():
             if before and not growing.exists():
                 shutil.copytree(collections[before], growing)
-            new = books[before // CROPS : size // CROPS]
-            if size <= MATCHED:
-                step, cost = "adding", run_oakgall("add", *new, "--crops", "-c", growing)
-            else:
-                enter_unmatched(new, growing)
-                step, cost = "indexing", run_oakgall("search", next(held_back.iterdir()), "-c", growing)
+            cost = run_oakgall("add", *books[before // CROPS : size // CROPS], "--crops", "-c", growing)
             each = 1000 * cost.seconds / (size - before)
-            print(f"{step} up to {size}: {each:.0f} ms an impression, {cost.megabytes:.0f} MB", flush=True)
+            print(f"adding up to {size}: {each:.0f} ms an impression, {cost.megabytes:.0f} MB", flush=True)
             growing.rename(collections[size])
         before = size
     return held_back, collections
-
-
-def enter_unmatched(books: list[Path], collection: Path) -> None:
-    def stop_at_matching(step: str, done: int, total: int) -> None:
-        if step == "Matching":
-            raise KeyboardInterrupt
-
-    with suppress(KeyboardInterrupt):
-        oakgall.add(books, collection=collection, crops=True, progress=stop_at_matching)
-    first: dict[str, int] = {}
-    blocks = [
-        (first.setdefault(block_of(one.page.source), one.id), one.id)
-        for one in oakgall.impressions(collection=collection)
-    ]
-    with connect(collection) as connection, transaction(connection):
-        connection.executemany("UPDATE impressions SET block = ? WHERE id = ?", blocks[MATCHED:])
-        connection.execute("DELETE FROM unmatched_pictures")
 
 
 def time_library(queries: list[Path], collection: Path) -> float:
@@ -144,9 +120,8 @@ def main() -> None:
     book, collections = grow(options.folder, sorted(options.sizes))
     print(f"{'impressions':28}", *(f"{size:8}" for size in collections))
     print_times(book, collections)
-    for size, collection in collections.items():
-        if size <= MATCHED:
-            print_grouping(collection)
+    for collection in collections.values():
+        print_grouping(collection)
         if options.real:
             print_real(options.real, collection)
 
