@@ -78,6 +78,21 @@ def print_closest(labels: dict[str, Row], matches: Iterable[Match]) -> None:
     print(f"{'strongest evidence for two blocks':34}{nearest}  (proof is {PROOF})")
 
 
+def print_strangers(labels: dict[str, Row], crops: Path, unit: float) -> None:
+    """Store every second block, and search for the others: the dearest search is one that finds nothing."""
+    kept = sorted({row.text("block") for row in labels.values()})[::2]
+    stored = [crops / name for name, row in labels.items() if row.text("block") in kept]
+    queries = [crops / name for name, row in labels.items() if row.text("block") not in kept]
+    with tempfile.TemporaryDirectory() as collection:
+        oakgall.add(stored, collection=collection, crops=True)
+        start = processor_time()
+        matches = oakgall.search(queries, collection=collection, top=TOP, jobs=1).matches
+        seconds = (processor_time() - start) / len(queries)
+    wrong = {match.query for match in matches if match.judgement.verdict is Verdict.SAME}
+    print(f"{'yardsticks to search in vain':34}{seconds / unit:.2f}")
+    print_share("and yet told same block", (str(query) in wrong for query in queries))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -98,7 +113,9 @@ def main() -> None:
     unit = yardstick(queries)
     print(f"{'yardsticks to add a crop':34}{(middle - start) / added.pages / unit:.2f}")
     print(f"{'yardsticks to search':34}{(end - middle) / len(queries) / unit:.2f}")
+    print_strangers(labels, folder / "crops", unit)
     print(f"{'kB a crop':34}{size / added.pages / 1000:.0f}")
+    print(f"{'ms a yardstick':34}{1000 * unit:.0f}")
 
 
 if __name__ == "__main__":
