@@ -113,3 +113,23 @@ def test_lines_that_run_one_way_prove_nothing():
     judgement = verify_pair(hatched(1), hatched(2)).judgement
     assert judgement.verdict == "cannot tell"
     assert "one way" in judgement.reason
+
+
+def test_half_of_a_recut_design_is_not_enough_to_name_a_copy(printed):
+    original, copy = (printed(3, n, 380, cutter=n) for n in (0, 1))
+    assert verdict(original, copy) is Verdict.COPY
+    assert verdict(original[: len(original) * 55 // 100], copy) is Verdict.CANNOT_TELL
+
+
+def test_two_pages_are_not_matched_by_their_layout():
+    def typeset(seed):
+        """Words of the same lengths in the same places, but of other letters."""
+        page, rng = np.full((1000, 700), 230, np.uint8), np.random.default_rng(seed)
+        for line, place in np.argwhere(np.random.default_rng(0).random((24, 34)) < 0.8).tolist():
+            corner = 70 + 16 * place + int(rng.integers(-3, 4)), 100 + 34 * line
+            cv2.putText(page, rng.choice(list("adeghlnpstux")), corner, cv2.FONT_HERSHEY_PLAIN, 1.6, 30, 2)
+        return Picture.decode(encode_picture(page))
+
+    judgement = verify_pair(typeset(1), typeset(2)).judgement
+    assert judgement.verdict is Verdict.CANNOT_TELL
+    assert "page of text" in judgement.reason

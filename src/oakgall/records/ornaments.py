@@ -79,6 +79,7 @@ class Agreement:
     mirrored: bool = False
     solid: float = 0.0  # the share of the heavier impression in which the ink has run together
     lettered: bool = False  # both are initials; only noted where the verdict could turn on it
+    paged: bool = False  # one looks like a page of text; likewise
     legible: bool = True  # neither picture is blank, or too small to show a design
     weakest_piece: float = 1.0  # how well the worst strip or corner agrees, against the rest
     covers_smaller: float = 1.0  # the share of its detail that was compared, in the picture that shows less

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from oakgall.ornaments.detection.detect import classify_crop
+from oakgall.ornaments.detection.whole_page import is_page
 from oakgall.ornaments.matching import crossing, cuts, likeness, pieces
 from oakgall.ornaments.matching.align import COARSE, align, find_trim
-from oakgall.ornaments.matching.picture import WHOLE, Part
+from oakgall.ornaments.matching.picture import MAX_SIZE, WHOLE, Part
 from oakgall.ornaments.matching.register import Registration, perfect, register_finely
 from oakgall.ornaments.matching.verdict import (
     COPY_RESOLUTION,
@@ -22,6 +23,8 @@ MIN_OUTLINE = 0.42  # no two real impressions of one block correlate less than 0
 # A pair that correlates so well is first measured at a middling size, and this evidence there settles it.
 # No real copy passes 0.49 or 1.11. Five in six true pairs pass both, and full size changes none of them.
 WELL_CORRELATED, OVERWHELMING = 0.5, 2.0
+# Two real pages of text or music reach evidence of 2.5 by their layout alone, and 4.4 or more by a woodcut.
+BEYOND_PAGES = 3.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +41,12 @@ def measure(rough: Registration) -> Measured:
     measured = Measured(agreement, rough)
     if rough.correlation >= MIN_OUTLINE and (fine := register_finely(rough)):
         measured = _at_a_glance(fine, agreement) or _measure_cuts(perfect(fine), agreement, cuts.MAX_SIZE)
-    if cuts_coincide(measured.agreement) or agreement.resolution < COPY_RESOLUTION:
-        return measured
-    return replace(measured, agreement=_measure_design(measured.registration, measured.agreement))
+    agreement = measured.agreement
+    if not cuts_coincide(agreement) and agreement.resolution >= COPY_RESOLUTION:
+        agreement = _measure_design(measured.registration, agreement)
+    if (cuts_coincide(agreement) or designs_agree(agreement)) and strength(agreement) < BEYOND_PAGES:
+        agreement = replace(agreement, paged=_either_is_page(rough))
+    return replace(measured, agreement=agreement)
 
 
 def _at_a_glance(fine: Registration, agreement: Agreement) -> Measured | None:
@@ -58,8 +64,14 @@ def _measure_design(registration: Registration, agreement: Agreement) -> Agreeme
     lettered = agreement.design < INITIAL_DESIGN and all(
         classify_crop(picture.grey) is Kind.INITIAL for picture in (registration.frame, registration.other)
     )
-    return replace(
-        agreement, lettered=lettered, solid=crossing.measure_solid(align(registration, COPY_RESOLUTION))
+    solid = crossing.measure_solid(align(registration, COPY_RESOLUTION))
+    return replace(agreement, lettered=lettered, solid=solid, covers_larger=pieces.coverage(registration)[1])
+
+
+def _either_is_page(registration: Registration) -> bool:
+    """A page is always large enough for its working picture to have been reduced."""
+    return any(
+        one.size > MAX_SIZE - 1 and is_page(one.grey) for one in (registration.frame, registration.other)
     )
 
 

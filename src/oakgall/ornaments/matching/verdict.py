@@ -68,6 +68,8 @@ def sticks_out(agreement: Agreement) -> bool:
 def _conclude(agreement: Agreement, wholes: bool) -> tuple[Verdict, str]:
     if not agreement.legible:
         return Verdict.CANNOT_TELL, "One of the pictures is blank, or has too few pixels to show a design."
+    if agreement.paged:
+        return Verdict.CANNOT_TELL, "One picture looks like a page of text, and any two pages are alike."
     return _on_coinciding(agreement, wholes) if cuts_coincide(agreement) else _on_the_rest(agreement)
 
 
@@ -90,6 +92,8 @@ def _on_the_rest(agreement: Agreement) -> tuple[Verdict, str]:
         return Verdict.CANNOT_TELL, "The cuts agree as well as a close copy's or a poor impression's would."
     elif agreement.solid >= CLOGGED and strength(agreement) >= CLOGGED_DOUBT and not agreement.mirrored:
         return Verdict.CANNOT_TELL, "The designs agree, but ink has filled the cuts that would decide."
+    elif designs_agree(agreement) and agreement.covers_larger <= COVERED:
+        return Verdict.CANNOT_TELL, "The designs agree, but a part cannot tell a copy from a poor impression."
     elif designs_agree(agreement):
         return (
             Verdict.COPY,
