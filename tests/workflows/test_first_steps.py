@@ -45,3 +45,11 @@ def test_results_print_briefly_and_give_flat_rows(shelf):
     assert oakgall.rows([]) == []
     with pytest.raises(oakgall.UsageError, match="no rows for Block"):
         oakgall.rows(blocks[0])
+
+
+def test_a_small_cutting_is_one_ornament_even_if_nobody_says_so(printed, tmp_path):
+    Image.fromarray(initial := printed(2, size=90)).save(tmp_path / "initial.png")
+    Image.new("L", (90, 90), 230).save(tmp_path / "blank.png")
+    oakgall.add(tmp_path, collection=(collection := tmp_path / "collection"), jobs=1)
+    [found] = oakgall.impressions(collection=collection)
+    assert found.box == oakgall.Box(0, 0, *initial.shape[::-1])

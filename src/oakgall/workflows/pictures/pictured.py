@@ -11,7 +11,7 @@ from oakgall.collection.impressions import read_impression
 from oakgall.collection.pictures import Jpegs
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
-from oakgall.ornaments.detection.whole_page import is_page
+from oakgall.ornaments.detection.whole_page import SMALLEST_PAGE, is_page
 from oakgall.ornaments.matching.picture import MIN_SIDE, Part, Picture, resized, with_margin
 from oakgall.records.arrays import Grey
 from oakgall.records.books import Page
@@ -21,7 +21,6 @@ from oakgall.workflows.decide.cutting import sight_box
 from oakgall.workflows.pictures.sight import sight_page, sight_region
 
 SHARP_SIZE = 1100  # px; fills a laptop's screen twice over
-SMALLEST_PAGE = 400  # px; most crops are smaller, and are spared the 10 ms that it takes to tell
 SAME_PICTURE = 0.9  # correlation at thumbnail size of a scan with the working picture that was cut from it
 
 

@@ -10,6 +10,7 @@ from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
 from oakgall.ornaments.detection import detect
 from oakgall.ornaments.detection.plain import is_plain_capital
+from oakgall.ornaments.detection.whole_page import SMALLEST_PAGE, is_ornament
 from oakgall.ornaments.matching.picture import MAX_SIZE, MIN_SIDE, Part, encode_picture, with_margin
 from oakgall.records.arrays import Array
 from oakgall.records.books import Page
@@ -29,6 +30,8 @@ GRUDGE = 60  # seconds for which crops are not asked of a server that keeps fail
 def sight_page(path: Path, frame: int = 0) -> PageAnalysis:
     """Return the ornaments on a page. It is decoded no more finely than each step needs."""
     image = read_grey(path, frame, at_least=detect.PAGE_SIZE)
+    if image.whole.size < SMALLEST_PAGE and is_ornament(image.pixels):
+        return _as_crop(image)
     image = _at_least(detect.PAGE_SIZE * math.sqrt(detect.pages_in(image.pixels)), image, path, frame)
     found = _detect(image)
     crops = [with_margin(one.box, image.width, image.height) for one in found]
