@@ -19,6 +19,7 @@ from costs import run_oakgall
 from shops import BOOKS, CROPS, block_of, print_shop
 
 import oakgall
+from oakgall.collection.database import connect
 from oakgall.sources.tables import read_table
 
 SIZES = (500, 5_000, 50_000)
@@ -79,12 +80,18 @@ def print_times(book: Path, collections: dict[int, Path]) -> None:
 
 
 def print_grouping(collection: Path) -> None:
-    found = [(one.block, block_of(one.page.source)) for one in oakgall.impressions(collection=collection)]
+    found = {
+        one.id: (one.block, block_of(one.page.source)) for one in oakgall.impressions(collection=collection)
+    }
     both, said, true = (
         sum(count * (count - 1) // 2 for count in Counter(keys).values())
-        for keys in (found, *zip(*found, strict=True))
+        for keys in (found.values(), *zip(*found.values(), strict=True))
     )
     print(f"{len(found)} specimens: {both} of {true} pairs grouped, and {said - both} wrongly", flush=True)
+    with connect(collection) as connection:
+        rows = connection.execute("SELECT a, b, verdict FROM verdicts")
+        verdicts = Counter(verdict for a, b, verdict in rows if found[a][1] != found[b][1])
+    print(f"  verdicts on impressions of two blocks: {dict(verdicts)}", flush=True)
 
 
 def print_real(real: Path, collection: Path) -> None:

@@ -25,6 +25,14 @@ def test_one_weak_link_does_not_chain_two_blocks_but_two_do():
     assert group_impressions(range(1, 6), [*apart, pair(1, 5, cuts=1.4)], []) == [[1, 2, 3, 4, 5]]
 
 
+def test_weak_links_do_not_chain_two_blocks_whose_other_pairs_are_in_doubt():
+    linked = [*clique(1, 2, 3), *clique(4, 5), pair(3, 4, cuts=1.4), pair(1, 5, cuts=1.4)]
+    doubts = [pair(2, 4, Verdict.CANNOT_TELL), pair(2, 5, Verdict.CANNOT_TELL)]
+    assert group_impressions(range(1, 6), [*linked, doubts[0]], []) == [[1, 2, 3, 4, 5]]
+    assert group_impressions(range(1, 6), [*linked, *doubts], []) == [[1, 2, 3], [4, 5]]
+    assert group_impressions(range(1, 6), [*linked, *doubts, pair(1, 4)], []) == [[1, 2, 3, 4, 5]]
+
+
 def test_a_link_that_another_verdict_contradicts_joins_nothing():
     pairs = [*clique(1, 2), pair(2, 3, cuts=2.5), pair(1, 3, Verdict.COPY)]
     assert group_impressions(range(1, 4), pairs, []) == [[1, 2], [3]]
@@ -43,7 +51,7 @@ def test_the_later_of_two_rulings_holds():
 
 def test_the_order_of_the_pairs_makes_no_difference():
     rng = random.Random(0)
-    verdicts = [Verdict.SAME] * 4 + [Verdict.COPY]
+    verdicts = [Verdict.SAME] * 4 + [Verdict.COPY, Verdict.CANNOT_TELL]
     chosen = rng.sample(list(combinations(range(30), 2)), 40)
     pairs = [pair(a, b, rng.choice(verdicts), rng.choice([1.4, 3])) for a, b in chosen]
     expected = group_impressions(range(30), pairs, [])

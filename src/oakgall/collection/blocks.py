@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from sqlite3 import Connection
 
 from oakgall.collection.decisions import standing_on
-from oakgall.collection.verdicts import telling_verdicts
+from oakgall.collection.verdicts import verdicts_on_block
 from oakgall.ornaments.blocks import group_impressions
 from oakgall.ornaments.rulings import ruling_of
 from oakgall.records.decisions import ON_A_BLOCK, ON_GROUPING, Action, Decision
@@ -88,7 +88,7 @@ def _reach(connection: Connection, changed: Iterable[int]) -> _Reach:
             reach.blocks[number] = block
             if page is None:
                 reach.heirs[number] = heir
-        for pair in telling_verdicts(connection, block):
+        for pair in verdicts_on_block(connection, block):
             reach.pairs[pair.a, pair.b] = pair
             if pair.judgement.verdict is Verdict.SAME:
                 waiting += (pair.a, pair.b)

@@ -30,13 +30,13 @@ def verdicts_on(connection: Connection, impression: int) -> list[JudgedPair]:
     return _pairs(rows)
 
 
-def telling_verdicts(connection: Connection, block: int) -> list[JudgedPair]:
-    """Return the verdicts on a block's impressions that speak for or against a link, each once."""
+def verdicts_on_block(connection: Connection, block: int) -> list[JudgedPair]:
+    """Return the verdicts on a block's impressions, each once."""
     rows = connection.execute(
         """WITH members AS (SELECT id FROM impressions WHERE block = ?)
         SELECT a, b, verdict, score, reason, agreement, method FROM verdicts
-        WHERE (a IN members OR b IN members) AND verdict != ?""",
-        (block, Verdict.CANNOT_TELL),
+        WHERE a IN members OR b IN members""",
+        (block,),
     )
     return _pairs(rows)
 

@@ -18,6 +18,7 @@ class _Group:
     members: list[int]
     links: Counter["_Group"] = field(default_factory=Counter)
     denials: Counter["_Group"] = field(default_factory=Counter)
+    doubts: Counter["_Group"] = field(default_factory=Counter)
     sides: set[tuple[int, bool]] = field(default_factory=set)  # of the rulings that keep groups apart
 
 
@@ -63,7 +64,9 @@ def _trusted_links(group_of: dict[int, _Group], pairs: list[JudgedPair]) -> list
         if pair.judgement.verdict is Verdict.SAME:
             a.links[b] = b.links[a] = 1
             links.append(pair)
-        elif pair.judgement.verdict is not Verdict.CANNOT_TELL:
+        elif pair.judgement.verdict is Verdict.CANNOT_TELL:
+            a.doubts[b] = b.doubts[a] = 1
+        else:
             a.denials[b] = b.denials[a] = 1
     links.sort(key=lambda pair: (-strength(pair.judgement.agreement), pair.a, pair.b))
     for link in links:
@@ -77,7 +80,9 @@ def _is_enough(link: JudgedPair, a: _Group, b: _Group) -> bool:
     if a.denials[b] >= a.links[b]:
         return False
     attaches_one = min(len(a.members), len(b.members)) == 1
-    return attaches_one or a.links[b] > 1 or strength(link.judgement.agreement) >= SURE_STRENGTH
+    # Among the many pairs of a block and its close copy, a few pass for the same by chance.
+    is_the_rule = a.links[b] > max(1, a.doubts[b])
+    return attaches_one or is_the_rule or strength(link.judgement.agreement) >= SURE_STRENGTH
 
 
 def _merge(a: _Group, b: _Group, group_of: dict[int, _Group]) -> None:
@@ -88,7 +93,7 @@ def _merge(a: _Group, b: _Group, group_of: dict[int, _Group]) -> None:
     kept.members += gone.members
     kept.sides |= gone.sides
     group_of.update(dict.fromkeys(gone.members, kept))
-    for relation in ("links", "denials"):
+    for relation in ("links", "denials", "doubts"):
         for other, count in getattr(gone, relation).items():
             del getattr(other, relation)[gone]
             if other is not kept:
