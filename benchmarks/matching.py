@@ -3,6 +3,7 @@
 The folder holds crops/ and crops.csv, with the columns file and block. Rows with 1 under `uncertain`
 are left out, and blocks that share a `lookalike_group` starting with "copy" are recut copies. Costs
 are processor time, workers included, over that of reading the same files and extracting SIFT with OpenCV.
+If there is also pages/, with a folder of JPEGs for each book, the cost of adding those is measured too.
 """
 
 import argparse
@@ -93,6 +94,16 @@ def print_strangers(labels: dict[str, Row], crops: Path, unit: float) -> None:
     print_share("and yet told same block", (str(query) in wrong for query in queries))
 
 
+def print_pages(pages: Path) -> None:
+    with tempfile.TemporaryDirectory() as collection:
+        start = processor_time()
+        added = oakgall.add(pages, collection=collection, jobs=1)
+        seconds = (processor_time() - start) / added.pages
+    unit = yardstick(sorted(pages.glob("*/*.jpg"))[::8])
+    print(f"{'yardsticks to add a page':34}{seconds / unit:.3f}  ({1000 * seconds:.0f} ms)")
+    print(f"{'impressions on a page':34}{added.impressions / added.pages:.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -116,6 +127,8 @@ def main() -> None:
     print_strangers(labels, folder / "crops", unit)
     print(f"{'kB a crop':34}{size / added.pages / 1000:.0f}")
     print(f"{'ms a yardstick':34}{1000 * unit:.0f}")
+    if (folder / "pages").is_dir():
+        print_pages(folder / "pages")
 
 
 if __name__ == "__main__":

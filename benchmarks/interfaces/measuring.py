@@ -103,8 +103,8 @@ def run_views(views: Sequence[View], folder: Path) -> dict[str, Cost]:
         body = {"content": view.body.read_bytes()} if isinstance(view.body, Path) else {"json": view.body}
         if (response := client.request(method, address, **body)).is_error:
             raise SystemExit(f"{view.name} failed: {response.text}")
-        if address.startswith("/answers/wear"):
-            answered["shown"] = re.search(r"shown=(\w+)", response.text)[1]
+        if address.startswith("/answers/wear"):  # it has a figure only if it finds an order
+            answered["shown"] = "".join(re.findall(r"shown=(\w+)", response.text)[:1])
         answer = response.json() if method == "POST" else {}
         while "state" in answer and answer["state"] != "done":
             if answer["error"]:
