@@ -20,6 +20,7 @@ def prepare(folder: Path, impressions: int, times: int) -> str:
 
     fill(folder, impressions)
     write_pictures(folder, times)
+    oakgall.search(folder / "a.jpg", collection=folder / "collection")  # which builds the index
     oakgall.export_decisions(folder / "theirs.json", collection=folder / "collection")
     tables = {one: one for one in ("books", "pages", "impressions", "verdicts", "decisions")}
     tables["blocks"] = "(SELECT DISTINCT block FROM impressions)"
