@@ -1,9 +1,7 @@
 """Measure each search method against a user's own labels."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +24,7 @@ from oakgall.sources.labels import read_labels
 from oakgall.workflows.paths import DEFAULT_COLLECTION, Location
 from oakgall.workflows.progress import Progress, counted, silent
 from oakgall.workflows.search.indexing import describe_stored
-from oakgall.workflows.search.leads import MIN_SHORTLIST, Lead, look_twice
+from oakgall.workflows.search.leads import MIN_SHORTLIST, JudgedLead, Lead, is_found, judge_leads, look_again
 from oakgall.workflows.search.signing import sign_jpeg
 from oakgall.workflows.workers import Workers, start_workers
 
@@ -84,32 +82,24 @@ def _rank_by_cuts(
     described = workers.map_each(describe_stored, ((place, stored[one]) for place, one in numbers.items()))
     index = CodeIndex((Codes.joined([codes for _, codes in described]),), len(numbers))
 
-    def task(query: bytes) -> _Search:
-        description, count = describe(Picture.decode(query)), max(top, MIN_SHORTLIST)
-        leads = {
-            effort: [
-                Lead(numbers[one.number], numbers[one.number], one)
-                for one in index.shortlist(description, count, effort)
-            ]
-            for effort in (QUICK, THOROUGH)
-        }
-        jpegs = {lead.impression: stored[lead.impression] for lead in chain(*leads.values())}
-        return _Search(query, description, leads, jpegs)
+    def leads_of(description: Description, effort: Effort) -> list[Lead]:
+        shortlist = index.shortlist(description, max(top, MIN_SHORTLIST), effort)
+        return [Lead(numbers[one.number], numbers[one.number], one) for one in shortlist]
 
-    return (ranked[:top] for ranked in workers.map(_rank_leads, map(task, queries)))
+    def task(query: bytes) -> tuple[bytes, list[Lead], dict[int, bytes]]:
+        leads = leads_of(describe(Picture.decode(query)), QUICK)
+        return query, leads, {lead.impression: stored[lead.impression] for lead in leads}
 
+    def ranking(query: bytes, judged: list[JudgedLead]) -> list[int]:
+        if not is_found(judged):  # which is rare, since a query that is stored finds itself
+            description = describe(picture := Picture.decode(query))
+            leads = leads_of(description, THOROUGH)
+            judged = look_again(picture, description, judged, leads, stored.__getitem__)
+        return [one.impression for one in judged[:top]]
 
-@dataclass(frozen=True, slots=True)
-class _Search:
-    """All that a worker needs to judge one query, so that it needs no index."""
-
-    query: bytes
-    description: Description
-    leads: dict[Effort, list[Lead]]
-    jpegs: dict[int, bytes]
+    return map(ranking, queries, workers.map(_first_look, map(task, queries)))
 
 
-def _rank_leads(search: _Search) -> list[int]:
-    query = Picture.decode(search.query)
-    judged = look_twice(query, search.description, search.leads.__getitem__, search.jpegs.__getitem__)
-    return [one.impression for one in judged]
+def _first_look(task: tuple[bytes, list[Lead], dict[int, bytes]]) -> list[JudgedLead]:
+    query, leads, jpegs = task
+    return judge_leads(Picture.decode(query), leads, jpegs.__getitem__)

@@ -59,16 +59,32 @@ def look_twice(
     jpeg_of: Callable[[int], bytes],
 ) -> list[JudgedLead]:
     """Judge the leads of a quick look in the index, and of a thorough one if none is the query's block."""
-    judged = {one.impression: one for one in judge_leads(query, leads_by(QUICK), jpeg_of)}
-    if not query.is_legible or any(one.judgement.verdict is Verdict.SAME for one in judged.values()):
-        return list(judged.values())
-    for place, lead in enumerate(leads_by(THOROUGH)):
-        if (first := judged.get(lead.impression)) and first.judgement.verdict is not Verdict.DIFFERENT:
+    first = judge_leads(query, leads_by(QUICK), jpeg_of)
+    return first if is_found(first) else look_again(query, described, first, leads_by(THOROUGH), jpeg_of)
+
+
+def is_found(judged: Iterable[JudgedLead]) -> bool:
+    return any(one.judgement.verdict is Verdict.SAME for one in judged)
+
+
+def look_again(
+    query: Picture,
+    described: Description,
+    first: list[JudgedLead],
+    leads: Iterable[Lead],
+    jpeg_of: Callable[[int], bytes],
+) -> list[JudgedLead]:
+    """Add to a first look's judgements each of these leads that proves not to be `different`."""
+    if not query.is_legible:
+        return first
+    judged = {one.impression: one for one in first}
+    for place, lead in enumerate(leads):
+        if (known := judged.get(lead.impression)) and known.judgement.verdict is not Verdict.DIFFERENT:
             continue
+        stored = Picture.decode(jpeg_of(lead.impression))
         if place < PLACED_AFRESH:
-            stored = describe(Picture.decode(jpeg_of(lead.impression)))
-            lead = replace(lead, candidate=place_on(described, stored))
-        if (one := _examine(query, lead, jpeg_of)).judgement.verdict is not Verdict.DIFFERENT:
+            lead = replace(lead, candidate=place_on(described, describe(stored)))
+        if (one := _examine(query, lead, stored)).judgement.verdict is not Verdict.DIFFERENT:
             judged[lead.impression] = one
     return _best_first(judged.values())
 
@@ -86,7 +102,9 @@ def judge_leads(query: Picture, leads: Iterable[Lead], jpeg_of: Callable[[int], 
             one = _by_witnesses(lead, witnesses[lead.block])
         elif not patient:
             continue
-        elif (one := _examine(query, lead, jpeg_of)).proves_all:
+        elif lead.candidate is None:
+            one = JudgedLead(lead.impression, UNEXAMINED)
+        elif (one := _examine(query, lead, Picture.decode(jpeg_of(lead.impression)))).proves_all:
             witnesses[lead.block].append(one)
         if lead.similarity is None:
             different = one.judgement.verdict is Verdict.DIFFERENT
@@ -102,10 +120,8 @@ def _best_first(judged: Iterable[JudgedLead]) -> list[JudgedLead]:
     return sorted(judged, key=lambda one: -one.judgement.score)
 
 
-def _examine(query: Picture, lead: Lead, jpeg_of: Callable[[int], bytes]) -> JudgedLead:
-    if lead.candidate is None:
-        return JudgedLead(lead.impression, UNEXAMINED)
-    stored = Picture.decode(jpeg_of(lead.impression))
+def _examine(query: Picture, lead: Lead, stored: Picture) -> JudgedLead:
+    assert lead.candidate is not None
     found = verify(query, stored, lead.candidate)
     return JudgedLead(
         lead.impression, found.judgement, agreeing_part(found, query), agreeing_part(found, stored)
