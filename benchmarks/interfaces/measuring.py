@@ -104,7 +104,8 @@ def run_views(views: Sequence[View], folder: Path) -> dict[str, Cost]:
         if (response := client.request(method, address, **body)).is_error:
             raise SystemExit(f"{view.name} failed: {response.text}")
         if address.startswith("/answers/wear"):  # it has a figure only if it finds an order
-            answered["shown"] = "".join(re.findall(r"shown=(\w+)", response.text)[:1])
+            figure = re.search(r"shown=(\w+)", response.text)
+            answered["shown"] = figure[1] if figure else ""
         answer = response.json() if method == "POST" else {}
         while "state" in answer and answer["state"] != "done":
             if answer["error"]:
