@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 import oakgall
-from oakgall.records.attribution import Attribution, Finding
+from oakgall.ornaments.attribution.result import Attribution, Finding
 from oakgall.specimens.printed.trade import TradeBook, make_trade
-from oakgall.workflows.demo.specimen_books import write_trade
+from oakgall.specimens.saving import write_trade
 
 ROWS = (
     ("The right printer is first", "first", "inside"),

@@ -13,7 +13,7 @@ from PIL import Image
 import oakgall
 from oakgall.collection.database import connect, transaction
 from oakgall.collection.decisions import append_decision
-from oakgall.records.checks import BACKUP_FILE
+from oakgall.paths import BACKUP_FILE
 
 SIZES = (100, 100_000)
 TIMED = 20  # decisions

@@ -8,7 +8,8 @@ from costs import run_oakgall
 from shops import print_book
 
 import oakgall
-from oakgall.specimens.printed import cut_block, draw_design
+from oakgall.specimens.printed.cutting import cut_block
+from oakgall.specimens.printed.designs import draw_design
 
 BOOK, BOOKS = 250, 8  # impressions in a book, and books
 

@@ -17,10 +17,10 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # training/ is not installed
 
-from oakgall.ornaments.detection.detect import classify_crop, detect_ornaments, resized
-from oakgall.ornaments.detection.network import Network, shipped_network
-from oakgall.records.arrays import Grey
-from oakgall.records.ornaments import Detection, Kind
+from oakgall.vision.arrays import Grey
+from oakgall.vision.detection import Detection, Kind
+from oakgall.vision.detection.detector import find_ornaments, kind_of_crop, resized_for_network
+from oakgall.vision.detection.network import Network, shipped_network
 from training.detector.labelled import (
     FOLDS,
     Label,
@@ -85,7 +85,7 @@ def as_scanned(page: LabelledPage, condition: str) -> Scan:
 
 def draw_overlay(file: Path, page: Grey, labels: tuple[Label, ...], detections: list[Detection]) -> None:
     """Save the page with its labels in green and what was found in red."""
-    small = resized(page, 700)
+    small = resized_for_network(page, 700)
     scale = len(small) / len(page)
     overlay = cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)
     for items, colour, drop in ((labels, (0, 150, 0), 14), (detections, (0, 0, 230), -4)):
@@ -105,7 +105,7 @@ def outcomes_on(scans: Iterable[Scan], network: Network, overlays: Path | None) 
     outcomes = []
     for scan in scans:
         start = time.process_time()
-        detections = detect_ornaments(scan.picture, network)
+        detections = find_ornaments(scan.picture, network)
         outcome = replace(outcome_of(scan.labels, detections), seconds=time.process_time() - start)
         outcomes.append(outcome)
         misnamed = any(label.kind != found.kind for label, found in outcome.hits)
@@ -145,7 +145,7 @@ def measure_trials(count: int, seed: int, network: Network, overlays: Path | Non
 def measure_crops(crops: list[LabelledCrop], network: Network) -> None:
     pictures = [read_grey(crop.file) for crop in crops]
     start = time.process_time()
-    named = [(crop.kind, classify_crop(each, network)) for crop, each in zip(crops, pictures, strict=True)]
+    named = [(crop.kind, kind_of_crop(each, network)) for crop, each in zip(crops, pictures, strict=True)]
     seconds = time.process_time() - start
     blocks = [said for kind, said in named if kind != Kind.FLEURON]
     fleurons = [said for kind, said in named if kind == Kind.FLEURON]

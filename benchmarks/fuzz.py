@@ -29,15 +29,16 @@ import numpy as np
 
 from oakgall.errors import InputError, OakgallError
 from oakgall.geometry import Box
-from oakgall.records.iiif import WebImage
-from oakgall.sources import iiif
-from oakgall.sources.captures.stacked import bands_in
+from oakgall.ornaments.detection.scans import overview_reduction
+from oakgall.sources.captures.bands import bands_in
 from oakgall.sources.envi import read_cube, read_layers
-from oakgall.sources.iiif.http.guard import web_address
-from oakgall.sources.iiif.images import OpenImage
-from oakgall.sources.iiif.presentation import Document
-from oakgall.sources.zones.reading import find_zones
-from oakgall.workflows.pictures.sight import overview_reduction
+from oakgall.sources.iiif import WebImage
+from oakgall.sources.iiif.guard import web_address
+from oakgall.sources.iiif.images import CanvasImage, OpenImage
+from oakgall.sources.iiif.manifests import book_of, find_manifests, scans_of
+from oakgall.sources.iiif.presentation import JsonDocument, Manifest
+from oakgall.sources.iiif.web import Web
+from oakgall.sources.zones import find_zones
 
 HANG = 2  # seconds of CPU for one case; the real files take milliseconds
 MEMORY = 2**30  # bytes that a case may add
@@ -88,7 +89,7 @@ def mutate_json(rng: Random, document: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Imitation(iiif.Web):
+class Imitation(Web):
     """A server that has one document of each kind at every address, and blank pictures of any size."""
 
     manifest: Any = None
@@ -97,7 +98,7 @@ class Imitation(iiif.Web):
 
     def document(self, address, private, check):
         self._ask(address)
-        check(found := Document(address, self.info if address.endswith("/info.json") else self.manifest))
+        check(found := JsonDocument(address, self.info if address.endswith("/info.json") else self.manifest))
         return found
 
     def picture(self, address, private, grey, side, check):
@@ -120,7 +121,7 @@ class Imitation(iiif.Web):
             raise InputError("The server has had enough.")
 
 
-def look_at(image: iiif.CanvasImage | OpenImage) -> None:
+def look_at(image: CanvasImage | OpenImage) -> None:
     """Read a page as `add` does: the whole of it small, and a part at full size."""
     whole = image.whole
     assert 0 < whole.area <= 10**9, "an absurd page"
@@ -146,15 +147,15 @@ def iiif_cases(data: Path, scratch: Path) -> dict[str, Case]:
             else rng.choice(collections + manifests[-3:-1])
         )
         web = Imitation(scratch, manifest=served, info=plain)
-        for found in iiif.find_manifests(file, web, rng.choice([None, 3])):
-            if not isinstance(found, iiif.Manifest):
+        for found in find_manifests(file, web, rng.choice([None, 3])):
+            if not isinstance(found, Manifest):
                 raise InputError(found.cause)
-            book, scans = iiif.book_of(found), iiif.scans_of(found)
+            book, scans = book_of(found), scans_of(found)
             json.dumps(
                 [book.name, book.other, [(one.source, one.label) for one in scans]], ensure_ascii=False
             ).encode()
             for scan in scans[:pages]:
-                look_at(iiif.CanvasImage(scan.canvas, web, grey=True))
+                look_at(CanvasImage(scan.canvas, web, grey=True))
 
     def service(rng: Random) -> None:
         web = Imitation(scratch, info=json.loads(json.dumps(mutate_json(rng, rng.choice(infos)))))

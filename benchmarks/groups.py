@@ -13,13 +13,22 @@ import numpy as np
 from numpy.random import Generator
 
 from oakgall.geometry import Box
-from oakgall.inks.stack import Stack, planes_of
-from oakgall.inks.survey.leaf import survey_leaf
-from oakgall.inks.survey.reduction import working_copy
-from oakgall.records.captures import Light
-from oakgall.specimens.manuscripts.inks import BISTRE, CARBON, IRON_GALL, PALE_IRON_GALL, SEPIA, Material
-from oakgall.specimens.manuscripts.leaf import Passage, colour_scan, photograph, write_leaf
-from oakgall.specimens.manuscripts.scribe import Hand
+from oakgall.inks.survey.leaf import survey_leaf, working_copy
+from oakgall.specimens.manuscripts import (
+    BISTRE,
+    CARBON,
+    IRON_GALL,
+    PALE_IRON_GALL,
+    SEPIA,
+    Material,
+    Passage,
+    colour_scan,
+    photograph,
+    write_leaf,
+)
+from oakgall.specimens.scribe import Hand
+from oakgall.vision.light import Light
+from oakgall.vision.stack import Stack, planes_of
 
 INKS = (IRON_GALL, PALE_IRON_GALL, SEPIA, BISTRE, CARBON)
 UPPER, LOWER, NOTE = Box(60, 50, 780, 440), Box(60, 490, 780, 400), Box(300, 920, 300, 62)

@@ -16,21 +16,19 @@ import numpy as np
 
 from oakgall.collection.database import connect
 from oakgall.collection.index import INDEX, extend_index, open_index
-from oakgall.ornaments.matching import shortlist
-from oakgall.ornaments.matching.describe import (
+from oakgall.ornaments.detection.scans import crop_region
+from oakgall.sources.tables import read_table
+from oakgall.vision.matching.descriptors import (
+    KEYPOINT_CELLS,
     OUTLINE_CELLS,
-    SPOT_CELLS,
-    STORED_SPOTS,
-    Description,
-    describe,
+    STORED_KEYPOINTS,
+    Features,
+    extract_features,
     oriented,
 )
-from oakgall.ornaments.matching.neighbours import CODE, find_neighbours, table_of
-from oakgall.ornaments.matching.picture import Picture
-from oakgall.ornaments.matching.projection import Projection, learned
-from oakgall.ornaments.matching.shortlist import CodeIndex, Codes
-from oakgall.sources.tables import read_table
-from oakgall.workflows.pictures.sight import sight_region
+from oakgall.vision.matching.inverted_file import CODE, Projection, find_neighbours, inverted_lists, learned
+from oakgall.vision.matching.picture import Picture
+from oakgall.vision.matching.shortlist import MAX_KEYPOINT_HAMMING_DISTANCE, QUICK, Codes, InvertedFile
 
 SIZES = (1_000, 10_000, 100_000, 1_000_000)
 AT_ONCE = 2_000  # made-up pictures
@@ -38,8 +36,8 @@ FRESH = 20  # queries
 SAMPLE = 100  # codes of the queries that are also searched for exactly
 
 
-def described(file: Path) -> Description:
-    return describe(Picture.decode(sight_region(file)[1]))
+def described(file: Path) -> Features:
+    return extract_features(Picture.decode(crop_region(file)[1]))
 
 
 def blends(projection: Projection, real: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -52,16 +50,16 @@ def made_up(
     first: int, last: int, spots: np.ndarray, outlines: np.ndarray, rng: np.random.Generator
 ) -> Codes:
     numbers = np.arange(first, last + 1) << 24
-    x, y = rng.integers(1024 - 60, 1024 + 60, (2, len(numbers) * STORED_SPOTS))
-    labels = np.repeat(numbers, STORED_SPOTS) | rng.integers(3, size=len(x)) << 22 | x << 11 | y
+    x, y = rng.integers(1024 - 60, 1024 + 60, (2, len(numbers) * STORED_KEYPOINTS))
+    labels = np.repeat(numbers, STORED_KEYPOINTS) | rng.integers(3, size=len(x)) << 22 | x << 11 | y
     spot, outline = learned().spot, learned().outline
     return Codes(
-        table_of(spot, blends(spot, spots, len(labels), rng), labels),
-        table_of(outline, blends(outline, outlines, len(numbers), rng), numbers),
+        inverted_lists(spot, blends(spot, spots, len(labels), rng), labels),
+        inverted_lists(outline, blends(outline, outlines, len(numbers), rng), numbers),
     )
 
 
-def recall(index: CodeIndex, histograms: np.ndarray) -> float:
+def recall(index: InvertedFile, histograms: np.ndarray) -> float:
     """Return the share of these spots whose nearest stored code, if it is within reach, the index finds."""
     spot, tables = learned().spot, [part.spots for part in index.parts]
     codes, exact = spot.codes(spot.vectors(histograms)).view(np.uint64), np.full(len(histograms), 128)
@@ -69,12 +67,12 @@ def recall(index: CodeIndex, histograms: np.ndarray) -> float:
         low, high = np.ascontiguousarray(rows[:, CODE:].T).view(np.uint64)
         found = [(np.bitwise_count(low ^ a) + np.bitwise_count(high ^ b)).min() for a, b in codes]
         exact = np.minimum(exact, found)
-    plan = shortlist.QUICK.plan(spot, index.last * STORED_SPOTS)
-    near = find_neighbours(spot, histograms, tables, plan, shortlist.SPOT_REACH).nearest(1)
-    return np.sum(near.distance == exact[near.query]) / np.sum(exact <= shortlist.SPOT_REACH)
+    plan = QUICK.plan(spot, index.last * STORED_KEYPOINTS)
+    near = find_neighbours(spot, histograms, tables, plan, MAX_KEYPOINT_HAMMING_DISTANCE).nearest(1)
+    return np.sum(near.distance == exact[near.query]) / np.sum(exact <= MAX_KEYPOINT_HAMMING_DISTANCE)
 
 
-def print_searches(folder: Path, queries: list[tuple[Description, set[int]]], sample: np.ndarray) -> None:
+def print_searches(folder: Path, queries: list[tuple[Features, set[int]]], sample: np.ndarray) -> None:
     with connect(folder) as connection:
         start = time.process_time()
         for query, _ in queries[:FRESH]:
@@ -105,9 +103,11 @@ def main() -> None:
         stored |= {number: Codes.of(number, one) for number, one in own.items()}
         queries += [(one, set(own)) for one in members[1::2]]
     others = [described(file) for file in sorted(options.others.iterdir())]
-    spots = np.concatenate(oriented(np.concatenate([one.histograms for one in others]), SPOT_CELLS))
+    spots = np.concatenate(oriented(np.concatenate([one.histograms for one in others]), KEYPOINT_CELLS))
     outlines = np.concatenate(oriented(np.concatenate([one.outline for one in others]), OUTLINE_CELLS))
-    sample = rng.permutation(np.concatenate([one.histograms[:STORED_SPOTS] for one, _ in queries]))[:SAMPLE]
+    sample = rng.permutation(np.concatenate([one.histograms[:STORED_KEYPOINTS] for one, _ in queries]))[
+        :SAMPLE
+    ]
     with (
         tempfile.TemporaryDirectory() as scratch,
         connect(folder := Path(scratch), create=True) as connection,

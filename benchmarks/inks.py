@@ -14,16 +14,15 @@ from pathlib import Path
 
 import numpy as np
 
-from oakgall.geometry import Box
-from oakgall.inks.spectrum.sample import Sample
-from oakgall.inks.spectrum.verdict import DIFFERENT_FROM, judge
-from oakgall.records.captures import Capture, CaptureOptions, Region
-from oakgall.records.inks import InkPair, InkVerdict, Unit
+from oakgall.geometry import Box, Region
+from oakgall.inks.compare import compare_by_texture
+from oakgall.inks.reading import measure_captures
+from oakgall.progress import silent
+from oakgall.sources.captures import Capture, CaptureOptions
+from oakgall.sources.captures.finding import find_captures
 from oakgall.sources.tables import Row, read_table
-from oakgall.workflows.inks.methods.measuring import measure_captures
-from oakgall.workflows.inks.methods.texture import compare_by_texture
-from oakgall.workflows.inks.reading.finding import find_captures
-from oakgall.workflows.progress import silent
+from oakgall.vision.ink_verdicts import InkPair, InkVerdict, Unit
+from oakgall.vision.spectrum.verdict import DIFFERENT_FROM, Sample, judge
 
 HEADROOM = 0.1  # deviations: the limit lies so far above where any interval of one ink began
 

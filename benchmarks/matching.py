@@ -19,8 +19,8 @@ import numpy as np
 
 import oakgall
 from oakgall import Match, Verdict
-from oakgall.ornaments.matching.verdict import PROOF, sticks_out, strength
 from oakgall.sources.tables import Row, read_table
+from oakgall.vision.matching.verdict import PROOF, sticks_out, strength
 
 TOP = 25
 

@@ -12,16 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
-from oakgall.ornaments.evaluation import repeated, score_rankings
-from oakgall.ornaments.lettrine import signature
-from oakgall.ornaments.lettrine.layers import find_layers
-from oakgall.ornaments.matching.picture import Picture, blurred, encode_picture, resized
-from oakgall.records.arrays import Floats, Grey
-from oakgall.records.lettrine import Layer, Method
+from oakgall.ornaments.detection.scans import crop_region
+from oakgall.ornaments.evaluate import rank, repeated, score_rankings
+from oakgall.parallel import Workers
 from oakgall.sources.tables import read_table
-from oakgall.workflows.evaluate import rank
-from oakgall.workflows.pictures.sight import sight_region
-from oakgall.workflows.workers import Workers
+from oakgall.vision.arrays import Floats, Grey
+from oakgall.vision.lettrine import Method
+from oakgall.vision.lettrine.layers import Layer, find_layers
+from oakgall.vision.lettrine.signature import best_first, histogram_signature, similarities, tree_signature
+from oakgall.vision.matching.picture import Picture, blurred, encode_picture, resized
 
 TOP = 20
 SAMPLE = 40  # queries for each change
@@ -46,12 +45,12 @@ CHANGES: dict[str, Callable[[Grey], Grey]] = {
     "left half": lambda grey: grey[:, : grey.shape[1] // 2],
 }
 VARIANTS: dict[str, Callable[[Sequence[Layer]], Floats]] = {
-    "mst, one zone": partial(signature.tree_signature, zones=1),
-    "mst, one zone and one size": lambda layers: signature.tree_signature(layers[-3:], zones=1),
-    "pgh, no elongation": partial(signature.histogram_signature, by_elongation=False),
-    "pgh, one zone": partial(signature.histogram_signature, zones=1),
-    "pgh, one zone, no elongation": partial(signature.histogram_signature, zones=1, by_elongation=False),
-    "pgh, one zone and one size": lambda layers: signature.histogram_signature(layers[-3:], zones=1),
+    "mst, one zone": partial(tree_signature, zones=1),
+    "mst, one zone and one size": lambda layers: tree_signature(layers[-3:], zones=1),
+    "pgh, no elongation": partial(histogram_signature, by_elongation=False),
+    "pgh, one zone": partial(histogram_signature, zones=1),
+    "pgh, one zone, no elongation": partial(histogram_signature, zones=1, by_elongation=False),
+    "pgh, one zone and one size": lambda layers: histogram_signature(layers[-3:], zones=1),
 }
 
 
@@ -79,8 +78,7 @@ def print_variants(jpegs: Mapping[int, bytes], labels: Mapping[int, str]) -> Non
     for name, sign in VARIANTS.items():
         values = np.array([sign(one) for one in layers], np.float32)
         rankings = {
-            query: signature.best_first(signature.similarities(values[query], values)).tolist()
-            for query in repeated(labels)
+            query: best_first(similarities(values[query], values)).tolist() for query in repeated(labels)
         }
         print(f"{name:30}mAP {score_rankings(name, rankings, labels, TOP).mean_average_precision:.3f}")
 
@@ -92,7 +90,7 @@ def main() -> None:
     rows = [
         row for row in read_table(folder / "crops.csv", ["file", "block"]) if row.text("uncertain") != "1"
     ]
-    jpegs = {number: sight_region(folder / row.text("file"))[1] for number, row in enumerate(rows)}
+    jpegs = {number: crop_region(folder / row.text("file"))[1] for number, row in enumerate(rows)}
     labels = {number: row.text("block") for number, row in enumerate(rows)}
     print_variants(jpegs, labels)
     for method in reversed(Method):

@@ -82,8 +82,8 @@ def pdf(folder: Path) -> None:
 
 def read_capture(header: Path) -> None:
     from oakgall import CaptureOptions
-    from oakgall.workflows.inks.reading.finding import find_captures
-    from oakgall.workflows.inks.reading.loading import load_stack
+    from oakgall.sources.captures.finding import find_captures
+    from oakgall.sources.captures.loading import load_stack
 
     load_stack(find_captures([header], CaptureOptions())[0])
 
@@ -104,8 +104,10 @@ def cube(folder: Path) -> None:
 def write_map(path: Path) -> None:
     import tifffile
 
-    from oakgall.records.ornaments import Kind
-    from oakgall.specimens.printed import cut_block, draw_design, print_impression
+    from oakgall.specimens.printed.cutting import cut_block
+    from oakgall.specimens.printed.designs import draw_design
+    from oakgall.specimens.printed.press import print_impression
+    from oakgall.vision.detection import Kind
 
     rng = np.random.default_rng(0)
     initial = print_impression(cut_block(draw_design(Kind.INITIAL, rng), rng), rng, 300)

@@ -18,11 +18,10 @@ import cv2
 import numpy as np
 import tifffile
 
-from oakgall.imaging.registration import register
-from oakgall.imaging.registration.warp import moved
-from oakgall.records.captures import CaptureOptions
-from oakgall.workflows.inks.reading.finding import find_captures
-from oakgall.workflows.inks.reading.loading import load_stack
+from oakgall.sources.captures import CaptureOptions
+from oakgall.sources.captures.finding import find_captures
+from oakgall.sources.captures.loading import load_stack
+from oakgall.vision.registration import moved, register
 
 TRIALS = 4  # for each capture
 LARGE = (9000, 6700)  # pixels: 60 MP

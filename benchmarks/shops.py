@@ -5,8 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from oakgall.records.ornaments import Kind
-from oakgall.specimens.printed import Woodblock, cut_block, draw_design, print_impression
+from oakgall.specimens.printed.cutting import Woodblock, cut_block
+from oakgall.specimens.printed.designs import draw_design
+from oakgall.specimens.printed.press import print_impression
+from oakgall.vision.detection import Kind
 
 BOOKS, CROPS = 10, 50  # of a shop, and of a book
 SIZES = (120, 260)  # px

@@ -19,9 +19,8 @@ from pathlib import Path
 
 import numpy as np
 
-from oakgall.specimens.printed import make_library
-from oakgall.workflows.demo.specimen_books import write_specimen_books
-from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
+from oakgall.specimens.printed.library import make_library
+from oakgall.specimens.saving import write_specimen_books, write_specimen_manuscript
 
 EARLIEST = 0.15  # seconds, before which Python itself may be starting, and no program can take the signal
 SERVING = 3  # seconds within which the workbench is interrupted

@@ -19,11 +19,10 @@ import numpy as np
 import tifffile
 
 from oakgall.geometry import Box
+from oakgall.inks.survey.survey import survey_inks
 from oakgall.sources.images import read_image
-from oakgall.specimens.manuscripts.inks import CARBON, IRON_GALL, VERMILION
-from oakgall.specimens.manuscripts.leaf import Passage, photograph, write_leaf
-from oakgall.specimens.manuscripts.scribe import Hand
-from oakgall.workflows.inks.survey import survey_inks
+from oakgall.specimens.manuscripts import CARBON, IRON_GALL, VERMILION, Passage, photograph, write_leaf
+from oakgall.specimens.scribe import Hand
 
 WAVELENGTHS = (445, 475, 499, 540, 595, 638, 656, 706, 728, 772, 858, 924)  # nm
 WIDTH, HEIGHT = 1680, 2240  # of the specimen, which is enlarged or repeated

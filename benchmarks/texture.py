@@ -16,16 +16,27 @@ import numpy as np
 import tifffile
 from numpy.random import Generator
 
-from oakgall.geometry import Box
-from oakgall.inks.evaluation import evaluate_comparison
-from oakgall.records.captures import Band, Capture, Light, Region
-from oakgall.records.inks import InkComparison, Unit
-from oakgall.specimens.manuscripts.inks import BISTRE, CARBON, IRON_GALL, PALE_IRON_GALL, SEPIA, Material
-from oakgall.specimens.manuscripts.leaf import Passage, colour_scan, photograph, write_leaf
-from oakgall.specimens.manuscripts.scribe import Hand
-from oakgall.workflows.inks.methods.sampling import sample_captures
-from oakgall.workflows.inks.methods.texture import compare_sampled
-from oakgall.workflows.progress import silent
+from oakgall.geometry import Box, Region
+from oakgall.inks.compare import InkComparison, compare_sampled
+from oakgall.inks.evaluate import evaluate_comparison
+from oakgall.inks.reading import sample_captures
+from oakgall.progress import silent
+from oakgall.sources.captures import Band, Capture
+from oakgall.specimens.manuscripts import (
+    BISTRE,
+    CARBON,
+    IRON_GALL,
+    PALE_IRON_GALL,
+    SEPIA,
+    Material,
+    Passage,
+    colour_scan,
+    photograph,
+    write_leaf,
+)
+from oakgall.specimens.scribe import Hand
+from oakgall.vision.ink_verdicts import Unit
+from oakgall.vision.light import Light
 
 IMAGE = Box(0, 0, 480, 480)  # four of the paper's windows
 HANDS = 30

@@ -17,11 +17,11 @@ import numpy as np
 import oakgall
 from oakgall.collection.books import read_books
 from oakgall.collection.database import connect
-from oakgall.records.ornaments import Kind
+from oakgall.ornaments.wear.examine import Examiner
+from oakgall.parallel import start_workers
 from oakgall.specimens.printed.trade import Pull, TradeBook, make_trade
-from oakgall.workflows.demo.specimen_books import write_trade
-from oakgall.workflows.wear import Examiner
-from oakgall.workflows.workers import start_workers
+from oakgall.specimens.saving import write_trade
+from oakgall.vision.detection import Kind
 
 VISIBLE = 10  # px of the printed surface, as scanned
 

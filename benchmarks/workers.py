@@ -8,9 +8,9 @@ import argparse
 import time
 from contextlib import ExitStack
 
-from oakgall.workflows.progress import silent
-from oakgall.workflows.workers import start_workers
-from oakgall.workflows.workers.cluster import join_cluster
+from oakgall.parallel import start_workers
+from oakgall.parallel.cluster import join_cluster
+from oakgall.progress import silent
 
 PAUSE = 0.02  # seconds
 TASKS = 300  # for each worker

@@ -11,8 +11,10 @@ import pytest
 from filelock import FileLock
 from PIL import Image
 
-from oakgall.records.ornaments import Kind
-from oakgall.specimens.printed import cut_block, draw_design, print_impression
+from oakgall.specimens.printed.cutting import cut_block
+from oakgall.specimens.printed.designs import draw_design
+from oakgall.specimens.printed.press import print_impression
+from oakgall.vision.detection import Kind
 
 
 @pytest.fixture(scope="session")

@@ -12,13 +12,20 @@ import cv2
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
-from oakgall.ornaments.matching import describe
-from oakgall.ornaments.matching.cells import Cells
-from oakgall.ornaments.matching.picture import Picture, blurred, encode_picture
-from oakgall.ornaments.matching.projection import Projection
-from oakgall.records.arrays import Floats
 from oakgall.sources.folders import find_books
 from oakgall.sources.images import read_grey
+from oakgall.vision.arrays import Floats
+from oakgall.vision.matching.descriptors import (
+    KEYPOINT_CELLS,
+    OUTLINE_CELLS,
+    STORED_SIZES,
+    find_keypoints,
+    keypoint_descriptors,
+    oriented,
+    outline_descriptor,
+)
+from oakgall.vision.matching.inverted_file import Projection, ResidualQuantiser
+from oakgall.vision.matching.picture import Picture, blurred, encode_picture
 
 SHIPPED = Path(__file__).parent.parent / "src/oakgall/ornaments/learned/codes.npz"
 REPRINTS = 6  # of each picture
@@ -45,19 +52,19 @@ def histogram_pairs(pictures: list[Picture], rng: np.random.Generator) -> tuple[
     for picture in pictures:
         for turn in range(REPRINTS):
             again, move = reprint(picture, rng)
-            outlines.append([describe.outline_histogram(one) for one in (picture, again)])
-            size = describe.STORED_SIZES[turn % len(describe.STORED_SIZES)]
-            here = describe.find_spots(picture, size)
+            outlines.append([outline_descriptor(one) for one in (picture, again)])
+            size = STORED_SIZES[turn % len(STORED_SIZES)]
+            here = find_keypoints(picture, size)
             there = here @ move.T + rng.normal(0, 0.7 / size, here.shape)
             inside = (np.abs(there) < again.extent / 2 - 1 / size).all(axis=1)
-            original = describe.spot_histograms(picture, size, here[inside])
-            spots.append([original, describe.spot_histograms(again, size, there[inside])])
+            original = keypoint_descriptors(picture, size, here[inside])
+            spots.append([original, keypoint_descriptors(again, size, there[inside])])
     return np.concatenate(spots, axis=1), np.concatenate(outlines, axis=1)
 
 
 def learn(pairs: Floats, cells: int, kept: int, bits: int, rng: np.random.Generator) -> Projection:
     """Return the `kept` directions in which ornaments differ most and reprints least, spread over bits."""
-    first, second = (describe.oriented(side, cells).reshape(-1, side.shape[1]) for side in pairs)
+    first, second = (oriented(side, cells).reshape(-1, side.shape[1]) for side in pairs)
     noise = np.cov((first - second).T)
     variances, directions = np.linalg.eigh(noise + np.eye(len(noise)) * np.trace(noise) / len(noise))
     whiten = directions / np.sqrt(variances)
@@ -65,7 +72,9 @@ def learn(pairs: Floats, cells: int, kept: int, bits: int, rng: np.random.Genera
     # Half whitened: in full the weakest directions would drown the rest, and with none a few would rule.
     axes = whiten @ directions[:, -kept:] / variances[-kept:] ** 0.25
     spread = np.linalg.qr(rng.standard_normal((bits, kept)))[0].T
-    return Projection(first.mean(axis=0), axes.astype(np.float32), spread.astype(np.float32), Cells(()))
+    return Projection(
+        first.mean(axis=0), axes.astype(np.float32), spread.astype(np.float32), ResidualQuantiser(())
+    )
 
 
 def learn_centres(vectors: Floats, levels: tuple[int, ...], rng: np.random.Generator) -> Floats:
@@ -93,14 +102,14 @@ def main() -> None:
     files = [file for book in find_books([options.folder]).books for file in book.files]
     pictures = [Picture.decode(encode_picture(read_grey(file).pixels)) for file in files]
     spots, outlines = histogram_pairs(pictures, rng)
-    spot = learn(spots, describe.SPOT_CELLS, kept=48, bits=128, rng=rng)
-    outline = learn(outlines, describe.OUTLINE_CELLS, kept=128, bits=512, rng=rng)
+    spot = learn(spots, KEYPOINT_CELLS, kept=48, bits=128, rng=rng)
+    outline = learn(outlines, OUTLINE_CELLS, kept=128, bits=512, rng=rng)
     arrays = {}
     for name, projection, pairs, cells, levels in (
-        ("spot", spot, spots, describe.SPOT_CELLS, SPOT_LEVELS),
-        ("outline", outline, outlines, describe.OUTLINE_CELLS, OUTLINE_LEVELS),
+        ("spot", spot, spots, KEYPOINT_CELLS, SPOT_LEVELS),
+        ("outline", outline, outlines, OUTLINE_CELLS, OUTLINE_LEVELS),
     ):
-        vectors = projection.vectors(describe.oriented(np.concatenate(pairs), cells))
+        vectors = projection.vectors(oriented(np.concatenate(pairs), cells))
         arrays |= {f"{name}_{part}": getattr(projection, part) for part in ("mean", "axes", "spread")}
         arrays |= {f"{name}_centres": learn_centres(vectors, levels, rng), f"{name}_levels": levels}
     np.savez(options.output, **arrays)

@@ -21,7 +21,7 @@ from tasks import TASKS, Task
 from views import VIEWS
 
 SIZES = {"small": (500, 1), "large": (50_000, 3)}  # impressions, and the pictures' enlargement
-MOST_MEGABYTES = 2000
+MAX_MEGABYTES = 2000
 INTERFACES = ("commands", "calls", "views")
 
 Costs = dict[str, dict[str, Cost]]  # by entry, then by size
@@ -87,8 +87,8 @@ def main(options: argparse.Namespace, root: Path) -> None:
     every = [cost for found in costs.values() for sizes in found.values() for cost in sizes.values()]
     if not every:
         raise SystemExit(f"No entry matches {options.pattern}.")
-    if (peak := max(cost.megabytes for cost in every)) > MOST_MEGABYTES:
-        raise SystemExit(f"The peak is {peak:.0f} MB, and the target is {MOST_MEGABYTES}.")
+    if (peak := max(cost.megabytes for cost in every)) > MAX_MEGABYTES:
+        raise SystemExit(f"The peak is {peak:.0f} MB, and the target is {MAX_MEGABYTES}.")
 
 
 if __name__ == "__main__":

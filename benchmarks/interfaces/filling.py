@@ -17,13 +17,13 @@ import numpy as np
 from PIL import Image
 
 from oakgall.collection.database import connect, transaction
-from oakgall.collection.decisions import append_decision
+from oakgall.collection.decisions import Action, Decision, append_decision
 from oakgall.collection.subjects import impression_subject
-from oakgall.collection.verdicts import store_verdict
-from oakgall.records.decisions import Action, Decision
-from oakgall.records.ornaments import Agreement, JudgedPair, Judgement, Kind, Verdict
-from oakgall.specimens.printed.dealings import commission
+from oakgall.collection.verdicts import JudgedPair, store_verdict
 from oakgall.specimens.printed.press import print_impression
+from oakgall.specimens.printed.trade import commission
+from oakgall.vision.detection import Kind
+from oakgall.vision.matching.verdict import Agreement, Judgement, Verdict
 
 IN_A_BOOK, PAGES_OF_A_BOOK, BOOKS_OF_A_TOWN = 100, 200, 5
 GREAT = "Great Printer"

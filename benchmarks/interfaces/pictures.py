@@ -8,10 +8,10 @@ import numpy as np
 import tifffile
 from PIL import Image
 
-from oakgall.records.ornaments import Kind
-from oakgall.specimens.printed.dealings import commission
 from oakgall.specimens.printed.press import print_impression
-from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
+from oakgall.specimens.printed.trade import commission
+from oakgall.specimens.saving import write_specimen_manuscript
+from oakgall.vision.detection import Kind
 
 
 def write_pictures(folder: Path, times: int) -> None:

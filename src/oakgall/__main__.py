@@ -5,9 +5,9 @@ from oakgall.cli.stopping import stopping_at_ctrl_c
 
 def main() -> None:
     with stopping_at_ctrl_c():  # before the imports, which are most of a short command
-        from oakgall.cli.main import main as run_command
+        from oakgall.cli.main import main
 
-        run_command()
+        main()
 
 
 if __name__ == "__main__":

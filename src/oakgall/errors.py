@@ -1,6 +1,7 @@
 """The errors that users see. Each message says what is wrong, where, and what to do."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 
 class OakgallError(Exception):
@@ -25,6 +26,18 @@ class CollectionError(OakgallError):
 
 class ClusterError(OakgallError):
     """A cluster cannot be reached, or cannot do the work. No file is at fault."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """An input that could not be used, while the rest was."""
+
+    source: str
+    cause: str  # a sentence that names the source
+
+    @classmethod
+    def of(cls, source: str, error: Exception) -> "Failure":
+        return cls(source, str(error) if source in str(error) else f"{source}: {error}")
 
 
 def suggest(wanted: str, names: Iterable[str]) -> str:

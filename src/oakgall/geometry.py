@@ -1,7 +1,16 @@
-"""Boxes, in pixels from the top left of an upright image."""
+"""Boxes and regions, in pixels from the top left of an upright image."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+Point: TypeAlias = tuple[float, float]  # x, y
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,3 +75,31 @@ class Box:
         """Return the area of the intersection over that of the union, from 0 to 1."""
         shared = self.intersection(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """An area of writing in a capture: a box, or a polygon and the box around it."""
+
+    name: str
+    capture: str
+    box: Box
+    other: Mapping[str, str] = field(default_factory=dict, hash=False)  # kept, and never evidence
+    polygon: tuple[Point, ...] = ()  # in the capture's pixels
+
+    def mask(self, within: Box | None = None) -> "NDArray[np.bool_]":
+        """Return which pixels of `within`, by default the region's box, have their centres in the region."""
+        import numpy as np  # here, so that `--help` does not wait for it
+
+        within, box = within or self.box, self.box
+        x = np.arange(within.x, within.right) + 0.5
+        y = np.arange(within.y, within.bottom) + 0.5
+        in_box = np.outer((y > box.y) & (y < box.bottom), (x > box.x) & (x < box.right))
+        if not self.polygon:
+            return in_box
+        crossings = np.zeros((within.height, within.width + 1), np.bool_)
+        for (x0, y0), (x1, y1) in zip(self.polygon, (*self.polygon[1:], self.polygon[0]), strict=True):
+            (rows,) = np.nonzero((y0 <= y) != (y1 <= y))
+            if rows.size:
+                crossings[rows, np.searchsorted(x, x0 + (y[rows] - y0) * (x1 - x0) / (y1 - y0))] ^= True
+        return in_box & np.logical_xor.accumulate(crossings, axis=1)[:, :-1]

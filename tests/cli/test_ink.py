@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 
 from oakgall.cli.main import app
 from oakgall.collection.database import connect
-from oakgall.collection.inks import read_results
-from oakgall.records.inks import InkComparison
-from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
+from oakgall.collection.ink_results import read_results
+from oakgall.inks.compare import InkComparison
+from oakgall.specimens.saving import write_specimen_manuscript
 
 
 @pytest.fixture(scope="module")

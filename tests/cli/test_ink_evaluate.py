@@ -9,9 +9,8 @@ from typer.testing import CliRunner
 from oakgall.cli.main import app
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
-from oakgall.specimens.manuscripts.inks import CARBON, PALE_IRON_GALL
-from oakgall.specimens.manuscripts.leaf import Passage, colour_scan, write_leaf
-from oakgall.specimens.manuscripts.scribe import Hand
+from oakgall.specimens.manuscripts import CARBON, PALE_IRON_GALL, Passage, colour_scan, write_leaf
+from oakgall.specimens.scribe import Hand
 
 INKS = [CARBON, PALE_IRON_GALL] * 2
 

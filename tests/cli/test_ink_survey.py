@@ -8,12 +8,11 @@ from typer.testing import CliRunner
 
 from oakgall.cli.main import app
 from oakgall.collection.database import connect
-from oakgall.collection.inks import read_results
+from oakgall.collection.ink_results import read_results
 from oakgall.geometry import Box
-from oakgall.records.survey import InkSurvey
-from oakgall.specimens.manuscripts.inks import IRON_GALL, VERMILION
-from oakgall.specimens.manuscripts.leaf import Passage, colour_scan, write_leaf
-from oakgall.specimens.manuscripts.scribe import Hand
+from oakgall.inks.survey.result import InkSurvey
+from oakgall.specimens.manuscripts import IRON_GALL, VERMILION, Passage, colour_scan, write_leaf
+from oakgall.specimens.scribe import Hand
 
 RUBRIC, TEXT = Box(40, 30, 480, 62), Box(40, 110, 480, 300)
 

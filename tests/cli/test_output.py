@@ -11,7 +11,7 @@ ROWS = [("木版", None), ("a\tb\nc", 12345), ("", 1)]
 
 
 def test_a_table_that_waited_on_the_disk_is_aligned(capsys, monkeypatch):
-    monkeypatch.setattr("oakgall.cli.columns.MOST_IN_MEMORY", 1)
+    monkeypatch.setattr("oakgall.cli.output.MAX_IN_MEMORY", 1)
     show(("name", "n"), iter(ROWS))
     assert capsys.readouterr().out.splitlines() == [
         "name   n",
@@ -29,7 +29,7 @@ def test_json_is_whole_with_any_number_of_rows(capsys):
 
 
 def test_rows_that_come_once_run_on_over_several_sheets(tmp_path, monkeypatch):
-    monkeypatch.setattr("oakgall.reports.workbook.ROWS_OF_A_SHEET", 2)
+    monkeypatch.setattr("oakgall.reports.tables.MAX_SHEET_ROWS", 2)
     show(("n",), ((n,) for n in range(4)), output=tmp_path / "rows.xlsx")
     book = CalamineWorkbook.from_path(tmp_path / "rows.xlsx")
     sheets = [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names]

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 import oakgall
-from oakgall.collection import segments
+from oakgall.collection import index as segments
 from oakgall.collection.database import connect
 from oakgall.collection.index import INDEX, drop_damaged, extend_index, open_index
-from oakgall.ornaments.matching.shortlist import Codes
-from oakgall.workflows.search.indexing import describe_stored, stored_jpegs
+from oakgall.ornaments.indexing import describe_stored, stored_jpegs
+from oakgall.vision.matching.shortlist import Codes
 
 
 def add(folder, collection):

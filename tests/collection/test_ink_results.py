@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 
 from oakgall.collection.database import connect, transaction
-from oakgall.collection.inks import keep_result, read_results
-from oakgall.geometry import Box
-from oakgall.records.books import Failure
-from oakgall.records.captures import SOME_INFRARED, Band, CapturePicture, Light, Region
-from oakgall.records.ink_types import InkType, InkTyping, Seen
-from oakgall.records.inks import BandDensity, InkComparison, InkCurve, InkMethod, InkPair, InkVerdict, Unit
-from oakgall.records.survey import InkGroup, InkMap, InkPassage, InkSurvey
-from oakgall.records.texture import InkProfile, TextureSettings
+from oakgall.collection.ink_results import keep_result, read_results
+from oakgall.errors import Failure
+from oakgall.geometry import Box, Region
+from oakgall.inks.compare import InkComparison
+from oakgall.inks.infrared import InkTyping
+from oakgall.inks.survey.result import InkGroup, InkMap, InkPassage, InkSurvey
+from oakgall.sources.captures import Band, CapturePicture
+from oakgall.vision.ink_verdicts import InkMethod, InkPair, InkVerdict, Unit
+from oakgall.vision.light import SOME_INFRARED, Light
+from oakgall.vision.spectrum.fading import InkType, Seen
+from oakgall.vision.spectrum.verdict import BandDensity, InkCurve
+from oakgall.vision.texture.compare import InkProfile, TextureSettings
 
 DIGESTS = {"/scans/1r.tif": "a", "/moved/1r.tif": "a", "/scans/ir.tif": "b", "/scans/2r.tif": "c"}
 BANDS = (Band("/scans/1r.tif", Light(), {"lens": "60 mm"}), Band("/scans/ir.tif", SOME_INFRARED, frame=1))

@@ -5,17 +5,22 @@ import numpy as np
 import pytest
 
 from oakgall.geometry import Box
-from oakgall.inks.stack import Stack, planes_of
-from oakgall.inks.survey.candidates import DEEPEST_PASS, pass_height
-from oakgall.inks.survey.leaf import survey_leaf
+from oakgall.inks.survey.grouping import DEEPEST_PASS, pass_height
+from oakgall.inks.survey.leaf import survey_leaf, working_copy, writing_only
 from oakgall.inks.survey.manuscript import survey_manuscript
-from oakgall.inks.survey.reduction import working_copy
-from oakgall.inks.survey.sifting import writing_only
-from oakgall.records.captures import Light
-from oakgall.records.survey import BLANK, UNASSIGNED
-from oakgall.specimens.manuscripts.inks import CARBON, IRON_GALL, SEPIA
-from oakgall.specimens.manuscripts.leaf import Passage, colour_scan, photograph, write_leaf
-from oakgall.specimens.manuscripts.scribe import Hand
+from oakgall.inks.survey.result import BLANK, UNASSIGNED
+from oakgall.specimens.manuscripts import (
+    CARBON,
+    IRON_GALL,
+    SEPIA,
+    Passage,
+    colour_scan,
+    photograph,
+    write_leaf,
+)
+from oakgall.specimens.scribe import Hand
+from oakgall.vision.light import Light
+from oakgall.vision.stack import Stack, planes_of
 
 WIDTH, HEIGHT = 760, 700
 TEXT, NOTE = Box(50, 40, 660, 520), Box(250, 580, 300, 62)

@@ -5,8 +5,8 @@ import pytest
 
 from oakgall.errors import InputError
 from oakgall.sources.envi import read_cube, read_layers
-from oakgall.sources.iiif.values import text
-from oakgall.sources.zones.reading import read_layout
+from oakgall.sources.iiif.presentation import text
+from oakgall.sources.zones import read_layout
 
 HEADER = "ENVI\nsamples = 2\nlines = 2\nbands = 2\ndata type = 5\ninterleave = bsq\nbyte order = 0\n"
 

@@ -1,8 +1,7 @@
 import pytest
 
-from oakgall.records.imprints import Name, Years
-from oakgall.sources.catalogue import read_catalogue
-from oakgall.sources.imprints import read_name, read_years
+from oakgall.sources.books import read_books_table
+from oakgall.sources.imprints import Name, Years, read_name, read_years
 
 
 @pytest.mark.parametrize(
@@ -70,6 +69,6 @@ def test_a_name_in_brackets_stays_marked(printer, expected):
 
 
 def test_every_date_of_a_real_catalogue_is_read(real_data):
-    dates = [book.date for book in read_catalogue(real_data / "ornaments" / "books.csv") if book.date]
+    dates = [book.date for book in read_books_table(real_data / "ornaments" / "books.csv") if book.date]
     assert len(dates) > 20
     assert all(1480 < read_years(date).earliest < 1800 for date in dates)

@@ -4,11 +4,13 @@ from pathlib import Path
 import pytest
 
 from oakgall.errors import InputError
-from oakgall.geometry import Box
-from oakgall.records.captures import SOME_INFRARED, CaptureOptions, Light, Region
-from oakgall.sources.captures import find_captures, read_captures
+from oakgall.geometry import Box, Region
+from oakgall.sources.captures import CaptureOptions
+from oakgall.sources.captures.bands import read_captures
+from oakgall.sources.captures.finding import _captures_named
 from oakgall.sources.captures.lights import named_light
 from oakgall.sources.regions import read_regions
+from oakgall.vision.light import SOME_INFRARED, Light
 
 BANDS, REGIONS = "capture,file,wavelength_nm,kind\n", "name,capture,x,y,w,h,note\n"
 
@@ -79,7 +81,7 @@ def test_names_from_a_mac_are_found_as_they_are_typed(table, tmp_path):
         (folder / name).touch()
     (listed,) = read_captures(table(f"{BANDS}1r,Genève\\été_550nm.png,550,\n"))
     assert Path(listed.bands[0].source).is_file()
-    (capture,) = find_captures([folder], CaptureOptions(leave_out=["détail.png", "flou.png"]))
+    (capture,) = _captures_named([folder], CaptureOptions(leave_out=["détail.png", "flou.png"]))
     assert len(capture.left_out) == 2
     (region,) = read_regions(table(f"{REGIONS}gloss,Genève,0,0,9,9,\n"), [capture.name, "other"])
     assert region.capture == capture.name

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from oakgall.errors import InputError
-from oakgall.sources.images import count_frames, read_grey, read_image
-from oakgall.sources.images.pdf import opening
+from oakgall.sources.images import count_frames, pdf, read_grey, read_image
+from oakgall.sources.images.pdf import _open
 
 NOISE = np.random.default_rng(0).integers(0, 256, (211, 157, 3), np.uint8)  # any resampling shows
 FILL = "q 37.68 0 0 50.64 0 0 cm /X5 Do Q "  # 300 dpi
@@ -141,9 +141,9 @@ def test_a_bad_picture_is_not_a_blank_page(write, side, cause):
 def test_a_document_is_opened_again_only_after_much_reading(tmp_path, monkeypatch):
     pages = [Image.fromarray(np.roll(NOISE, at, 0)) for at in range(12)]
     pages[0].save(path := tmp_path / "book.pdf", save_all=True, append_images=pages[1:])
-    openings, open_document = [], opening._open
-    monkeypatch.setattr(opening, "_open", lambda *given: openings.append(1) or open_document(*given))
-    monkeypatch.setattr(opening, "MOST_KEPT", path.stat().st_size // 3)
+    openings, open_document = [], _open
+    monkeypatch.setattr(pdf, "_open", lambda *given: openings.append(1) or open_document(*given))
+    monkeypatch.setattr(pdf, "MAX_KEPT", path.stat().st_size // 3)
     with ThreadPoolExecutor(3) as pool:
         read = list(pool.map(lambda at: read_image(path, at), range(12)))
     assert 2 <= len(openings) <= 4

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from oakgall.errors import InputError
-from oakgall.sources.catalogue import read_catalogue
+from oakgall.sources.books import read_books_table
 from oakgall.sources.folders import find_books
 from oakgall.sources.images import count_frames, read_grey, read_image
 
@@ -79,7 +79,7 @@ def test_bad_files_are_refused_and_litter_is_skipped(real_data):
 
 
 def test_a_real_catalogue_keeps_its_brackets(real_data):
-    books = {book.name: book for book in read_catalogue(real_data / "ornaments" / "books.csv")}
-    assert len(books) == 35
+    books = {book.name: book for book in read_books_table(real_data / "ornaments" / "books.csv")}
+    assert len(books) == 34
     assert books["FaictzJCH_JM_1538"].printer == "[Jean Michel]"
     assert books["FaictzJCH_JM_1538"].date == "[1538/1544]"

@@ -6,8 +6,7 @@ import pytest
 import xlsxwriter
 
 from oakgall.errors import InputError
-from oakgall.records.books import Book
-from oakgall.sources.catalogue import read_catalogue
+from oakgall.sources.books import Book, read_books_table
 from oakgall.sources.tables import read_table
 
 ROWS = [
@@ -36,7 +35,7 @@ def table(tmp_path):
 def test_a_table_reads_the_same_however_excel_saved_it(table, separator, encoding, above):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([*above, *ROWS, [""] * 5])
-    assert read_catalogue(table(text.getvalue(), encoding)) == BOOKS
+    assert read_books_table(table(text.getvalue(), encoding)) == BOOKS
 
 
 def test_headings_may_differ_in_case_spacing_and_name(table):
@@ -52,7 +51,7 @@ def test_headings_may_differ_in_case_spacing_and_name(table):
 
 
 def test_an_alias_gives_way_to_the_column_itself(table):
-    assert read_catalogue(table("book,year,date\na,1540,[1540?]\n")) == [
+    assert read_books_table(table("book,year,date\na,1540,[1540?]\n")) == [
         Book("a", date="[1540?]", other={"year": "1540"})
     ]
 
@@ -65,7 +64,7 @@ def test_a_workbook_keeps_years_dates_and_merged_cells(tmp_path):
             sheet.write_row(line, 1, row)
         sheet.write_datetime(4, 2, datetime.date(1923, 4, 1), workbook.add_format({"num_format": "d/m/yyyy"}))
         sheet.merge_range(3, 3, 4, 3, "Dolet")
-    books = read_catalogue(tmp_path / "books.xlsx")
+    books = read_books_table(tmp_path / "books.xlsx")
     assert [(book.name, book.date, book.printer) for book in books] == [
         ("12", "1532", "Dolet"),
         ("b", "1923-04-01", "Dolet"),
@@ -115,8 +114,8 @@ def test_a_doubtful_number_is_refused_by_line_and_value(table, text):
 )
 def test_a_faulty_catalogue_is_refused_with_its_cause(table, text, cause):
     with pytest.raises(InputError, match=cause):
-        read_catalogue(table(text))
+        read_books_table(table(text))
 
 
 def test_tables_pasted_together_read_as_one(table):
-    assert read_catalogue(table("book\na\nbook\na\nb\n")) == [Book("a"), Book("b")]
+    assert read_books_table(table("book\na\nbook\na\nb\n")) == [Book("a"), Book("b")]

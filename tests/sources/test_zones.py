@@ -6,8 +6,7 @@ from PIL import Image
 import oakgall
 from oakgall import Box, Kind
 from oakgall.errors import InputError
-from oakgall.records.marks import Zone
-from oakgall.sources.zones.reading import find_zones, read_layout
+from oakgall.sources.zones import Zone, find_zones, read_layout
 
 ALTO = """<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#">
 <Description><sourceImageInformation><fileName>C:\\work\\f1.tif</fileName></sourceImageInformation></Description>

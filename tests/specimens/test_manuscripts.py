@@ -2,9 +2,17 @@ import numpy as np
 import pytest
 
 from oakgall.geometry import Box
-from oakgall.specimens.manuscripts.inks import CARBON, IRON_GALL, SEPIA, VERMILION
-from oakgall.specimens.manuscripts.leaf import Passage, colour_scan, photograph, write_leaf
-from oakgall.specimens.manuscripts.scribe import Hand
+from oakgall.specimens.manuscripts import (
+    CARBON,
+    IRON_GALL,
+    SEPIA,
+    VERMILION,
+    Passage,
+    colour_scan,
+    photograph,
+    write_leaf,
+)
+from oakgall.specimens.scribe import Hand
 
 
 def leaf_in(ink):

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from oakgall.errors import UsageError
-from oakgall.records.ornaments import Kind
-from oakgall.specimens.printed import RED, DamageKind, Presswork, cut_block, draw_design, print_impression
+from oakgall.specimens.printed.cutting import DamageKind, cut_block
+from oakgall.specimens.printed.designs import draw_design
+from oakgall.specimens.printed.press import RED, Presswork, print_impression
+from oakgall.vision.detection import Kind
 
 
 @pytest.fixture(scope="module")

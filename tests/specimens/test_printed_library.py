@@ -7,12 +7,14 @@ import pytest
 
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
-from oakgall.records.ornaments import Kind
 from oakgall.specimens.latin import roman_numeral
-from oakgall.specimens.printed import Presswork, cut_block, draw_design, make_library
-from oakgall.specimens.printed.fonts import Face
+from oakgall.specimens.printed.cutting import cut_block
+from oakgall.specimens.printed.designs import draw_design
 from oakgall.specimens.printed.forme import Forme, StockBlock
-from oakgall.specimens.printed.typesetting import Fount, stamp
+from oakgall.specimens.printed.library import make_library
+from oakgall.specimens.printed.press import Presswork
+from oakgall.specimens.printed.typesetting import Face, Fount, stamp
+from oakgall.vision.detection import Kind
 
 
 @pytest.fixture(scope="module")

@@ -7,15 +7,15 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import oakgall
-from oakgall.specimens.printed import make_library
-from oakgall.workflows import workers
-from oakgall.workflows.add import analyse
-from oakgall.workflows.demo.specimen_books import write_specimen_books
+from oakgall.curation.add import analyse
+from oakgall.parallel import Workers, _done_here
+from oakgall.specimens.printed.library import make_library
+from oakgall.specimens.saving import write_specimen_books
 
 
 @pytest.fixture(autouse=True)
 def _in_this_process(monkeypatch):
-    monkeypatch.setattr(workers.Workers, "_submit", lambda _, work, task: workers._done_here(work, task))
+    monkeypatch.setattr(Workers, "_submit", lambda _, work, task: _done_here(work, task))
 
 
 def pick(page, button, folder, file=None):
@@ -81,10 +81,8 @@ def test_cataloguing_a_printers_stock_keeps_numbers_and_corrections(visit, colle
 
 
 def test_adding_can_be_left_cancelled_and_carried_on(visit, collection, printed, tmp_path, monkeypatch):
-    go_on, analyse_page = threading.Event(), analyse.analyse_page
-    monkeypatch.setattr(
-        analyse, "analyse_page", lambda entry, web: go_on.wait(90) and analyse_page(entry, web)
-    )
+    go_on, original = threading.Event(), analyse.analyse_page
+    monkeypatch.setattr(analyse, "analyse_page", lambda entry, web: go_on.wait(90) and original(entry, web))
     crop = Image.fromarray(printed(1))
     crop.save(tmp_path / "a.png")
     crop.save(tmp_path / "Hours.pdf", save_all=True, append_images=[crop.rotate(90)])

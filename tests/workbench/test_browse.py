@@ -8,11 +8,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import oakgall
-from oakgall.collection.lock import sole_job
+from oakgall.collection.database import sole_job
+from oakgall.curation.books import describe
 from oakgall.geometry import Box
-from oakgall.imaging.pyramid import Pyramid
-from oakgall.workbench.tiles import tile_response
-from oakgall.workflows.volumes import describe
+from oakgall.workbench.zoom import Pyramid, tile_response
 
 ORNAMENT = Box(300, 400, 200, 200)
 
@@ -202,7 +201,7 @@ def test_a_scan_that_has_gone_is_explained(visit, stock, shelf):
 
 
 def test_a_box_that_is_drawn_while_books_are_added_is_matched_with_them(stock, shelf, monkeypatch):
-    monkeypatch.setattr("oakgall.collection.lock.PATIENCE", 0)
+    monkeypatch.setattr("oakgall.collection.database.PICTURES_LOCK_TIMEOUT_S", 0)
     decider = oakgall.decide(collection=stock)
 
     def draw_once(step, done, total):

@@ -8,8 +8,8 @@ import pytest
 
 import oakgall
 from oakgall.workbench.guard import MAX_BODY
-from oakgall.workbench.jobs import Jobs, State
-from oakgall.workflows.shortcut import launcher
+from oakgall.workbench.jobs import Jobs, JobState
+from oakgall.workbench.shortcut import launcher
 
 
 def status(workbench, path, **headers):
@@ -78,7 +78,7 @@ def test_a_job_can_be_cancelled():
     job = jobs.start("add", "endless", forever)
     started.wait()
     jobs.stop(60)
-    assert (job.state, job.step) == (State.CANCELLED, "Counting")
+    assert (job.state, job.step) == (JobState.CANCELLED, "Counting")
 
 
 def test_a_folders_name_stays_one_word_in_every_launcher(tmp_path):

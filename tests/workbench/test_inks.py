@@ -12,10 +12,9 @@ from playwright.sync_api import expect
 
 import oakgall
 from oakgall.errors import UsageError
-from oakgall.geometry import Box
-from oakgall.records.captures import Region
-from oakgall.workflows.demo.specimen_manuscript import write_specimen_manuscript
-from oakgall.workflows.inks.for_workbench.kept import bring_captures, draw_region, kept_capture
+from oakgall.geometry import Box, Region
+from oakgall.inks.leaves import bring_captures, draw_region, kept_capture
+from oakgall.specimens.saving import write_specimen_manuscript
 
 TEXT, GLOSS = Box(90, 165, 640, 520), Box(765, 250, 230, 290)
 WIDTH, HEIGHT = 1050, 1400

@@ -5,7 +5,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import oakgall
-from oakgall.records.decisions import Action
+from oakgall.collection.decisions import Action
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import oakgall
-from oakgall.specimens.printed import make_library
-from oakgall.workflows.pictures import dropped
+from oakgall.curation import dropped
+from oakgall.curation.dropped import DROPPED, is_as_dropped, keep_dropped
+from oakgall.specimens.printed.library import make_library
 
 HAND_OVER = """([kind, name, bytes]) => {
     const files = new DataTransfer();
@@ -109,10 +110,10 @@ def test_an_empty_collection_says_what_to_do(visit, shelf, collection):
 
 def test_what_is_no_picture_is_refused_by_its_name(client, shelf):
     http = client(shelf / "c")
-    before = set((shelf / "c" / dropped.DROPPED).glob("*"))
+    before = set((shelf / "c" / DROPPED).glob("*"))
     refusal = http.post("/api/pictures", params={"name": "notes.txt"}, content=b"words")
     assert refusal.json()["detail"].startswith("notes.txt is not a JPEG")
-    assert set((shelf / "c" / dropped.DROPPED).glob("*")) == before
+    assert set((shelf / "c" / DROPPED).glob("*")) == before
     assert "names no picture" in http.get("/api/pictures/query.png").text
     assert "Drop it again" in http.get(f"/search?picture=file-{'0' * 20}").text
     assert "cannot be opened" in http.get("/search?page=1&box=0,0,90,90").text
@@ -123,11 +124,11 @@ def test_only_the_latest_dropped_pictures_are_kept(shelf, tmp_path, monkeypatch)
     content = (shelf / "query.png").read_bytes()
     monkeypatch.setattr(dropped, "KEPT_BYTES", 2.5 * len(content))
     for name in "abc":
-        dropped.keep_dropped(tmp_path, name, content)
-    assert len(list((tmp_path / dropped.DROPPED).iterdir())) == 2
+        keep_dropped(tmp_path, name, content)
+    assert len(list((tmp_path / DROPPED).iterdir())) == 2
 
 
 def test_a_dropped_picture_is_first_decoded_outside_the_server(shelf, tmp_path, monkeypatch):
-    monkeypatch.setattr(dropped, "picture_file", lambda _: pytest.fail("decoded in the server"))
-    key = dropped.keep_dropped(tmp_path, "query.png", (shelf / "query.png").read_bytes())
-    assert dropped.is_as_dropped(tmp_path / dropped.DROPPED / key)
+    monkeypatch.setattr(dropped, "query_from_image", lambda _: pytest.fail("decoded in the server"))
+    key = keep_dropped(tmp_path, "query.png", (shelf / "query.png").read_bytes())
+    assert is_as_dropped(tmp_path / DROPPED / key)

@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detection.network import CORE_CELL, CORE_INSET, KIND_CELL, KINDS, input_planes
-from oakgall.records.arrays import Array
+from oakgall.vision.arrays import Array
+from oakgall.vision.detection.network import CORE_CELL, CORE_INSET, KIND_CELL, KINDS, input_planes
 from training.detector.network import Detector
 from training.detector.sheet import Sheet
 

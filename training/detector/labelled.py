@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from oakgall.geometry import Box
-from oakgall.records.arrays import Grey
-from oakgall.records.ornaments import Kind
 from oakgall.sources.tables import Row, read_table
+from oakgall.vision.arrays import Grey
+from oakgall.vision.detection import Kind
 
 FOLDS = 5
 

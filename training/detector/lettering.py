@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
-from oakgall.records.arrays import Grey
 from oakgall.specimens.chance import pick
+from oakgall.vision.arrays import Grey
 from training.detector.sheet import Sheet, blank
 
 FONTS = (

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.records.arrays import Grey
+from oakgall.vision.arrays import Grey
 from training.detector.lettering import text_line
 from training.detector.sheet import Sheet, blank
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
-from oakgall.ornaments.detection.network import KINDS
+from oakgall.vision.detection.network import KINDS
 
 
 def convolution(inputs: int, outputs: int, stride: int = 1, dilation: int = 1, side: int = 3) -> nn.Module:

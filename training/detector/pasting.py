@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detection.detect import PAGE_SIZE, resized
-from oakgall.records.arrays import Grey
-from oakgall.records.ornaments import Kind
 from oakgall.specimens.chance import pick
+from oakgall.vision.arrays import Grey
+from oakgall.vision.detection import Kind
+from oakgall.vision.detection.detector import PAGE_SIZE, resized_for_network
 from training.detector.blocks import in_a_row
 from training.detector.labelled import Label, LabelledCrop, LabelledPage, read_grey
 from training.detector.sheet import Sheet, paper_level
@@ -36,7 +36,7 @@ def pasted_pages(
 
 def at_network_scale(page: LabelledPage) -> Sheet:
     sheet = Sheet(read_grey(page.file), list(page.labels))
-    scale = len(resized(sheet.picture, PAGE_SIZE)) / sheet.box.height
+    scale = len(resized_for_network(sheet.picture, PAGE_SIZE)) / sheet.box.height
     return sheet.scaled(scale, scale)
 
 

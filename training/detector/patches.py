@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detection.detect import CROP_SIZE, resized
-from oakgall.records.ornaments import Kind
 from oakgall.specimens.chance import pick
+from oakgall.vision.detection import Kind
+from oakgall.vision.detection.detector import CROP_SIZE, resized_for_network
 from training.detector import blocks, clutter, lettering, recut
 from training.detector.labelled import Label
 from training.detector.music import music, music_on_thin_paper
@@ -30,7 +30,7 @@ SET_IN_TEXT = {
 LAID_OVER = {clutter.rules: 120, clutter.library_stamp: 200, clutter.blot: 60, clutter.handwriting: 50}
 
 DARKEST_PAPER = 40  # grey level: below a page in the deepest shadow that `scanned` is meant to leave
-LEAST_CONTRAST = 0.12  # of the paper's grey level: about that of show-through
+MIN_CONTRAST = 0.12  # of the paper's grey level: about that of show-through
 
 
 def can_be_seen(patch: Sheet, box: Box) -> bool:
@@ -39,7 +39,7 @@ def can_be_seen(patch: Sheet, box: Box) -> bool:
     if min(shown.shape) < 12:
         return True
     ink, paper = np.percentile(shown[::2, ::2], [6, 97])
-    return bool(paper >= DARKEST_PAPER and paper - ink >= LEAST_CONTRAST * paper)
+    return bool(paper >= DARKEST_PAPER and paper - ink >= MIN_CONTRAST * paper)
 
 
 class Patches:
@@ -183,7 +183,7 @@ class Patches:
         for _ in range(6):
             stock = self.any_stock()
             kind = pick(rng, [kind for kind in (*blocks.SHARES, Kind.FLEURON) if stock.crops[kind]])
-            crop = resized(pick(rng, stock.crops[kind]), CROP_SIZE * rng.uniform(0.9, 1.1))
+            crop = resized_for_network(pick(rng, stock.crops[kind]), CROP_SIZE * rng.uniform(0.9, 1.1))
             sheet = Sheet(cv2.convertScaleAbs(crop, alpha=255 / paper_level(crop)), [])
             inside = sheet.box.grown(-CROP_MARGIN * sheet.box.width, -CROP_MARGIN * sheet.box.height)
             sheet.labels.append(Label(inside, kind))

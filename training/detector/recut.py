@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from oakgall.geometry import Box
-from oakgall.records.arrays import Grey
-from oakgall.records.ornaments import Kind
 from oakgall.specimens.chance import pick
+from oakgall.vision.arrays import Grey
+from oakgall.vision.detection import Kind
 from training.detector.blocks import SIZES, any_kind, block, row_of_flowers
 from training.detector.scanning import cloud
 from training.detector.sheet import Sheet, as_block

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.records.arrays import Array, Grey
+from oakgall.vision.arrays import Array, Grey
 from training.detector.sheet import paper_level
 
 

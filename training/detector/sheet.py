@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from oakgall.geometry import Box
-from oakgall.records.arrays import Grey
-from oakgall.records.ornaments import Kind
+from oakgall.vision.arrays import Grey
+from oakgall.vision.detection import Kind
 from training.detector.labelled import Label
 
 

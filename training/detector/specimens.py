@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from oakgall.specimens.printed import make_library
+from oakgall.specimens.printed.library import make_library
 
 PAGES_EACH = 5  # the fifth has figures side by side
 

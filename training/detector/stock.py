@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 
 from oakgall.geometry import Box
-from oakgall.ornaments.detection.detect import PAGE_SIZE, resized
-from oakgall.records.arrays import Grey
-from oakgall.records.ornaments import Kind
+from oakgall.vision.arrays import Grey
+from oakgall.vision.detection import Kind
+from oakgall.vision.detection.detector import PAGE_SIZE, resized_for_network
 from training.detector.labelled import books_in_fold, labelled_crops, labelled_pages, read_grey
 from training.detector.sheet import Sheet, as_block, paper_level
 
@@ -32,7 +32,7 @@ class Stock:
             self.add_crop(page.picture[crop.intersection(page.box).slices], label.kind)
 
     def add_crop(self, crop: Grey, kind: Kind) -> None:
-        crop = resized(crop, min(BLOCK_SIZE, crop.size**0.5))
+        crop = resized_for_network(crop, min(BLOCK_SIZE, crop.size**0.5))
         self.crops[kind].append(crop)
         whole, margin = Box(0, 0, crop.shape[1], crop.shape[0]), CROP_MARGIN / (1 + 2 * CROP_MARGIN)
         inside = crop[whole.grown(-margin * whole.width, -margin * whole.height).slices]

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.random import Generator
 
 from oakgall.geometry import Box
-from oakgall.records.arrays import Grey
-from oakgall.records.ornaments import Kind
 from oakgall.specimens.chance import pick
-from oakgall.specimens.printed import cut_block, draw_design
+from oakgall.specimens.printed.cutting import cut_block
+from oakgall.specimens.printed.designs import draw_design
+from oakgall.vision.arrays import Grey
+from oakgall.vision.detection import Kind
 from training.detector import clutter, lettering
 from training.detector.blocks import in_a_row
 from training.detector.labelled import Label

@@ -1,1 +1,1 @@
-"""The command line: each command parses, calls one workflow and shows the result."""
+"""The command line: each command parses, calls one library function and shows the result."""

@@ -8,26 +8,16 @@ from typing import Annotated
 
 import typer
 
-from oakgall.cli import (
-    attribute,
-    check,
-    collect,
-    compare,
-    decisions,
-    evaluate,
-    export,
-    ink,
-    layers,
-    listings,
-    search,
-    serve,
-    volumes,
-    wear,
-)
-from oakgall.cli.messages import say
-from oakgall.cli.overview import Overview
-from oakgall.cli.terminal import expand_wildcards, prepare_streams
+from oakgall.cli import curation, decisions, inks, ornaments
+from oakgall.cli.options import Summaries
+from oakgall.cli.terminal import expand_wildcards, prepare_streams, say
 from oakgall.errors import OakgallError, UsageError
+
+
+class Overview(Summaries):
+    def sections(self) -> dict[str, tuple[str, ...]]:
+        return PURPOSES
+
 
 app = typer.Typer(
     cls=Overview,
@@ -36,23 +26,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (
-    collect,
-    serve,
-    listings,
-    search,
-    compare,
-    attribute,
-    layers,
-    evaluate,
-    wear,
-    decisions,
-    volumes,
-    export,
-    check,
-):
+for commands in (curation, ornaments, decisions):
     app.add_typer(commands.app)
-app.add_typer(ink.app, name="ink")
+app.add_typer(inks.app, name="ink")
+
+PURPOSES = {
+    "Start": ("demo", "serve", "shortcut", "add"),
+    "Ask about ornaments": ("attribute", "wear", "search", "compare"),
+    "Ask about inks": ("ink",),
+    "List and publish": ("books", "pages", "impressions", "blocks", "report", "export"),
+    "Correct and maintain": ("review", "decide", "divide", "remove", "check"),
+    "Study the methods": ("layers", "evaluate"),
+}
 
 
 def _show_version(wanted: bool) -> None:

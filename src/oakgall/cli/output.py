@@ -2,20 +2,27 @@
 
 import io
 import json
+import shutil
 import sys
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import TextIO
 
-from oakgall.cli.columns import write_table
 from oakgall.cli.options import Format
 from oakgall.errors import UsageError
-from oakgall.records.books import COLLECTION_FILE
-from oakgall.records.checks import BACKUP_FILE
+from oakgall.paths import BACKUP_FILE, COLLECTION_FILE
 from oakgall.reports.tables import Table, save_csv, write_csv
 
 Rows = Iterable[Sequence[object]]
 NO_TABLES = (".html", ".pdf", ".png", ".svg", ".jpg", ".tif", ".xls", ".ods", ".docx")
+
+MAX_IN_MEMORY = 20_000_000  # bytes of a table
+GAP = "  "
+NARROW = 24  # characters; a column of this width or less stays in its row
+NAMES = ("book", "printer", "earlier", "later")  # these say what a row is about, and stay in it
+SENTENCES = ("reason", "note", "detail", "cause")  # these may be wrapped, as a path may not
 
 
 def show(
@@ -27,7 +34,7 @@ def show(
     if output and format is None and output.suffix.lower() in NO_TABLES:
         raise UsageError(f"{output} does not name a kind of table. End it with .csv, .json, .xlsx or .txt.")
     if output and output.suffix.lower() == ".xlsx" and format is None:
-        from oakgall.reports.workbook import write_workbook
+        from oakgall.reports.tables import write_workbook
 
         write_workbook({"oakgall": Table(columns, rows)}, output)
         return
@@ -66,3 +73,62 @@ def _write_json(columns: Sequence[str], rows: Rows, file: TextIO) -> None:
         file.write(before + encode(dict(zip(columns, row, strict=True))))
         before = ",\n"
     file.write("\n]\n")
+
+
+def write_table(columns: Sequence[str], rows: Iterable[Sequence[object]], file: TextIO) -> None:
+    """The widths are known only after the last row. Until then, a long table waits on the disk."""
+    filled = [0] * len(columns)
+    with SpooledTemporaryFile(MAX_IN_MEMORY, "w+", encoding="utf-8", newline="\n") as waiting:
+        for row in rows:
+            cells = _plain(row)
+            waiting.write(line := "\t".join(cells) + "\n")
+            filled = list(map(max, filled, map(_measure(line), cells)))
+        headings = _plain(columns)
+        widths = {at: max(filled[at], _measure(name)(name)) for at, name in enumerate(headings)}
+        room = shutil.get_terminal_size().columns
+        staying = {at for at, name in enumerate(headings) if name in NAMES}
+        below = _make_fit(widths, filled, staying, room) if file.isatty() and any(filled) else []
+        file.write(_padded(headings, widths) + GAP.join("-" * width for width in widths.values()) + "\n")
+        waiting.seek(0)
+        for line in waiting:
+            cells = line[:-1].split("\t")
+            file.write(_padded(cells, widths))
+            file.writelines(_beneath(headings[at], cells[at], room) for at in below if cells[at])
+
+
+def _make_fit(widths: dict[int, int], filled: Sequence[int], staying: set[int], room: int) -> list[int]:
+    """Take out the empty columns and then the widest, while the rest is too wide. Return those taken."""
+    taken = []
+    for at in sorted(widths.keys() - staying, key=lambda at: (filled[at] > 0, -widths[at])):
+        is_too_wide = sum(widths.values()) + len(GAP) * (len(widths) - 1) > room
+        if is_too_wide and len(widths) > 1 and not 0 < filled[at] <= NARROW:
+            del widths[at]
+            taken.append(at)
+    return sorted(taken)
+
+
+def _padded(cells: Sequence[str], widths: dict[int, int]) -> str:
+    width_of = _measure("".join(cells))
+    padded = [cells[at] + " " * (width - width_of(cells[at])) for at, width in widths.items()]
+    return GAP.join(padded).rstrip() + "\n"
+
+
+def _beneath(heading: str, cell: str, room: int) -> str:
+    line = f"    {heading}: {cell}"
+    return (textwrap.fill(line, room, subsequent_indent=" " * 6) if heading in SENTENCES else line) + "\n"
+
+
+def _measure(line: str) -> Callable[[str], int]:
+    """Return what gives the width on a terminal of this line's cells."""
+    if line.isascii():
+        return len
+    from rich.cells import cell_len
+
+    return cell_len
+
+
+def _plain(row: Sequence[object]) -> list[str]:
+    cells = ["" if value is None else str(value) for value in row]
+    if "".join(cells).isprintable():
+        return cells
+    return ["".join(char if char.isprintable() else " " for char in cell) for cell in cells]

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 INTERRUPTED = 130  # the status that shells give to a program that Ctrl-C ended
-GRACE = 1.2  # seconds to tidy up, of which the workbench may take one. A collection survives the cut
+EXIT_TIMEOUT_S = 1.2  # seconds to tidy up, of which the workbench may take one. A collection survives the cut
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def _start_watch() -> None:
     def watch() -> None:
         while listener.recv(1) != bytes([signal.SIGINT]):
             pass
-        time.sleep(GRACE)
+        time.sleep(EXIT_TIMEOUT_S)
         if os.isatty(2):
             os.write(2, b"\x1b[?25h\n")  # show the cursor, which progress bars hide
         os._exit(INTERRUPTED)

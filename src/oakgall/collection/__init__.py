@@ -1,1 +1,1 @@
-"""The stored collection: its schema, its queries and its search index."""
+"""The stored collection: a folder with a SQLite database, and a cache that is derived from it."""

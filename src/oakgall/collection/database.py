@@ -1,19 +1,22 @@
-"""Open a collection's database, and change it in transactions."""
+"""A collection: its folder, its connection and its locks."""
 
 import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from oakgall.collection.migrations import migrate
 from oakgall.collection.uploads import follow_uploads, have_uploads_moved
 from oakgall.errors import CollectionError, UsageError
-from oakgall.records.books import COLLECTION_FILE
-from oakgall.records.checks import BACKUP_FILE
+from oakgall.paths import BACKUP_FILE, COLLECTION_FILE
 
-PATIENCE = 60  # seconds to wait for another program's transaction, each of which is short
-NO_ROOM = 1_000_000  # bytes free, under which a disk is full whatever SQLite calls the failure
+# -- Open a collection's database, and change it in transactions.
+
+BUSY_TIMEOUT_S = 60  # seconds to wait for another program's transaction, each of which is short
+MIN_FREE_BYTES = 1_000_000  # bytes free, under which a disk is full whatever SQLite calls the failure
 
 
 def exists(folder: Path) -> bool:
@@ -34,7 +37,9 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
         )
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(folder / COLLECTION_FILE, PATIENCE, isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(folder / COLLECTION_FILE, BUSY_TIMEOUT_S, isolation_level=None)
+        ) as connection:
             migrate(connection, folder / COLLECTION_FILE)
             connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA foreign_keys = ON")
@@ -82,7 +87,7 @@ def _explained(error: sqlite3.DatabaseError, folder: Path) -> str:
     if not name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
         return f"The collection in {folder} cannot be used: {error}."
     advice = "What is done is kept: make room, and run the command again to carry on."
-    if name == "SQLITE_FULL" or (folder.exists() and shutil.disk_usage(folder).free < NO_ROOM):
+    if name == "SQLITE_FULL" or (folder.exists() and shutil.disk_usage(folder).free < MIN_FREE_BYTES):
         return f"The disk that holds {folder} is full. {advice}"
     if name in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"):
         return (
@@ -91,3 +96,39 @@ def _explained(error: sqlite3.DatabaseError, folder: Path) -> str:
     return (
         f"The collection in {folder} cannot be used: {error}. Check its disk, and your right to write there."
     )
+
+
+# -- One long job changes a collection at a time. Reading needs no lock.
+# A job that is still reading pages lets boxes be changed, and matches their pictures with its own. Only
+# while it matches must the pictures stay as they are. The system lets go of both locks if the program is
+# killed.
+
+JOB_LOCK, PICTURES_LOCK = "job.lock", "pictures.lock"
+PICTURES_LOCK_TIMEOUT_S = 5  # seconds, which is enough for another box to be matched
+
+
+@contextmanager
+def sole_job(folder: Path) -> Iterator[Callable[[], object]]:
+    """Hold the collection. Call what this gives before matching: it holds the pictures from then on."""
+    # The pictures are let go last, so that no box is left to a job that has done its matching.
+    with ExitStack() as pictures, ExitStack() as job:
+        if not _take(job, folder / JOB_LOCK, 0):
+            raise CollectionError(f"Another oakgall is adding to {folder}. Try again when it has finished.")
+        yield lambda: _take(pictures, folder / PICTURES_LOCK, -1)
+
+
+@contextmanager
+def changing_boxes(folder: Path) -> Iterator[bool]:
+    """Hold the pictures. Tell whether the caller is to match them, since no job is running that will."""
+    with ExitStack() as held:
+        if not _take(held, folder / PICTURES_LOCK, PICTURES_LOCK_TIMEOUT_S):
+            raise CollectionError("New ornaments are being matched. Change the box when that has finished.")
+        yield _take(held, folder / JOB_LOCK, 0)
+
+
+def _take(held: ExitStack, path: Path, patience: float) -> bool:
+    try:
+        held.enter_context(FileLock(path, timeout=patience))
+    except Timeout:
+        return False
+    return True

@@ -1,16 +1,144 @@
-"""The log of what people have said. Entries are only ever added: taking one back is another entry."""
+"""A decision as a sentence."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from sqlite3 import Connection, Row
 
 from oakgall.geometry import Box
-from oakgall.records.decisions import ON_A_BLOCK, ON_GROUPING, Action, Decision, Place, Subject
+
+_CLEARED = "the block of {these} has no {action}."
+_MAX_NAMED = 6  # impressions; a block that is split may have hundreds
 
 _SELECT = """SELECT *, action != 'undo'
     AND NOT EXISTS (SELECT 1 FROM standing_decisions WHERE id = log.id) AS undone FROM decisions AS log"""
 _IN_ORDER = "ORDER BY made_at, id"
+
+
+class Action(StrEnum):
+    """What a decision does."""
+
+    JOIN = "join"
+    NOT_SAME = "not the same"
+    SPLIT = "split"
+    NAME = "name"
+    LETTER = "letter"
+    NOTE = "note"
+    KIND = "kind"
+    EXCLUDE = "exclude"
+    ADD_BOX = "add box"
+    MOVE_BOX = "move box"
+    DELETE_BOX = "delete box"
+    LABEL = "label"
+    SCALE = "scale"
+    PRINTER = "printer"
+    UNDO = "undo"
+
+
+ON_GROUPING = (Action.JOIN, Action.NOT_SAME, Action.SPLIT)
+ON_A_BLOCK = (Action.NAME, Action.LETTER, Action.NOTE, Action.KIND, Action.EXCLUDE)
+ON_A_BOX = (Action.ADD_BOX, Action.MOVE_BOX, Action.DELETE_BOX)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A page, or a box on it, as it was when the decision was made, in terms that hold in any collection."""
+
+    book: str
+    label: str
+    digest: str
+    frame: int
+    width: int
+    height: int
+    box: Box | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What a decision is about."""
+
+    place: Place
+    page: int | None = None  # in this collection; None once it has been removed
+    impression: int | None = None
+    apart: bool = False  # on the other side of a split, or of `not the same`
+
+    def __str__(self) -> str:
+        return str(self.impression or f"{self.place.book} {self.place.label}")
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """One thing that a person has said, with who said it and when."""
+
+    key: str  # the same in every collection that it is taken into
+    made_at: str  # ISO 8601, UTC
+    author: str
+    action: Action
+    subjects: tuple[Subject, ...] = ()
+    value: str = ""  # the name, letter, box or the like that was given; for `undo`, the other's key
+    spelling: str = ""  # for `printer`, the one that is read as `value`
+    number: int = 0  # in this collection
+    undone: bool = False
+
+    @property
+    def about(self) -> str:
+        if self.action is Action.SCALE:
+            return self.subjects[0].place.book
+        sides = ([str(one) for one in self.subjects if one.apart == apart] for apart in (False, True))
+        return self.spelling or " from ".join(" and ".join(side) for side in sides if side)
+
+    def __str__(self) -> str:
+        said = " ".join(filter(None, (self.action, self.about, self.value and f"= {self.value}")))
+        return f"decision {self.number}, {said} ({self.author}, {self.made_at[:10]})"
+
+
+_SENTENCES = {
+    Action.JOIN: "{these} are from one block.",
+    Action.NOT_SAME: "{these} and {others} are not from one block.",
+    Action.SPLIT: "{these} split off from {others}.",
+    Action.NAME: "the block of {these} is named “{value}”.",
+    Action.LETTER: "the block of {these} is the letter {value}.",
+    Action.NOTE: "the block of {these} has the note “{value}”.",
+    Action.KIND: "the block of {these} is of the kind “{value}”.",
+    Action.EXCLUDE: "the block of {these} is no evidence for a printer{why}.",
+    Action.ADD_BOX: "there is an ornament, {these}, on {page}.",
+    Action.MOVE_BOX: "{these} has a new box on {page}.",
+    Action.DELETE_BOX: "{these}, on {page}, is no ornament.",
+    Action.LABEL: "{page} is labelled “{value}”.",
+    Action.SCALE: "{about} was scanned at {value} pixels an inch.",
+    Action.PRINTER: "“{about}” stands for the printer {value}.",
+    Action.UNDO: "an earlier decision is taken back.",
+}
+
+
+def in_words(decision: Decision) -> str:
+    """Return what was decided, as a sentence to follow a colon."""
+    cleared = decision.action in (Action.NAME, Action.LETTER, Action.NOTE) and not decision.value
+    return (_CLEARED if cleared else _SENTENCES[decision.action]).format(
+        these=_named(decision, apart=False),
+        others=_named(decision, apart=True),
+        page=next((f"page {one.place.label} of {one.place.book}" for one in decision.subjects), ""),
+        about=decision.about,
+        action=decision.action,
+        value=decision.value,
+        why=decision.value and f" ({decision.value})",
+    )
+
+
+def _named(decision: Decision, *, apart: bool) -> str:
+    names = [_name(one) for one in decision.subjects if one.apart == apart]
+    if len(names) > _MAX_NAMED:
+        names[_MAX_NAMED - 1 :] = [f"{len(names) - _MAX_NAMED + 1} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def _name(subject: Subject) -> str:
+    """A decision about a book that has been removed has only its place to go by."""
+    if subject.impression is None:
+        return f"a withdrawn impression ({subject.place.book}, {subject.place.label})"
+    return f"no. {subject.impression}"
 
 
 def append_decision(connection: Connection, decision: Decision) -> Decision:
@@ -121,3 +249,31 @@ def _decision(connection: Connection, row: Row) -> Decision:
 def _place(stored: str) -> Place:
     fields = json.loads(stored)
     return Place(**fields | {"box": fields["box"] and Box(**fields["box"])})
+
+
+def said_of_blocks(
+    connection: Connection, actions: Iterable[Action] = ON_A_BLOCK, blocks: list[int] | None = None
+) -> dict[int, dict[Action, str]]:
+    """Return the latest name, letter and so on that each block, or each of these, has been given."""
+    # The plus keeps SQLite from starting at the decisions, of which there may be thousands.
+    only = "action" if blocks is None else "block IN (SELECT value FROM json_each(:blocks)) AND +action"
+    rows = connection.execute(
+        f"""SELECT block, action, value FROM standing_decisions AS given
+        JOIN subjects ON decision = given.id JOIN impressions ON impressions.id = impression
+        WHERE {only} IN (SELECT value FROM json_each(:actions)) ORDER BY made_at, given.id""",
+        {"actions": json.dumps(list(actions)), "blocks": json.dumps(blocks)},
+    )
+    said: dict[int, dict[Action, str]] = defaultdict(dict)
+    for block, action, value in rows:
+        said[block][Action(action)] = value
+    return dict(said)
+
+
+def present_blocks(connection: Connection, decisions: Iterable[Decision]) -> dict[int, int]:
+    """Return the block of each impression that these decisions name, unless it has been withdrawn."""
+    named = {subject.impression for one in decisions for subject in one.subjects}
+    rows = connection.execute(
+        "SELECT id, block FROM impressions WHERE id IN (SELECT value FROM json_each(?)) AND page IS NOT NULL",
+        (json.dumps(list(named)),),
+    )
+    return dict(rows.fetchall())

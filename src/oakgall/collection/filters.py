@@ -7,16 +7,38 @@ from dataclasses import dataclass
 from functools import lru_cache
 from sqlite3 import Connection
 
-from oakgall.collection.blocks import said_of_blocks
-from oakgall.collection.catalogue import printer_namer
-from oakgall.records.browsing import NO_LETTER, Choices, Filters
-from oakgall.records.decisions import Action
-from oakgall.records.imprints import Years
-from oakgall.sources.imprints import read_years
+from oakgall.collection.books import printer_namer
+from oakgall.collection.decisions import Action, said_of_blocks
+from oakgall.sources.imprints import Years, read_years
+from oakgall.vision.detection import Kind
+
+NO_LETTER = "none"  # as a filter: the blocks that have not been given one
 
 HELD = "EXISTS (SELECT 1 FROM pages WHERE pages.book = books.id)"  # not so a volume that was divided up
 
 _years = lru_cache(maxsize=4096)(read_years)
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """All that are given must hold. A book whose date cannot be read is in no span of years."""
+
+    text: str = ""  # in a book's catalogue data or, in a list of blocks, in a block's name or note
+    book: str = ""
+    printer: str = ""
+    earliest: int | None = None
+    latest: int | None = None
+    kind: Kind | None = None
+    letter: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """The values by which a collection can be filtered."""
+
+    printers: list[str]
+    letters: list[str]
+    has_books: bool
 
 
 @dataclass(frozen=True, slots=True)

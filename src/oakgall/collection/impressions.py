@@ -2,26 +2,55 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple
+from dataclasses import astuple, dataclass, field
 from itertools import chain, islice
 from sqlite3 import Connection, Row
 
-from oakgall.collection.blocks import regroup, said_of_blocks
-from oakgall.collection.decisions import standing_on
-from oakgall.collection.pages import PAGE_COLUMNS, page_from
+from oakgall.collection.decisions import ON_A_BOX, Action, said_of_blocks, standing_on
+from oakgall.collection.grouping import regroup
+from oakgall.collection.pages import PAGE_COLUMNS, Page, page_from
 from oakgall.collection.pictures import drop_picture, store_picture
 from oakgall.collection.verdicts import first_match_in_block
 from oakgall.geometry import Box
-from oakgall.records.decisions import ON_A_BOX, Action
-from oakgall.records.ornaments import Impression, Kind, PageAnalysis, Sighting
-from oakgall.sources.paths import as_typed
+from oakgall.paths import as_typed
+from oakgall.vision.detection import Kind
 
-FOUND_AGAIN = 0.5  # overlap at which a box on a page that is read anew is the one that was there
-FEW = 1000  # impressions; for more it is quicker to read every decision than to look for theirs
+SAME_BOX_OVERLAP = 0.5  # overlap at which a box on a page that is read anew is the one that was there
+MAX_LOOKED_UP = 1000  # impressions; for more it is quicker to read every decision than to look for theirs
 
 _SELECT = f"""SELECT impressions.id, page, x, y, impressions.width, impressions.height, kind, block,
     {PAGE_COLUMNS} FROM impressions JOIN pages ON pages.id = page JOIN books ON books.id = pages.book"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, slots=True)
+class Impression:
+    """One printing of an ornament on a page."""
+
+    id: int
+    page: Page
+    box: Box = field(repr=False)
+    kind: Kind = field(repr=False)
+    block: int
+
+
+@dataclass(frozen=True, slots=True)
+class Crop:
+    """An ornament on a page with its working picture, before it has a number."""
+
+    box: Box
+    kind: Kind
+    picture: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class PageAnalysis:
+    """What was seen on a page of this upright, full size."""
+
+    width: int
+    height: int
+    sightings: tuple[Crop, ...]
+    method: str
 
 
 def read_impressions(
@@ -79,7 +108,7 @@ def store_analysis(connection: Connection, page: int, analysis: PageAnalysis) ->
     places = [one.place for one in by_hand]
     settled += [_rescaled(one.box, one.width, one.height, analysis) for one in places if one.box]
     free = {number: box for number, box in earlier.items() if number not in pinned}
-    found_again = _place_sightings(connection, page, analysis.sightings, free, settled)
+    found_again = _place_crops(connection, page, analysis.sightings, free, settled)
     named = {subject.impression for one in said for subject in one.subjects}
     for number in sorted(earlier.keys() - found_again):
         if number in named:
@@ -94,8 +123,8 @@ def store_analysis(connection: Connection, page: int, analysis: PageAnalysis) ->
     regroup(connection, earlier)
 
 
-def _place_sightings(
-    connection: Connection, page: int, sightings: Iterable[Sighting], free: dict[int, Box], settled: list[Box]
+def _place_crops(
+    connection: Connection, page: int, sightings: Iterable[Crop], free: dict[int, Box], settled: list[Box]
 ) -> set[int]:
     """Enter each under the number of a `free` box in its place or, unless that is `settled`, a new one.
 
@@ -103,10 +132,12 @@ def _place_sightings(
     """
     unseen = dict(free)
     for sighting in sightings:
-        if there := [number for number, box in unseen.items() if box.overlap(sighting.box) >= FOUND_AGAIN]:
+        if there := [
+            number for number, box in unseen.items() if box.overlap(sighting.box) >= SAME_BOX_OVERLAP
+        ]:
             del unseen[there[0]]
             place_impression(connection, there[0], page, sighting)
-        elif all(box.overlap(sighting.box) < FOUND_AGAIN for box in settled):
+        elif all(box.overlap(sighting.box) < SAME_BOX_OVERLAP for box in settled):
             place_impression(connection, None, page, sighting)
     return free.keys() - unseen.keys()
 
@@ -134,7 +165,7 @@ def withdraw_impression(connection: Connection, number: int) -> None:
     drop_picture(connection, number)
 
 
-def place_impression(connection: Connection, number: int | None, page: int, sighting: Sighting) -> int:
+def place_impression(connection: Connection, number: int | None, page: int, sighting: Crop) -> int:
     """Put the impression of this number, or a new one, where the ornament was seen."""
     box = sighting.box
     (number,) = connection.execute(
@@ -164,8 +195,8 @@ def _each(connection: Connection, condition: str, *values: object) -> Iterator[I
 
 def _impressions(connection: Connection, rows: Iterable[Row]) -> Iterator[Impression]:
     """Yield the impressions in these rows. A kind that a person gave a block is that of them all."""
-    first = list(islice(rows := iter(rows), FEW))
-    blocks = [row["block"] for row in first] if len(first) < FEW else None
+    first = list(islice(rows := iter(rows), MAX_LOOKED_UP))
+    blocks = [row["block"] for row in first] if len(first) < MAX_LOOKED_UP else None
     said = said_of_blocks(connection, [Action.KIND], blocks)
     kinds = {block: given[Action.KIND] for block, given in said.items()}
     last = None

@@ -1,33 +1,120 @@
-"""The search index: a cache of the pictures' codes, in a few files that follow on from one another.
+"""The search index: the inverted file of the pictures' codes, kept under cache/."""
 
-New codes make a new file, and files of like size are merged. So adding costs little however large the index
-is, and readers need no lock. The database must not be in a snapshot here: the index could be ahead of it.
-"""
-
+import mmap
+import os
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import astuple, dataclass
+from itertools import pairwise
 from pathlib import Path
 from sqlite3 import Connection
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from oakgall.collection.pictures import digest_of, gone_pictures
-from oakgall.collection.segments import Segment, open_segment, write_segment
 from oakgall.errors import CollectionError
-from oakgall.ornaments.matching.projection import learned
-from oakgall.ornaments.matching.shortlist import CodeIndex, Codes
+from oakgall.vision.arrays import Array
+from oakgall.vision.matching.inverted_file import KEY, learned, merged
+from oakgall.vision.matching.shortlist import KEYPOINT_COLUMNS, OUTLINE_COLUMNS, Codes, InvertedFile
+
+# -- The files of the search index. Each holds the codes of a run of pictures, and is never changed.
+# A file is the table of outlines and then that of spots, as they lie in memory, so that it is mapped and
+# not read. All that is needed to trust it is in its name.
+
+ROWS_AT_ONCE = 2**20  # of a merge, which is 32 MB of spots
+_NAME = re.compile(r"([0-9a-f]+-){6}[0-9a-f]+\.codes")
+# The first touch of each mapped page is most of a look-up in a large index, so a mapping in use is shared.
+_mapped: WeakValueDictionary[tuple[Path, int], mmap.mmap] = WeakValueDictionary()
+
+
+@dataclass(frozen=True, slots=True)
+class IndexFile:
+    after: int  # it has the pictures after this id
+    last: int  # up to and including this one
+    stamp: int  # of the last picture and the method
+    outlines: int  # rows
+    size: int  # bytes
+    written: int  # the file's time of change, in nanoseconds
+    checksum: int
+
+    @classmethod
+    def named(cls, name: str) -> "IndexFile | None":
+        if not _NAME.fullmatch(name):
+            return None
+        return cls(*(int(field, 16) for field in name.removesuffix(".codes").split("-")))
+
+    @property
+    def name(self) -> str:
+        return "-".join(f"{field:x}" for field in astuple(self)) + ".codes"
+
+
+def open_index_file(folder: Path, segment: IndexFile, thorough: bool) -> Codes | None:
+    """Return the codes, unless the file is damaged. One that nothing has written to since is not read."""
+    path = folder / segment.name
+    with suppress(OSError), path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        if status.st_size != segment.size:
+            return None
+        content = _mapped.setdefault(
+            (path, status.st_ino), mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        )
+        if thorough or status.st_mtime_ns != segment.written:
+            if zlib.crc32(content) != segment.checksum:
+                return None
+            with suppress(OSError):  # it has only been copied, and need not be read again
+                os.utime(path, ns=(segment.written, segment.written))
+        outlines, spots = np.split(np.frombuffer(content, np.int64), [segment.outlines * OUTLINE_COLUMNS])
+        return Codes(spots.reshape(-1, KEYPOINT_COLUMNS), outlines.reshape(-1, OUTLINE_COLUMNS))
+    return None
+
+
+def write_index_file(folder: Path, after: int, last: int, stamp: int, parts: Sequence[Codes]) -> IndexFile:
+    """Merge the codes into one file, which gets its name only when it is whole."""
+    partial, checksum = folder / "next.partial", 0
+    try:
+        with partial.open("wb") as file:
+            for tables in ([part.outlines for part in parts], [part.spots for part in parts]):
+                for rows in _in_order(tables):
+                    checksum = zlib.crc32(rows.data, checksum)
+                    file.write(rows.data)
+            file.flush()
+            os.fsync(file.fileno())
+        status, outlines = partial.stat(), sum(len(part.outlines) for part in parts)
+        segment = IndexFile(after, last, stamp, outlines, status.st_size, status.st_mtime_ns, checksum)
+        partial.replace(folder / segment.name)
+    finally:
+        partial.unlink(missing_ok=True)
+    return segment
+
+
+def _in_order(tables: Sequence[Array]) -> Iterator[Array]:
+    """Yield the rows of sorted tables as one sorted table, a stretch at a time."""
+    bounds = max(tables, key=len)[ROWS_AT_ONCE::ROWS_AT_ONCE, KEY]
+    cuts = [[0, *table[:, KEY].searchsorted(bounds), len(table)] for table in tables]
+    for stretches in zip(*map(pairwise, cuts), strict=True):
+        yield merged(
+            [table[start:end] for table, (start, end) in zip(tables, stretches, strict=True)]
+        ).ravel()
+
+
+# -- The search index: a cache of the pictures' codes, in a few files that follow on from one another.
+# New codes make a new file, and files of like size are merged. So adding costs little however large the
+# index is, and readers need no lock. The database must not be in a snapshot here: the index could be ahead
+# of it.
 
 INDEX = Path("cache", "index")  # within a collection
 LOCK = "writing.lock"
 GROWTH = 3  # each file has more than this many times the pictures of the next
 
 
-def open_index(connection: Connection, folder: Path, *, at_least: int = 0) -> CodeIndex:
+def open_index(connection: Connection, folder: Path, *, at_least: int = 0) -> InvertedFile:
     """Return the index as far as it is sound. It must reach the picture whose id is `at_least`."""
     chain = _chain(connection, folder / INDEX)
     _check_reach(chain, at_least, folder)
-    return CodeIndex(tuple(chain.values()), _last(chain), np.array(gone_pictures(connection), np.int64))
+    return InvertedFile(tuple(chain.values()), _last(chain), np.array(gone_pictures(connection), np.int64))
 
 
 def extend_index(connection: Connection, folder: Path, after: int, new: dict[int, Codes]) -> None:
@@ -42,7 +129,7 @@ def extend_index(connection: Connection, folder: Path, after: int, new: dict[int
             parts = [Codes.joined(wanted)]
             while chain and next(reversed(chain)).outlines <= GROWTH * _outlines_in(parts):
                 parts.insert(0, chain.popitem()[1])
-            written = write_segment(files, _last(chain), max(new), _stamp(connection, max(new)), parts)
+            written = write_index_file(files, _last(chain), max(new), _stamp(connection, max(new)), parts)
             del parts  # Windows removes no file that is mapped
             _remove_all_but(files, {LOCK, written.name, *(segment.name for segment in chain)})
 
@@ -51,11 +138,11 @@ def drop_damaged(connection: Connection, folder: Path) -> None:
     """Read the whole index, and remove the files that fail their checksums."""
     files = folder / INDEX
     for segment in list(_chain(connection, files)):
-        if open_segment(files, segment, thorough=True) is None:
+        if open_index_file(files, segment, thorough=True) is None:
             (files / segment.name).unlink()
 
 
-def _chain(connection: Connection, files: Path) -> dict[Segment, Codes]:
+def _chain(connection: Connection, files: Path) -> dict[IndexFile, Codes]:
     while True:
         listed = _listed(files)
         chain = dict(_sound(connection, files, listed))
@@ -63,15 +150,15 @@ def _chain(connection: Connection, files: Path) -> dict[Segment, Codes]:
             return chain
 
 
-def _listed(files: Path) -> set[Segment]:
-    return {segment for path in files.glob("*.codes") if (segment := Segment.named(path.name))}
+def _listed(files: Path) -> set[IndexFile]:
+    return {segment for path in files.glob("*.codes") if (segment := IndexFile.named(path.name))}
 
 
-def _sound(connection: Connection, files: Path, listed: set[Segment]) -> Iterator[tuple[Segment, Codes]]:
+def _sound(connection: Connection, files: Path, listed: set[IndexFile]) -> Iterator[tuple[IndexFile, Codes]]:
     last = 0
     for segment in sorted(listed, key=lambda one: (one.after, -one.last)):
         fits = segment.after == last and segment.stamp == _stamp(connection, segment.last)
-        if fits and (codes := open_segment(files, segment, thorough=False)):
+        if fits and (codes := open_index_file(files, segment, thorough=False)):
             last = segment.last
             yield segment, codes
 
@@ -85,11 +172,11 @@ def _outlines_in(parts: list[Codes]) -> int:
     return sum(len(part.outlines) for part in parts)
 
 
-def _last(chain: dict[Segment, Codes]) -> int:
+def _last(chain: dict[IndexFile, Codes]) -> int:
     return next(reversed(chain)).last if chain else 0
 
 
-def _check_reach(chain: dict[Segment, Codes], picture: int, folder: Path) -> None:
+def _check_reach(chain: dict[IndexFile, Codes], picture: int, folder: Path) -> None:
     if _last(chain) < picture:
         raise CollectionError(f"{folder / INDEX} was changed while it was in use. Run the command again.")
 

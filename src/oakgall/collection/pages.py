@@ -2,18 +2,35 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from sqlite3 import Connection, Row
 from typing import TypeVar
 
-from oakgall.records.books import Page, Scan
-from oakgall.records.iiif import Canvas
-from oakgall.records.marks import Marks
-from oakgall.sources.paths import as_typed
+from oakgall.collection.database import connect
+from oakgall.errors import UsageError
+from oakgall.paths import as_typed
+from oakgall.sources.books import Scan
+from oakgall.sources.iiif import Canvas
+from oakgall.sources.zones import Zoning
 
-Record = TypeVar("Record", Marks, Canvas)
+Record = TypeVar("Record", Zoning, Canvas)
 
 PAGE_COLUMNS = "books.name, pages.label, pages.source, pages.frame, pages.width, pages.height, pages.canvas"
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A place in a book. The width and height are those of its upright, full-size image."""
+
+    book: str
+    label: str
+    source: str = field(repr=False)  # a file's absolute path, or an address
+    frame: int = field(repr=False)  # which image of that source, from 0
+    width: int = field(repr=False)
+    height: int = field(repr=False)
+    # If it came through IIIF. The image covers all of it
+    canvas: Canvas | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +41,7 @@ class PageEntry:
     source: str
     frame: int
     digest: str
-    marks: Marks | None
+    marks: Zoning | None
     canvas: Canvas | None
 
 
@@ -74,7 +91,7 @@ def has_changed_scans(connection: Connection) -> bool:
     return connection.execute(select).fetchone() is not None
 
 
-def enter_page(connection: Connection, volume: int, scan: Scan, frame: int, marks: Marks | None) -> int:
+def enter_page(connection: Connection, volume: int, scan: Scan, frame: int, marks: Zoning | None) -> int:
     return connection.execute(
         """INSERT INTO pages (book, volume, position, label, source, frame, digest, marks, canvas)
         VALUES (?1, ?1, 0, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING id""",
@@ -90,7 +107,7 @@ def enter_page(connection: Connection, volume: int, scan: Scan, frame: int, mark
     ).fetchone()[0]
 
 
-def update_page(connection: Connection, entry: PageEntry, scan: Scan, marks: Marks | None) -> None:
+def update_page(connection: Connection, entry: PageEntry, scan: Scan, marks: Zoning | None) -> None:
     """Point a page at its file as it now is. If that is another image, or other marks, it is read again.
 
     Marks that were given once hold until others are given.
@@ -123,7 +140,7 @@ def forget_unread_page(connection: Connection, page: int) -> None:
     connection.execute("UPDATE pages SET digest = '', analysed_by = '' WHERE id = ?", (page,))
 
 
-def _as_json(record: Marks | Canvas | None) -> str | None:
+def _as_json(record: Zoning | Canvas | None) -> str | None:
     return json.dumps(asdict(record)) if record else None
 
 
@@ -147,8 +164,34 @@ def _entries(connection: Connection, condition: str, *values: object) -> list[Pa
             row["source"],
             row["frame"],
             row["digest"],
-            _from_json(row["marks"], Marks),
+            _from_json(row["marks"], Zoning),
             _from_json(row["canvas"], Canvas),
         )
         for row in rows
     ]
+
+
+def read_page(connection: Connection, page: int) -> Page:
+    select = f"SELECT {PAGE_COLUMNS} FROM pages JOIN books ON books.id = pages.book WHERE pages.id = ?"
+    if (row := connection.execute(select, (page,)).fetchone()) is None:
+        raise UsageError(f"The collection has no page {page}. Its book may have been removed.")
+    return page_from(row)
+
+
+def reset_label(connection: Connection, page: int, original: str) -> None:
+    """Put back a page's own label. The schema then applies the latest standing one that a person gave."""
+    connection.execute("UPDATE pages SET label = ? WHERE id = ?", (original, page))
+
+
+def origin_of_page(connection: Connection, page: int) -> str:
+    """Return where a page was added from. For a canvas that is its manifest, whatever that calls itself."""
+    query = "SELECT origin FROM pages JOIN books ON books.id = pages.volume WHERE pages.id = ?"
+    return str(connection.execute(query, (page,)).fetchone()[0])
+
+
+def page_by_id(folder: Path, number: int) -> Page:
+    with connect(folder) as connection:
+        page = read_page(connection, number)
+    if not page.width:
+        raise UsageError(f"Page {page.label} of {page.book} has not been read yet. Finish adding its book.")
+    return page

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from sqlite3 import Connection
 
-from oakgall.collection.blocks import regroup
 from oakgall.collection.database import is_damage, transaction
+from oakgall.collection.grouping import regroup
 
 _JSON = {
     "books": ("other",),

@@ -3,12 +3,10 @@
 from dataclasses import replace
 from sqlite3 import Connection
 
-from oakgall.collection.impressions import FOUND_AGAIN
-from oakgall.collection.pages import PAGE_COLUMNS, page_from
+from oakgall.collection.decisions import ON_A_BLOCK, Decision, Place, Subject
+from oakgall.collection.impressions import SAME_BOX_OVERLAP
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
-from oakgall.records.books import Page
-from oakgall.records.decisions import ON_A_BLOCK, Decision, Place, Subject
 
 
 def page_subject(connection: Connection, page: int) -> Subject:
@@ -18,18 +16,6 @@ def page_subject(connection: Connection, page: int) -> Subject:
         (page,),
     ).fetchone()
     return Subject(Place(*row), page)
-
-
-def read_page(connection: Connection, page: int) -> Page:
-    select = f"SELECT {PAGE_COLUMNS} FROM pages JOIN books ON books.id = pages.book WHERE pages.id = ?"
-    if (row := connection.execute(select, (page,)).fetchone()) is None:
-        raise UsageError(f"The collection has no page {page}. Its book may have been removed.")
-    return page_from(row)
-
-
-def reset_label(connection: Connection, page: int, original: str) -> None:
-    """Put back a page's own label. The schema then applies the latest standing one that a person gave."""
-    connection.execute("UPDATE pages SET label = ? WHERE id = ?", (original, page))
 
 
 def impression_subject(connection: Connection, number: int, *, apart: bool = False) -> Subject:
@@ -64,7 +50,7 @@ def impressions_at(connection: Connection, page: int, box: Box) -> list[int]:
     """Return the impressions that this box may be, the best fit first."""
     rows = connection.execute("SELECT id, x, y, width, height FROM impressions WHERE page = ?", (page,))
     fits = sorted((-Box(*row[1:]).overlap(box), row[0]) for row in rows)
-    return [number for misfit, number in fits if -misfit >= FOUND_AGAIN]
+    return [number for misfit, number in fits if -misfit >= SAME_BOX_OVERLAP]
 
 
 def as_it_stands(connection: Connection, decision: Decision) -> Decision:

@@ -1,10 +1,19 @@
 """Verdicts on pairs of impressions, each with its evidence."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from sqlite3 import Connection, Cursor
 
-from oakgall.records.ornaments import Agreement, JudgedPair, Judgement, Verdict
+from oakgall.vision.matching.verdict import Agreement, Judgement, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedPair:
+    """What was concluded about two impressions."""
+
+    a: int
+    b: int
+    judgement: Judgement
 
 
 def store_verdict(connection: Connection, pair: JudgedPair) -> None:
@@ -78,3 +87,13 @@ def drop_verdicts(connection: Connection, impression: int) -> list[int]:
 
 def verdict_methods(connection: Connection) -> list[str]:
     return [row[0] for row in connection.execute("SELECT DISTINCT method FROM verdicts ORDER BY 1")]
+
+
+def open_verdicts(connection: Connection) -> list[tuple[int, int, int, int]]:
+    """Return the pairs whose verdict leaves open whether two blocks are one, and those blocks, best first."""
+    return connection.execute(
+        """SELECT a, b, one.block, other.block FROM verdicts
+        JOIN impressions AS one ON one.id = a JOIN impressions AS other ON other.id = b
+        WHERE verdict IN (?, ?) AND one.block != other.block ORDER BY score DESC, a, b""",
+        (Verdict.SAME, Verdict.CANNOT_TELL),
+    ).fetchall()

@@ -1,1 +1,1 @@
-"""Which ink wrote this? Arrays in, records out."""
+"""Which ink wrote this? One module for each question, with its function, result, rows and figure."""

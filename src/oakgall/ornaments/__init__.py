@@ -1,1 +1,1 @@
-"""Which block printed this? Arrays in, records out."""
+"""Which block printed this? One module for each question, with its function, result, rows and figure."""

@@ -1,1 +1,1 @@
-"""Records to figures, HTML and tables."""
+"""What every result shares: tables, HTML, the style of figures, and wording."""

@@ -9,11 +9,10 @@ from typing import Any, TypeAlias
 
 from natsort import natsort_keygen, ns
 
-from oakgall.errors import InputError
-from oakgall.records.books import COLLECTION_FILE, Failure
-from oakgall.sources.images import count_frames
+from oakgall.errors import Failure, InputError
+from oakgall.paths import COLLECTION_FILE, absolute, as_typed
 from oakgall.sources.images.formats import holds_picture
-from oakgall.sources.paths import absolute, as_typed
+from oakgall.sources.images.reading import count_frames
 
 # Gives each file's number of pages, or the error that it caused.
 CountPages: TypeAlias = Callable[[Iterable[Path]], Iterable[int | InputError]]

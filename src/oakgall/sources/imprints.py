@@ -1,10 +1,9 @@
-"""Dates and names as cataloguers write them."""
+"""What a catalogue's dates and names come to."""
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from itertools import pairwise
-
-from oakgall.records.imprints import Name, Years
 
 ABOUT = 5  # years to each side of a date that is given as approximate
 
@@ -18,6 +17,26 @@ _NOBODY = re.compile(
     r"s\.? ?n\.?|sine nomine|unknown|anon\w*\.?|n\.? ?p\.?|(printer|publisher) not identified|-*"
 )
 _NUMERALS = {"m": 1000, "d": 500, "c": 100, "l": 50, "x": 10, "v": 5, "i": 1, "j": 1}
+
+
+@dataclass(frozen=True, slots=True)
+class Years:
+    """The years in which a book may have been printed. An open end is None."""
+
+    earliest: int | None
+    latest: int | None
+    inferred: bool = False  # by the cataloguer: in brackets, queried or approximate
+
+    def gap_to(self, other: "Years") -> int:
+        """Return the fewest years that can lie between the two: 0 if they may be the same."""
+        ends = ((self.latest, other.earliest), (other.latest, self.earliest))
+        return max([0, *(later - earlier for earlier, later in ends if earlier and later)])
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    text: str  # without the brackets; empty if the catalogue names nobody
+    inferred: bool = False  # the book does not say so itself
 
 
 def read_years(date: str) -> Years | None:

@@ -8,13 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from oakgall.errors import InputError
-from oakgall.geometry import Box
-from oakgall.records.captures import Point, Region
-from oakgall.sources.paths import as_typed
+from oakgall.geometry import Box, Point, Region
+from oakgall.paths import as_typed
 from oakgall.sources.tables import Row, read_table
 
-MOST_CORNERS = 10_000
-FARTHEST = 10**6  # pixels
+MAX_CORNERS = 10_000
+MAX_COORDINATE = 10**6  # pixels
 
 _BOX = ("x", "y", "width", "height")
 _COLUMNS = ("name", "capture", *_BOX, "polygon")
@@ -59,7 +58,7 @@ def _capture(row: Row, captures: Mapping[str, str]) -> str:
 def _region(row: Row, capture: str) -> Region:
     polygon = _polygon(row) if row.text("polygon") else ()
     box = _around(polygon) if polygon else _box(row)
-    if max(map(abs, (box.x, box.y, box.right, box.bottom))) > FARTHEST:
+    if max(map(abs, (box.x, box.y, box.right, box.bottom))) > MAX_COORDINATE:
         raise row.error("the region lies beyond any image. Give its place in pixels.")
     return Region(row.required_text("name"), capture, box, row.others(_COLUMNS), polygon)
 
@@ -76,16 +75,16 @@ def _box(row: Row) -> Box:
 def _polygon(row: Row) -> tuple[Point, ...]:
     """Read corners as SVG and PAGE write them, `10,20 90,20 50,70`, with or without brackets."""
     text = row.text("polygon")
-    pairs = _CORNER.findall(text) if len(text) < 40 * MOST_CORNERS and not re.search(r"\d{20}", text) else []
+    pairs = _CORNER.findall(text) if len(text) < 40 * MAX_CORNERS and not re.search(r"\d{20}", text) else []
     corners = tuple((float(x), float(y)) for x, y in pairs)
     # With no spaces or brackets between corners, a decimal comma could not be told from a separator.
     if (
-        not 3 <= len(corners) <= MOST_CORNERS
+        not 3 <= len(corners) <= MAX_CORNERS
         or _CORNER.sub("", text).strip(" \t\r\n;,()[]")
         or re.search(r"\d,\d+,\d", text)
     ):
         raise row.error(
-            f"polygon is '{text[:60]}'. Give 3 to {MOST_CORNERS} corners as x,y pairs: 10,20 90,20 50,70."
+            f"polygon is '{text[:60]}'. Give 3 to {MAX_CORNERS} corners as x,y pairs: 10,20 90,20 50,70."
         )
     xs, ys = zip(*corners, strict=True)
     if min(max(xs) - min(xs), max(ys) - min(ys)) <= 1:

@@ -1,1 +1,1 @@
-"""Synthetic books and manuscripts with known answers, as arrays."""
+"""Synthetic books and manuscripts with known answers."""

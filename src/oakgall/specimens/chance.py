@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from oakgall.records.arrays import Floats
+from oakgall.vision.arrays import Floats
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from oakgall.geometry import Box
-from oakgall.records.arrays import Array
+from oakgall.vision.arrays import Array
 
 Path: TypeAlias = Array
 

@@ -1,1 +1,1 @@
-"""The workbench: a local web site whose routes parse, call one workflow and show the result."""
+"""The workbench: a local web site whose routes parse, call the library and show the result."""

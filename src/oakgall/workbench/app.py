@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from oakgall.errors import CollectionError, OakgallError
 from oakgall.workbench import views
 from oakgall.workbench.guard import Guard
-from oakgall.workbench.rendering import Bench, render
+from oakgall.workbench.responses import Bench, render
 from oakgall.workbench.wording import reworded
 
 

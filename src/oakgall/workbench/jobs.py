@@ -8,13 +8,13 @@ from enum import StrEnum
 from typing import Any, TypeAlias
 
 from oakgall.errors import OakgallError
+from oakgall.progress import Progress
 from oakgall.workbench.wording import reworded
-from oakgall.workflows.progress import Progress
 
 Work: TypeAlias = Callable[[Progress], Mapping[str, Any]]
 
 
-class State(StrEnum):
+class JobState(StrEnum):
     RUNNING = "running"
     CANCELLING = "cancelling"
     CANCELLED = "cancelled"
@@ -27,7 +27,7 @@ class Job:
     number: int
     kind: str  # such as "add"
     title: str
-    state: State = State.RUNNING
+    state: JobState = JobState.RUNNING
     step: str = "Starting"
     done: int = 0
     total: int = 0
@@ -36,11 +36,11 @@ class Job:
 
     @property
     def is_active(self) -> bool:
-        return self.state in (State.RUNNING, State.CANCELLING)
+        return self.state in (JobState.RUNNING, JobState.CANCELLING)
 
     def cancel(self) -> None:
         if self.is_active:
-            self.state = State.CANCELLING
+            self.state = JobState.CANCELLING
 
 
 class _Cancelled(BaseException):
@@ -80,16 +80,16 @@ class Jobs:
 
 def _run(job: Job, work: Work) -> None:
     def progress(step: str, done: int, total: int) -> None:
-        if job.state is State.CANCELLING:
+        if job.state is JobState.CANCELLING:
             raise _Cancelled
         job.step, job.done, job.total = step, done, total
 
     try:
         job.result = work(progress)
-        job.state = State.DONE
+        job.state = JobState.DONE
     except _Cancelled:
-        job.state = State.CANCELLED
+        job.state = JobState.CANCELLED
     except Exception as error:
         if not isinstance(error, OakgallError | OSError):
             logging.getLogger(__name__).exception("%s failed", job.title)
-        job.error, job.state = reworded(str(error)) or type(error).__name__, State.FAILED
+        job.error, job.state = reworded(str(error)) or type(error).__name__, JobState.FAILED

@@ -1,17 +1,189 @@
-"""Rank the printers of a book, and say how far the evidence goes for each."""
+"""Weigh the shared blocks, rank the printers, and say how far the evidence goes for each."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import islice
 
-from oakgall.ornaments.attribution.doubts import MANY, Case, doubt
-from oakgall.ornaments.attribution.holdings import Holdings, blocks_in
-from oakgall.ornaments.attribution.shops import Shop, by_printer, find_shops, gap_between, witnesses_of
-from oakgall.ornaments.attribution.sifting import Sieve
-from oakgall.ornaments.attribution.stretches import SEVERAL, count_independent, divide_between
-from oakgall.ornaments.attribution.weighing import GENERATION, GRACE, TRAVELLERS, weigh
-from oakgall.records.attribution import Attribution, Candidate, Finding, Imprint, SharedBlock, Stretch
-from oakgall.records.ornaments import Block
+from oakgall.collection.blocks import Block
+from oakgall.collection.impressions import Impression
+from oakgall.ornaments.attribution.evidence import (
+    SEVERAL,
+    Holdings,
+    Shop,
+    Sieve,
+    blocks_in,
+    by_printer,
+    count_independent,
+    divide_between,
+    find_shops,
+    gap_between,
+    witnesses_of,
+)
+from oakgall.ornaments.attribution.result import (
+    Attribution,
+    Finding,
+    Imprint,
+    PrinterCandidate,
+    SharedBlock,
+    Stretch,
+    Witness,
+)
+from oakgall.sources.books import edition_of
+from oakgall.sources.imprints import Years
+from oakgall.vision.detection import Kind
+
+# -- What one shared block is worth as evidence for one shop.
+
+# These are judgements, not fitted values: benchmarks/attribution.py measures what they come to.
+GRACE = 3  # years outside a shop's signed books in which it may well have been at work
+GENERATION = 25  # years; a block that has not been seen for longer may be anybody's
+_HALVING = 10  # years outside those books at which a block weighs half. 3 ranked the specimens alike
+_INFERRED = 0.5  # the weight of a cataloguer's inference, against an imprint
+TRAVELLERS = {
+    Kind.ILLUSTRATION: "illustrations travelled with a text",
+    Kind.DEVICE: "devices passed to heirs, and were lent to partners",
+}
+
+
+def weigh(
+    block: Block,
+    impressions: tuple[Impression, ...],
+    years: Years | None,
+    users: Mapping[str, Sequence[Witness]],
+    shops: Mapping[str, Shop],
+    in_shared_work: bool,
+) -> dict[str, SharedBlock]:
+    """Return a block of a book of these years as evidence for each printer who used it.
+
+    Its weight is 1 / (shops that used it) / (1 + years outside this shop's career / 10), halved if the
+    printer is only inferred.
+    """
+    weighed = {}
+    for name, all_copies in users.items():
+        witnesses = _one_an_edition(all_copies, years)
+        gap = gap_between(years, witnesses[0].imprint.years)
+        rivals = [one for one in users if one != name and not ruled_out(shops[one], shops[name], years)]
+        caveats = tuple(_caveats(block, witnesses, years, bool(rivals), in_shared_work))
+        outside = gap_between(years, shops[name].career) or 0
+        inferred = all(one.imprint.printer.inferred for one in witnesses)
+        weight = (_INFERRED if inferred else 1) / len(users) / (1 + outside / _HALVING)
+        weighed[name] = SharedBlock(block, impressions, witnesses, gap, weight, caveats)
+    return weighed
+
+
+def ruled_out(rival: Shop, shop: Shop, years: Years | None) -> bool:
+    """Tell whether one shop came before or after another, and the book's date falls to that other."""
+    outside = gap_between(years, shop.career)
+    margin = outside + GRACE if outside else 0
+    return bool(gap_between(rival.career, shop.career)) and (gap_between(years, rival.career) or 0) > margin
+
+
+def _caveats(
+    block: Block, witnesses: Sequence[Witness], years: Years | None, rivalled: bool, in_shared_work: bool
+) -> Iterator[str]:
+    signed = [one.imprint for one in witnesses if not one.imprint.printer.inferred]
+    if block.kind in TRAVELLERS:
+        yield TRAVELLERS[block.kind]
+    if not signed:
+        # The cataloguer may have gone by these very blocks, and the argument would be a circle.
+        yield "a printer's name in brackets is only the cataloguer's inference"
+    elif all((gap_between(years, one.years) or 0) > GENERATION for one in signed):
+        yield f"a block may be anybody's after {GENERATION} years unseen"
+    if rivalled:
+        yield "a block that another shop had too cannot tell them apart"
+    if in_shared_work:
+        yield "a block in a book that seems shared with another shop may have been lent"
+
+
+def _one_an_edition(witnesses: Sequence[Witness], years: Years | None) -> tuple[Witness, ...]:
+    def distance(witness: Witness) -> tuple[bool, int, bool]:
+        gap = gap_between(years, witness.imprint.years)
+        return gap is None, gap or 0, witness.imprint.printer.inferred
+
+    editions: dict[tuple[str, str], Witness] = {}
+    for witness in sorted(witnesses, key=distance):
+        editions.setdefault(edition_of(witness.imprint.book), witness)
+    return tuple(editions.values())
+
+
+# -- The ways in which several shared blocks can still name the wrong printer.
+
+MANY = 2 * SEVERAL  # independent blocks: more than a loan and a cast or two explain
+_WELL_KNOWN = 4  # signed editions, in which a shop's own blocks can be expected to recur
+_RECURRING = 2  # blocks that must do so; and so few editions, of thrice as many, may all be shared work
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """All that bears on whether one shop printed the book, or its part of a shared one."""
+
+    shop: Shop
+    years: Years | None  # the book's
+    shared: Sequence[SharedBlock]
+    strangers: int  # the initials, headpieces and tailpieces that are not known from this shop
+    rivals: Mapping[str, int]  # other shops' independent blocks among them
+    kin: Sequence[Shop]  # those that have several blocks of its stock in other years
+
+    @property
+    def firm(self) -> list[SharedBlock]:
+        return [one for one in self.shared if not one.caveats]
+
+    @property
+    def independent(self) -> int:
+        return count_independent(one.block for one in self.firm)
+
+
+def doubt(case: Case) -> str:
+    """Return why the shop is only a lead, or nothing if it is likely."""
+    return _too_few(case) or _changed_hands(case) or _borrowed(case) or _not_recurring(case)
+
+
+def _too_few(case: Case) -> str:
+    if case.independent >= SEVERAL:
+        return ""
+    caveats = list(dict.fromkeys(caveat for one in case.shared for caveat in one.caveats))
+    if len(case.firm) > case.independent:
+        caveats.append("blocks that always stand on the same pages count as one")
+    if case.firm:
+        caveats.append(f"it takes {SEVERAL} independent blocks, since one or two may be borrowed or cast")
+    return "; ".join(caveats)
+
+
+def _changed_hands(case: Case) -> str:
+    for kin in case.kin:
+        if not ruled_out(kin, case.shop, case.years):
+            return f"the stock was also {kin.name}'s, and the book's date does not tell the two apart"
+    outside = gap_between(case.years, case.shop.career) or 0
+    # A new owner soon shows blocks of his own.
+    if outside > GRACE or (outside and case.strangers):
+        return "the book is dated outside the shop's signed books, and stocks were sold and inherited"
+    return ""
+
+
+def _borrowed(case: Case) -> str:
+    for name, count in case.rivals.items():
+        if 2 * count > case.independent:
+            return f"they are mixed with blocks of {name}, so one shop may have borrowed from the other"
+    if case.strangers >= case.independent and case.independent < MANY:
+        return "as many of the book's ornaments are not known from this shop, so these may be borrowed"
+    return ""
+
+
+def _not_recurring(case: Case) -> str:
+    """A signed book may itself have been shared, and a part of it printed by a shop that is not named."""
+    signed = [
+        {edition_of(one.imprint.book) for one in shared.witnesses if not one.imprint.printer.inferred}
+        for shared in case.firm
+    ]
+    recur = sum(len(editions) > 1 for editions in signed) >= _RECURRING
+    confined = len(set().union(*signed)) <= min(_RECURRING, case.shop.editions / 3)
+    if case.shop.editions >= _WELL_KNOWN and (confined or not recur):
+        return "they hardly recur in the shop's editions, and those that have them may be shared work"
+    return ""
+
+
+# -- Rank the printers of a book, and say how far the evidence goes for each.
 
 VERSION = "shared-blocks-1"
 SETTINGS = {
@@ -58,7 +230,7 @@ def _judge(
     evidence: Mapping[str, Sequence[SharedBlock]],
     ornaments: Sequence[Block],
     shops: Mapping[str, Shop],
-) -> list[Candidate]:
+) -> list[PrinterCandidate]:
     firm = {name: [one for one in shared if not one.caveats] for name, shared in evidence.items()}
     parts = divide_between(firm, sieve.holdings.pages(sieve.book.book.name))
     candidates = []
@@ -87,7 +259,7 @@ def _judge(
     )
 
 
-def _candidate(case: Case, stretches: tuple[Stretch, ...]) -> Candidate:
+def _candidate(case: Case, stretches: tuple[Stretch, ...]) -> PrinterCandidate:
     if why := doubt(case):
         finding, reason = Finding.LEAD, f"Only a lead: {why}."
     else:
@@ -96,7 +268,7 @@ def _candidate(case: Case, stretches: tuple[Stretch, ...]) -> Candidate:
         pages = ", ".join(f"{one.first.label} to {one.last.label}" for one in stretches)
         reason += f" The book seems to be shared work, and this shop's blocks are on {pages}."
     blocks = sorted(case.shared, key=lambda one: (bool(one.caveats), -one.weight, one.block.number))
-    return Candidate(case.shop.name, finding, reason, tuple(blocks), case.independent, stretches)
+    return PrinterCandidate(case.shop.name, finding, reason, tuple(blocks), case.independent, stretches)
 
 
 def _kin(sieve: Sieve, shop: Shop, shops: Mapping[str, Shop]) -> list[Shop]:

@@ -1,1 +1,1 @@
-"""Find the ornaments on a page: a network marks them, and the ink settles where each one ends."""
+"""Where are the ornaments? `detect` answers for an image, and `scans` makes their working pictures."""

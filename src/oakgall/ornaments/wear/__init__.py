@@ -1,6 +1,5 @@
-"""Order a block's impressions by its damage.
+"""Put books in order by the damage to their blocks.
 
-The impressions are laid on one another (`stack`). Places where one departs from the rest (`suspects`) are
-read in all (`reading`), which gives `marks`. A `study` keeps those with independent `witnesses` that are not
-`repairs`. With the `agreement` of other blocks they give an `order`, and a book's orders give its `bounds`.
+`examine` finds each block's marks. `order` keeps those that were seen independently and are not repairs,
+and orders the editions by them. The `result` has a `figure`.
 """

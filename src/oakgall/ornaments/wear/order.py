@@ -1,13 +1,224 @@
-"""From a block's marks to the order of its editions."""
+"""From the marks of blocks to the order of editions, and to one book's place among them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import permutations, product
 
-from oakgall.ornaments.wear.agreement import agreeing_blocks, between
-from oakgall.ornaments.wear.study import Study, contested
-from oakgall.records.wear import Edition, Mark, State, Step, Wear
+from oakgall.collection.blocks import Block
+from oakgall.collection.impressions import Impression
+from oakgall.geometry import Box
+from oakgall.ornaments.wear.result import BookWear, Edition, Repair, State, Step, Wear
+from oakgall.sources.books import Book, edition_of
+from oakgall.sources.imprints import Years
+from oakgall.vision.arrays import Grey
+from oakgall.vision.damage import Mark, Shape
+from oakgall.vision.detection import Kind
+
+# -- Which impressions of a block can bear one another out.
+
+SAME_PLACE = 0.5  # overlap of two boxes on their pages, at which one worm may have gone through both
+
+
+@dataclass(frozen=True, slots=True)
+class MarkEvidence:
+    """What the editions say of one mark."""
+
+    mark: Mark
+    damaged: frozenset[Edition]
+    whole: frozenset[Edition]
+    confirmed: bool  # both the loss and the wood before it were seen twice, independently
+
+    def crosses(self, other: "MarkEvidence") -> bool:
+        """Tell whether each mark is in an edition that lacks the other, so that neither came first."""
+        return bool(self.damaged & other.whole and self.whole & other.damaged)
+
+    def among(self, editions: frozenset[Edition]) -> "MarkEvidence":
+        return replace(self, damaged=self.damaged & editions, whole=self.whole & editions)
+
+
+def editions_of(books: Iterable[Book], years: Mapping[str, Years | None]) -> dict[str, Edition]:
+    """Return each book's edition, whose years take in those of all its books."""
+    members = defaultdict(list)
+    for book in books:
+        members[edition_of(book)].append(book)
+    editions: dict[str, Edition] = {}
+    for own in members.values():
+        spans = [span for book in own if (span := years[book.name])]
+        first, last = [span.earliest or 0 for span in spans], [span.latest or 0 for span in spans]
+        span = Years(min(first) or None, max(last) if all(last) else None) if spans else None
+        editions |= dict.fromkeys((book.name for book in own), Edition(tuple(own), span))
+    return editions
+
+
+def evidence_of(
+    mark: Mark, impressions: Mapping[int, Impression], editions: Mapping[str, Edition]
+) -> MarkEvidence:
+    """Return a mark's testimony. An edition that shows it only in some impressions is on neither side."""
+    sides = [[impressions[number] for number in sorted(side)] for side in (mark.damaged, mark.whole)]
+    damaged, whole = (frozenset(editions[one.page.book] for one in side) for side in sides)
+    both = damaged & whole
+    if len(both) > 1:  # wood breaks once, so what comes and goes in two editions is ink
+        return MarkEvidence(mark, frozenset(), frozenset(), False)
+    lost, printed = (
+        _seen_twice([one for one in side if editions[one.page.book] not in both], editions) for side in sides
+    )
+    # A blot on one sheet makes all the others look damaged, but it does not neatly close a gap in the design.
+    printed = printed or (mark.stark and mark.gap)
+    return MarkEvidence(mark, damaged - both, whole - both, lost and printed)
+
+
+def apart(a: Impression, b: Impression) -> bool:
+    """Tell whether no one crease or hole can have crossed two impressions in a book."""
+    if a.page == b.page:
+        return False
+    here, there = (one.box.scaled(1000 / one.page.width, 1000 / one.page.height) for one in (a, b))
+    overleaf = Box(1000 - there.right, there.y, there.width, there.height)
+    return max(here.overlap(there), here.overlap(overleaf)) < SAME_PLACE
+
+
+def _seen_twice(impressions: list[Impression], editions: Mapping[str, Edition]) -> bool:
+    """Copies of an edition share their formes, and with them a day's ink, packing and dirt.
+
+    A block stands only once in a forme, so two pages of one book are two formes.
+    """
+    if len({editions[one.page.book] for one in impressions}) > 1:
+        return True
+    first: dict[str, Impression] = {}
+    return any(apart(first.setdefault(one.page.book, one), one) for one in impressions)
+
+
+# -- Find the marks that disappear, as when a block is mended or a cast stands in for it.
+
+
+def find_repairs(lasting: Sequence[MarkEvidence]) -> list[Repair]:
+    """Return the marks that the dates show to have gone, and those that cannot both have stayed."""
+    repairs = {one.mark: repair for one in lasting if (repair := _gone_by_date(one))}
+    for one, other in permutations([one for one in lasting if one.mark not in repairs], 2):
+        if one.crosses(other):
+            shown, gone = _first(one.damaged & other.whole), _first(one.whole & other.damaged)
+            repairs.setdefault(one.mark, Repair(one.mark, shown.books[0], gone.books[0], other.mark))
+    return sorted(repairs.values(), key=lambda repair: repair.mark.number)
+
+
+def within_one_piece(lasting: Sequence[MarkEvidence], heard: Iterable[MarkEvidence]) -> list[MarkEvidence]:
+    """Return what the marks say among editions that shared damage ties to one piece, between two repairs."""
+    tied = []
+    for tie in lasting:
+        among = [one for other in heard if (one := other.among(tie.damaged)).damaged and one.whole]
+        if not find_repairs([one for one in among if one.confirmed]):
+            tied += among
+    return tied
+
+
+def contest(ours: MarkEvidence, theirs: MarkEvidence, block: int) -> tuple[MarkEvidence, Repair | None]:
+    """Return our testimony without the editions that another block's mark puts on the other side.
+
+    One of the two blocks was mended. Unless the dates clear ours, being whole no longer makes those early.
+    """
+    shown = ours.damaged & theirs.whole
+    gone = {one for one in ours.whole & theirs.damaged if not all(map(one.precedes, shown))}
+    if not gone:
+        return ours, None
+    repair = Repair(ours.mark, _first(shown).books[0], _first(gone).books[0], other_block=block)
+    return replace(ours, whole=ours.whole - gone), repair
+
+
+def _gone_by_date(testimony: MarkEvidence) -> Repair | None:
+    """One edition out of turn may bear a false date, and is flagged as a conflict. Two are a repair."""
+    damaged, whole = (sorted(side, key=_name) for side in (testimony.damaged, testimony.whole))
+    first = min(damaged, key=lambda one: (one.years and one.years.latest) or float("inf"))
+    last = max(whole, key=lambda one: (one.years and one.years.earliest) or 0)
+    too_late, too_early = sum(map(first.precedes, whole)), sum(one.precedes(last) for one in damaged)
+    return Repair(testimony.mark, first.books[0], last.books[0]) if min(too_late, too_early) > 1 else None
+
+
+def _first(editions: Iterable[Edition]) -> Edition:
+    return min(editions, key=_name)
+
+
+def _name(edition: Edition) -> str:
+    return edition.books[0].name
+
+
+# -- Sift a block's marks into those that last, those that went, and those that need another block.
+
+
+@dataclass(frozen=True, slots=True)
+class Study:
+    """What one block says on its own."""
+
+    block: Block
+    editions: Mapping[Edition, Sequence[Impression]]
+    lasting: tuple[MarkEvidence, ...]
+    doubtful: tuple[MarkEvidence, ...]  # these need a mark on another block to agree
+    untied: tuple[MarkEvidence, ...]  # these may compare two casts, and need a lasting mark on another block
+    repairs: tuple[Repair, ...]
+    marks: tuple[Mark, ...]  # all that were found
+    pictures: Mapping[int, Grey]
+    obstacle: str
+
+
+def find_obstacle(block: Block, editions: Mapping[str, Edition]) -> str:
+    """Return why no damage could make this block order anything, or nothing if it could."""
+    if block.excluded:
+        return "it has been excluded as evidence"
+    if block.kind is Kind.FLEURON:
+        return "it is a fleuron, and those were cast by the hundred"
+    if len({one.page for one in block.impressions}) < len(block.impressions):
+        return "it stands twice on one page, so there were several casts of it"
+    if len({editions[name] for name in block.books}) < 2:
+        return "all its impressions are in one edition"
+    return ""
+
+
+def study_block(
+    block: Block, marks: Sequence[Mark], pictures: Mapping[int, Grey], editions: Mapping[str, Edition]
+) -> Study:
+    impressions = {one.id: one for one in block.impressions if one.id in pictures}
+    members = defaultdict(list)
+    for impression in impressions.values():
+        members[editions[impression.page.book]].append(impression)
+    heard = [one for mark in marks if (one := evidence_of(mark, impressions, editions)).damaged and one.whole]
+    heard = [one for one in heard if one.confirmed or (one.mark.stark and not one.mark.creaselike)]
+    confirmed = [one for one in heard if one.confirmed]
+    repairs = find_repairs(confirmed)
+    # Once a mark has gone, a whole place may be a mended one or a fresh cast, and no longer means early.
+    usable = within_one_piece(confirmed, heard) if repairs else _without_strays(heard, confirmed)
+    lasting, doubtful = (tuple(one for one in usable if one.confirmed is wanted) for wanted in (True, False))
+    untied = tuple(one for one in confirmed if one not in usable)
+    obstacle = find_obstacle(block, editions)
+    return Study(block, members, lasting, doubtful, untied, tuple(repairs), tuple(marks), pictures, obstacle)
+
+
+def contested(study: Study, others: Sequence[Study]) -> Study:
+    """Return the study without what the lasting marks of other blocks contradict."""
+    lasting, repairs = list(study.lasting), {repair.mark: repair for repair in study.repairs}
+    for other in others:
+        for place, theirs in product(range(len(lasting)), other.lasting):
+            lasting[place], repair = contest(lasting[place], theirs, other.block.number)
+            if repair:
+                repairs.setdefault(repair.mark, repair)
+    witnesses = [one for other in others for one in other.lasting]
+    doubtful = tuple(one for one in study.doubtful if not any(map(one.crosses, witnesses)))
+    return replace(study, lasting=tuple(lasting), doubtful=doubtful, repairs=tuple(repairs.values()))
+
+
+def _without_strays(heard: Sequence[MarkEvidence], confirmed: Sequence[MarkEvidence]) -> list[MarkEvidence]:
+    """Leave out the editions with a stark mark that a later state lacks.
+
+    It may be a flaw of the leaf, or the only sight of another cast. Either way they cannot be called early.
+    """
+    usable = []
+    for one in heard:
+        rivals = [other for other in heard if other.crosses(one)]
+        if one.confirmed or not any(other.confirmed for other in rivals):
+            strays = {edition for other in rivals for edition in other.damaged}
+            usable.append(replace(one, whole=one.whole - strays))
+    return usable + (within_one_piece(confirmed, heard) if usable != list(heard) else [])
+
+
+# -- From a block's marks to the order of its editions.
 
 METHOD = "wear-1"
 
@@ -111,3 +322,70 @@ def _wear(study: Study, states: Sequence[State], steps: tuple[Step, ...]) -> Wea
 
 def _number(mark: Mark) -> int:
     return mark.number
+
+
+# -- Marks that are too seldom seen to count alone, and count because marks on another block agree.
+
+
+def between(testimonies: Iterable[MarkEvidence], earlier: Edition, later: Edition) -> list[MarkEvidence]:
+    return [one for one in testimonies if earlier in one.whole and later in one.damaged]
+
+
+def agreeing_blocks(study: Study, earlier: Edition, later: Edition, others: Sequence[Study]) -> list[int]:
+    """Return the other blocks that bear out this order, or none if any block gives the opposite one."""
+    if any(between((*one.lasting, *one.doubtful, *one.untied), later, earlier) for one in (study, *others)):
+        return []
+    ours = between(study.doubtful, earlier, later)
+    return [other.block.number for other in others if _agrees(study, ours, other, earlier, later)]
+
+
+def _agrees(study: Study, ours: list[MarkEvidence], other: Study, earlier: Edition, later: Edition) -> bool:
+    if between(other.lasting, earlier, later):
+        return True
+    if not ours or not (theirs := between(other.doubtful, earlier, later)):
+        return False
+    # A worm that has been at a copy leaves holes in every block that it meets.
+    if all(one.mark.shape is Shape.HOLE for one in (*ours, *theirs)):
+        return False
+    return any(apart(a, b) for a in study.editions[later] for b in other.editions[later])
+
+
+# -- Place one book among others by all of its blocks.
+
+
+def bound_book(book: Book, blocks: Sequence[Wear], editions: Mapping[str, Edition]) -> BookWear:
+    """Return the book's place. What is disputed, or goes against the dates, is no bound."""
+    found = [one for wear in blocks for one in _about(wear, editions[book.name]).orderings()]
+    earlier = {one.earlier for one in found if one.later == book}
+    later = {one.later for one in found if one.earlier == book}
+    disputed = earlier & later
+    orderings = [
+        one for one in found if book in (one.earlier, one.later) and not {one.earlier, one.later} & disputed
+    ]
+    earlier, later = earlier - disputed, later - disputed
+    # With no date of its own, a book can still follow one that is dated after another that it precedes.
+    crossed = {(a, b) for a in earlier for b in later if editions[b.name].precedes(editions[a.name])}
+    in_doubt = {one for pair in crossed for one in pair}
+    orderings = [
+        replace(one, against_dates=one.against_dates or bool({one.earlier, one.later} & in_doubt))
+        for one in orderings
+    ]
+    sound = [one for one in orderings if not one.against_dates]
+    starts = [(span.earliest, one.earlier) for one in sound if (span := editions[one.earlier.name].years)]
+    ends = [(span.latest, one.later) for one in sound if (span := editions[one.later.name].years)]
+    return BookWear(
+        book,
+        tuple(sorted(orderings, key=lambda one: (one.earlier == book, one.earlier.name, one.later.name))),
+        _nearest([(-year, other) for year, other in starts if year and other != book]),
+        _nearest([(year, other) for year, other in ends if year and other != book]),
+        tuple(sorted(disputed, key=lambda one: one.name)),
+        tuple(blocks),
+    )
+
+
+def _about(wear: Wear, edition: Edition) -> Wear:
+    return replace(wear, steps=wear.steps_of(edition))
+
+
+def _nearest(dated: list[tuple[int, Book]]) -> Book | None:
+    return min(dated, key=lambda one: (one[0], one[1].name))[1] if dated else None

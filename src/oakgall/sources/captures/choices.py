@@ -8,13 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from oakgall.errors import InputError, UsageError
-from oakgall.records.arrays import Array
-from oakgall.records.captures import Band, Capture, Light
-from oakgall.records.iiif import Canvas, is_address
-from oakgall.sources import iiif
+from oakgall.paths import absolute, as_typed
+from oakgall.sources.captures import Band, Capture
 from oakgall.sources.captures.lights import labelled_light, named_light, words
 from oakgall.sources.envi import header_of
-from oakgall.sources.paths import absolute, as_typed
+from oakgall.sources.iiif import Canvas, is_address
+from oakgall.sources.iiif.images import fetch_image
+from oakgall.sources.iiif.manifests import names_manifest, read_manifest, scans_of
+from oakgall.sources.iiif.web import Web
+from oakgall.vision.arrays import Array
+from oakgall.vision.light import Light
 
 # Views that were computed, or whose light does not come back from the page's face. Many name a wavelength.
 _NO_BAND = re.compile(
@@ -31,14 +34,14 @@ def names_canvases(name: Path | str) -> bool:
         return True
     if header_of(Path(name)):  # bare samples may begin as JSON does
         return False
-    return not (Path(name).exists() and "#" in Path(name).name) and iiif.names_manifest(_split(name)[0])
+    return not (Path(name).exists() and "#" in Path(name).name) and names_manifest(_split(name)[0])
 
 
 def read_canvases(name: Path | str) -> list[Capture]:
     """Return the canvas that is named after `#`, by number or label, or else each that has an image."""
     source, asked = _split(name)
-    manifest = iiif.read_manifest(source, replace(_web(), refresh=True))
-    labels = {scan.canvas: scan.label for scan in iiif.scans_of(manifest)}
+    manifest = read_manifest(source, replace(_web(), refresh=True))
+    labels = {scan.canvas: scan.label for scan in scans_of(manifest)}
     shown = {at: canvas for at, canvas in enumerate(manifest.canvases, 1) if canvas in labels}
     if not shown:
         raise InputError(f"{source} is a IIIF manifest with no images. The library may withhold them.")
@@ -56,21 +59,21 @@ def read_canvases(name: Path | str) -> list[Capture]:
 
 def fetch_band(band: Band) -> Array:
     source, number = _split(band.source)
-    canvas = iiif.read_manifest(source, _web()).canvases[int(number) - 1]
+    canvas = read_manifest(source, _web()).canvases[int(number) - 1]
     if band.frame is None:
         offered = ", ".join(choice.label or "unlabelled" for choice in canvas.choices)[:300]
         raise InputError(
             f"{band.source} offers no image whose label names its light: {offered}. "
             "Download its bands, and list them in a table for --bands."
         )
-    return iiif.fetch_image(canvas.choices[band.frame], _web())
+    return fetch_image(canvas.choices[band.frame], _web())
 
 
-def _web() -> iiif.Web:
+def _web() -> Web:
     """The ink commands need no collection, so their downloads are kept in the user's own cache."""
     from platformdirs import user_cache_path
 
-    return iiif.Web(user_cache_path("oakgall", appauthor=False))
+    return Web(user_cache_path("oakgall", appauthor=False))
 
 
 def _split(name: Path | str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from dataclasses import replace
 
-from oakgall.records.captures import INFRARED_FROM, SOME_INFRARED, Light
+from oakgall.vision.light import INFRARED_FROM, SOME_INFRARED, Light
 
 WAVELENGTHS = (100, 20_000)  # nm, from far ultraviolet to thermal infrared
 VISIBLE_FROM = 400  # nm

@@ -1,24 +1,26 @@
-"""The pixels of one image: any part of it, at any scale, stitched from what its server will give."""
+"""The pixels of an image or a canvas: any part of it, at any scale, stitched from what its server gives."""
 
 import math
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
+import cv2
 import numpy as np
 
 from oakgall.errors import InputError
 from oakgall.geometry import Box
-from oakgall.records.arrays import Array
-from oakgall.records.iiif import WebImage
+from oakgall.sources.iiif import Canvas, WebImage
 from oakgall.sources.iiif.errors import NotOfferedError
-from oakgall.sources.iiif.presentation import part_of
+from oakgall.sources.iiif.presentation import naming_faults, part_of, printable
 from oakgall.sources.iiif.service import Piece, Service, parse_service
-from oakgall.sources.iiif.stitching import stitch
-from oakgall.sources.iiif.values import naming_faults, printable
 from oakgall.sources.iiif.web import Web
-from oakgall.sources.images import MAX_PIXELS
+from oakgall.sources.images.formats import MAX_PIXELS
+from oakgall.vision.arrays import Array
 
-SMALLEST_PIECE = 256  # px; a server that cannot give this much is broken, and has no hidden limit
+# -- The pixels of one image: any part of it, at any scale, stitched from what its server will give.
+
+MIN_PIECE_SIDE = 256  # px; a server that cannot give this much is broken, and has no hidden limit
 
 
 class _WrongSizeError(InputError):
@@ -88,10 +90,10 @@ class OpenImage:
                 return stitch(box.scaled(across, down), parts)
             except (NotOfferedError, _WrongSizeError) as error:
                 asked = max(first.size.width, first.size.height)
-                if not service.cuts or asked <= SMALLEST_PIECE:
+                if not service.cuts or asked <= MIN_PIECE_SIDE:
                     raise InputError(str(error)) from error
                 given = error.longer_side if isinstance(error, _WrongSizeError) else 0
-                side = given if SMALLEST_PIECE <= given < asked else max(asked // 2, SMALLEST_PIECE)
+                side = given if MIN_PIECE_SIDE <= given < asked else max(asked // 2, MIN_PIECE_SIDE)
                 service = self._service = service.within(side)
 
     def _piece(self, service: Service, piece: Piece) -> Array:
@@ -138,3 +140,87 @@ def check_size(source: str, whole: Box) -> None:
 
 def _bounds(pixels: Array) -> Box:
     return Box(0, 0, pixels.shape[1], pixels.shape[0])
+
+
+# -- The pixels of a page: its canvas with every image in place, at the resolution of the main one.
+
+
+def fetch_image(image: WebImage, web: Web) -> Array:
+    """Return a whole image at full size and in its own colours, without loss if its server offers that."""
+    opened = OpenImage(image, web, lossless=True)
+    return opened.read(opened.whole)
+
+
+class CanvasImage:
+    """A canvas that has an image. Of each choice it shows the default."""
+
+    def __init__(self, canvas: Canvas, web: Web, grey: bool = False) -> None:
+        main, sheet = canvas.main, Box(0, 0, canvas.width, canvas.height)
+        image = OpenImage(main.choices[0], web, grey)
+        self.whole = image.whole
+        self._layers = [(image.whole, image)]
+        if not main.place.area or not sheet.area:
+            return
+        across, down = image.whole.width / main.place.width, image.whole.height / main.place.height
+        self.whole = sheet.scaled(across, down)
+        check_size(canvas.id, self.whole)
+        if not self.whole.area:
+            raise InputError(f"{canvas.id} is too small to show its image. Tell the library.")
+        # Of images that fill the same place, the first is taken, as viewers take it.
+        by_place: dict[Box, OpenImage] = {}
+        for painting in canvas.paintings:
+            if painting.place not in by_place:
+                by_place[painting.place] = (
+                    image if painting is main else OpenImage(painting.choices[0], web, grey)
+                )
+        self._layers = [(place.scaled(across, down), shown) for place, shown in by_place.items()]
+
+    def read(self, box: Box, reduction: float = 1) -> Array:
+        """Return a box that lies within the page, reduced by about this factor."""
+        return stitch(box.scaled(1 / reduction, 1 / reduction), self._parts(box, reduction))
+
+    def _parts(self, box: Box, reduction: float) -> Iterator[tuple[Box, Array]]:
+        for place, image in self._layers:
+            seen = place.intersection(box)
+            if not seen.area:
+                continue
+            across, down = image.whole.width / place.width, image.whole.height / place.height
+            part = relative(seen, place).scaled(across, down).intersection(image.whole)
+            if part.area:
+                pixels = image.read(part, max(1, reduction * min(across, down)))
+                yield seen.scaled(1 / reduction, 1 / reduction), pixels
+
+
+# -- Put pictures together on one sheet.
+
+
+def stitch(box: Box, parts: Iterable[tuple[Box, Array]]) -> Array:
+    """Return a box of the picture that these parts make, each stretched to its place. The rest is white."""
+    box = Box(box.x, box.y, max(1, box.width), max(1, box.height))
+    sheet = np.full((box.height, box.width), 255, np.uint8)
+    for place, pixels in parts:
+        seen = place.intersection(box)
+        if seen.area:
+            sheet, part = _alike(sheet, _resized(pixels, place)[relative(seen, place).slices])
+            sheet[relative(seen, box).slices] = part
+    return sheet
+
+
+def _alike(*pictures: Array) -> Iterator[Array]:
+    """Yield pictures in the greatest depth among them, and in colour if any is."""
+    for picture in pictures:
+        if picture.ndim < max(other.ndim for other in pictures):
+            picture = np.repeat(picture[..., None], 3, axis=2)
+        shallow = picture.itemsize < max(other.itemsize for other in pictures)
+        yield picture.astype(np.uint16) * 257 if shallow else picture
+
+
+def _resized(pixels: Array, place: Box) -> Array:
+    if pixels.shape[:2] == (place.height, place.width):
+        return pixels
+    method = cv2.INTER_AREA if pixels.shape[1] > place.width else cv2.INTER_CUBIC
+    return cv2.resize(pixels, (place.width, place.height), interpolation=method)
+
+
+def relative(box: Box, frame: Box) -> Box:
+    return Box(box.x - frame.x, box.y - frame.y, box.width, box.height)

@@ -2,16 +2,109 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from html.parser import HTMLParser
+from typing import Any, TypeAlias
 
 from oakgall.errors import InputError
 from oakgall.geometry import Box
-from oakgall.records.iiif import Canvas, Painting, WebImage
-from oakgall.sources.iiif.values import Json, identifier, listed, naming_faults, text, type_of
+from oakgall.sources.iiif import Canvas, Painting, WebImage
+
+# -- The many ways in which IIIF documents write a list, an identifier and a text.
+
+Json: TypeAlias = Any
+
+# The tags that the specification allows, and those that libraries add. "<1r>" is a label, and stays one.
+_MARKUP = re.compile(r"(?i)</?(a|b|br|div|em|i|img|li|p|small|span|strong|sub|sup|ul)(\s[^<>]*)?/?>")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+@contextmanager
+def naming_faults(source: str) -> Iterator[None]:
+    """Report a document whose parts are missing, or of the wrong type."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        fault = f"it lacks {error}" if isinstance(error, KeyError) else printable(str(error))
+        raise InputError(f"{source} is not valid IIIF ({fault}). Tell whoever published it.") from error
+
+
+def listed(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def identifier(node: Json) -> str:
+    found = node if isinstance(node, str) else node.get("id") or node.get("@id") or ""
+    return _UNPRINTABLE.sub("", found).strip()
+
+
+def type_of(node: Json) -> str:
+    """Return a type in lower case, without its prefix: `sc:Canvas` and `Canvas` are both `canvas`."""
+    found = listed(node.get("type") or node.get("@type")) if isinstance(node, dict) else []
+    return str(found[0]).rpartition(":")[2].lower() if found else ""
+
+
+def text(value: Json) -> str:
+    """Return a label or value as one line of plain text, in English if there is a choice."""
+    by_language: dict[str, list[str]] = {}
+    for language, words in _in_languages(value):
+        by_language.setdefault(language.partition("-")[0], []).append(_plain(words))
+    neutral = by_language.pop("none", [])
+    chosen = by_language.get("en") or by_language.get("eng") or next(iter(by_language.values()), [])
+    return "; ".join(filter(None, dict.fromkeys([*chosen, *neutral])))
+
+
+def printable(words: str) -> str:
+    """Return a stranger's words without the codes that would steer a terminal."""
+    return " ".join(_UNPRINTABLE.sub(" ", words).split())
+
+
+def _in_languages(value: Json) -> Iterator[tuple[str, str]]:
+    for one in listed(value):
+        if not isinstance(one, dict):
+            yield "none", "" if one is None else str(one)
+        elif "@value" in one:
+            yield one.get("@language") or "none", str(one["@value"])
+        elif "@id" in one:
+            yield "none", identifier(one)
+        else:
+            yield from ((language, str(words)) for language, each in one.items() for words in listed(each))
+
+
+def _plain(words: str) -> str:
+    if _MARKUP.search(words):
+        reader = _TextOfHtml()
+        reader.feed(words.replace("<![", "&lt;!["))  # on most of which the parser fails an assertion
+        reader.close()
+        words = "".join(reader.parts)
+    return printable(words)
+
+
+class _TextOfHtml(HTMLParser):
+    """Keeps the words, and each link's address after them, since it may be that of a licence."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        self._link = ""
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "a":
+            self._link = dict(attrs).get("href") or ""
+        elif tag in ("br", "div", "li", "p"):
+            self.parts.append(" ")
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == "a" and self._link and self.parts[-1:] != [self._link]:
+            self.parts.append(f" ({self._link})")
+
+    def handle_data(self, data: str) -> None:
+        self.parts.append(data)
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class JsonDocument:
     """JSON as it was read from a file or an address."""
 
     source: str
@@ -31,14 +124,14 @@ class Manifest:
 
 
 @dataclass(frozen=True, slots=True)
-class Collection:
+class ManifestCollection:
     members: tuple[str, ...]  # the addresses of manifests and collections
     subcollections: frozenset[str]  # those members that are collections
     next_page: str  # where a paged collection goes on
     total: int  # as it claims, or 0
 
 
-def parse(document: Document) -> Manifest | Collection:
+def parse(document: JsonDocument) -> Manifest | ManifestCollection:
     content, kind = document.content, type_of(document.content)
     with naming_faults(document.source):
         if kind == "collection":
@@ -65,10 +158,10 @@ def part_of(words: str, width: int, height: int) -> Box:
     return Box.from_edges(x * unit_x, y * unit_y, (x + across) * unit_x, (y + down) * unit_y)
 
 
-def _collection(node: Json) -> Collection:
+def _collection(node: Json) -> ManifestCollection:
     collections = listed(node.get("collections"))
     members = listed(node.get("items") or node.get("members")) or collections + listed(node.get("manifests"))
-    return Collection(
+    return ManifestCollection(
         tuple(map(identifier, members)),
         frozenset(map(identifier, collections + [one for one in members if type_of(one) == "collection"])),
         identifier(node.get("next") or ("" if members else node.get("first")) or ""),
@@ -76,7 +169,7 @@ def _collection(node: Json) -> Collection:
     )
 
 
-def _manifest(document: Document) -> Manifest:
+def _manifest(document: JsonDocument) -> Manifest:
     node = document.content
     sequences = listed(node.get("sequences"))
     canvases = listed(sequences[0].get("canvases") if sequences else node.get("items"))
@@ -98,7 +191,7 @@ def _manifest(document: Document) -> Manifest:
     )
 
 
-def _canvas(node: Json, document: Document) -> Canvas:
+def _canvas(node: Json, document: JsonDocument) -> Canvas:
     # A canvas of sound has no size.
     width, height = (max(0, round(float(node.get(side) or 0))) for side in ("width", "height"))
     annotations = listed(node.get("images")) + [

@@ -5,11 +5,10 @@ import re
 from dataclasses import dataclass, replace
 
 from oakgall.geometry import Box
-from oakgall.sources.iiif.presentation import Document
-from oakgall.sources.iiif.values import Json, listed, naming_faults
+from oakgall.sources.iiif.presentation import Json, JsonDocument, listed, naming_faults
 
 UNLIMITED = 2**62
-LARGEST_TILE = 2048  # px; where a region must be split, pieces of this side are quick to make anywhere
+MAX_TILE_SIDE = 2048  # px; where a region must be split, pieces of this side are quick to make anywhere
 MAX_TILES = 100_000  # for one picture; the largest that is read takes 61,000 of 128 px
 REQUEST_COST = 1_000_000  # px that arrive in about the time for which the usual pace holds up a request
 
@@ -62,7 +61,7 @@ class Service:
         if self.allows(single.size):
             return [single]
         # One less than the limit when reducing, since a server works out the height by its own rounding.
-        side = min(self.largest.width, self.largest.height, math.isqrt(self.max_area), LARGEST_TILE)
+        side = min(self.largest.width, self.largest.height, math.isqrt(self.max_area), MAX_TILE_SIDE)
         factor = math.floor(reduction)
         side = max(1, side - (factor > 1))
         return _tiles(Tiling(Size(side, side), factor), box, box)
@@ -101,7 +100,7 @@ class Service:
         return min(fine, key=_cost)
 
 
-def parse_service(document: Document, address: str) -> Service:
+def parse_service(document: JsonDocument, address: str) -> Service:
     """Read an `info.json`. The version is the service's own, whatever that of the manifest."""
     with naming_faults(document.source):
         info = document.content

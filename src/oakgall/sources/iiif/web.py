@@ -1,23 +1,103 @@
 """Documents and pictures by their addresses, from the cache if they are in it."""
 
+import hashlib
 import json
+import os
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from oakgall.errors import InputError, UsageError
-from oakgall.records.arrays import Array
-from oakgall.sources.iiif.downloads import Downloads
 from oakgall.sources.iiif.errors import PassingError, too_large
-from oakgall.sources.iiif.presentation import Document
-from oakgall.sources.iiif.values import Json
-from oakgall.sources.images import read_grey, read_image
+from oakgall.sources.iiif.presentation import Json, JsonDocument
+from oakgall.sources.images.reading import read_grey, read_image
+from oakgall.vision.arrays import Array
 
 if TYPE_CHECKING:
-    from oakgall.sources.iiif.http.transfer import Transfer
+    from oakgall.sources.iiif.transfer import Transfer
+
+
+# -- A folder of downloads that keeps to a size, by dropping those that were used longest ago.
+
+SLACK = 0.02  # the share of the capacity that a process writes between two looks at the whole folder
+ABANDONED_AFTER_S = 3600  # seconds, after which a partial file belongs to a run that was killed
+
+_room: Counter[Path] = Counter()  # bytes that this process may write to each folder before it looks again
+
+
+@dataclass(frozen=True, slots=True)
+class Downloads:
+    folder: Path
+    capacity: int  # bytes
+
+    def find(self, key: str) -> Path | None:
+        """Return a download if it is still as it arrived: a damaged JPEG decodes, to another picture."""
+        path = self._path(key)
+        with suppress(OSError):
+            os.utime(path)
+        return path if _is_whole(path) else None
+
+    @contextmanager
+    def receiving(self, key: str) -> Iterator[Path]:
+        """Give a path to download to. The file is kept only if the block ends without an error."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        partial = self.folder / f"{os.urandom(16).hex()}.part"
+        try:
+            yield partial
+            _room[self.folder] -= partial.stat().st_size
+            with suppress(PermissionError):  # on Windows, while another worker reads its own copy
+                _seal_of(self._path(key)).write_bytes(_digest(partial, self._path(key).name))
+                partial.replace(self._path(key))
+        finally:
+            partial.unlink(missing_ok=True)
+        if _room[self.folder] < 0:
+            _room[self.folder] = round(self.capacity * SLACK)
+            self._prune()
+
+    def _path(self, key: str) -> Path:
+        return self.folder / hashlib.sha256(key.encode(errors="replace")).hexdigest()[:32]
+
+    def _prune(self) -> None:
+        files = []
+        for path in self.folder.iterdir():
+            with suppress(OSError):
+                status = path.stat()
+                if not path.suffix or (
+                    path.suffix == ".part" and time.time() - status.st_mtime > ABANDONED_AFTER_S
+                ):
+                    files.append((status.st_mtime, status.st_size, path))
+        kept = 0
+        for _, size, path in sorted(files, reverse=True):
+            kept += size
+            if kept > self.capacity or path.suffix == ".part":
+                with suppress(OSError):
+                    _seal_of(path).unlink(missing_ok=True)
+                    path.unlink()
+
+
+def damaged_downloads(folder: Path) -> Iterator[Path]:
+    """Yield the downloads in the folders within this one that are no longer as they arrived."""
+    return (path for path in folder.glob("*/*") if not path.suffix and not _is_whole(path))
+
+
+def _is_whole(path: Path) -> bool:
+    with suppress(OSError):
+        return _seal_of(path).read_bytes() == _digest(path, path.name)
+    return False
+
+
+def _seal_of(path: Path) -> Path:
+    return path.with_suffix(".sha256")
+
+
+def _digest(path: Path, name: str) -> bytes:
+    with path.open("rb") as file:
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}\n".encode()
+
 
 Download = TypeVar("Download")
 # Raises an error for what must not be cached: a server's passing fault would else outlive it.
@@ -44,17 +124,17 @@ class Web:
         if self.pace is not None and not self.pace > 0:
             raise UsageError(f"The pace is the number of requests a minute, so it cannot be {self.pace:g}.")
 
-    def document(self, address: str, private: bool, check: Check[Document]) -> Document:
+    def document(self, address: str, private: bool, check: Check[JsonDocument]) -> JsonDocument:
         """Return the JSON at an address, which may be on the user's own network only if `private`."""
         downloads = Downloads(self.folder / "documents", KEPT_DOCUMENTS)
         key = f"{private} {address}"
         if not self.refresh and (kept := downloads.find(key)):
             with suppress(OSError, ValueError, TypeError):
-                return Document(address, *json.loads(kept.read_bytes()))
+                return JsonDocument(address, *json.loads(kept.read_bytes()))
         transfer = self._transfer(address, private, _JSON, MAX_DOCUMENT, 0)
         with downloads.receiving(key) as path:
             content = transfer.save(path, lambda file: read_document(file, address))
-            document = Document(address, content, transfer.private)
+            document = JsonDocument(address, content, transfer.private)
             check(document)
             path.write_text(json.dumps([content, transfer.private]), "ascii")
         return document
@@ -76,8 +156,8 @@ class Web:
 
     def _transfer(self, address: str, private: bool, accept: str, limit: int, side: float) -> "Transfer":
         # Imported on use: a book of files need not wait for the HTTP client.
-        from oakgall.sources.iiif.http.guard import web_address
-        from oakgall.sources.iiif.http.transfer import Transfer
+        from oakgall.sources.iiif.guard import web_address
+        from oakgall.sources.iiif.transfer import Transfer
 
         hosts = self.folder / "hosts"
         return Transfer(web_address(address), private, accept, limit, side, hosts, self.pace, self.since)

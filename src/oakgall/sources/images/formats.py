@@ -1,34 +1,14 @@
-"""Which format a file has, from its first bytes."""
+"""Which format a file has, what its decoder is asked for, and what that hands back."""
 
+import math
 import re
+from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from oakgall.sources.images.frames import UnusableImageError
+from oakgall.vision.arrays import Array
 
-
-class Format(Enum):
-    JPEG = "JPEG"
-    PNG = "PNG"
-    TIFF = "TIFF"
-    JPEG_2000 = "JPEG 2000"
-    WEBP = "WebP"
-    HEIC = "HEIC"
-    PDF = "PDF"
-    RAW = "camera raw"
-
-
-_SIGNATURES = {
-    # First, since some begin as a TIFF does and would give their thumbnail.
-    Format.RAW: rb"II\*\x00....(CR\x02|IIII)|....ftypcrx |FUJIFILMCCD-RAW|IIR[OS]|IIU\x00",
-    Format.JPEG: rb"\xff\xd8\xff",
-    Format.PNG: rb"\x89PNG\r\n\x1a\n",
-    Format.TIFF: rb"II[*+]\x00|MM\x00[*+]",
-    Format.JPEG_2000: rb"\x00\x00\x00\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
-    Format.WEBP: rb"RIFF....WEBP",
-    Format.HEIC: rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1)",
-    Format.PDF: rb"(\xef\xbb\xbf)?\s*%PDF-",
-}
+MAX_PIXELS = 1_000_000_000  # in one frame; a large sheet map is about 400 million
 # Pictures that people bring and that no decoder here reads.
 _UNREAD_SIGNATURES = {
     "an AVIF image": rb"....ftyp(.{4}){0,6}avi[fs]",
@@ -42,7 +22,72 @@ _WEB_PAGE = rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)"
 _READ = "JPEG, PNG, TIFF, JPEG 2000, WebP, HEIC or PDF"
 
 
-def identify(path: Path) -> Format:
+class UnusableImageError(Exception):
+    """What is wrong with a file and what to do, as a sentence that follows the file's name."""
+
+
+@dataclass(frozen=True, slots=True)
+class DecodeRequest:
+    """Which frame to decode, and what the decoder may leave out to save time."""
+
+    frame: int = 0
+    grey: bool = False
+    at_least: float | None = None  # pixels: the square root of the area. None asks for full size
+
+    def halvings(self, width: int, height: int) -> int:
+        """Return how many times an image of this size may be halved."""
+        if self.at_least is None:
+            return 0
+        size = math.sqrt(width * height)
+        return max(0, math.floor(math.log2(size / max(self.at_least, 1))))
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """A decoded picture, not yet turned upright."""
+
+    pixels: Array  # uint8 or uint16, grey or RGB, perhaps reduced
+    width: int  # at full size, as stored
+    height: int
+    orientation: int = 1  # as in Exif and TIFF, from 1 to 8
+
+
+class ImageFormat(Enum):
+    JPEG = "JPEG"
+    PNG = "PNG"
+    TIFF = "TIFF"
+    JPEG_2000 = "JPEG 2000"
+    WEBP = "WebP"
+    HEIC = "HEIC"
+    PDF = "PDF"
+    RAW = "camera raw"
+
+
+_SIGNATURES = {
+    # First, since some begin as a TIFF does and would give their thumbnail.
+    ImageFormat.RAW: rb"II\*\x00....(CR\x02|IIII)|....ftypcrx |FUJIFILMCCD-RAW|IIR[OS]|IIU\x00",
+    ImageFormat.JPEG: rb"\xff\xd8\xff",
+    ImageFormat.PNG: rb"\x89PNG\r\n\x1a\n",
+    ImageFormat.TIFF: rb"II[*+]\x00|MM\x00[*+]",
+    ImageFormat.JPEG_2000: rb"\x00\x00\x00\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
+    ImageFormat.WEBP: rb"RIFF....WEBP",
+    ImageFormat.HEIC: rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1)",
+    ImageFormat.PDF: rb"(\xef\xbb\xbf)?\s*%PDF-",
+}
+
+
+def check_size(width: int, height: int) -> None:
+    """Refuse a frame by its header, before any memory is spent on it."""
+    if width < 1 or height < 1:
+        raise UnusableImageError(f"is damaged: it claims to be {width} x {height} pixels. Copy it again.")
+    if width * height > MAX_PIXELS:
+        raise UnusableImageError(
+            f"is too large: {width} x {height} pixels, where the limit is "
+            f"{MAX_PIXELS // 10**6} megapixels. Reduce it, or cut it into parts."
+        )
+
+
+def identify(path: Path) -> ImageFormat:
     """Return the file's format, whatever its name says."""
     head = _head(path)
     if not head:

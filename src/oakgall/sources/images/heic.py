@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pi_heif
 
-from oakgall.sources.images.frames import Frame, Request, check_size
+from oakgall.sources.images.formats import DecodeRequest, Frame, check_size
 from oakgall.sources.images.tones import to_srgb, without_alpha
 
 
-def decode(path: Path, request: Request) -> Frame:
+def decode(path: Path, request: DecodeRequest) -> Frame:
     """Return the file's main picture. libheif turns it upright, so its Exif orientation must not be used."""
     file = pi_heif.open_heif(path, convert_hdr_to_8bit=False)
     check_size(*file.size)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from oakgall.records.arrays import Array
-from oakgall.sources.images.frames import Frame, Request, UnusableImageError, check_size
+from oakgall.sources.images.formats import DecodeRequest, Frame, UnusableImageError, check_size
 from oakgall.sources.images.tones import fill_range, to_srgb, without_alpha
+from oakgall.vision.arrays import Array
 
 _START, _CODING_STYLE, _FIRST_TILE, _END = b"\xff\x4f", 0xFF52, 0xFF90, b"\xff\xd9"
 _CMYK = b"\x00\x00\x00\x0c"  # an enumerated colour space
@@ -26,7 +26,7 @@ class _Header:
     palette: bool
 
 
-def decode(path: Path, request: Request) -> Frame:
+def decode(path: Path, request: DecodeRequest) -> Frame:
     data = path.read_bytes()
     header = _read_header(memoryview(data))
     halvings = _usable_halvings(header, request)
@@ -55,7 +55,7 @@ def _decode_reduced(data: bytes, halvings: int) -> Array:
         return np.asarray(image)
 
 
-def _usable_halvings(header: _Header, request: Request) -> int:
+def _usable_halvings(header: _Header, request: DecodeRequest) -> int:
     """Only Pillow can skip levels, but it holds 8 bits, and fails where a side should round up."""
     if header.bits != 8 or header.palette:
         return 0

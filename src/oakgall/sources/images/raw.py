@@ -4,10 +4,10 @@ from pathlib import Path
 
 import rawpy
 
-from oakgall.sources.images.frames import Frame, Request, UnusableImageError, check_size
+from oakgall.sources.images.formats import DecodeRequest, Frame, UnusableImageError, check_size
 
 
-def decode(path: Path, request: Request) -> Frame:
+def decode(path: Path, request: DecodeRequest) -> Frame:
     """Return the sensor's own channels, proportional to light, or an ordinary rendering if grey is asked."""
     try:
         with path.open("rb") as file, rawpy.imread(file) as raw:

@@ -11,19 +11,18 @@ import numpy as np
 
 from oakgall.errors import InputError
 from oakgall.geometry import Box
-from oakgall.records.arrays import Array, Grey
-from oakgall.sources.images.formats import Format, identify
-from oakgall.sources.images.frames import Frame, Request, UnusableImageError
+from oakgall.sources.images.formats import DecodeRequest, Frame, ImageFormat, UnusableImageError, identify
 from oakgall.sources.images.tones import to_grey
+from oakgall.vision.arrays import Array, Grey
 
 _DECODERS = {
-    Format.TIFF: "tiff",
-    Format.PDF: "pdf",
-    Format.JPEG_2000: "jpeg2000",
-    Format.HEIC: "heic",
-    Format.RAW: "raw",
+    ImageFormat.TIFF: "tiff",
+    ImageFormat.PDF: "pdf",
+    ImageFormat.JPEG_2000: "jpeg2000",
+    ImageFormat.HEIC: "heic",
+    ImageFormat.RAW: "raw",
 }
-_PAGED = (Format.TIFF, Format.PDF)
+_PAGED = (ImageFormat.TIFF, ImageFormat.PDF)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,13 +53,13 @@ def count_frames(path: Path) -> int:
 def frame_labels(path: Path) -> list[tuple[str, ...]]:
     """Return the names that a TIFF gives to each of its pages. Other formats give none."""
     with _naming_failures(path):
-        return _decoder(Format.TIFF).frame_labels(path) if _format(path) is Format.TIFF else []
+        return _decoder(ImageFormat.TIFF).frame_labels(path) if _format(path) is ImageFormat.TIFF else []
 
 
 def read_image(path: Path, frame: int = 0) -> Array:
     """Return a frame upright and at its own depth: uint8 or uint16, rows x columns (x RGB)."""
     with _naming_failures(path):
-        return _upright(_decode(path, Request(frame))).pixels
+        return _upright(_decode(path, DecodeRequest(frame))).pixels
 
 
 def read_grey(path: Path, frame: int = 0, at_least: float | None = None) -> GreyImage:
@@ -70,7 +69,7 @@ def read_grey(path: Path, frame: int = 0, at_least: float | None = None) -> Grey
     its area stays at or above that many pixels.
     """
     with _naming_failures(path):
-        decoded = _decode(path, Request(frame, grey=True, at_least=at_least))
+        decoded = _decode(path, DecodeRequest(frame, grey=True, at_least=at_least))
         upright = _upright(replace(decoded, pixels=to_grey(decoded.pixels)))
     return GreyImage(upright.pixels, upright.width, upright.height)
 
@@ -78,32 +77,32 @@ def read_grey(path: Path, frame: int = 0, at_least: float | None = None) -> Grey
 def is_raw(path: Path) -> bool:
     """Say whether this is a camera's raw file, which `read_image` gives in proportion to light."""
     with _naming_failures(path):
-        return _format(path) is Format.RAW
+        return _format(path) is ImageFormat.RAW
 
 
-def _format(path: Path) -> Format:
+def _format(path: Path) -> ImageFormat:
     found = identify(path)
-    if found is not Format.TIFF:
+    if found is not ImageFormat.TIFF:
         return found
     from oakgall.sources.images import tiff
 
-    return Format.RAW if tiff.holds_raw(path) else found
+    return ImageFormat.RAW if tiff.holds_raw(path) else found
 
 
-def _decoder(found: Format) -> ModuleType:
+def _decoder(found: ImageFormat) -> ModuleType:
     # Imported on use: a book of JPEGs need not wait for tifffile, imagecodecs and PDFium.
     return import_module(f"oakgall.sources.images.{_DECODERS[found]}")
 
 
-def _decode(path: Path, request: Request) -> Frame:
+def _decode(path: Path, request: DecodeRequest) -> Frame:
     found = _format(path)
     if request.frame != 0 and found not in _PAGED:
         raise UnusableImageError(f"has one page, so there is no page {request.frame + 1}.")
     if found in _DECODERS:
         return _decoder(found).decode(path, request)
-    from oakgall.sources.images import everyday
+    from oakgall.sources.images import jpeg_png_webp
 
-    return everyday.DECODERS[found](path, request)
+    return jpeg_png_webp.DECODERS[found](path, request)
 
 
 def _upright(frame: Frame) -> Frame:

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
-from oakgall.records.arrays import Array
-from oakgall.sources.images.frames import Frame, Request, UnusableImageError, check_size
+from oakgall.sources.images.formats import DecodeRequest, Frame, UnusableImageError, check_size
 from oakgall.sources.images.tones import fill_range, on_white, quantise, to_srgb
+from oakgall.vision.arrays import Array
 
 # tifffile logs what it finds odd. What matters is raised here, so the rest need not reach a terminal.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
@@ -52,7 +52,7 @@ def frame_labels(path: Path) -> list[tuple[str, ...]]:
         return [(str(page.tags.valueof("PageName", "")), page.description) for page in pages]
 
 
-def decode(path: Path, request: Request) -> Frame:
+def decode(path: Path, request: DecodeRequest) -> Frame:
     with _pyramids(path) as pyramids:
         if not 0 <= request.frame < len(pyramids):
             raise UnusableImageError(f"has no page {request.frame + 1}: it has {len(pyramids)}.")

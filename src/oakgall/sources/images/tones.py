@@ -5,8 +5,8 @@ import io
 import cv2
 import numpy as np
 
-from oakgall.records.arrays import Array, Grey
-from oakgall.sources.images.frames import UnusableImageError
+from oakgall.sources.images.formats import UnusableImageError
+from oakgall.vision.arrays import Array, Grey
 
 _SENSOR_DEPTHS = (8, 10, 12, 14, 16)  # bits that cameras write, unscaled, into 16-bit samples
 

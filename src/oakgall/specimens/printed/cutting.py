@@ -1,17 +1,88 @@
-"""Cutting a design in wood. Every cutter keeps to its outlines, and no two make the same fine cuts."""
+"""Cutting a design in wood, and the lasting damage that the block then suffers."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from oakgall.geometry import Box
-from oakgall.records.arrays import Array, Grey
-from oakgall.specimens.chance import mottle
-from oakgall.specimens.curves import SUBPIXEL_BITS, Path, bounds, fixed_point, ribbon
-from oakgall.specimens.printed.damage import Damage, foretell_damage
-from oakgall.specimens.printed.designs.marks import RULED, Cut, Design, Drawing, Mark
+from oakgall.specimens.chance import mottle, pick
+from oakgall.specimens.curves import SUBPIXEL_BITS, Path, bounds, fixed_point, oval, ribbon
+from oakgall.specimens.printed.designs.drawing import RULED, Cut, Design, Drawing, Element
+from oakgall.vision.arrays import Array, Grey
+
+# -- The lasting damage that a block suffers in use.
+
+MISHAPS = 6  # in the life of a block
+
+
+class DamageKind(StrEnum):
+    CRACK = "crack"
+    BREAK = "break"  # in the frame, or whatever else is outermost
+    WORMHOLE = "wormhole"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Damage:
+    """Wood that no longer prints."""
+
+    kind: DamageKind
+    outline: Path  # in pixels of the block's face
+
+    @property
+    def box(self) -> Box:
+        return bounds(self.outline)
+
+    def inflict(self, face: Grey) -> None:
+        cv2.fillPoly(face, [fixed_point(self.outline)], 0, cv2.LINE_8, SUBPIXEL_BITS)
+
+
+def foretell_damage(face: Grey, rng: Generator) -> tuple[Damage, ...]:
+    """Return a block's mishaps in order. Each takes away wood that the earlier ones left."""
+    face, size = face.copy(), float(np.sqrt(face.size))
+    kinds = [*DamageKind, *(pick(rng, (DamageKind.BREAK, DamageKind.WORMHOLE)) for _ in range(MISHAPS - 3))]
+    shapes = {DamageKind.CRACK: _crack, DamageKind.BREAK: _break, DamageKind.WORMHOLE: _wormhole}
+    mishaps = []
+    for index in rng.permutation(MISHAPS):
+        mishaps.append(Damage(kinds[index], shapes[kinds[index]](face, size, rng)))
+        mishaps[-1].inflict(face)
+    return tuple(mishaps)
+
+
+def _outermost(face: Grey, rng: Generator) -> tuple[complex, complex]:
+    """Return the first wood that is met from above or below, and the direction inwards."""
+    columns = np.flatnonzero(face.any(axis=0))
+    column = columns[int(rng.uniform(0.08, 0.92) * len(columns))]
+    rows = np.flatnonzero(face[:, column])
+    return pick(rng, ((complex(column, rows[0]), 1j), (complex(column, rows[-1]), -1j)))
+
+
+def _crack(face: Grey, size: float, rng: Generator) -> Path:
+    """A crack opens at an edge and runs along the grain, narrowing as it goes."""
+    start, inwards = _outermost(face, rng)
+    along = np.linspace(0, face.shape[0] * rng.uniform(0.45, 0.95), 24)
+    drift = np.cumsum(rng.normal(rng.normal(0, 0.002), 0.003, len(along))) * size
+    width = size * rng.uniform(0.011, 0.017) * np.linspace(1, 0.3, len(along))
+    return ribbon(start + inwards * (along - 2) + drift - drift[0], width)
+
+
+def _break(face: Grey, size: float, rng: Generator) -> Path:
+    centre, _ = _outermost(face, rng)
+    return centre + oval(0, size * rng.uniform(0.03, 0.06), size * 0.035, 9) * rng.uniform(0.8, 1.2, 9)
+
+
+def _wormhole(face: Grey, size: float, rng: Generator) -> Path:
+    """Of some places in the wood, the blackest is taken: elsewhere a hole would not show."""
+    radius = size * rng.uniform(0.014, 0.022)
+    spots = rng.choice(np.flatnonzero(face), 12)
+    blackness = cv2.blur(face, (round(3 * radius),) * 2).ravel()[spots]
+    row, column = divmod(spots[np.argmax(blackness)], face.shape[1])
+    return oval(complex(column, row), radius)
+
+
+# -- Cutting a design in wood. Every cutter keeps to its outlines, and no two make the same fine cuts.
 
 _FACE_SIZE = 640  # pixels to a design's size, so that its finest line is three wide
 # How far a cutter strays, as shares of the design's size. Two cuttings of an initial then agree in their fine
@@ -80,7 +151,7 @@ class _Cutter:
         self.drift = (across + 1j * down) * (_DRIFT * self.scale * drawing.freedom)
         self.slip = _SLIP * self.scale * drawing.freedom
 
-    def cut(self, mark: Mark) -> None:
+    def cut(self, mark: Element) -> None:
         rings = self._trace(mark)
         weight = mark.weight * self.scale * self.boldness * self.rng.uniform(0.85, 1.15)
         match mark.cut:
@@ -99,7 +170,7 @@ class _Cutter:
         level = np.clip(120 + 20 * mottle(self.rng, face.shape, 9), 50, 205)
         return (face > level).astype(np.uint8) * _WOOD
 
-    def _trace(self, mark: Mark) -> list[Path]:
+    def _trace(self, mark: Element) -> list[Path]:
         """Return a mark's paths in pixels, as this hand places, slants and bends them."""
         rings = [ring * self.scale + self.centre for ring in (mark.path, *mark.holes)]
         middle = rings[0].mean()
@@ -125,7 +196,7 @@ class _Cutter:
         swell = 0.35 + 0.75 * np.sin(0.2 + np.arange(len(path)) * (2.9 / (len(path) - 1)))
         _fill(self.face, [ribbon(path, (weight - 0.5) * swell)], value)
 
-    def _shade(self, mark: Mark, rings: list[Path], weight: float) -> None:
+    def _shade(self, mark: Element, rings: list[Path], weight: float) -> None:
         height, width = self.face.shape
         box = bounds(rings[0]).intersection(Box(0, 0, width, height))
         if not box.area:

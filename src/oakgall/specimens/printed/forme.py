@@ -8,13 +8,12 @@ import numpy as np
 from numpy.random import Generator
 
 from oakgall.geometry import Box
-from oakgall.records.arrays import Array, Floats, Grey
-from oakgall.records.ornaments import Kind
 from oakgall.specimens.latin import capitals, noun, prose
 from oakgall.specimens.printed.cutting import Woodblock
-from oakgall.specimens.printed.fonts import Face, cast_sort
 from oakgall.specimens.printed.press import Presswork, pull
-from oakgall.specimens.printed.typesetting import Fount, set_line, stamp, take_line
+from oakgall.specimens.printed.typesetting import Face, Fount, cast_sort, set_line, stamp, take_line
+from oakgall.vision.arrays import Array, Floats, Grey
+from oakgall.vision.detection import Kind
 
 PAGE_WIDTH, PAGE_HEIGHT = 1000, 1500
 MEASURE = 740  # the width of the text, in pixels

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 from oakgall.errors import UsageError
-from oakgall.records.arrays import Array, Floats, Grey
 from oakgall.specimens.chance import mottle
 from oakgall.specimens.curves import SUBPIXEL_BITS, bow, fixed_point, oval, ribbon
 from oakgall.specimens.latin import prose
 from oakgall.specimens.printed.cutting import Woodblock
-from oakgall.specimens.printed.fonts import Face
-from oakgall.specimens.printed.typesetting import Fount, set_line
+from oakgall.specimens.printed.typesetting import Face, Fount, set_line
+from oakgall.vision.arrays import Array, Floats, Grey
 
 BLACK = (36, 30, 27)
 RED = (178, 52, 36)

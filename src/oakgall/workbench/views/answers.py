@@ -1,6 +1,6 @@
 """Who printed a book, in what order books were printed, and which share blocks."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,26 +11,24 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
 import oakgall
+from oakgall.collection.browsing import open_book
 from oakgall.errors import UsageError
-from oakgall.records.wear import BookWear, Ordering, Wear
-from oakgall.reports.attribution import attribution_table
-from oakgall.reports.layouts.network import MOST_DRAWN, lay_out
-from oakgall.reports.listings import links_table
-from oakgall.reports.tables import Table
-from oakgall.reports.wear import name_marks, note_on, remarks_on_block, remarks_on_book
-from oakgall.workbench.rendering import BenchGiven, render
-from oakgall.workflows.browsing import open_book
-from oakgall.workflows.links import read_links
+from oakgall.ornaments.links import Link, links_table, read_links
+from oakgall.ornaments.wear.result import BookWear, Wear
+from oakgall.sources.books import Book
+from oakgall.workbench.responses import BenchGiven, render
 
 pages = APIRouter(prefix="/answers")
 api = APIRouter(tags=["Answers"])
 
-MOST_LISTED = 1000  # pairs of books on the network's page
+MAX_LISTED = 1000  # pairs of books on the network's page
 BlockNumber = Annotated[int | None, Query(ge=1, lt=2**62)]
+
+MAX_DRAWN = 150  # links; more make a tangle, which a program for networks handles better
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class OrderRow:
     earlier: str
     later: str
     marks: str
@@ -40,8 +38,21 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    steps: list[Step]
+    steps: list[OrderRow]
     remarks: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    book: Book
+    x: float  # from 0 to 1 across the panel
+    y: float
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    spots: dict[str, Node]  # by the book's name
+    links: tuple[Link, ...]
 
 
 @pages.get("")
@@ -88,21 +99,21 @@ def wear_page(
 @pages.get("/network")
 def network_page(request: Request, bench: BenchGiven) -> HTMLResponse:
     links = read_links(bench.folder)
-    listed = list(islice(links, MOST_LISTED))
+    listed = list(islice(links, MAX_LISTED))
     return render(
         request,
         "answers/network.html",
-        families=lay_out(listed),
+        families=lay_out_network(listed),
         links=listed,
         total=len(links),
-        drawn=MOST_DRAWN,
+        drawn=MAX_DRAWN,
     )
 
 
 @api.get("/attribution")
 def attribution(bench: BenchGiven, book: str) -> list[dict[str, object]]:
     """Rank printers by the blocks that their editions share with a book."""
-    return _objects(attribution_table(oakgall.attribute(book, collection=bench.folder)))
+    return oakgall.attribute(book, collection=bench.folder).table().as_dicts()
 
 
 @api.get("/wear")
@@ -116,11 +127,7 @@ def links(
     bench: BenchGiven, limit: Annotated[int | None, Query(ge=1, lt=2**62)] = None
 ) -> list[dict[str, object]]:
     """List every two books that share a block, or the first `limit` of them, those that share most first."""
-    return _objects(links_table(islice(read_links(bench.folder), limit)))
-
-
-def _objects(table: Table) -> list[dict[str, object]]:
-    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    return links_table(islice(read_links(bench.folder), limit)).as_dicts()
 
 
 def find_wear(folder: Path, block: int | None, book: str | None) -> Wear | BookWear:
@@ -132,13 +139,21 @@ def find_wear(folder: Path, block: int | None, book: str | None) -> Wear | BookW
 
 
 def _order(found: Wear | BookWear) -> Order:
-    if isinstance(found, Wear):
-        return Order(_steps(found.orderings()), list(remarks_on_block(found)))
-    return Order(_steps(found.orderings), list(remarks_on_book(found)))
+    return Order([OrderRow(*row) for row in found.table().rows], found.remarks())  # type: ignore[arg-type]
 
 
-def _steps(orderings: Iterable[Ordering]) -> list[Step]:
-    return [
-        Step(one.earlier.name, one.later.name, name_marks(one.marks), one.block, note_on(one))
-        for one in orderings
-    ]
+def lay_out_network(links: Sequence[Link]) -> list[Family]:
+    """Return the families among the strongest links, the largest first."""
+    import networkx as nx  # which only this page of the workbench should wait for
+
+    drawn = links[:MAX_DRAWN]
+    books = {book.name: book for link in drawn for book in (link.a, link.b)}
+    graph = nx.Graph((link.a.name, link.b.name) for link in drawn)
+    families = []
+    for names in sorted(map(sorted, nx.connected_components(graph)), key=len, reverse=True):
+        own = tuple(link for link in drawn if link.a.name in names)
+        family = nx.Graph((link.a.name, link.b.name) for link in own)
+        places = nx.spring_layout(family, pos=nx.circular_layout(family), seed=0)
+        spots = {name: Node(books[name], (1 + x) / 2, (1 + y) / 2) for name, (x, y) in places.items()}
+        families.append(Family(spots, own))
+    return families

@@ -5,11 +5,12 @@ from dataclasses import replace
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from oakgall.records.browsing import NO_LETTER, BlockOrder, ListedBlock, Listing, OpenBlock
-from oakgall.records.ornaments import Kind
-from oakgall.workbench.asking import Count, FiltersGiven, Number, WindowGiven, render_list
-from oakgall.workbench.rendering import BenchGiven, render
-from oakgall.workflows import browsing
+from oakgall.collection import browsing
+from oakgall.collection.browsing import BlockOrder, ListedBlock, Listing, OpenBlock
+from oakgall.collection.filters import NO_LETTER
+from oakgall.vision.detection import Kind
+from oakgall.workbench.parameters import Count, FiltersGiven, Number, WindowGiven, render_list
+from oakgall.workbench.responses import BenchGiven, render
 
 pages = APIRouter()
 api = APIRouter(tags=["Blocks"])

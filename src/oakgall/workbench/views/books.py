@@ -5,11 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from oakgall.records.books import Book
-from oakgall.records.browsing import Choices, ListedBook, Listing, OpenBook
-from oakgall.workbench.asking import FiltersGiven, WindowGiven, render_list
-from oakgall.workbench.rendering import BenchGiven
-from oakgall.workflows import browsing, volumes
+from oakgall.collection import browsing
+from oakgall.collection.browsing import ListedBook, Listing, OpenBook
+from oakgall.collection.filters import Choices
+from oakgall.curation.books import Removed, describe, divide, remove
+from oakgall.sources.books import Book
+from oakgall.workbench.parameters import FiltersGiven, WindowGiven, render_list
+from oakgall.workbench.responses import BenchGiven
 
 pages = APIRouter()
 api = APIRouter(tags=["Books"])
@@ -38,23 +40,21 @@ def read_book(book: str, bench: BenchGiven) -> OpenBook:
 @api.put("/books")
 def describe_book(entry: Book, bench: BenchGiven) -> OpenBook:
     """Replace the catalogue data of the book with this `name`. A field that is left out is cleared."""
-    volumes.describe(entry, collection=bench.folder)
+    describe(entry, collection=bench.folder)
     return read_book(entry.name, bench)
 
 
 @api.post("/books/divide")
 def divide_book(book: Text, first: Text, last: Text, name: Text, bench: BenchGiven) -> OpenBook:
     """Make the pages of a `book` from `first` to `last` a book with this `name`."""
-    volumes.divide(book, first, last, name, collection=bench.folder)
+    divide(book, first, last, name, collection=bench.folder)
     return read_book(name, bench)
 
 
 @api.post("/books/remove")
-def remove_book(book: Text, bench: BenchGiven, decisions: Annotated[int, Body()] = 0) -> volumes.Removed:
+def remove_book(book: Text, bench: BenchGiven, decisions: Annotated[int, Body()] = 0) -> Removed:
     """Take a `book` out, unless more than so many `decisions` would go with it. Its scans are not touched."""
-    return volumes.remove(
-        book, collection=bench.folder, confirm=lambda lost: len(lost.decisions) <= decisions
-    )
+    return remove(book, collection=bench.folder, confirm=lambda lost: len(lost.decisions) <= decisions)
 
 
 @pages.get("/")

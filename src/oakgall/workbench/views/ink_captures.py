@@ -1,27 +1,36 @@
-"""The captures that a collection keeps: their list, their bands and their regions."""
+"""The captures that a collection keeps: bringing them, their bands and regions, and asking about them."""
 
-from dataclasses import asdict, dataclass
-from typing import Annotated
+import threading
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
-from oakgall.errors import InputError
+from oakgall.collection.captures import CaptureOutline, DrawnRegion, KeptCapture
+from oakgall.collection.pages import page_by_id
+from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
-from oakgall.records.kept_captures import CaptureOutline, DrawnRegion, KeptCapture
-from oakgall.workbench.rendering import BenchGiven, render
-from oakgall.workbench.tiles import jpeg_response, tile_response
-from oakgall.workbench.views.ink_jobs import LONGEST_NAME
-from oakgall.workbench.views.pictures import ScanState
+from oakgall.inks import leaves
+from oakgall.inks.leaves import Question, ask, ink_results
+from oakgall.progress import Progress
+from oakgall.sources.captures import CaptureOptions
+from oakgall.sources.captures.finding import CaptureLike
+from oakgall.vision.ink_verdicts import InkMethod
+from oakgall.workbench.jobs import Job, Work
+from oakgall.workbench.responses import Bench, BenchGiven, jpeg_response, render
+from oakgall.workbench.views.pages import ScanState
 from oakgall.workbench.wording import reworded
-from oakgall.workflows.inks.for_workbench import kept
-from oakgall.workflows.inks.for_workbench.questions import ink_results
-from oakgall.workflows.inks.for_workbench.zooming import zoomable_band, zoomable_copy
-from oakgall.workflows.pictures.showing import page_by_id
+from oakgall.workbench.zoom import release_stack, tile_response, zoomable_band, zoomable_copy
 
 pages = APIRouter(prefix="/inks")
-api = APIRouter(prefix="/inks/captures", tags=["Inks"])
+api = APIRouter(prefix="/inks", tags=["Inks"])
+
+MAX_NAME_LENGTH = 200
+_one_at_a_time = threading.Lock()  # each job holds whole stacks
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,18 +45,48 @@ class CaptureSummary:
         return cls(one.number, one.capture.name, one.outline, one.regions)
 
 
-class Drawing(BaseModel):
+class RegionGiven(BaseModel):
     box: Box
-    name: Annotated[str, Field(max_length=LONGEST_NAME)] = ""
+    name: Annotated[str, Field(max_length=MAX_NAME_LENGTH)] = ""
+
+
+class CaptureForm(StrEnum):
+    SCANS = "scans"  # images, cubes, or a folder of them: each is a leaf
+    PAIR = "pair"  # the visible photograph, then the infrared
+    BANDS = "bands"  # a folder of one leaf's bands
+    TABLE = "table"
+
+
+class ReadingOptions(BaseModel):
+    linear: bool = False
+    aligned: bool = False
+
+
+class Bringing(ReadingOptions):
+    form: CaptureForm
+    paths: list[Path] = Field(min_length=1, max_length=1000)
+    name: str = Field("", max_length=MAX_NAME_LENGTH)
+    leave_out: list[str] = []
+    white: str = ""
+    dark: str = ""
+
+
+class Asking(BaseModel):
+    question: Question
+    captures: list[int] = Field(min_length=1, max_length=1000)
+    method: InkMethod = InkMethod.AUTO
 
 
 @pages.get("")
 def inks(request: Request, bench: BenchGiven, page: int | None = None) -> Response:
     if page is None:
-        captures, results = kept.kept_captures(collection=bench.folder), ink_results(collection=bench.folder)
+        captures, results = (
+            leaves.kept_captures(collection=bench.folder),
+            ink_results(collection=bench.folder),
+        )
         return render(request, "inks/home.html", captures=captures, results=results)
     found = page_by_id(bench.folder, page)
-    if already := kept.kept_page(found, collection=bench.folder):
+    if already := leaves.kept_page(found, collection=bench.folder):
         return RedirectResponse(f"/inks/captures/{already.number}")
     return render(request, "inks/page.html", page=found, number=page)
 
@@ -59,7 +98,7 @@ def bring(request: Request) -> HTMLResponse:
 
 @pages.get("/captures/{number}")
 def capture(number: int, request: Request, bench: BenchGiven) -> HTMLResponse:
-    one = kept.kept_capture(number, collection=bench.folder)
+    one = leaves.kept_capture(number, collection=bench.folder)
     return render(
         request,
         "inks/capture.html",
@@ -72,25 +111,25 @@ def capture(number: int, request: Request, bench: BenchGiven) -> HTMLResponse:
     )
 
 
-@api.get("")
+@api.get("/captures")
 def list_captures(bench: BenchGiven) -> list[CaptureSummary]:
     """List the captures that have been brought, each with its bands and regions."""
-    return [CaptureSummary.of(one) for one in kept.kept_captures(collection=bench.folder)]
+    return [CaptureSummary.of(one) for one in leaves.kept_captures(collection=bench.folder)]
 
 
-@api.delete("/{number}")
+@api.delete("/captures/{number}")
 def remove_capture(number: int, bench: BenchGiven) -> None:
     """Forget a capture and its regions. Its files, and the results about it, stay."""
-    kept.remove_capture(number, collection=bench.folder)
+    leaves.remove_capture(number, collection=bench.folder)
 
 
-@api.get("/{number}/picture", response_class=Response)
+@api.get("/captures/{number}/picture", response_class=Response)
 def read_capture_picture(number: int, bench: BenchGiven) -> Response:
     """Give the collection's reduced copy of a capture, a JPEG."""
-    return jpeg_response(kept.capture_picture(number, collection=bench.folder))
+    return jpeg_response(leaves.capture_picture(number, collection=bench.folder))
 
 
-@api.get("/{number}/bands/{band}")
+@api.get("/captures/{number}/bands/{band}")
 def open_band(number: int, band: int, bench: BenchGiven) -> ScanState:
     """Make the tiles of a band ready, or say why its files are out of reach. Bands count from 1."""
     try:
@@ -100,7 +139,7 @@ def open_band(number: int, band: int, bench: BenchGiven) -> ScanState:
     return ScanState("")
 
 
-@api.get("/{number}/bands/{band}/{halvings}/{column}/{row}", response_class=Response)
+@api.get("/captures/{number}/bands/{band}/{halvings}/{column}/{row}", response_class=Response)
 def read_band_tile(
     number: int, band: int, halvings: int, column: int, row: int, bench: BenchGiven
 ) -> Response:
@@ -112,19 +151,90 @@ def read_band_tile(
     return tile_response(picture, halvings, column, row)
 
 
-@api.post("/{number}/regions")
-def draw_region(number: int, given: Drawing, bench: BenchGiven) -> DrawnRegion:
+@api.post("/captures/{number}/regions")
+def draw_region(number: int, given: RegionGiven, bench: BenchGiven) -> DrawnRegion:
     """Keep a region, in the pixels of the capture's first band."""
-    return kept.draw_region(number, given.box, given.name, collection=bench.folder)
+    return leaves.draw_region(number, given.box, given.name, collection=bench.folder)
 
 
-@api.put("/{number}/regions/{region}")
-def change_region(number: int, region: int, given: Drawing, bench: BenchGiven) -> DrawnRegion:
+@api.put("/captures/{number}/regions/{region}")
+def change_region(number: int, region: int, given: RegionGiven, bench: BenchGiven) -> DrawnRegion:
     """Give a region another box or name. Results keep the regions that they were measured on."""
-    return kept.draw_region(number, given.box, given.name, region=region, collection=bench.folder)
+    return leaves.draw_region(number, given.box, given.name, region=region, collection=bench.folder)
 
 
-@api.delete("/{number}/regions/{region}")
+@api.delete("/captures/{number}/regions/{region}")
 def erase_region(number: int, region: int, bench: BenchGiven) -> None:
     """Delete a region."""
-    kept.erase_region(number, region, collection=bench.folder)
+    leaves.erase_region(number, region, collection=bench.folder)
+
+
+@api.post("/captures")
+def bring_captures(given: Bringing, bench: BenchGiven) -> Job:
+    """Read and align captures, and keep them. The job's result has their `numbers`, and any `failures`."""
+    options = CaptureOptions(**given.model_dump(exclude={"form", "paths", "name"}))
+    names: list[CaptureLike] = []
+    match given.form, given.paths:
+        case CaptureForm.SCANS, paths:
+            names += [leaf for path in paths for leaf in leaves.leaves_in(path)]
+        case CaptureForm.BANDS, paths:
+            names += paths
+        case CaptureForm.PAIR, [visible, infrared]:
+            options = replace(options, visible=visible, infrared=infrared)
+        case CaptureForm.TABLE, [table]:
+            options = replace(options, bands=table)
+        case _:
+            raise UsageError("A pair is two paths, the visible first. A table is one.")
+    return _bring(bench, names, options, given.name.strip())
+
+
+@api.post("/pages/{number}")
+def bring_page(number: int, bench: BenchGiven) -> Job:
+    """Keep a page of the collection as a capture."""
+    return _bring(bench, [leaves.capture_of_page(number, collection=bench.folder)])
+
+
+@api.post("/captures/{number}/reading")
+def read_again(number: int, given: ReadingOptions, bench: BenchGiven) -> Job:
+    """Say how a capture's images were taken, and read them again. Its regions stay."""
+    capture = leaves.kept_capture(number, collection=bench.folder).capture
+    return _bring(bench, [leaves.taken_as(capture, aligned=given.aligned, linear=given.linear)])
+
+
+@api.post("/results")
+def ask_question(given: Asking, bench: BenchGiven) -> Job:
+    """Survey captures, look at them in infrared, or compare inks. The job's result has the answer's `key`."""
+
+    def work(progress: Progress) -> dict[str, Any]:
+        folder, method = bench.folder, given.method
+        return {
+            "key": ask(given.question, given.captures, method=method, collection=folder, progress=progress)
+        }
+
+    return _start(bench, "Examining inks", work)
+
+
+def _bring(
+    bench: Bench, names: list[CaptureLike], options: CaptureOptions | None = None, name: str = ""
+) -> Job:
+    def work(progress: Progress) -> dict[str, Any]:
+        brought = leaves.bring_captures(names, options, name=name, collection=bench.folder, progress=progress)
+        return {
+            "numbers": brought.numbers,
+            "failures": [reworded(one.cause) for one in brought.failures],
+        }
+
+    return _start(bench, "Bringing captures", work)
+
+
+def _start(bench: Bench, title: str, work: Work) -> Job:
+    def in_turn(progress: Progress) -> dict[str, Any]:
+        while not _one_at_a_time.acquire(timeout=0.2):
+            progress("Waiting for other work on inks", 0, 0)
+        try:
+            release_stack()
+            return dict(work(progress))
+        finally:
+            _one_at_a_time.release()
+
+    return bench.jobs.start("inks", title, in_turn)

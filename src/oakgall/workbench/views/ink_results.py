@@ -1,31 +1,35 @@
 """Show ink results, whether the workbench or a command asked for them, and hand out their files."""
 
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
+import cv2
 from fastapi import APIRouter, Request, Response
 from fastapi.encoders import jsonable_encoder
 from fastapi.responses import HTMLResponse, JSONResponse
 
+from oakgall.collection.ink_results import ResultEntry
+from oakgall.curation.report.inks import lay_out_inks
+from oakgall.errors import UsageError
 from oakgall.geometry import Box
-from oakgall.records.ink_types import InkTyping
-from oakgall.records.inks import InkComparison, Unit
-from oakgall.records.kept_captures import ResultEntry
-from oakgall.records.survey import InkSurvey
-from oakgall.reports.layouts.ink_drawings import colour_of
-from oakgall.reports.layouts.inks import lay_out_inks
-from oakgall.workbench.downloads import download, drawing
-from oakgall.workbench.rendering import BenchGiven, render
-from oakgall.workbench.tiles import jpeg_response
-from oakgall.workflows.inks.for_workbench.downloads import leaf_map, leaf_of, result_file, result_files
-from oakgall.workflows.inks.for_workbench.kept import kept_captures
-from oakgall.workflows.inks.for_workbench.questions import InkResult, ink_result, ink_results, remove_result
+from oakgall.inks.compare import InkComparison
+from oakgall.inks.infrared import InkTyping
+from oakgall.inks.leaves import ink_result, ink_results, kept_captures, remove_result
+from oakgall.inks.results import InkResult
+from oakgall.inks.survey.result import InkSurvey, colour_of, coloured_strokes
+from oakgall.reports.figures import ENDINGS, save_figure
+from oakgall.reports.tables import save_csv
+from oakgall.sources.captures import CapturePicture
+from oakgall.vision.ink_verdicts import Unit
+from oakgall.workbench.responses import BenchGiven, figure_response, jpeg_response, render
 
 pages = APIRouter(prefix="/inks/results")
 api = APIRouter(prefix="/inks/results", tags=["Inks"])
 
 
 @dataclass(frozen=True, slots=True)
-class _Mark:
+class _Outlined:
     """What is outlined on a leaf: a region, or a passage of a group."""
 
     capture: str
@@ -46,31 +50,30 @@ def result(key: str, request: Request, bench: BenchGiven) -> HTMLResponse:
         {"name": one.name, "width": one.width, "kept": kept.get((one.name, one.bands))}
         for one in found.captures
     ]
-    template = {InkSurvey: "survey", InkTyping: "type", InkComparison: "comparison"}[type(found)]
     return render(
         request,
-        f"inks/{template}.html",
+        f"inks/{found.KIND}.html",
         key=key,
         result=found,
         layout=lay_out_inks(found) if isinstance(found, InkComparison) else None,
-        shown=jsonable_encoder({"key": key, "leaves": leaves, "marks": _marks(found)}),
+        shown=jsonable_encoder({"key": key, "leaves": leaves, "marks": _outlined(found)}),
         files=result_files(found),
         colour_of=colour_of,
     )
 
 
-def _marks(found: InkResult) -> list[_Mark]:
+def _outlined(found: InkResult) -> list[_Outlined]:
     if isinstance(found, InkSurvey):
         grouped = ((one, one.group) for one in found.passages if one.group)
         main = {one.capture: one.main_group for one in found.maps}
         return [
-            _Mark(one.capture, one.box, str(group), group, colour_of(group), group == main[one.capture])
+            _Outlined(one.capture, one.box, str(group), group, colour_of(group), group == main[one.capture])
             for one, group in grouped
         ]
-    if isinstance(found, InkComparison) and found.by is Unit.CAPTURE:
+    if not isinstance(found, InkComparison | InkTyping) or getattr(found, "by", None) is Unit.CAPTURE:
         return []
     return [
-        _Mark(one.capture, one.box, one.name + (" (a polygon within)" if one.polygon else ""))
+        _Outlined(one.capture, one.box, one.name + (" (a polygon within)" if one.polygon else ""))
         for one in found.regions
     ]
 
@@ -98,8 +101,9 @@ def delete_result(key: str, bench: BenchGiven) -> None:
 def read_result_file(key: str, name: str, bench: BenchGiven) -> Response:
     """Give `map` or `curves` as .png, .svg or .pdf; `verdicts`, `passages`, `regions`, `curves` as .csv."""
     found = ink_result(key, collection=bench.folder)
-    with drawing:
-        return download(f"inks-{name}", result_file(found, name))
+    if name not in (names := result_files(found)):
+        raise UsageError(f"This result has no {name}. It has: {', '.join(names)}.")
+    return figure_response(bench, f"inks-{name}", partial(_write_file, found, Path(name).stem))
 
 
 @api.get("/{key}/leaves/{leaf}/photograph", response_class=Response)
@@ -112,3 +116,32 @@ def read_leaf(key: str, leaf: int, bench: BenchGiven) -> Response:
 def read_leaf_map(key: str, leaf: int, bench: BenchGiven) -> Response:
     """Give a surveyed leaf with its strokes coloured by group, a PNG."""
     return Response(leaf_map(ink_result(key, collection=bench.folder), leaf), media_type="image/png")
+
+
+def result_files(result: InkResult) -> list[str]:
+    """Name the files that can be made of a result."""
+    figures = [f"{name}{ending}" for name in result.figures() for ending in ENDINGS]
+    return [*figures, *(f"{name}.csv" for name, table in result.tables().items() if table.rows)]
+
+
+def _write_file(result: InkResult, name: str, path: Path) -> None:
+    if path.suffix == ".csv":
+        save_csv(*result.tables()[name], path)
+    else:
+        save_figure(result.figures()[name](), path)
+
+
+def leaf_of(result: InkResult, leaf: int) -> CapturePicture:
+    """Return one of a result's captures, counted from 1."""
+    if not 1 <= leaf <= len(result.captures):
+        raise UsageError(f"This result has no leaf {leaf}.")
+    return result.captures[leaf - 1]
+
+
+def leaf_map(result: InkResult, leaf: int) -> bytes:
+    """Return a PNG of a surveyed leaf, with its strokes coloured by group."""
+    if not isinstance(result, InkSurvey):
+        raise UsageError("Only a survey has maps.")
+    picture = leaf_of(result, leaf)
+    image = coloured_strokes(next(one for one in result.maps if one.capture == picture.name), picture)
+    return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()

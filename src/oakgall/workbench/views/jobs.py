@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException
 
 from oakgall.workbench.jobs import Job
-from oakgall.workbench.rendering import BenchGiven
+from oakgall.workbench.responses import BenchGiven
 
 api = APIRouter(tags=["Jobs"])
 

@@ -1,15 +1,26 @@
-"""The pages of the books, and one page with its ornaments outlined."""
+"""The pages of the books, one page with its ornaments outlined, and their pictures."""
 
-from fastapi import APIRouter, Request
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from oakgall.records.browsing import ListedPage, Listing, OpenPage
-from oakgall.workbench.asking import FiltersGiven, Number, WindowGiven, render_list
-from oakgall.workbench.rendering import BenchGiven, render
-from oakgall.workflows import browsing
+from oakgall.collection import browsing
+from oakgall.collection.browsing import ListedPage, Listing, OpenPage
+from oakgall.errors import InputError
+from oakgall.workbench.parameters import FiltersGiven, Number, WindowGiven, render_list
+from oakgall.workbench.responses import BenchGiven, jpeg_response, render
+from oakgall.workbench.wording import reworded
+from oakgall.workbench.zoom import impression_picture, page_thumbnail, tile_response, zoomable_page
 
 pages = APIRouter()
 api = APIRouter(tags=["Pages"])
+
+
+@dataclass(frozen=True, slots=True)
+class ScanState:
+    problem: str  # why the scan cannot be shown, or empty
 
 
 @api.get("/pages")
@@ -40,3 +51,33 @@ def show_page(number: Number, request: Request, bench: BenchGiven) -> HTMLRespon
 @pages.get("/impressions/{number}")
 def show_impression(number: Number, bench: BenchGiven) -> RedirectResponse:
     return RedirectResponse(f"/pages/{browsing.page_of(bench.folder, number)}?impression={number}")
+
+
+@api.get("/impressions/{number}/picture", response_class=Response)
+def read_picture(
+    number: Number, bench: BenchGiven, size: Annotated[int | None, Query(ge=16, le=2048)] = None
+) -> Response:
+    """Give an impression's working picture, a JPEG. With `size`, it is reduced and has more contrast."""
+    return jpeg_response(impression_picture(bench.folder, number, size))
+
+
+@api.get("/pages/{number}/thumbnail", response_class=Response)
+def read_thumbnail(number: Number, bench: BenchGiven) -> Response:
+    """Give a small grey JPEG of a page whose scan is a file."""
+    return jpeg_response(page_thumbnail(bench.folder, number))
+
+
+@api.get("/pages/{number}/scan")
+def open_scan(number: Number, bench: BenchGiven) -> ScanState:
+    """Make a page's tiles ready, or say why its scan is out of reach."""
+    try:
+        zoomable_page(bench.folder, number)
+    except InputError as error:
+        return ScanState(reworded(str(error)))
+    return ScanState("")
+
+
+@api.get("/pages/{number}/tiles/{halvings}/{column}/{row}", response_class=Response)
+def read_tile(number: Number, halvings: int, column: int, row: int, bench: BenchGiven) -> Response:
+    """Give a JPEG of 512 pixels each way, from the page halved so many times."""
+    return tile_response(zoomable_page(bench.folder, number), halvings, column, row)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from oakgall.workbench.rendering import render
+from oakgall.workbench.responses import render
 
 pages = APIRouter()
 

@@ -8,24 +8,22 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from oakgall.collection.impressions import FOUND_AGAIN
+from oakgall.collection.impressions import SAME_BOX_OVERLAP
+from oakgall.curation.dropped import keep_dropped
+from oakgall.curation.review import standings
 from oakgall.geometry import Box
-from oakgall.records.lettrine import Method
-from oakgall.records.ornaments import Match
-from oakgall.reports.pictures import grey_jpeg
+from oakgall.ornaments.queries import QueryImage, best_grey, shown_of
+from oakgall.ornaments.search import Match, search_pictures
+from oakgall.progress import Progress
+from oakgall.reports.thumbnails import grey_jpeg
+from oakgall.vision.lettrine import Method
 from oakgall.workbench.jobs import Job
-from oakgall.workbench.references import About, resolve, resolve_ornaments
-from oakgall.workbench.rendering import BenchGiven, render
-from oakgall.workbench.tiles import jpeg_response
-from oakgall.workflows.pictures.dropped import keep_dropped
-from oakgall.workflows.pictures.pictured import Pictured, best_grey, shown_of
-from oakgall.workflows.progress import Progress
-from oakgall.workflows.review import standings
-from oakgall.workflows.search.run import search_pictures
+from oakgall.workbench.parameters import About, resolve, resolve_ornaments
+from oakgall.workbench.responses import BenchGiven, jpeg_response, render
 
 pages, api = APIRouter(), APIRouter(tags=["Search"])
 
-TOP, MOST = 24, 1000  # results for each picture
+TOP, MAX_TOP = 24, 1000  # results for each picture
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +54,7 @@ def search_page(
     box: str = "",
     every: bool = False,
     method: Method = Method.AUTO,
-    top: Annotated[int, Query(ge=1, le=MOST)] = TOP,
+    top: Annotated[int, Query(ge=1, le=MAX_TOP)] = TOP,
 ) -> Response:
     if not (picture or impression or page):
         return render(request, "match/start.html")
@@ -67,7 +65,7 @@ def search_page(
         "match/search.html",
         about=About.of(whole, resolve(bench.folder, whole)),
         asked=asked | {"every": every},
-        most=MOST,
+        most=MAX_TOP,
     )
 
 
@@ -91,7 +89,7 @@ def start_search(
     picture: Annotated[str, Body()],
     every: Annotated[bool, Body()] = False,
     method: Annotated[Method, Body()] = Method.AUTO,
-    top: Annotated[int, Body(ge=1, le=MOST)] = TOP,
+    top: Annotated[int, Body(ge=1, le=MAX_TOP)] = TOP,
 ) -> Job:
     """Start a job that finds the `top` matches by a `method` for a `picture`, or `every` ornament on it."""
 
@@ -109,11 +107,11 @@ def start_search(
     return bench.jobs.start("search", "Searching", work)
 
 
-def _results(folder: Path, query: Pictured, matches: list[Match]) -> Iterator[Result]:
+def _results(folder: Path, query: QueryImage, matches: list[Match]) -> Iterator[Result]:
     held = standings(query.impression.id, collection=folder) if query.impression else {}
     for match in matches:
         found = match.impression
-        in_box = found.page == query.source and found.box.overlap(query.box) >= FOUND_AGAIN
+        in_box = found.page == query.source and found.box.overlap(query.box) >= SAME_BOX_OVERLAP
         yield Result(
             match, shown_of(found), "This is the one in your box." if in_box else held.get(found.block, "")
         )

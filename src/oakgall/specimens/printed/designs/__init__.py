@@ -5,7 +5,6 @@ from string import ascii_uppercase
 from numpy.random import Generator
 
 from oakgall.errors import UsageError
-from oakgall.records.ornaments import Kind
 from oakgall.specimens.chance import pick
 from oakgall.specimens.latin import INITIALS
 from oakgall.specimens.printed.designs.decoration import (
@@ -14,9 +13,9 @@ from oakgall.specimens.printed.designs.decoration import (
     draw_initial,
     draw_tailpiece,
 )
-from oakgall.specimens.printed.designs.devices import draw_device
-from oakgall.specimens.printed.designs.marks import Design
-from oakgall.specimens.printed.designs.pictures import draw_figure, draw_scene
+from oakgall.specimens.printed.designs.drawing import Design
+from oakgall.specimens.printed.designs.scenes import draw_device, draw_figure, draw_scene
+from oakgall.vision.detection import Kind
 
 _DESIGNERS = {
     Kind.HEADPIECE: draw_headpiece,

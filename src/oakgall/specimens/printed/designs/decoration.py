@@ -1,20 +1,44 @@
-"""Initials, headpieces, tailpieces and fleurons: the designs that are made of foliage."""
+"""The designs that are made of foliage and letters."""
 
+from functools import lru_cache
+
+import cv2
 import numpy as np
 from numpy.random import Generator
 
 from oakgall.specimens.chance import pick
 from oakgall.specimens.curves import oval, polygon, rectangle, smooth
-from oakgall.specimens.printed.designs.foliage import grow_foliage
-from oakgall.specimens.printed.designs.leaves import Plant, flower, leaf, palmette, stem
-from oakgall.specimens.printed.designs.lettering import capital
-from oakgall.specimens.printed.designs.marks import RULED, Cut, Drawing, Mark, place, with_reflection
-from oakgall.specimens.printed.fonts import Face
+from oakgall.specimens.printed.designs.drawing import RULED, Cut, Drawing, Element, place, with_reflection
+from oakgall.specimens.printed.designs.foliage import Plant, flower, grow_foliage, leaf, palmette, stem
+from oakgall.specimens.printed.typesetting import Face, cast_sort
+
+# -- Capitals as outlines, for cutting in wood.
+
+_TRACED_EM = 300  # pixels
+
+
+@lru_cache(maxsize=256)
+def capital(letter: str, face: Face, cut: Cut, weight: float, widest: float = 1.05) -> Element:
+    """Return a letter of height 1 about the origin, squeezed if it is wider than `widest`."""
+    inked = np.pad(cast_sort(letter, face, _TRACED_EM).face > 127, 3).astype(np.uint8)
+    # Wood would not hold the font's hairlines.
+    inked = cv2.dilate(inked, np.ones((4, 4), np.uint8))
+    contours, _ = cv2.findContours(inked, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    left, top, width, height = cv2.boundingRect(inked)
+    across = min(1 / height, widest / width)
+    path, *holes = (
+        (ring[::3, 0, 0] - left - width / 2) * across + 1j * (ring[::3, 0, 1] - top - height / 2) / height
+        for ring in contours
+    )
+    return Element(cut, path, weight, tuple(holes), freedom=0.35)
+
+
+# -- Initials, headpieces, tailpieces and fleurons: the designs that are made of foliage.
 
 _GROUNDS = (Cut.BLACK, Cut.DOTTED, Cut.DOTTED, Cut.HATCHED, Cut.HATCHED, Cut.WHITE, Cut.WHITE)
 
 
-def frame(width: float, height: float, rng: Generator, rule: float = 0.014) -> list[Mark]:
+def frame(width: float, height: float, rng: Generator, rule: float = 0.014) -> list[Element]:
     """Return a single or double rule, which hides whatever strays under it."""
     marks, inset = [], 0.0
     bands = [(Cut.BLACK, rule * rng.uniform(0.8, 1.4))]
@@ -25,14 +49,14 @@ def frame(width: float, height: float, rng: Generator, rule: float = 0.014) -> l
             rectangle(edge - width / 2, edge - height / 2, width / 2 - edge, height / 2 - edge)
             for edge in (inset, inset + thickness)
         )
-        marks.append(Mark(cut, outer, holes=(inner,), freedom=RULED))
+        marks.append(Element(cut, outer, holes=(inner,), freedom=RULED))
         inset += thickness
     return marks
 
 
-def _ground(cut: Cut, width: float, height: float, rng: Generator) -> Mark:
+def _ground(cut: Cut, width: float, height: float, rng: Generator) -> Element:
     area = rectangle(0.01 - width / 2, 0.01 - height / 2, width / 2 - 0.01, height / 2 - 0.01)
-    return Mark(
+    return Element(
         cut, area, rng.uniform(0.007, 0.0095), angle=pick(rng, (0, 0, 0.8, -0.8, np.pi / 2)), freedom=RULED
     )
 
@@ -55,7 +79,7 @@ def draw_initial(letter: str, rng: Generator) -> Drawing:
     return Drawing(marks + (frame(width, height, rng) if framed else []), width, height)
 
 
-def _centrepiece(plant: Plant, radius: float, rng: Generator) -> list[Mark]:
+def _centrepiece(plant: Plant, radius: float, rng: Generator) -> list[Element]:
     """Return a rosette in a roundel, or a vase of leaves."""
     if rng.random() < 0.5:
         rings = [plant.body(oval(0, radius * share, points=48)) for share in (0.9, 0.76)]

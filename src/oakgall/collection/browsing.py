@@ -1,0 +1,285 @@
+"""One window on the books, the pages or the blocks, or one of them opened. Only that leaves the database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from sqlite3 import Connection, Row
+from typing import Generic, TypeVar
+
+from oakgall.collection.blocks import Block, read_block
+from oakgall.collection.books import (
+    book_from,
+    book_name,
+    decisions_lost_with,
+    find_book,
+    page_ids,
+    read_book,
+    read_scales,
+)
+from oakgall.collection.database import connect, snapshot
+from oakgall.collection.decisions import ON_A_BOX, Action, Decision, said_of_blocks, standing_on
+from oakgall.collection.filters import (
+    HELD,
+    Choices,
+    Condition,
+    Filters,
+    among,
+    on_books,
+    on_names,
+    on_ornaments,
+    read_choices,
+)
+from oakgall.collection.impressions import Impression, read_impressions_on
+from oakgall.collection.pages import PAGE_COLUMNS, Page, page_from, read_page
+from oakgall.collection.subjects import impression_subject
+from oakgall.errors import UsageError
+from oakgall.sources.books import Book
+from oakgall.vision.detection import Kind
+
+Item = TypeVar("Item")
+
+SAMPLES = 4  # pictures beside a book
+
+_ON_PAGES = "impressions JOIN pages ON pages.id = page"
+# As in `read_block`: the commonest among a block's impressions, and of equals the first.
+_KIND_SEEN = """iif(min(kind) = max(kind), min(kind), (
+    SELECT kind FROM impressions AS own WHERE own.block = impressions.block AND own.page IS NOT NULL
+    GROUP BY kind ORDER BY count(*) DESC, min(id) LIMIT 1))"""
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    offset: int = 0
+    limit: int = 48
+
+
+class BlockOrder(StrEnum):
+    NUMBER = "number"
+    IMPRESSIONS = "impressions"  # the most first
+    BOOKS = "books"
+
+
+@dataclass(frozen=True)
+class Listing(Generic[Item]):
+    items: list[Item]
+    total: int
+    window: Window
+
+
+@dataclass(frozen=True, slots=True)
+class ListedBook:
+    book: Book
+    pages: int
+    waiting: int  # further pages, which have not been read yet
+    impressions: int
+    samples: list[int]  # a few of them, from different blocks
+
+
+@dataclass(frozen=True, slots=True)
+class ListedPage:
+    id: int
+    page: Page
+    impressions: list[Impression]
+
+
+@dataclass(frozen=True, slots=True)
+class ListedBlock:
+    number: int
+    kind: Kind
+    name: str
+    letter: str
+    excluded: bool
+    impressions: int
+    books: int
+    sample: int  # its first impression
+
+
+@dataclass(frozen=True, slots=True)
+class OpenBook:
+    listed: ListedBook
+    dpi: float | None
+    decisions: int  # that would be lost with it
+
+
+@dataclass(frozen=True, slots=True)
+class OpenPage:
+    listed: ListedPage
+    book: Book
+    place: int  # in its book, from 1
+    book_pages: list[int]  # their ids, in order
+    blocks: dict[int, ListedBlock]
+    decisions: list[Decision]  # that stand, on its label and its boxes
+
+
+@dataclass(frozen=True, slots=True)
+class OpenBlock:
+    block: Block
+    books: dict[str, Book]
+    decisions: list[Decision]  # that stand, on what it is and which impressions it has
+
+
+_ORDERS = {
+    BlockOrder.NUMBER: "0",
+    BlockOrder.IMPRESSIONS: "count(*)",
+    BlockOrder.BOOKS: "count(DISTINCT book)",
+}
+
+
+def select_books(connection: Connection, filters: Filters, window: Window) -> Listing[ListedBook]:
+    having = on_ornaments(connection, filters).inside(f"id IN (SELECT book FROM {_ON_PAGES} WHERE {{}})")
+    where = Condition(HELD) & on_books(connection, filters, "id") & having
+    select = where.inside("SELECT id, name FROM books WHERE {}")
+    ids, total = _window(connection, select, "name COLLATE NOCASE, id", window)
+    return Listing([_listed_book(connection, book) for book in ids], total, window)
+
+
+def select_pages(connection: Connection, filters: Filters, window: Window) -> Listing[ListedPage]:
+    having = on_ornaments(connection, filters).inside("+id IN (SELECT page FROM impressions WHERE {})")
+    where = Condition("width IS NOT NULL") & on_books(connection, filters, "book") & having
+    select = where.inside("SELECT id, book, position FROM pages WHERE {}")
+    if having:
+        ids, total = _window(connection, select, "book, position, id", window)
+    else:  # the index gives this order, so the pages beyond the window need only be counted
+        rows = connection.execute(
+            f"{select.sql} ORDER BY book, position, id LIMIT ? OFFSET ?",
+            (*select.values, window.limit, window.offset),
+        )
+        ids, total = [row[0] for row in rows], _count(connection, select)
+    return Listing(listed_pages(connection, ids), total, window)
+
+
+def select_blocks(
+    connection: Connection, filters: Filters, window: Window, order: BlockOrder, after: int = 0
+) -> Listing[ListedBlock]:
+    """A block is listed if any of its impressions is in a book that passes, and is then counted whole."""
+    in_books = on_books(connection, replace(filters, text=""), "book")
+    where = (
+        Condition("+page IS NOT NULL AND +block > ?", (after,))
+        & on_names(connection, filters.text)
+        & on_ornaments(connection, replace(filters, kind=None))
+    )
+    having = in_books.inside("max({})") & on_ornaments(connection, replace(filters, letter=""), _KIND_SEEN)
+    # Pages are read three times as fast in the order that they were entered in as block by block.
+    joined = "impressions NOT INDEXED CROSS JOIN pages ON pages.id = page"
+    select = Condition(
+        f"""SELECT block, {_ORDERS[order]} AS weight
+        FROM {joined if in_books or order is BlockOrder.BOOKS else "impressions"}
+        WHERE {where.sql} GROUP BY block HAVING {having.sql}""",
+        where.values + having.values,
+    )
+    numbers, total = _window(connection, select, "weight DESC, block", window)
+    return Listing(listed_blocks(connection, numbers), total, window)
+
+
+def listed_pages(connection: Connection, ids: list[int]) -> list[ListedPage]:
+    impressions = read_impressions_on(connection, ids)
+    select = f"SELECT {PAGE_COLUMNS} FROM pages JOIN books ON books.id = pages.book WHERE pages.id = ?"
+    return [
+        ListedPage(page, page_from(connection.execute(select, (page,)).fetchone()), impressions.get(page, []))
+        for page in ids
+    ]
+
+
+def listed_blocks(connection: Connection, numbers: list[int]) -> list[ListedBlock]:
+    said, wanted = said_of_blocks(connection, blocks=numbers), among("block", numbers)
+    rows = connection.execute(
+        f"""SELECT block, {_KIND_SEEN} AS kind, count(*) AS impressions, count(DISTINCT book) AS books,
+        min(impressions.id) AS sample FROM {_ON_PAGES} WHERE {wanted.sql} GROUP BY block""",
+        wanted.values,
+    )
+    blocks = {row["block"]: _listed_block(row, said.get(row["block"], {})) for row in rows}
+    return [blocks[number] for number in numbers]
+
+
+def _window(connection: Connection, select: Condition, order: str, window: Window) -> tuple[list[int], int]:
+    """Return the first column of the rows in a window, and how many rows there are in all."""
+    rows = connection.execute(
+        f"""WITH found AS MATERIALIZED ({select.sql})
+        SELECT *, (SELECT count(*) FROM found) AS total FROM found ORDER BY {order} LIMIT ? OFFSET ?""",
+        (*select.values, window.limit, window.offset),
+    ).fetchall()
+    if rows:
+        return [row[0] for row in rows], rows[0]["total"]
+    return [], _count(connection, select)
+
+
+def _count(connection: Connection, select: Condition) -> int:
+    return connection.execute(f"SELECT count(*) FROM ({select.sql})", select.values).fetchone()[0]
+
+
+def _listed_book(connection: Connection, book: int) -> ListedBook:
+    row = connection.execute("SELECT * FROM books WHERE id = ?", (book,)).fetchone()
+    count = "SELECT count(width), count(*) - count(width) FROM pages WHERE book = ?"
+    pages, waiting = connection.execute(count, (book,)).fetchone()
+    select = f"SELECT min(impressions.id), count(*) FROM {_ON_PAGES} WHERE book = ? GROUP BY block ORDER BY 1"
+    blocks = connection.execute(select, (book,)).fetchall()
+    samples = [first for first, _ in blocks[:SAMPLES]]
+    return ListedBook(book_from(row), pages, waiting, sum(count for _, count in blocks), samples)
+
+
+def _listed_block(row: Row, said: dict[Action, str]) -> ListedBlock:
+    kind = Kind(said.get(Action.KIND) or row["kind"])
+    given = said.get(Action.NAME, ""), said.get(Action.LETTER, ""), Action.EXCLUDE in said
+    return ListedBlock(row["block"], kind, *given, row["impressions"], row["books"], row["sample"])
+
+
+def choices(folder: Path) -> Choices:
+    with _reading(folder) as connection:
+        return read_choices(connection)
+
+
+def list_books(folder: Path, filters: Filters, window: Window) -> Listing[ListedBook]:
+    with _reading(folder) as connection:
+        return select_books(connection, filters, window)
+
+
+def list_pages(folder: Path, filters: Filters, window: Window) -> Listing[ListedPage]:
+    with _reading(folder) as connection:
+        return select_pages(connection, filters, window)
+
+
+def list_blocks(
+    folder: Path, filters: Filters, window: Window, order: BlockOrder = BlockOrder.NUMBER, after: int = 0
+) -> Listing[ListedBlock]:
+    with _reading(folder) as connection:
+        return select_blocks(connection, filters, window, order, after)
+
+
+def open_book(folder: Path, name: str) -> OpenBook:
+    with _reading(folder) as connection:
+        name = book_name(connection, find_book(connection, name))
+        (listed,) = select_books(connection, Filters(book=name), Window()).items
+        return OpenBook(listed, read_scales(connection).get(name), len(decisions_lost_with(connection, name)))
+
+
+def open_page(folder: Path, number: int) -> OpenPage:
+    with _reading(folder) as connection:
+        page = read_page(connection, number)
+        if number not in (ids := page_ids(connection, page.book)):
+            raise UsageError(f"Page {page.label} of {page.book} has not been read yet. Finish adding it.")
+        (listed,) = listed_pages(connection, [number])
+        blocks = listed_blocks(connection, [one.block for one in listed.impressions])
+        said = standing_on(connection, pages=[number], actions=(*ON_A_BOX, Action.LABEL))
+        book = read_book(connection, page.book)
+        return OpenPage(listed, book, ids.index(number) + 1, ids, {one.number: one for one in blocks}, said)
+
+
+def open_block(folder: Path, cited: int) -> OpenBlock:
+    with _reading(folder) as connection:
+        block = read_block(connection, cited)
+        said = standing_on(connection, blocks=[block.number])
+        books = {name: read_book(connection, name) for name in block.books}
+        return OpenBlock(block, books, [one for one in said if one.action not in ON_A_BOX])
+
+
+def page_of(folder: Path, impression: int) -> int | None:
+    with _reading(folder) as connection:
+        return impression_subject(connection, impression).page
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[Connection]:
+    with connect(folder) as connection, snapshot(connection):
+        yield connection

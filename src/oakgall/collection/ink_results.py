@@ -1,0 +1,159 @@
+"""Keep ink results, and read them back whole, with each capture at its book and page."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from sqlite3 import Connection, Row
+from typing import ClassVar, Protocol, TypeVar
+
+import numpy as np
+from cattrs.preconf.json import make_converter
+
+from oakgall.errors import UsageError
+from oakgall.sources.captures import Band, CapturePicture
+
+Record = TypeVar("Record")
+
+KEY_LENGTH = 20  # hexadecimal digits, short enough for an address
+_converter = make_converter()
+
+
+@dataclass(frozen=True, slots=True)
+class ResultEntry:
+    """A line in the list of ink results."""
+
+    key: str  # stays the same when the question is asked again
+    kind: str  # comparison, survey or type
+    captures: tuple[str, ...]
+    regions: tuple[str, ...]
+
+
+class KeptResult(Protocol):
+    """What the collection needs of an ink result, which is a dataclass."""
+
+    KIND: ClassVar[str]
+
+    @property
+    def captures(self) -> tuple[CapturePicture, ...]: ...
+
+    def question(self) -> list[object]: ...
+
+
+Kept = TypeVar("Kept", bound=KeptResult)
+
+
+def keep_result(connection: Connection, result: KeptResult, digests: Mapping[str, str]) -> str:
+    """Store a result in place of any earlier answer to the same question. Call it in a transaction.
+
+    `digests` has the SHA-256 of each band's source. Return the result's key.
+    """
+    question = _question(result, digests)
+    delete_result(connection, question)
+    number = connection.execute(
+        "INSERT INTO ink_results (kind, question, record) VALUES (?, ?, ?)",
+        (result.KIND, question, to_json(_with_captures(result, ()))),
+    ).lastrowid
+    for one in result.captures:
+        capture = connection.execute(
+            "INSERT INTO ink_captures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            (number, one.name, one.width, one.height, one.book, one.page, one.jpeg),
+        ).lastrowid
+        connection.executemany(
+            "INSERT INTO ink_bands VALUES (NULL, ?, ?, ?, ?)",
+            [(capture, digests[band.source], band.frame or 0, to_json(band)) for band in one.bands],
+        )
+    return question
+
+
+def delete_result(connection: Connection, key: str) -> None:
+    connection.execute("DELETE FROM ink_results WHERE question = ?", (key,))
+
+
+def _question(result: KeptResult, digests: Mapping[str, str]) -> str:
+    """Digest what was asked. Bands count by their content, so moving the files changes nothing."""
+    bands = sorted(
+        (
+            one.name,
+            digests[band.source],
+            str(band.light),
+            band.frame or 0,
+            band.linear,
+            bool(band.white or band.dark),
+        )
+        for one in result.captures
+        for band in one.bands
+    )
+    asked = [result.KIND, bands, *result.question()]
+    return hashlib.sha256(to_json(asked).encode()).hexdigest()[:KEY_LENGTH]
+
+
+def to_json(value: object) -> str:
+    return _converter.dumps(value, default=np.generic.item)
+
+
+def from_json(stored: str, kind: type[Record]) -> Record:
+    return _converter.loads(stored, kind)
+
+
+def list_results(connection: Connection) -> list[ResultEntry]:
+    """Say what each result is about, newest first, without reading its pictures."""
+
+    def names(query: str, value: object) -> tuple[str, ...]:
+        return tuple(name for (name,) in connection.execute(query, (value,)))
+
+    captures = "SELECT name FROM ink_captures WHERE result = ? ORDER BY id"
+    regions = """SELECT json_extract(value, '$.name') FROM ink_results, json_each(record, '$.regions')
+        WHERE ink_results.id = ? AND json_extract(record, '$.by') IS NOT 'capture'"""
+    rows = connection.execute("SELECT id, question, kind FROM ink_results ORDER BY id DESC").fetchall()
+    return [ResultEntry(key, kind, names(captures, at), names(regions, at)) for at, key, kind in rows]
+
+
+def read_result(connection: Connection, key: str, kinds: Iterable[type[Kept]]) -> Kept:
+    row = connection.execute("SELECT * FROM ink_results WHERE question = ?", (key,)).fetchone()
+    if row is None:
+        raise UsageError("There is no such ink result. It may have been removed.")
+    kind = next(kind for kind in kinds if row["kind"] == kind.KIND)
+    return _with_captures(from_json(row["record"], kind), _captures(connection, row["id"]))
+
+
+def read_results(connection: Connection, kind: type[Kept]) -> list[Kept]:
+    """Return every result of one kind that is kept, oldest first."""
+    query = "SELECT id, record FROM ink_results WHERE kind = ? ORDER BY id"
+    return [
+        _with_captures(from_json(record, kind), _captures(connection, number))
+        for number, record in connection.execute(query, (kind.KIND,)).fetchall()
+    ]
+
+
+def _with_captures(result: Kept, captures: tuple[CapturePicture, ...]) -> Kept:
+    return replace(result, captures=captures)  # type: ignore[type-var]  # no protocol can say "dataclass"
+
+
+def _captures(connection: Connection, result: int) -> tuple[CapturePicture, ...]:
+    pictures = []
+    for row in connection.execute(
+        "SELECT * FROM ink_captures WHERE result = ? ORDER BY id", (result,)
+    ).fetchall():
+        stored = connection.execute("SELECT band FROM ink_bands WHERE capture = ? ORDER BY id", (row["id"],))
+        bands = tuple(from_json(band, Band) for (band,) in stored)
+        book, page = _place(connection, row)
+        pictures.append(
+            CapturePicture(row["name"], row["width"], row["height"], row["jpeg"], bands, book, page)
+        )
+    return tuple(pictures)
+
+
+def _place(connection: Connection, capture: Row) -> tuple[str, str]:
+    """Return the book and page that were named, or else those whose image is one of the bands."""
+    book, page = capture["book"], capture["page"]
+    found = connection.execute(
+        """SELECT ink_bands.id, books.name, pages.label FROM ink_bands
+        JOIN pages USING (digest, frame) JOIN books ON books.id = pages.book
+        WHERE capture = ? AND ? IN ('', books.name) ORDER BY ink_bands.id""",
+        (capture["id"], book),
+    ).fetchall()
+    # An image that is in two books, or twice in one, does not say which is meant.
+    if page or len({name for _, name, _ in found}) != 1:
+        return book, page
+    labels = {label for band, _, label in found if band == found[0][0]}
+    return found[0][1], labels.pop() if len(labels) == 1 else ""

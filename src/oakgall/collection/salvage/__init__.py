@@ -1,1 +1,0 @@
-"""Make a sound database of what can still be read in a damaged one."""

@@ -1,0 +1,1 @@
+"""What is done to a whole collection: add, list, decide, check, export and report."""

@@ -1,0 +1,93 @@
+"""Add books to a collection: take in their files, enter their pages, analyse them, and match the finds.
+
+Importing this file loads no numerical library, so that the workers can start before `steps` is imported.
+"""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from oakgall.errors import Failure, UsageError
+from oakgall.parallel import start_workers
+from oakgall.paths import DEFAULT_COLLECTION, Location
+from oakgall.progress import Progress, silent
+
+
+@dataclass(frozen=True, slots=True)
+class AddRequest:
+    sources: tuple[Location, ...]
+    folder: Path
+    crops: bool
+    zones: bool
+    metadata: Location | None
+    pace: float | None
+    first: int | None
+    refresh: bool
+
+    def __post_init__(self) -> None:
+        if not (self.sources or self.metadata):
+            raise UsageError(
+                "There is nothing to add. Name a folder of scans, a manifest or a catalogue table."
+            )
+        if self.crops and self.zones:
+            raise UsageError("A crop has no zones. Give --crops or --zones, not both.")
+        if self.first is not None and self.first < 1:
+            raise UsageError(f"--first is the number of books to take, so it cannot be {self.first}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    """What one `add` did."""
+
+    books: tuple[str, ...]  # the names under which the sources are in the collection
+    pages: int  # newly read
+    impressions: int  # found on those pages
+    failures: tuple[Failure, ...]
+    unknown_books: tuple[str, ...]  # in the catalogue, but not in the collection
+    without_zones: int  # files that have no layout file, and whose ornaments were detected
+    without_image: int  # canvases of IIIF manifests that are empty, and were passed over
+
+
+def add(
+    sources: Location | Iterable[Location],
+    *,
+    collection: Location = DEFAULT_COLLECTION,
+    crops: bool = False,
+    zones: bool = False,
+    metadata: Location | None = None,
+    pace: float | None = None,
+    first: int | None = None,
+    refresh: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Added:
+    """Read books, find their ornaments and group them into blocks. The collection is made if need be.
+
+    A folder of images is a book, and a folder of such folders is several. With `crops`, each image is
+    one ornament. With `zones`, ALTO or PAGE files beside the images say where the ornaments are.
+    `metadata` is a table of catalogue data. A file that cannot be read is returned among the failures,
+    and the rest is done.
+
+    A IIIF manifest is a book too, and a IIIF collection is several: give its address as a string, or its
+    file. `pace` is the number of requests a minute to each server, `first` is how many manifests to take
+    from a collection, and `refresh` fetches manifests again that are in the cache.
+
+    `jobs` is the number of cores to use, by default all. `scheduler` is the address of a Dask cluster,
+    which then reads the pages and verifies the matches.
+    """
+    named = (sources,) if isinstance(sources, str | PathLike) else tuple(sources)
+    request = AddRequest(named, Path(collection), crops, zones, metadata, pace, first, refresh)
+    with ExitStack() as running:
+        workers = running.enter_context(start_workers(jobs))
+        if named:
+            workers.prepare("oakgall.curation.add.enter")
+        if scheduler is not None:
+            from oakgall.parallel.cluster import join_cluster
+
+            workers = running.enter_context(join_cluster(scheduler, workers, progress))
+        from oakgall.curation.add.steps import take_steps  # only now, so that a worker imports meanwhile
+
+        return take_steps(request, workers, progress)

@@ -1,0 +1,120 @@
+"""First step of `add` for IIIF: read each manifest, and enter its canvases as pages of the right book."""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection.books import (
+    book_by_content,
+    book_name,
+    books_from,
+    complete_book,
+    create_book,
+    describe_book,
+)
+from oakgall.collection.database import transaction
+from oakgall.collection.pages import PageEntry, enter_page, entries_of, order_pages, update_page
+from oakgall.curation.add.enter import pair_up
+from oakgall.errors import Failure
+from oakgall.progress import Progress, counted
+from oakgall.sources.books import Book, Scan
+from oakgall.sources.iiif.manifests import book_of, find_manifests, scans_of
+from oakgall.sources.iiif.web import Web
+from oakgall.sources.zones import Zoning
+
+TERMS = ("rights", "attribution")
+
+
+@dataclass(frozen=True, slots=True)
+class WebBook:
+    source: str
+    book: Book
+    scans: tuple[Scan, ...]
+
+
+@dataclass(slots=True)
+class WebBooks:
+    books: list[WebBook] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    without_image: int = 0  # canvases
+
+
+def read_web_books(sources: Sequence[str], web: Web, first: int | None, progress: Progress) -> WebBooks:
+    found = WebBooks()
+    new_folders = [folder for folder in (web.folder, *web.folder.parents) if not folder.exists()]
+    for source in counted(sources, len(sources), "Reading manifests", progress):
+        for manifest in find_manifests(source, web, first):
+            if isinstance(manifest, Failure):
+                found.failures.append(manifest)
+            elif scans := scans_of(manifest):
+                found.books.append(WebBook(manifest.source, book_of(manifest), tuple(scans)))
+                found.without_image += len(manifest.canvases) - len(scans)
+            else:
+                cause = (
+                    f"{manifest.source} is a manifest with no images. If it should have some, try --refresh."
+                )
+                found.failures.append(Failure(manifest.source, cause))
+    if sources and not found.books:
+        _leave_no_trace(new_folders)
+    return found
+
+
+def enter_web_books(
+    connection: Connection, found: Sequence[WebBook], marks: Zoning | None, refresh: bool
+) -> dict[str, str]:
+    """Return the name of each manifest's book. The user's own catalogue data outranks the library's."""
+    names = {}
+    for one in found:
+        with transaction(connection):
+            number = _book_of(connection, one)
+            _enter_pages(connection, number, one.scans, marks)
+            name = names[one.source] = book_name(connection, number)
+            complete_book(connection, number, one.book)
+            if refresh:
+                terms = {key: one.book.other.get(key, "") for key in TERMS}
+                describe_book(connection, Book(name, other=terms))
+    return names
+
+
+def _leave_no_trace(new_folders: Sequence[Path]) -> None:
+    """Take away the cache that a mistyped address made, and the folders made for it, innermost first."""
+    if len(new_folders) > 1:
+        shutil.rmtree(new_folders[0], ignore_errors=True)
+    for folder in new_folders[1:]:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _book_of(connection: Connection, found: WebBook) -> int:
+    """Return the book that a manifest is: by its address, by its images, or a new one."""
+    digests, canvases = {scan.digest for scan in found.scans}, set(map(_canvas_key, found.scans))
+    # A file named manifest.json may since have been replaced by that of another book.
+    for book in books_from(connection, found.source):
+        if any(one.digest in digests or _canvas_key(one) in canvases for one in entries_of(connection, book)):
+            return book
+    known = book_by_content(connection, found.scans)
+    return create_book(connection, found.book.name, found.source) if known is None else known
+
+
+def _enter_pages(connection: Connection, book: int, scans: Sequence[Scan], marks: Zoning | None) -> None:
+    held = entries_of(connection, book)
+    paired = pair_up(
+        [(one.digest, _canvas_key(one)) for one in scans], [(one.digest, _canvas_key(one)) for one in held]
+    )
+    numbers = []
+    for position, scan in enumerate(scans):
+        if position in paired:
+            update_page(connection, held[paired[position]], scan, marks)
+            numbers.append(held[paired[position]].id)
+        else:
+            numbers.append(enter_page(connection, book, scan, 0, marks))
+    if len(paired) < len(scans) or len(paired) == len(held):  # an extract leaves its book's order alone
+        entries = {entry.id: entry for entry in entries_of(connection, book)}
+        order_pages(connection, [*map(entries.pop, numbers), *entries.values()])
+
+
+def _canvas_key(page: Scan | PageEntry) -> str:
+    return f"{page.canvas.manifest} {page.canvas.id}" if page.canvas and page.canvas.id else page.source

@@ -1,0 +1,147 @@
+"""Last step of `add`: match each new picture against the earlier ones, and bring the blocks up to date.
+
+Looking only backwards matters. The first impression of a headpiece in a new book then meets those of
+other books, where otherwise its fifty repeats in its own book would fill its shortlist.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection.database import connect, transaction
+from oakgall.collection.grouping import SURE_STRENGTH, regroup
+from oakgall.collection.index import extend_index, open_index
+from oakgall.collection.pictures import (
+    StoredPicture,
+    find_picture,
+    mark_matched,
+    read_jpeg,
+    unmatched_pictures,
+)
+from oakgall.collection.verdicts import JudgedPair, store_verdict
+from oakgall.ornaments.indexing import describe_stored, stored_jpegs, update_index
+from oakgall.parallel import Workers, chunks
+from oakgall.parallel.worker import keep_for_next_task
+from oakgall.progress import Progress
+from oakgall.vision.matching.descriptors import Features
+from oakgall.vision.matching.picture import Picture
+from oakgall.vision.matching.shortlist import Candidate
+from oakgall.vision.matching.verdict import Verdict, judge, strength
+from oakgall.vision.matching.verify import verify
+
+# Pictures are committed in batches, and each sees the blocks as they stood before its batch. A batch grows
+# with the collection, because the blocks that it touches are derived afresh, and those grow too.
+MIN_BATCH, MAX_BATCH, BATCH_SHARE = 128, 1024, 1 / 4
+
+SHORTLIST = 24
+CANDIDATES, CANDIDATES_OF_A_BLOCK = 12, 3  # sent for verification
+ENOUGH_LINKS, LINKS_TO_A_BLOCK = 4, 2  # one link groups a picture, and more let it join groups safely
+STRANGERS = 3  # end the trial. After a sure link one does
+ALWAYS_TRIED = 2  # at the head of the shortlist, however little speaks for them
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    stored: StoredPicture
+    candidate: Candidate
+    jpeg: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """A new impression, and the earlier ones that may be from its block, likeliest first."""
+
+    impression: int
+    jpeg: bytes
+    rivals: tuple[Rival, ...]
+
+
+def match_waiting_pictures(
+    connection: Connection, folder: Path, workers: Workers, progress: Progress
+) -> None:
+    indexed = update_index(connection, folder, workers, progress)
+    waiting = unmatched_pictures(connection)
+    described = workers.map_each(describe_stored, stored_jpegs(connection, waiting))
+    done = 0
+    for batch in _batches(waiting):
+        progress("Matching", done, len(waiting))
+        new = {picture: next(described) for picture in batch}
+        extend_index(connection, folder, indexed, {picture: codes for picture, (_, codes) in new.items()})
+        queries = chunks((picture, description) for picture, (description, _) in new.items())
+        shortlists = workers.local.map(partial(_shortlist, folder), queries)
+        trials = (prepare_trial(connection, *one) for handful in shortlists for one in handful)
+        judged = []
+        for pairs in workers.map_each(run_trial, trials):
+            judged += pairs
+            progress("Matching", done := done + 1, len(waiting))
+        with transaction(connection):
+            for pair in judged:
+                store_verdict(connection, pair)
+            for picture in batch:
+                mark_matched(connection, picture)
+            regroup(connection, [pair.b for pair in judged])
+        indexed = max(indexed, batch[-1])
+
+
+def _batches(waiting: list[int]) -> Iterator[list[int]]:
+    """A batch's length follows from its first id alone, so an `add` that was killed makes the same ones."""
+    start = 0
+    while start < len(waiting):
+        length = min(max(MIN_BATCH, int(BATCH_SHARE * waiting[start])), MAX_BATCH)
+        yield waiting[start : start + length]
+        start += length
+
+
+def _shortlist(folder: Path, queries: list[tuple[int, Features]]) -> list[tuple[int, list[Candidate]]]:
+    with connect(folder) as connection:
+        index = open_index(connection, folder, at_least=queries[-1][0])
+    keep_for_next_task(index)
+    return [
+        (picture, worth_trying(replace(index, before=picture).shortlist(description, SHORTLIST)))
+        for picture, description in queries
+    ]
+
+
+def worth_trying(shortlist: list[Candidate]) -> list[Candidate]:
+    return [one for place, one in enumerate(shortlist) if place < ALWAYS_TRIED or one.is_promising]
+
+
+def prepare_trial(connection: Connection, picture: int, shortlist: list[Candidate]) -> Trial | None:
+    new = find_picture(connection, picture)
+    if new is None or new.is_duplicate:
+        return None
+    rivals: list[Rival] = []
+    for candidate in shortlist:
+        stored = find_picture(connection, candidate.number)
+        if stored is None or stored.is_duplicate:
+            continue
+        if sum(rival.stored.block == stored.block for rival in rivals) < CANDIDATES_OF_A_BLOCK:
+            rivals.append(Rival(stored, candidate, read_jpeg(connection, stored.id)))
+        if len(rivals) == CANDIDATES:
+            break
+    return Trial(new.impression, read_jpeg(connection, picture), tuple(rivals))
+
+
+def run_trial(trial: Trial | None) -> list[JudgedPair]:
+    """Verify the rivals in turn, until more of them would change nothing."""
+    if trial is None or not (query := Picture.decode(trial.jpeg)).is_legible:
+        return []
+    judged = []
+    links: Counter[int] = Counter()
+    patience, sure = STRANGERS, False
+    for rival in trial.rivals:
+        if links.total() >= ENOUGH_LINKS or patience <= 0:
+            break
+        if links[rival.stored.block] < LINKS_TO_A_BLOCK:
+            found = verify(query, Picture.decode(rival.jpeg), rival.candidate)
+            judgement = judge(found.judgement.agreement, wholes=True)
+            judged.append(JudgedPair(rival.stored.impression, trial.impression, judgement))
+            links[rival.stored.block] += judgement.verdict is Verdict.SAME
+            if judgement.verdict is Verdict.SAME and strength(judgement.agreement) >= SURE_STRENGTH:
+                sure = True
+            elif judgement.verdict is Verdict.DIFFERENT:
+                patience = 0 if sure else patience - 1
+    return judged

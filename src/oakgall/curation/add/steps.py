@@ -1,0 +1,90 @@
+"""The steps of `add`, in order. Each takes up whatever the database shows to be waiting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection.backup import back_up_changed_pages
+from oakgall.collection.books import describe_book, drop_empty_books, read_books
+from oakgall.collection.database import connect, exists, sole_job, transaction
+from oakgall.collection.pages import has_changed_scans
+from oakgall.curation.add import Added, AddRequest
+from oakgall.curation.add.analyse import analyse_waiting_pages
+from oakgall.curation.add.enter import count_pages, enter_books
+from oakgall.curation.add.manifests import enter_web_books, read_web_books
+from oakgall.curation.add.match import match_waiting_pictures
+from oakgall.errors import Failure, InputError
+from oakgall.parallel import Workers
+from oakgall.paths import WEB_CACHE
+from oakgall.progress import Progress
+from oakgall.sources.books import Book, read_books_table
+from oakgall.sources.folders import BookFiles, find_books
+from oakgall.sources.iiif.manifests import names_manifest
+from oakgall.sources.iiif.web import Web
+from oakgall.sources.zones import WHOLE_IMAGE, Zoning, find_zones
+
+
+@dataclass(frozen=True, slots=True)
+class Zonings:
+    marks: dict[str, Zoning] = field(default_factory=dict)  # by source
+    failures: tuple[Failure, ...] = ()
+    unmarked: int = 0
+
+
+def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Added:
+    folder, named = request.folder, request.sources
+    crops, zones, refresh = request.crops, request.zones, request.refresh
+    if exists(folder):
+        with connect(folder):  # one that cannot be used is refused before anything is fetched into it
+            pass
+    web = Web(folder / WEB_CACHE, request.pace, refresh)
+    catalogue = read_books_table(Path(request.metadata)) if request.metadata else []
+    manifests = [str(one) for one in named if names_manifest(one)]
+    paths = [Path(one) for one in named if str(one) not in manifests]
+    found = find_books(paths, partial(workers.local.attempt, count_pages))
+    remote = read_web_books(manifests, web, request.first, progress)
+    unread = (*found.failures, *remote.failures)
+    if unread and not found.books and not remote.books and not exists(folder):
+        raise InputError("\n".join(failure.cause for failure in unread))
+    marked = find_zonings(found.books, crops=crops, zones=zones)
+    with connect(folder, create=bool(named)) as connection, sole_job(folder) as hold_pictures:
+        entered = enter_books(connection, found.books, marked.marks, workers.local, progress)
+        entered.names.update(
+            enter_web_books(connection, remote.books, WHOLE_IMAGE if crops else None, refresh)
+        )
+        if has_changed_scans(connection):
+            back_up_changed_pages(connection, folder)
+        analysed = analyse_waiting_pages(connection, web, workers, progress)
+        with transaction(connection):
+            drop_empty_books(connection)
+            unknown = _apply_catalogue(connection, catalogue, entered.names)
+        hold_pictures()
+        match_waiting_pictures(connection, folder, workers, progress)
+        held = {book.name for book in read_books(connection)}
+    names = tuple(name for name in dict.fromkeys(entered.names.values()) if name in held)
+    failures = (*unread, *marked.failures, *entered.failures, *analysed.failures)
+    unmarked = marked.unmarked + (sum(len(book.scans) for book in remote.books) if zones else 0)
+    return Added(
+        names, analysed.pages, analysed.impressions, failures, unknown, unmarked, remote.without_image
+    )
+
+
+def _apply_catalogue(connection: Connection, catalogue: list[Book], names: dict[str, str]) -> tuple[str, ...]:
+    """Describe the books, which a catalogue may know by their folders. Return its entries for no book."""
+    return tuple(
+        entry.name
+        for entry in catalogue
+        if not describe_book(connection, replace(entry, name=names.get(entry.name, entry.name)))
+    )
+
+
+def find_zonings(books: Sequence[BookFiles], *, crops: bool, zones: bool) -> Zonings:
+    files = [file for book in books for file in book.files]
+    if not zones:
+        return Zonings({str(file): WHOLE_IMAGE for file in files} if crops else {})
+    found = [find_zones(book.files) for book in books]
+    marks = {str(file): one for own, _ in found for file, one in own.items()}
+    failures = dict.fromkeys(failure for _, own in found for failure in own)
+    return Zonings(marks, tuple(failures), len(files) - len(marks))

@@ -1,0 +1,315 @@
+"""The decisions that a person can make, and what each one changes."""
+
+import getpass
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from sqlite3 import Connection
+from uuid import uuid4
+
+from oakgall.collection.backup import back_up_latest
+from oakgall.collection.blocks import read_block
+from oakgall.collection.books import find_page, read_books
+from oakgall.collection.database import changing_boxes, connect, transaction
+from oakgall.collection.decisions import (
+    ON_A_BOX,
+    ON_GROUPING,
+    Action,
+    Decision,
+    Subject,
+    append_decision,
+    find_decision,
+    latest_standing_by,
+    standing_on,
+)
+from oakgall.collection.grouping import regroup
+from oakgall.collection.impressions import place_impression, read_impression, withdraw_impression
+from oakgall.collection.pages import read_page, reset_label
+from oakgall.collection.subjects import find_impression_at, impression_subject, page_subject
+from oakgall.errors import UsageError
+from oakgall.geometry import Box
+from oakgall.paths import DEFAULT_COLLECTION, Location
+from oakgall.progress import silent
+from oakgall.sources.books import MM_PER_INCH
+from oakgall.sources.imprints import read_name
+from oakgall.vision.detection import Kind
+
+# -- The decisions that a person can make.
+
+
+def decide(*, collection: Location = DEFAULT_COLLECTION, author: str | None = None) -> "Decider":
+    """Return the means to record decisions, by `author`, else OAKGALL_AUTHOR, else the user's login."""
+    return Decider(Path(collection), author or os.environ.get("OAKGALL_AUTHOR") or getpass.getuser())
+
+
+@dataclass(frozen=True, slots=True)
+class Decider:
+    """Each method records one decision and returns it. A block is given by its number or an impression's."""
+
+    folder: Path
+    author: str
+
+    def join(self, a: int, b: int) -> Decision:
+        """Two impressions, and so their blocks, are one block."""
+        with connect(self.folder) as connection:
+            return self._record(connection, Action.JOIN, _pair(connection, a, b, apart=False))
+
+    def not_same(self, a: int, b: int) -> Decision:
+        """Two impressions are not from one block."""
+        with connect(self.folder) as connection:
+            return self._record(connection, Action.NOT_SAME, _pair(connection, a, b, apart=True))
+
+    def split(self, *impressions: int) -> Decision:
+        """These impressions are a block of their own, apart from the rest of the one that they are in."""
+        with connect(self.folder) as connection:
+            taken = [impression_subject(connection, one) for one in dict.fromkeys(impressions)]
+            block = read_block(connection, impressions[0]).impressions if impressions else ()
+            members, chosen = {one.id for one in block}, set(impressions)
+            if not chosen < members:
+                raise UsageError("Name some impressions of one block, and leave at least one in it.")
+            rest = [impression_subject(connection, one, apart=True) for one in sorted(members - chosen)]
+            return self._record(connection, Action.SPLIT, taken + rest)
+
+    def name(self, block: int, name: str) -> Decision:
+        """The block has this name. Empty text clears it."""
+        return self._on_block(Action.NAME, block, name)
+
+    def letter(self, block: int, letter: str) -> Decision:
+        """The initial shows this letter. Empty text clears it."""
+        return self._on_block(Action.LETTER, block, letter)
+
+    def note(self, block: int, note: str) -> Decision:
+        """This is the block's note, in place of any that it has."""
+        return self._on_block(Action.NOTE, block, note)
+
+    def kind(self, block: int, kind: Kind | str) -> Decision:
+        """The block and all of its impressions are of this kind."""
+        return self._on_block(Action.KIND, block, kind)
+
+    def exclude(self, block: int, reason: str = "") -> Decision:
+        """The block is no evidence for a printer: a bookplate, say."""
+        return self._on_block(Action.EXCLUDE, block, reason)
+
+    def add_box(self, book: str, page: str, box: Box) -> Decision:
+        """There is an ornament here. The page is given by its label, or by its place as `#12`."""
+        with connect(self.folder) as connection:
+            number = find_page(connection, book, page)
+            if there := find_impression_at(connection, number, box):
+                raise UsageError(f"Impression {there} is already there. Move its box instead.")
+            return self._record(connection, Action.ADD_BOX, [page_subject(connection, number)], str(box))
+
+    def move_box(self, impression: int, box: Box) -> Decision:
+        """An impression is here instead. It keeps its number, and is matched again."""
+        with connect(self.folder) as connection:
+            return self._record(
+                connection, Action.MOVE_BOX, [impression_subject(connection, impression)], str(box)
+            )
+
+    def delete_box(self, impression: int) -> Decision:
+        """This is no ornament. Its number is withdrawn."""
+        with connect(self.folder) as connection:
+            return self._record(connection, Action.DELETE_BOX, [impression_subject(connection, impression)])
+
+    def label(self, book: str, page: str, label: str) -> Decision:
+        """The page has this signature or number."""
+        with connect(self.folder) as connection:
+            subject = page_subject(connection, find_page(connection, book, page))
+            return self._record(connection, Action.LABEL, [subject], label)
+
+    def scale(
+        self, book: str, *, dpi: float | None = None, height: float | None = None, page: str = "#1"
+    ) -> Decision:
+        """A book was scanned at `dpi` pixels an inch, or so that the image of `page` is `height` mm tall."""
+        if (dpi is None) == (height is None):
+            raise UsageError("Give a scale either in pixels an inch or as a page's height in millimetres.")
+        with connect(self.folder) as connection:
+            subject = page_subject(connection, find_page(connection, book, page))
+            if height:
+                dpi = subject.place.height * MM_PER_INCH / height
+            return self._record(connection, Action.SCALE, [subject], f"{dpi or 0:g}")
+
+    def printer(self, spelling: str, name: str) -> Decision:
+        """Wherever the catalogue has this spelling, the printer called `name` is meant."""
+        with connect(self.folder) as connection:
+            check_printer(connection, spelling)
+            return self._record(connection, Action.PRINTER, [], name, spelling)
+
+    def undo(self, number: int | None = None) -> Decision:
+        """Take back a decision, by default the author's latest. Return the one that was taken back."""
+        with connect(self.folder) as connection:
+            if number is None:
+                chosen = latest_standing_by(connection, self.author)
+            else:
+                chosen = find_decision(connection, number)
+            if chosen is None or chosen.undone or chosen.action is Action.UNDO:
+                raise UsageError(
+                    "There is no such decision to undo. Find its number in the list of decisions."
+                )
+            self._record(connection, Action.UNDO, [], chosen.key)
+            return replace(chosen, undone=True)
+
+    def _on_block(self, action: Action, block: int, value: str) -> Decision:
+        with connect(self.folder) as connection:
+            first = read_block(connection, block).impressions[0]
+            return self._record(connection, action, [impression_subject(connection, first.id)], value)
+
+    def _record(
+        self,
+        connection: Connection,
+        action: Action,
+        subjects: Sequence[Subject],
+        value: str = "",
+        spelling: str = "",
+    ) -> Decision:
+        now = datetime.now(UTC).isoformat(timespec="microseconds")
+        decision = Decision(
+            uuid4().hex, now, self.author, action, tuple(subjects), str(value).strip(), spelling
+        )
+        with recording(connection, self.folder, [decision]) as record:
+            return record(decision)
+
+
+def _pair(connection: Connection, a: int, b: int, *, apart: bool) -> list[Subject]:
+    """A block keeps its number when its first impression is withdrawn, and another then stands for it."""
+    a, b = (
+        one if read_impression(connection, one) else read_block(connection, one).impressions[0].id
+        for one in (a, b)
+    )
+    if a == b:
+        raise UsageError(f"Name two impressions, not {a} twice.")
+    return [impression_subject(connection, a), impression_subject(connection, b, apart=apart)]
+
+
+# -- Check decisions and record them, wherever they come from.
+
+SCALES = (20, 10_000)  # pixels an inch, from a thumbnail to a microscope
+MIN_BOX = 16  # px; nothing can be seen in less
+MAX_TEXT_LENGTH = 20_000  # characters
+
+
+@contextmanager
+def recording(
+    connection: Connection, folder: Path, decisions: Sequence[Decision]
+) -> Iterator[Callable[[Decision], Decision]]:
+    """Give the function that records these decisions. At the end they are backed up, and boxes matched."""
+    record = partial(_record, connection, folder)
+    if not any(changes_pictures(connection, decision) for decision in decisions):
+        yield record
+        back_up_latest(connection, folder)
+        return
+    # Loaded here, so that a name or a note does not wait for the index.
+    from oakgall.curation.add.match import match_waiting_pictures
+    from oakgall.parallel import start_workers
+
+    with changing_boxes(folder) as is_alone, start_workers(None) as workers:
+        yield record
+        back_up_latest(connection, folder)
+        workers.in_process = len(decisions) == 1
+        if is_alone:
+            match_waiting_pictures(connection, folder, workers, silent)
+
+
+def check_printer(connection: Connection, spelling: str) -> None:
+    known = {read_name(book.printer).text.casefold() for book in read_books(connection)} - {""}
+    if read_name(spelling).text.casefold() not in known:
+        raise UsageError(f"No book has the printer {spelling}. Spell it as the list of books does.")
+
+
+def _record(connection: Connection, folder: Path, decision: Decision) -> Decision:
+    _check(decision)
+    with transaction(connection):
+        return apply(connection, folder, decision)
+
+
+def _check(decision: Decision) -> None:
+    action, value = decision.action, decision.value
+    if len(value) > MAX_TEXT_LENGTH:
+        raise UsageError(f"A {action} may have up to {MAX_TEXT_LENGTH:,} characters.")
+    if action is Action.KIND and value not in list(Kind):
+        raise UsageError(f"{value} is no kind. Choose from {', '.join(Kind)}.")
+    if action in (Action.LABEL, Action.PRINTER) and not value:
+        raise UsageError(f"The {action} cannot be empty.")
+    if action is Action.SCALE and not SCALES[0] <= float(value) <= SCALES[1]:
+        raise UsageError(f"That is {value} pixels an inch, and scans have from {SCALES[0]} to {SCALES[1]:,}.")
+    if action in (Action.ADD_BOX, Action.MOVE_BOX):
+        box, page = Box.parse(value), decision.subjects[0].place
+        if (
+            box.intersection(Box(0, 0, page.width, page.height)) != box
+            or min(box.width, box.height) < MIN_BOX
+        ):
+            raise UsageError(
+                f"The box {box} must lie on its page, which is {page.width}x{page.height}, "
+                f"and be at least {MIN_BOX} pixels each way."
+            )
+
+
+# -- Write a decision in the log, and bring the collection into line with it, as one change.
+
+
+def apply(connection: Connection, folder: Path, decision: Decision) -> Decision:
+    """Return the decision with its number. The caller holds the transaction."""
+    if decision.action is Action.ADD_BOX and decision.subjects[0].page:
+        (subject,) = decision.subjects
+        number = _put(connection, folder, subject, Box.parse(decision.value))
+        decision = replace(decision, subjects=(replace(subject, impression=number),))
+    logged = append_decision(connection, decision)
+    changed = find_decision(connection, decision.value) if decision.action is Action.UNDO else logged
+    assert changed is not None
+    if changed.action in ON_A_BOX and decision.action is not Action.ADD_BOX:
+        _settle_box(connection, folder, changed)
+    if changed.action is Action.LABEL and changed.subjects[0].page:
+        as_found = _first_about(connection, changed, (Action.LABEL,)).subjects[0].place
+        reset_label(connection, changed.subjects[0].page, as_found.label)
+    if changed.action in (*ON_GROUPING, *ON_A_BOX):
+        regroup(connection, [one.impression for one in changed.subjects if one.impression])
+    return logged
+
+
+def changes_pictures(connection: Connection, decision: Decision) -> bool:
+    target = find_decision(connection, decision.value) if decision.action is Action.UNDO else decision
+    return target is not None and target.action in ON_A_BOX
+
+
+def _settle_box(connection: Connection, folder: Path, changed: Decision) -> None:
+    """Put an impression where its standing decisions leave it, whichever of them have been undone."""
+    (subject,) = changed.subjects
+    if subject.page is None or subject.impression is None:
+        return
+    first = _first_about(connection, changed, ON_A_BOX)
+    said = standing_on(connection, impressions=[subject.impression], actions=ON_A_BOX)
+    is_deleted = any(one.action is Action.DELETE_BOX for one in said)
+    if is_deleted or (first.action is Action.ADD_BOX and first.undone):
+        withdraw_impression(connection, subject.impression)
+    elif said:
+        _put(connection, folder, said[-1].subjects[0], Box.parse(said[-1].value))
+    elif found := first.subjects[0].place.box:
+        _put(connection, folder, first.subjects[0], found)
+
+
+def _first_about(connection: Connection, changed: Decision, actions: tuple[Action, ...]) -> Decision:
+    """Return the first decision on the same thing, which remembers it as it was before any."""
+    (subject,) = changed.subjects
+    numbers = connection.execute(
+        "SELECT decision FROM subjects WHERE page = ? AND impression IS ? ORDER BY decision",
+        (subject.page, subject.impression),
+    ).fetchall()
+    earlier = (find_decision(connection, number) for (number,) in numbers)
+    return next(one for one in earlier if one and one.action in actions)
+
+
+def _put(connection: Connection, folder: Path, subject: Subject, box: Box) -> int:
+    """Cut a box's picture from the scan, which may have been replaced by a larger one since."""
+    if subject.page is None:
+        raise UsageError(f"Page {subject.place.label} of {subject.place.book} has been removed.")
+    from oakgall.ornaments.detection.scans import crop_box  # other decisions need no image library
+
+    page = read_page(connection, subject.page)
+    box = box.scaled(page.width / subject.place.width, page.height / subject.place.height)
+    sighting = crop_box(page, box, folder)
+    for (kind,) in connection.execute("SELECT kind FROM impressions WHERE id = ?", (subject.impression,)):
+        sighting = replace(sighting, kind=kind)
+    return place_impression(connection, subject.impression, subject.page, sighting)

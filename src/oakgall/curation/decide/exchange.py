@@ -1,0 +1,147 @@
+"""Carry decisions to another collection of the same scans, whose numbers may differ."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection.backup import as_line, read_decision_file
+from oakgall.collection.database import connect, snapshot
+from oakgall.collection.decisions import (
+    ON_A_BOX,
+    Action,
+    Decision,
+    Place,
+    Subject,
+    find_decision,
+    has_its_subjects,
+    read_log,
+    standing_on,
+)
+from oakgall.collection.impressions import SAME_BOX_OVERLAP
+from oakgall.collection.subjects import (
+    as_it_stands,
+    find_page_of,
+    impression_subject,
+    impressions_at,
+    page_subject,
+)
+from oakgall.curation.decide.decider import recording
+from oakgall.errors import Failure, InputError, UsageError
+from oakgall.geometry import Box
+from oakgall.paths import DEFAULT_COLLECTION, Location
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """What became of the decisions in a file."""
+
+    taken: tuple[Decision, ...]
+    known: int  # were here already
+    failures: tuple[Failure, ...]  # are damaged, or about something that this collection lacks
+
+
+@dataclass(frozen=True, slots=True)
+class Placer:
+    connection: Connection
+    _numbers: dict[int | None, int | None] = field(default_factory=dict)  # ours for theirs, as far as met
+
+    def ours(self, theirs: Decision) -> Decision:
+        """Return a decision with this collection's pages and impressions as its subjects."""
+        datetime.fromisoformat(theirs.made_at)  # raises ValueError unless it is a time
+        if not has_its_subjects(theirs):
+            raise InputError("it does not say what it is about")
+        if theirs.action is Action.UNDO and not find_decision(self.connection, theirs.value):
+            raise InputError("it undoes a decision that is not here")
+        subjects = tuple(self._subject(theirs, one) for one in theirs.subjects)
+        return replace(theirs, subjects=subjects, number=0, undone=False)
+
+    def learn(self, theirs: Decision, ours: Decision) -> None:
+        """Remember which impression was which, for where two come to lie in one place."""
+        for their, our in zip(theirs.subjects, ours.subjects, strict=True):
+            self._numbers[their.impression] = our.impression
+
+    def _subject(self, decision: Decision, theirs: Subject) -> Subject:
+        place = theirs.place
+        if min(place.width, place.height) < 1:
+            raise InputError("its page has no size")
+        if theirs.page is None:  # its book was removed, so it is kept for the record alone
+            return replace(theirs, impression=None)
+        page = find_page_of(self.connection, place)
+        ours = page_subject(self.connection, page)
+        if decision.action is Action.ADD_BOX:  # it may have been detected here, or drawn by both
+            drawn = _on(ours.place, Box.parse(decision.value), place)
+            ours = self._there(page, drawn, theirs) or ours
+        elif decision.action not in (Action.LABEL, Action.SCALE):
+            box = place.box and _on(ours.place, place.box, place)
+            if not (found := box and (self._there(page, box, theirs) or self._once_there(ours, box))):
+                raise InputError(f"there is no impression at {place.box} on {place.book}, {place.label}")
+            ours = found
+        # A box or a scale that the decision gives is in the pixels of the scan on which it was made.
+        box = ours.place.box and _on(place, ours.place.box, ours.place)
+        sized = replace(ours.place, width=place.width, height=place.height, box=box)
+        return replace(ours, place=sized, apart=theirs.apart)
+
+    def _there(self, page: int, box: Box, theirs: Subject) -> Subject | None:
+        if not (there := impressions_at(self.connection, page, box)):
+            return None
+        met = self._numbers.get(theirs.impression)
+        return impression_subject(self.connection, met if met is not None and met in there else there[0])
+
+    def _once_there(self, page: Subject, box: Box) -> Subject | None:
+        """Return an impression that a decision has since moved from this place, or deleted."""
+        for decision in standing_on(self.connection, pages=[page.page or 0], actions=ON_A_BOX):
+            (was,) = decision.subjects
+            then = was.place.box and _on(page.place, was.place.box, was.place)
+            if then and then.overlap(box) >= SAME_BOX_OVERLAP:
+                return replace(was, place=replace(page.place, box=then))
+        return None
+
+
+def export_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTION) -> int:
+    """Write the whole log as JSON Lines, with no path in it. Return how many decisions it has."""
+    with connect(Path(collection)) as connection, snapshot(connection):
+        lines = [as_line(as_it_stands(connection, one)) for one in read_log(connection)]
+    try:
+        with Path(file).open("xb") as out:
+            out.writelines(lines)
+    except FileExistsError:
+        raise UsageError(f"{file} is already there. Give the decisions another name.") from None
+    return len(lines)
+
+
+def import_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTION) -> Imported:
+    """Take in the decisions that are new, under their authors and times. Doing it again changes nothing."""
+    folder, read = Path(collection), read_decision_file(Path(file))
+    if read.damaged and not read.decisions:
+        raise InputError(f"{file} is not a whole file from `oakgall decide export`.")
+    with connect(folder) as connection:
+        taken, left_out = take_in(connection, folder, read.decisions.values())
+    causes = [f"Line {line} of {file} is damaged or cut short, and was left out." for line in read.damaged]
+    causes += [
+        f"Decision {one.number} of {file} ({one.action}) was left out: {why}" for one, why in left_out.items()
+    ]
+    known = len(read.decisions) - len(taken) - len(left_out)
+    return Imported(tuple(taken), known, tuple(Failure(str(file), cause) for cause in causes))
+
+
+def take_in(
+    connection: Connection, folder: Path, log: Collection[Decision]
+) -> tuple[list[Decision], dict[Decision, str]]:
+    """Record the decisions that are new here. Return them, and why any other could not be placed."""
+    new = [one for one in log if not find_decision(connection, one.key)]
+    taken, left_out, placer = [], {}, Placer(connection)
+    if new:
+        with recording(connection, folder, new) as record:
+            for theirs in new:
+                try:
+                    taken.append(record(placer.ours(theirs)))
+                    placer.learn(theirs, taken[-1])
+                except (InputError, UsageError, ValueError) as error:
+                    left_out[theirs] = str(error)
+    return taken, left_out
+
+
+def _on(scan: Place, box: Box, drawn_on: Place) -> Box:
+    return box.scaled(scan.width / drawn_on.width, scan.height / drawn_on.height)

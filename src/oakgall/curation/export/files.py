@@ -1,0 +1,132 @@
+"""Write the files of an export."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection.blocks import read_blocks
+from oakgall.collection.books import read_books
+from oakgall.collection.database import connect, snapshot
+from oakgall.collection.impressions import (
+    Impression,
+    each_impression,
+    impressions_on_canvases,
+    read_impressions,
+)
+from oakgall.collection.pages import each_page
+from oakgall.curation.export import Form
+from oakgall.curation.export.annotations import annotation_page
+from oakgall.curation.export.graphml import write_graphml
+from oakgall.curation.listings import blocks_table, books_table, impressions_table, pages_table
+from oakgall.errors import Failure, InputError, UsageError
+from oakgall.ornaments.links import Links, links_table
+from oakgall.parallel import start_workers
+from oakgall.paths import DEFAULT_COLLECTION, DEFAULT_EXPORT, Location
+from oakgall.progress import Progress, counted, silent
+from oakgall.reports.tables import Table, save_csv, write_workbook
+
+TABLES = ("books", "pages", "impressions", "blocks", "links")
+FILES = {
+    Form.TABLES: ("tables.xlsx", *(f"{name}.csv" for name in TABLES)),
+    Form.NETWORK: ("books.graphml",),
+    Form.ANNOTATIONS: ("annotations.json",),
+    Form.CROPS: ("crops",),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    """The files and folders that an export wrote."""
+
+    paths: tuple[Path, ...]
+    failures: tuple[Failure, ...]  # pages whose crops could not be cut
+
+
+def export(
+    folder: Location = DEFAULT_EXPORT,
+    *,
+    collection: Location = DEFAULT_COLLECTION,
+    only: Iterable[Form | str] = (),
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Exported:
+    """Write tables, crops, IIIF annotations and the network of books. No file is replaced."""
+    root, forms = Path(folder), _forms(only)
+    paths = [root / name for form, names in FILES.items() if form in forms for name in names]
+    failures: list[Failure] = []
+    with connect(Path(collection)) as connection, snapshot(connection):
+        if taken := next((path for path in paths if path.exists()), None):
+            raise UsageError(f"{taken} is already there, and may have been edited. Export to another folder.")
+        root.mkdir(parents=True, exist_ok=True)
+        if forms & {Form.TABLES, Form.NETWORK}:
+            _write_findings(connection, forms, root)
+        if Form.ANNOTATIONS in forms:
+            _write_annotations(impressions_on_canvases(connection), root / "annotations.json")
+        to_cut = read_impressions(connection) if Form.CROPS in forms else []
+    if Form.CROPS in forms:
+        failures += _write_crops(to_cut, root / "crops", Path(collection), jobs, progress)
+    return Exported(tuple(path for path in paths if path.exists()), tuple(failures))
+
+
+def cut_crops(impressions: Sequence[Impression], folder: Path, collection: Path) -> None:
+    import imagecodecs  # the other forms need no image library
+
+    from oakgall.ornaments.detection.scans import read_crop
+
+    for one in impressions:
+        (folder / f"{one.id}.png").write_bytes(
+            imagecodecs.png_encode(read_crop(one.page, one.box, collection), level=3)
+        )
+
+
+def _forms(only: Iterable[Form | str]) -> set[Form]:
+    try:
+        return {Form(one) for one in ([only] if isinstance(only, str) else only)} or set(Form)
+    except ValueError as error:
+        raise UsageError(f"{error}. Choose from {', '.join(Form)}.") from None
+
+
+def _write_findings(connection: Connection, forms: set[Form], root: Path) -> None:
+    books, blocks = read_books(connection), read_blocks(connection)
+    links = Links(books, blocks)
+
+    def tables() -> dict[str, Table]:
+        """Each writer gets its own, since the long ones are read as they are written."""
+        each = (
+            books_table(books),
+            pages_table(each_page(connection)),
+            impressions_table(each_impression(connection)),
+            blocks_table(blocks),
+            links_table(links),
+        )
+        return dict(zip(TABLES, each, strict=True))
+
+    if Form.TABLES in forms:
+        write_workbook(tables(), root / "tables.xlsx")
+        for name, table in tables().items():
+            save_csv(table.columns, table.rows, root / f"{name}.csv")
+    if Form.NETWORK in forms:
+        write_graphml(books, links, root / "books.graphml")
+
+
+def _write_annotations(impressions: Sequence[Impression], path: Path) -> None:
+    if (page := annotation_page(impressions))["items"]:
+        path.write_text(json.dumps(page, ensure_ascii=False, indent=1), "utf-8")
+
+
+def _write_crops(
+    impressions: Sequence[Impression], folder: Path, collection: Path, jobs: int | None, progress: Progress
+) -> Iterator[Failure]:
+    folder.mkdir()
+    by_page = [list(own) for _, own in groupby(impressions, key=lambda one: one.page)]
+    with start_workers(jobs) as workers:
+        outcomes = workers.attempt(partial(cut_crops, folder=folder, collection=collection), by_page)
+        for own, outcome in zip(
+            by_page, counted(outcomes, len(by_page), "Cutting crops", progress), strict=True
+        ):
+            if isinstance(outcome, InputError):
+                yield Failure.of(own[0].page.source, outcome)

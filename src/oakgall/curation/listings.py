@@ -1,0 +1,131 @@
+"""What a collection holds, as records and as rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection.blocks import Block, read_block, read_blocks
+from oakgall.collection.books import find_book, read_books
+from oakgall.collection.database import connect
+from oakgall.collection.impressions import Impression, each_impression
+from oakgall.collection.pages import Page, each_page
+from oakgall.paths import DEFAULT_COLLECTION, Location
+from oakgall.reports.tables import Table
+from oakgall.reports.wording import yes_or_no
+from oakgall.sources.books import Book
+from oakgall.sources.imprints import read_name, read_years
+
+_DETAILS = ("title", "printer", "date", "edition", "publisher", "place", "shelfmark")
+_READINGS = ("earliest_year", "latest_year", "date_inferred", "printer_inferred")
+
+
+def books(*, collection: Location = DEFAULT_COLLECTION) -> list[Book]:
+    """Return the books, in the order that they were added."""
+    with connect(Path(collection)) as connection:
+        return read_books(connection)
+
+
+def pages(*, collection: Location = DEFAULT_COLLECTION, book: str | None = None) -> list[Page]:
+    """Return the pages of every book, or of one, in order."""
+    with stream_pages(Path(collection), book) as each:
+        return list(each)
+
+
+def impressions(
+    *, collection: Location = DEFAULT_COLLECTION, book: str | None = None, block: int | None = None
+) -> list[Impression]:
+    """Return the impressions: all, or those of a book or a block. A block's earlier numbers still find it."""
+    with stream_impressions(Path(collection), book, block) as each:
+        return list(each)
+
+
+def blocks(*, collection: Location = DEFAULT_COLLECTION) -> list[Block]:
+    """Return the blocks, each with its impressions."""
+    with connect(Path(collection)) as connection:
+        return read_blocks(connection)
+
+
+@contextmanager
+def stream_pages(folder: Path, book: str | None) -> Iterator[Iterator[Page]]:
+    """Give the pages one at a time, since those of a large collection do not fit in memory."""
+    with connect(folder) as connection:
+        _require_book(connection, book)
+        yield each_page(connection, book)
+
+
+@contextmanager
+def stream_impressions(folder: Path, book: str | None, block: int | None) -> Iterator[Iterator[Impression]]:
+    with connect(folder) as connection:
+        _require_book(connection, book)
+        number = None if block is None else read_block(connection, block).number
+        yield each_impression(connection, book=book, block=number)
+
+
+def _require_book(connection: Connection, name: str | None) -> None:
+    if name is not None:
+        find_book(connection, name)
+
+
+def books_table(books: Sequence[Book]) -> Table:
+    """Return the catalogue as it was written, then how it is read, then its other columns."""
+    columns = ("book", *_DETAILS, *_READINGS)
+    others = [one for one in dict.fromkeys(key for book in books for key in book.other) if one not in columns]
+    rows = [
+        (
+            book.name,
+            *(getattr(book, column) for column in _DETAILS),
+            *_readings(book),
+            *(book.other.get(column, "") for column in others),
+        )
+        for book in books
+    ]
+    return Table((*columns, *others), rows)
+
+
+def pages_table(pages: Iterable[Page]) -> Table:
+    rows = ((page.book, page.label, page.source, page.width, page.height) for page in pages)
+    return Table(("book", "page", "file", "width", "height"), rows)
+
+
+def impressions_table(impressions: Iterable[Impression]) -> Table:
+    def row(one: Impression) -> tuple[object, ...]:
+        page, box = one.page, one.box
+        return (
+            one.id,
+            page.book,
+            page.label,
+            page.source,
+            box.x,
+            box.y,
+            box.width,
+            box.height,
+            one.kind,
+            one.block,
+        )
+
+    columns = ("id", "book", "page", "file", "x", "y", "width", "height", "kind", "block")
+    return Table(columns, map(row, impressions))
+
+
+def blocks_table(blocks: Iterable[Block]) -> Table:
+    rows = [
+        (
+            one.number,
+            one.kind,
+            len(one.impressions),
+            len(one.books),
+            one.name,
+            one.letter,
+            one.note,
+            yes_or_no(one.excluded),
+        )
+        for one in blocks
+    ]
+    return Table(("block", "kind", "impressions", "books", "name", "letter", "note", "excluded"), rows)
+
+
+def _readings(book: Book) -> tuple[object, ...]:
+    years, printer = read_years(book.date), read_name(book.printer)
+    dated = (years.earliest, years.latest, yes_or_no(years.inferred)) if years else (None, None, None)
+    return *dated, yes_or_no(printer.inferred) if printer.text else None

@@ -1,0 +1,1 @@
+"""Write a collection's findings as HTML. `ornaments` and `inks` choose what the templates show."""

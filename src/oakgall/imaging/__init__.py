@@ -1,1 +1,0 @@
-"""Image operations that ornaments and inks both use."""

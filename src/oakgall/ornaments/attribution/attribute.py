@@ -1,0 +1,114 @@
+"""Name the printer of a book."""
+
+from collections import Counter, defaultdict
+from functools import cache
+from pathlib import Path
+from sqlite3 import Connection
+
+from oakgall.collection.blocks import Block, read_blocks
+from oakgall.collection.books import book_name, find_book, printer_namer, read_books
+from oakgall.collection.database import connect, snapshot
+from oakgall.collection.impressions import impressions_numbered, read_impressions
+from oakgall.collection.pages import PAGE_COLUMNS, Page, each_page, page_from
+from oakgall.collection.verdicts import verdicts_on
+from oakgall.ornaments.attribution.evidence import complete_imprints
+from oakgall.ornaments.attribution.findings import attribute_book
+from oakgall.ornaments.attribution.result import Attribution, Imprint
+from oakgall.paths import DEFAULT_COLLECTION, Location
+from oakgall.sources.imprints import read_years
+from oakgall.vision.matching.verdict import Verdict
+
+
+class StoredHoldings:
+    """It remembers what it has read, so it must not outlive the connection's snapshot."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._pages: dict[str, tuple[Page, ...]] = {}
+        self._ornaments: dict[str, dict[Page, list[Block]]] = {}
+        self._blocks: dict[int, Block] = {}
+
+    def pages(self, book: str) -> tuple[Page, ...]:
+        if book not in self._pages:
+            self._pages[book] = tuple(each_page(self._connection, book))
+        return self._pages[book]
+
+    def ornaments(self, book: str) -> dict[Page, list[Block]]:
+        if book not in self._ornaments:
+            rows = self._connection.execute(
+                f"""SELECT block, {PAGE_COLUMNS} FROM books JOIN pages ON book = books.id
+                JOIN impressions ON page = pages.id WHERE name = ? ORDER BY position, block""",
+                (book,),
+            ).fetchall()
+            self._read({row["block"] for row in rows})
+            found = defaultdict(list)
+            for row in rows:
+                found[page_from(row)].append(self._blocks[row["block"]])
+            self._ornaments[book] = dict(found)
+        return self._ornaments[book]
+
+    def block(self, number: int) -> Block:
+        self._read({number})
+        return self._blocks[number]
+
+    def _read(self, numbers: set[int]) -> None:
+        if missing := [number for number in numbers if number not in self._blocks]:
+            self._blocks |= {one.number: one for one in read_blocks(self._connection, missing)}
+
+
+def attribute(
+    book: str, *, collection: Location = DEFAULT_COLLECTION, dossier: Location | None = None
+) -> Attribution:
+    """Rank printers by the blocks that their editions share with a book, whatever its own imprint says.
+
+    `dossier` names an HTML file in which to picture the evidence. The finding is not stored.
+    """
+    folder = Path(collection)
+    with connect(folder) as connection, snapshot(connection):
+        book = book_name(connection, find_book(connection, book))
+        imprints = read_imprints(connection)
+        own = next(one for one in imprints if one.book.name == book)
+        found = attribute_book(own, imprints, StoredHoldings(connection), _copies(connection, book))
+        if dossier is not None:
+            _write_dossier(connection, folder, found, imprints, Path(dossier))
+    return found
+
+
+def read_imprints(connection: Connection) -> list[Imprint]:
+    name_of, years_of = printer_namer(connection), cache(read_years)
+    return complete_imprints(
+        [Imprint(book, name_of(book.printer), years_of(book.date)) for book in read_books(connection)]
+    )
+
+
+def _copies(connection: Connection, book: str) -> list[tuple[int, int]]:
+    """Return the pairs of blocks of which one is in this book, and one was recut from the other."""
+    pairs = [
+        pair
+        for one in read_impressions(connection, book=book)
+        for pair in verdicts_on(connection, one.id)
+        if pair.judgement.verdict is Verdict.COPY
+    ]
+    ends = impressions_numbered(connection, (end for pair in pairs for end in (pair.a, pair.b)))
+    return [(ends[pair.a].block, ends[pair.b].block) for pair in pairs]
+
+
+def _write_dossier(
+    connection: Connection, folder: Path, found: Attribution, imprints: list[Imprint], path: Path
+) -> None:
+    # Pictures and templates take longer to load than a finding takes to reach.
+    from oakgall.collection.provenance import begin_document, check_destination
+    from oakgall.ornaments.attribution.dossier import write_dossier
+
+    check_destination(connection, folder, path)
+    title = f"Who printed {found.imprint.book.name}?"
+    document = begin_document(connection, folder, title, [one.book for one in imprints])
+    write_dossier(document, found, path)
+
+
+def printers(*, collection: Location = DEFAULT_COLLECTION) -> dict[str, int]:
+    """Return how many books each printer has, with merged spellings as one, in alphabetical order."""
+    with connect(Path(collection)) as connection, snapshot(connection):
+        name_of = printer_namer(connection)
+        counts = Counter(name_of(book.printer).text for book in read_books(connection))
+    return {name: counts[name] for name in sorted(counts, key=str.casefold) if name}

@@ -1,0 +1,330 @@
+"""Which shops used a book's blocks, and which of the blocks count for nothing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, groupby
+from typing import Protocol
+
+from oakgall.collection.blocks import Block
+from oakgall.collection.impressions import Impression
+from oakgall.collection.pages import Page
+from oakgall.ornaments.attribution.result import Ground, Imprint, SetAside, SharedBlock, Stretch, Witness
+from oakgall.sources.books import edition_of
+from oakgall.sources.imprints import Name, Years
+from oakgall.vision.detection import Kind
+
+# -- What a finding may ask of a collection. It asks only about books that can bear on it, which are few.
+
+
+class Holdings(Protocol):
+    def pages(self, book: str) -> tuple[Page, ...]: ...
+
+    def ornaments(self, book: str) -> Mapping[Page, Sequence[Block]]:
+        """Return the pages that have any, in order, each with the block of every impression on it."""
+
+    def block(self, number: int) -> Block: ...
+
+
+def blocks_in(books: Iterable[str], holdings: Holdings) -> list[Block]:
+    """Return the blocks that these books have, by number."""
+    found = {one.number: one for book in books for page in holdings.ornaments(book).values() for one in page}
+    return [found[number] for number in sorted(found)]
+
+
+# -- The shops of a collection, as the imprints of its books show them.
+
+
+@dataclass(frozen=True, slots=True)
+class Shop:
+    name: str
+    editions: int  # that it signed
+    career: Years | None  # from the first of them to the last
+
+
+def complete_imprints(imprints: Sequence[Imprint]) -> list[Imprint]:
+    """Give each printer one spelling whatever the capitals, and each copy its edition's printer and date.
+
+    A copy may lack its title page, and a partbook its colophon.
+    """
+    spellings: dict[str, str] = {}
+    editions = defaultdict(list)
+    for one in imprints:
+        spellings.setdefault(one.printer.text.casefold(), one.printer.text)
+        editions[edition_of(one.book)].append(one)
+    completed = []
+    for one in imprints:
+        copies = [one, *editions[edition_of(one.book)]]
+        printer = next((copy.printer for copy in copies if copy.printer.text), one.printer)
+        years = next((copy.years for copy in copies if copy.years), None)
+        printer = replace(printer, text=spellings[printer.text.casefold()])
+        completed.append(replace(one, printer=printer, years=years))
+    return completed
+
+
+def find_shops(imprints: Iterable[Imprint]) -> dict[str, Shop]:
+    books = defaultdict(list)
+    for imprint in imprints:
+        if imprint.printer.text:
+            books[imprint.printer.text].append(imprint)
+    shops = {}
+    for name, own in books.items():
+        signed = [one for one in own if not one.printer.inferred]
+        shops[name] = Shop(name, len({edition_of(one.book) for one in signed}), span_of(signed or own))
+    return shops
+
+
+def witnesses_of(block: Block, imprints: Mapping[str, Imprint]) -> list[Witness]:
+    """Return the block's first impression in each of these books that has it."""
+    first: dict[str, Witness] = {}
+    for impression in block.impressions:
+        if (imprint := imprints.get(impression.page.book)) and imprint.book.name not in first:
+            first[imprint.book.name] = Witness(imprint, impression)
+    return list(first.values())
+
+
+def by_printer(witnesses: Iterable[Witness]) -> dict[str, list[Witness]]:
+    """Return the witnesses that name a printer, under that name."""
+    groups = defaultdict(list)
+    for witness in witnesses:
+        if witness.imprint.printer.text:
+            groups[witness.imprint.printer.text].append(witness)
+    return dict(groups)
+
+
+def span_of(imprints: Iterable[Imprint]) -> Years | None:
+    """Return the years from the first of these books to the last. An open end adds nothing."""
+    ends = [year for one in imprints if one.years for year in (one.years.earliest, one.years.latest) if year]
+    return Years(min(ends), max(ends)) if ends else None
+
+
+def gap_between(a: Years | None, b: Years | None) -> int | None:
+    return a.gap_to(b) if a and b else None
+
+
+# -- Follow the evidence along a book's pages: shops that shared a book each printed whole gatherings.
+
+SEVERAL = 3  # independent blocks. One or two were often borrowed
+_IN_STRETCHES = 0.75  # the share of each shop's blocks that must lie in its own stretches
+
+
+def count_independent(blocks: Iterable[Block]) -> int:
+    """Count blocks that are never seen but on the same pages as one: a border's pieces, a standing forme."""
+    return len({frozenset(one.page for one in block.impressions) for block in blocks})
+
+
+def divide_between(
+    firm: Mapping[str, Sequence[SharedBlock]], pages: Sequence[Page]
+) -> dict[str, tuple[Stretch, ...]]:
+    """Return each shop's parts of the book, or nothing unless several shops' blocks keep apart."""
+    contenders = {
+        name: shared
+        for name, shared in firm.items()
+        if count_independent(one.block for one in shared) >= SEVERAL
+    }
+    stretches = [one for one in _runs(contenders, pages) if count_independent(one.blocks) >= SEVERAL]
+    parts = {name: tuple(one for one in stretches if one.printer == name) for name in contenders}
+    keep_apart = all(
+        len({block.number for one in parts[name] for block in one.blocks}) >= _IN_STRETCHES * len(shared)
+        for name, shared in contenders.items()
+    )
+    return parts if len(parts) > 1 and keep_apart else {}
+
+
+def _runs(firm: Mapping[str, Sequence[SharedBlock]], pages: Sequence[Page]) -> list[Stretch]:
+    """A page with blocks of two shops belongs to neither, and ends a run."""
+    seen: dict[Page, dict[str, list[Block]]] = defaultdict(lambda: defaultdict(list))
+    for name, shared in firm.items():
+        for one in shared:
+            for impression in one.impressions:
+                seen[impression.page][name].append(one.block)
+    runs = []
+    for names, group in groupby((page for page in pages if page in seen), lambda page: tuple(seen[page])):
+        if len(names) == 1:
+            run = list(group)
+            blocks = {block.number: block for page in run for block in seen[page][names[0]]}
+            runs.append(Stretch(names[0], run[0], run[-1], tuple(blocks.values())))
+    return runs
+
+
+# -- Which of a book's blocks count for nothing, and why.
+
+
+class Sieve:
+    """The collection as one book sees it: its own edition is no witness."""
+
+    def __init__(self, book: Imprint, imprints: Sequence[Imprint], holdings: Holdings) -> None:
+        self.book = book
+        self.others = {
+            one.book.name: one for one in imprints if edition_of(one.book) != edition_of(book.book)
+        }
+        self._own_edition = {
+            one.book.name: replace(one, printer=Name(""))
+            for one in imprints
+            if one.book.name not in self.others
+        }
+        self.holdings = holdings
+        self._partners = Partners(self.others, holdings)
+
+    def in_the_book(self, block: Block) -> tuple[Impression, ...]:
+        return tuple(one for one in block.impressions if one.page.book == self.book.book.name)
+
+    def witnesses(self, block: Block) -> list[Witness]:
+        """Return the block in other editions, but not where it is a partner's in a shared book."""
+        return [
+            one for one in witnesses_of(block, self.others) if not self._partners.brought(block, one.imprint)
+        ]
+
+    def in_shared_work(self, block: Block) -> bool:
+        return any(self._partners.brought(block, one.imprint) for one in witnesses_of(block, self.others))
+
+    def void(self, block: Block) -> Ground | None:
+        """Return why a block says nothing about any book's printer, if it does not."""
+        if block.excluded:
+            return Ground.EXCLUDED
+        if block.kind is Kind.FLEURON:
+            return Ground.FLOWER
+        seen = witnesses_of(block, self._own_edition) + witnesses_of(block, self.others)
+        if is_bookplate(block, seen, self.holdings):
+            return Ground.BOOKPLATE
+        shops = by_printer(self.witnesses(block)).values()
+        spans = [span_of(one.imprint for one in witnesses) for witnesses in shops]
+        return Ground.TWO_SHOPS if any(gap_between(a, b) == 0 for a, b in combinations(spans, 2)) else None
+
+    def set_aside(self, block: Block) -> SetAside | None:
+        """Return a block of the book with its ground, unless it is evidence or in no other book."""
+        witnesses, ground = self.witnesses(block), self.void(block)
+        if not witnesses:
+            witnesses = [one for one in witnesses_of(block, self._own_edition) if not self._is_own(one)]
+            ground = ground or (Ground.OWN_EDITION if witnesses else None)
+        elif not by_printer(witnesses):
+            ground = ground or Ground.UNSIGNED
+        return SetAside(block, ground, self.in_the_book(block), tuple(witnesses)) if ground else None
+
+    def copies(self, pairs: Iterable[tuple[int, int]]) -> list[SetAside]:
+        """Return the book's blocks that are recut in other editions, from pairs of block numbers."""
+        block = self.holdings.block
+        found: dict[int, list[Witness]] = defaultdict(list)
+        for own, other in sorted({pair for a, b in pairs if a != b for pair in ((a, b), (b, a))}):
+            if self.in_the_book(block(own)):
+                found[own] += self.witnesses(block(other))
+        return [
+            SetAside(block(own), Ground.COPY, self.in_the_book(block(own)), tuple(witnesses))
+            for own, witnesses in found.items()
+            if witnesses
+        ]
+
+    def _is_own(self, witness: Witness) -> bool:
+        return witness.imprint.book.name == self.book.book.name
+
+
+# -- An owner's bookplate is a print too, but was pasted in long after the book left the shop.
+
+_OUTERMOST = 3  # images at each end of a book: the cover, the pastedown and a flyleaf
+_MANY_PRINTERS = 3  # a device on a title page may have had an heir, but seldom two
+_LIFETIME = 60  # years
+_PLATE = re.compile(r"\b(book-?plate|ex[- ]?libris)\b", re.IGNORECASE)
+_BINDING = re.compile(
+    r"\b(paste[- ]?down|end[- ]?(paper|leaf)|fly[- ]?leaf|inside (front|back)"
+    r"|(front|back|upper|lower) (cover|board)|contre[- ]?plat|garde|plat (sup|inf)érieur"
+    r"|(vorder|rück|hinter)?(spiegel|deckel)|vorsatz|contropiatto|(contro)?guardia)\b",
+    re.IGNORECASE,
+)
+
+
+def is_bookplate(block: Block, witnesses: Sequence[Witness], holdings: Holdings) -> bool:
+    """Tell a bookplate by its name, by a page's label, or by where it stands and in whose books.
+
+    `witnesses` are of every book that has the block.
+    """
+    if _PLATE.search(block.name) or any(_on_the_binding(one, holdings) for one in witnesses):
+        return True
+    if block.kind is Kind.INITIAL or len(block.impressions) > len(witnesses):
+        return False
+    span = span_of(one.imprint for one in witnesses)
+    lasted = (span.latest or 0) - (span.earliest or 0) if span else 0
+    unrelated = len(by_printer(witnesses)) >= _MANY_PRINTERS or lasted > _LIFETIME
+    return unrelated and all(_alone_at_an_end(one, holdings) for one in witnesses)
+
+
+def _on_the_binding(witness: Witness, holdings: Holdings) -> bool:
+    """A word that most of a book's labels have is part of its title, as in the Spiegel of this or that."""
+    if not _names_binding(witness.impression.page):
+        return False
+    pages = holdings.pages(witness.imprint.book.name)
+    return 2 * sum(map(_names_binding, pages)) <= len(pages)
+
+
+def _names_binding(page: Page) -> bool:
+    label = page.label.replace("_", " ")
+    return bool(_BINDING.search(label) or _PLATE.search(label))
+
+
+def _alone_at_an_end(witness: Witness, holdings: Holdings) -> bool:
+    page = witness.impression.page
+    pages, ornaments = holdings.pages(page.book), holdings.ornaments(page.book)
+    ends = (pages[:_OUTERMOST], pages[::-1][:_OUTERMOST])
+    outermost = (next((one for one in end if one in ornaments), None) for end in ends)
+    return len(ornaments[page]) == 1 and page in outermost
+
+
+# -- A signed book may be shared work too. The partner's blocks in it were then not used by the signer.
+
+
+class Partners:
+    def __init__(self, imprints: Mapping[str, Imprint], holdings: Holdings) -> None:
+        self._signed = {
+            name: (one.printer.text, edition_of(one.book))
+            for name, one in imprints.items()
+            if one.printer.text
+        }
+        self._holdings = holdings
+        self._editions: dict[int, Counter[str]] = {}
+        self._found: dict[str, set[int]] = {}
+
+    def brought(self, block: Block, imprint: Imprint) -> bool:
+        """Tell whether a block in a signed book is a partner's.
+
+        Those are several that another shop uses again and again, on a stretch of pages with none that the
+        signer uses elsewhere, in a book that has several of those too.
+        """
+        if not (imprint.printer.text and _can_tell(block)):
+            return False
+        if imprint.book.name not in self._found:
+            self._found[imprint.book.name] = self._find(imprint)
+        return block.number in self._found[imprint.book.name]
+
+    def _find(self, imprint: Imprint) -> set[int]:
+        ornaments = self._holdings.ornaments(imprint.book.name).values()
+        pages = [telling for page in ornaments if (telling := list(filter(_can_tell, page)))]
+        own = {one.number for page in pages for one in page if self._users(one)[imprint.printer.text] > 1}
+        found: set[int] = set()
+        for is_own, run in groupby(pages, lambda page: any(one.number in own for one in page)):
+            if len(own) >= SEVERAL and not is_own:
+                found |= self._of_one_shop([block for page in run for block in page], imprint.printer.text)
+        return found
+
+    def _of_one_shop(self, blocks: Sequence[Block], signer: str) -> set[int]:
+        recurring = defaultdict(list)
+        for block in blocks:
+            for name, editions in self._users(block).items():
+                if editions > 1 and name != signer:
+                    recurring[name].append(block)
+        partners = [
+            name
+            for name, own in recurring.items()
+            if len(own) >= SEVERAL and count_independent(own) >= SEVERAL
+        ]
+        return {one.number for one in blocks if any(self._users(one)[name] for name in partners)}
+
+    def _users(self, block: Block) -> Counter[str]:
+        """Count each printer's editions that have the block."""
+        if block.number not in self._editions:
+            editions = {self._signed[name] for name in block.books if name in self._signed}
+            self._editions[block.number] = Counter(name for name, _ in editions)
+        return self._editions[block.number]
+
+
+def _can_tell(block: Block) -> bool:
+    return len(block.impressions) > 1 and block.kind is not Kind.FLEURON and not block.excluded

@@ -1,0 +1,165 @@
+"""Who printed a book: the finding, its rows and its remarks."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from oakgall.collection.blocks import Block
+from oakgall.collection.impressions import Impression
+from oakgall.collection.pages import Page
+from oakgall.reports.tables import Table
+from oakgall.reports.wording import count_of
+from oakgall.sources.books import Book
+from oakgall.sources.imprints import Name, Years
+
+
+@dataclass(frozen=True, slots=True)
+class Imprint:
+    """A book, with what its catalogue entry comes to."""
+
+    book: Book
+    printer: Name
+    years: Years | None
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """A block as it printed in one book."""
+
+    imprint: Imprint
+    impression: Impression
+
+
+class Finding(StrEnum):
+    """How far the shared blocks speak for a printer."""
+
+    LIKELY = "likely"
+    LEAD = "lead"
+
+
+@dataclass(frozen=True, slots=True)
+class SharedBlock:
+    """A block of the book that is also in one printer's editions."""
+
+    block: Block
+    impressions: tuple[Impression, ...]  # in the book
+    witnesses: tuple[Witness, ...]  # one from each of those editions, the nearest in date first
+    gap: int | None  # the fewest years between the book and one of them, if both are dated
+    weight: float  # 1 at most. It orders printers, and is no probability
+    caveats: tuple[str, ...]  # why it can give only a lead. None if it counts towards `likely`
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """Consecutive pages whose telling blocks are all one shop's."""
+
+    printer: str
+    first: Page
+    last: Page
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class PrinterCandidate:
+    """A printer whose editions share blocks with the book."""
+
+    printer: str
+    finding: Finding
+    reason: str
+    blocks: tuple[SharedBlock, ...] = field(repr=False)
+    independent: int  # how many count towards `likely`, with those that always stand together as one
+    stretches: tuple[Stretch, ...] = field(default=(), repr=False)  # this shop's part, if the book was shared
+
+    @property
+    def gap(self) -> int | None:
+        """The fewest years between the book and an edition that has one of the blocks."""
+        return min((one.gap for one in self.blocks if one.gap is not None), default=None)
+
+
+class Ground(StrEnum):
+    """Why a block counts for nothing."""
+
+    EXCLUDED = "excluded by a decision"
+    FLOWER = "cast type flower"
+    BOOKPLATE = "probably a bookplate"
+    TWO_SHOPS = "used by two shops in the same years"
+    COPY = "likeness to a recut copy"
+    UNSIGNED = "shared only with books that name no printer"
+    OWN_EDITION = "shared only within the book's own edition"
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    block: Block
+    ground: Ground
+    impressions: tuple[Impression, ...]  # in the book
+    witnesses: tuple[Witness, ...]  # of the block in other books, or of the block that it copies
+
+
+@dataclass(frozen=True, slots=True)
+class Attribution:
+    """The printers that a book's blocks point to, and the blocks that count for nothing."""
+
+    imprint: Imprint = field(repr=False)  # of the book. Only its date is used
+    pages: tuple[Page, ...] = field(repr=False)  # of the book
+    candidates: tuple[PrinterCandidate, ...]  # the best first
+    set_aside: tuple[SetAside, ...] = field(repr=False)
+    unshared: tuple[Block, ...] = field(repr=False)  # seen in no other book
+    method: str = field(repr=False)
+    settings: Mapping[str, str] = field(repr=False, hash=False)
+
+    def table(self) -> Table:
+        return _table(self)
+
+    def remarks(self) -> list[str]:
+        """Return what a table of printers leaves unsaid."""
+        return list(_remarks(self))
+
+
+def _table(attribution: Attribution) -> Table:
+    columns = ("printer", "finding", "blocks", "independent", "gap_years", "kinds", "block_numbers", "reason")
+    rows = [
+        (
+            one.printer,
+            one.finding,
+            len(one.blocks),
+            one.independent,
+            one.gap,
+            kinds_of(one),
+            " ".join(str(shared.block.number) for shared in one.blocks),
+            one.reason,
+        )
+        for one in attribution.candidates
+    ]
+    return Table(columns, rows)
+
+
+def kinds_of(candidate: PrinterCandidate) -> str:
+    """Return such as `4 initials, 1 device`."""
+    kinds = Counter(one.block.kind for one in candidate.blocks)
+    return ", ".join(count_of(count, kind) for kind, count in kinds.most_common())
+
+
+def by_ground(attribution: Attribution) -> dict[Ground, list[SetAside]]:
+    groups = {ground: [one for one in attribution.set_aside if one.ground is ground] for ground in Ground}
+    return {ground: group for ground, group in groups.items() if group}
+
+
+def _remarks(attribution: Attribution) -> Iterator[str]:
+    if not attribution.candidates:
+        yield f"No block links {attribution.imprint.book.name} to a printer. That rules nobody out."
+    for ground, group in by_ground(attribution).items():
+        if ground is Ground.COPY:  # the block itself may well count
+            yield f"A recut copy is another block, and no link: {'; '.join(map(_likeness, group))}."
+            continue
+        numbers = ", ".join(str(one.block.number) for one in group)
+        yield f"Not counted, {ground}: block{'s' * (len(group) > 1)} {numbers}."
+        if ground is Ground.TWO_SHOPS:
+            names = sorted({seen.imprint.printer.text for one in group for seen in one.witnesses} - {""})
+            yield f"  Those shops: {'; '.join(names)}. `oakgall decide printer` merges two spellings of one."
+
+
+def _likeness(aside: SetAside) -> str:
+    copied = sorted({one.impression.block for one in aside.witnesses})
+    return f"block {aside.block.number} resembles {' and '.join(map(str, copied))}"

@@ -1,0 +1,174 @@
+"""From an image file or a IIIF canvas to the working pictures of the ornaments in it."""
+
+import math
+import time
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from oakgall.collection.impressions import Crop, PageAnalysis
+from oakgall.collection.pages import Page
+from oakgall.errors import InputError, UsageError
+from oakgall.files import file_stamp
+from oakgall.geometry import Box
+from oakgall.paths import WEB_CACHE
+from oakgall.sources.iiif import Canvas
+from oakgall.sources.iiif.images import CanvasImage, relative
+from oakgall.sources.iiif.web import Web
+from oakgall.sources.images.reading import GreyImage, read_grey, read_image
+from oakgall.sources.images.tones import to_grey
+from oakgall.sources.zones import Zoning
+from oakgall.vision.arrays import Array
+from oakgall.vision.detection import Detection, Kind
+from oakgall.vision.detection.crops import MIN_PAGE_SIZE, is_ornament, is_plain_capital
+from oakgall.vision.detection.detector import PAGE_SIZE, VERSION, find_ornaments, kind_of_crop, pages_in
+from oakgall.vision.matching.picture import MAX_SIZE, MIN_SIDE, Part, encode_picture, with_margin
+
+SAME_SHAPE = 0.02  # how far a resized copy of a page may differ from it in width over height
+OVERVIEW_SIZE = 1.5 * PAGE_SIZE  # px; an opening is read at 1.41 times a single page's size
+FAILED_SERVER_COOLDOWN_S = 60  # seconds for which crops are not asked of a server that keeps failing
+
+
+def analyse_scan(path: Path, frame: int = 0) -> PageAnalysis:
+    """Return the ornaments on a page. It is decoded no more finely than each step needs."""
+    image = read_grey(path, frame, at_least=PAGE_SIZE)
+    if image.whole.size < MIN_PAGE_SIZE and is_ornament(image.pixels):
+        return _as_crop(image)
+    image = _at_least(PAGE_SIZE * math.sqrt(pages_in(image.pixels)), image, path, frame)
+    found = _detect(image)
+    crops = [with_margin(one.box, image.width, image.height) for one in found]
+    image = _fine_enough(image, path, frame, crops)
+    sightings = tuple(
+        Crop(one.box, one.kind, _picture(image, crop)) for one, crop in zip(found, crops, strict=True)
+    )
+    return PageAnalysis(image.width, image.height, sightings, VERSION)
+
+
+def analyse_crop(path: Path, frame: int = 0) -> PageAnalysis:
+    """Return the one ornament that an image is."""
+    return _as_crop(read_grey(path, frame, at_least=MAX_SIZE))
+
+
+def analyse_canvas(canvas: Canvas, web: Web, is_crop: bool) -> PageAnalysis:
+    """Return the ornaments on a IIIF page: found on a small copy, and each fetched at full resolution."""
+    page = CanvasImage(canvas, web, grey=True)
+    width, height = page.whole.width, page.whole.height
+    overview = GreyImage(page.read(page.whole, overview_reduction(page.whole)), width, height)
+    if is_crop:
+        return _as_crop(overview)
+    sightings = tuple(
+        Crop(one.box, one.kind, encode_picture(page.read(with_margin(one.box, width, height))))
+        for one in _detect(overview)
+    )
+    return PageAnalysis(width, height, sightings, VERSION)
+
+
+def overview_reduction(whole: Box) -> float:
+    return max(1, whole.size / OVERVIEW_SIZE)
+
+
+def analyse_zones(path: Path, marks: Zoning) -> PageAnalysis:
+    """Return the ornaments that a layout file marks, less plain capitals, which link nobody."""
+    image = read_grey(path, at_least=PAGE_SIZE)
+    if abs(math.log(marks.shape * image.height / image.width)) > SAME_SHAPE:
+        raise InputError(
+            f"{path} is {image.width}x{image.height}, but its zones were drawn on a page of another shape. "
+            "Give the image that they were drawn on, or leave out --zones."
+        )
+    boxes = [
+        Part(zone.left, zone.top, zone.right, zone.bottom).box(image.width, image.height)
+        for zone in marks.zones
+    ]
+    marked = [
+        (box, zone.kind)
+        for box, zone in zip(boxes, marks.zones, strict=True)
+        if min(box.width, box.height) >= MIN_SIDE
+    ]
+    image = _fine_enough(image, path, 0, [box for box, _ in marked])
+    sightings = []
+    for box, kind in marked:
+        crop = image.cut(with_margin(box, image.width, image.height))
+        if kind is not Kind.INITIAL or not is_plain_capital(image.cut(box)):
+            sightings.append(Crop(box, kind or kind_of_crop(crop), encode_picture(crop)))
+    return PageAnalysis(image.width, image.height, tuple(sightings), "zones")
+
+
+def crop_region(path: Path, region: Box | None = None) -> tuple[Box, bytes]:
+    """Return a part of an image, or all of it, with its working picture."""
+    image = read_grey(path, at_least=MAX_SIZE)
+    box = image.whole
+    if region:
+        box = box.intersection(region)
+        if min(box.width, box.height) < MIN_SIDE:
+            raise UsageError(
+                f"The region {region} is too thin or outside {path}, which is {image.width}x{image.height}."
+            )
+    return box, _picture(_fine_enough(image, path, 0, [box]), box)
+
+
+def read_crop(page: Page, box: Box, folder: Path) -> Array:
+    """Return a box of a page of the collection in this folder, at full resolution and its own depth."""
+    box = box.intersection(Box(0, 0, page.width, page.height))
+    if page.canvas is None:
+        pixels = _decoded(page.source, page.frame, file_stamp(Path(page.source)))
+        check_unchanged(page, pixels.shape[1], pixels.shape[0])
+        return pixels[box.slices].copy()
+    image = _opened(page.canvas, folder)
+    check_unchanged(page, image.whole.width, image.whole.height)
+    around = with_margin(box, page.width, page.height)  # as `add` fetched it, and may have it in the cache
+    return image.read(around)[relative(box, around).slices].copy()
+
+
+@lru_cache(maxsize=1)
+def _decoded(source: str, frame: int, stamp: object) -> Array:
+    return read_image(Path(source), frame)
+
+
+def open_canvas(canvas: Canvas, folder: Path) -> CanvasImage:
+    return CanvasImage(canvas, Web(folder / WEB_CACHE, since=time.time() - FAILED_SERVER_COOLDOWN_S))
+
+
+_opened = lru_cache(maxsize=1)(open_canvas)
+
+
+def check_unchanged(page: Page, width: int, height: int) -> None:
+    if (width, height) != (page.width, page.height):
+        raise InputError(
+            f"{page.source} is now {width}x{height}, but was {page.width}x{page.height} when its ornaments "
+            f"were found. {'Remove its book, and add' if page.canvas else 'Add'} it again."
+        )
+
+
+def _detect(image: GreyImage) -> list[Detection]:
+    """Return the ornaments on a page, with their boxes in the original's pixels."""
+    rows, columns = image.pixels.shape
+    across, down = image.width / columns, image.height / rows
+    return [
+        replace(one, box=one.box.scaled(across, down).intersection(image.whole))
+        for one in find_ornaments(image.pixels)
+    ]
+
+
+def _as_crop(image: GreyImage) -> PageAnalysis:
+    sighting = Crop(image.whole, kind_of_crop(image.pixels), _picture(image, image.whole))
+    return PageAnalysis(image.width, image.height, (sighting,), VERSION)
+
+
+def _fine_enough(image: GreyImage, path: Path, frame: int, crops: list[Box]) -> GreyImage:
+    """Return the image, decoded again if these crops need more of its pixels."""
+    needed = image.whole.size * max((min(1, MAX_SIZE / crop.size) for crop in crops), default=0)
+    return _at_least(needed, image, path, frame)
+
+
+def _at_least(size: float, image: GreyImage, path: Path, frame: int) -> GreyImage:
+    enough = math.sqrt(image.pixels.size) >= min(size, image.whole.size)
+    return image if enough else read_grey(path, frame, at_least=size)
+
+
+def _picture(image: GreyImage, box: Box) -> bytes:
+    return encode_picture(image.cut(box))
+
+
+def crop_box(page: Page, box: Box, folder: Path) -> Crop:
+    grey = to_grey(read_crop(page, with_margin(box, page.width, page.height), folder))
+    return Crop(box, kind_of_crop(grey), encode_picture(grey))

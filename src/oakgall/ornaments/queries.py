@@ -1,0 +1,131 @@
+"""A picture to search for or compare: from a file, an array, an impression, or a box drawn on a page."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from oakgall.collection.database import connect, snapshot
+from oakgall.collection.impressions import Impression, read_impression
+from oakgall.collection.pages import Page
+from oakgall.collection.pictures import Jpegs
+from oakgall.errors import InputError, UsageError
+from oakgall.geometry import Box
+from oakgall.ornaments.detection.scans import analyse_scan, crop_box, crop_region
+from oakgall.sources.images.reading import read_grey
+from oakgall.vision.arrays import Grey
+from oakgall.vision.detection.crops import MIN_PAGE_SIZE, is_page
+from oakgall.vision.matching.picture import MIN_SIDE, Part, Picture, resized, with_margin
+
+SHARP_SIZE = 1100  # px; fills a laptop's screen twice over
+SAME_PICTURE = 0.9  # correlation at thumbnail size of a scan with the working picture that was cut from it
+
+
+@dataclass(frozen=True, slots=True)
+class QueryImage:
+    """A working picture, and where it is from. Boxes are in the pixels of its file or page."""
+
+    name: str
+    box: Box
+    shown: Box  # the box, with whatever margin the picture has
+    jpeg: bytes
+    source: Path | Page
+    impression: Impression | None = None
+
+
+def query_from_image(path: Path, region: Box | None = None, name: str = "") -> QueryImage:
+    box, jpeg = crop_region(path, region)
+    return QueryImage(name or path.name, box, box, jpeg, path)
+
+
+def queries_on_page(path: Path, name: str = "") -> list[QueryImage]:
+    """Return each ornament that is found on the page in a file."""
+    page = analyse_scan(path)
+    return [
+        QueryImage(
+            name or path.name, one.box, with_margin(one.box, page.width, page.height), one.picture, path
+        )
+        for one in page.sightings
+    ]
+
+
+def query_from_impression(number: int, folder: Path) -> QueryImage:
+    """Return the picture that the collection keeps, which needs no scan."""
+    with connect(folder) as connection, snapshot(connection):
+        if (impression := read_impression(connection, number)) is None:
+            raise UsageError(f"{folder} has no impression {number}, or it has been withdrawn.")
+        page, jpeg = impression.page, Jpegs(connection)[number]
+    name = f"no. {number}, {page.book}, {page.label}"
+    return QueryImage(name, impression.box, shown_of(impression), jpeg, page, impression)
+
+
+def query_from_box(page: Page, box: Box, folder: Path) -> QueryImage:
+    within = box.intersection(Box(0, 0, page.width, page.height))
+    if min(within.width, within.height) < MIN_SIDE:
+        raise UsageError(f"The box {box} is too thin or off its page, which is {page.width}x{page.height}.")
+    shown, jpeg = with_margin(within, page.width, page.height), crop_box(page, within, folder).picture
+    return QueryImage(f"a box on {page.book}, {page.label}", within, shown, jpeg, page)
+
+
+def shows_a_page(pictured: QueryImage) -> bool:
+    may_be = pictured.impression is None and pictured.shown.size >= MIN_PAGE_SIZE
+    return may_be and is_page(Picture.decode(pictured.jpeg).grey)
+
+
+def refuse_pages(*pictures: QueryImage) -> None:
+    for one in filter(shows_a_page, pictures):
+        raise UsageError(
+            f"{one.name} looks like a page of text, and only ornaments can be compared. Crop it to one "
+            "ornament, or add it to a collection and compare the impressions by their numbers."
+        )
+
+
+def shown_of(impression: Impression) -> Box:
+    """Return what an impression's picture shows of its page."""
+    return with_margin(impression.box, impression.page.width, impression.page.height)
+
+
+def locate(part: Part | None, shown: Box) -> Box | None:
+    """Return a part of a picture in the pixels of its file or page."""
+    if part is None:
+        return None
+    box = part.box(shown.width, shown.height)
+    return Box(shown.x + box.x, shown.y + box.y, box.width, box.height)
+
+
+def read_sharp(pictured: QueryImage) -> Grey | None:
+    """Return the picture with more pixels, for the eye, if it needs no scan or that is on this machine."""
+    working, source = Picture.decode(pictured.jpeg), pictured.source
+    if pictured.shown.size < 1.1 * working.size:
+        return working.grey
+    if isinstance(source, Page) and source.canvas:
+        return None
+    path, frame = (Path(source.source), source.frame) if isinstance(source, Page) else (source, 0)
+    try:
+        grey = _cut(path, frame, pictured.shown)
+    except InputError:
+        return None
+    return grey if min(grey.shape) >= MIN_SIDE and _is_same(grey, working) else None
+
+
+def best_grey(pictured: QueryImage) -> Grey:
+    sharp = read_sharp(pictured)
+    return Picture.decode(pictured.jpeg).grey if sharp is None else sharp
+
+
+def _cut(path: Path, frame: int, box: Box) -> Grey:
+    # The page is at least as large as the box's far corner, and only its decoder knows how much larger.
+    reduction = max(1, box.size / SHARP_SIZE)
+    image = read_grey(path, frame, at_least=math.sqrt(box.right * box.bottom) / reduction)
+    if math.sqrt(image.pixels.size) < (needed := math.sqrt(image.width * image.height) / reduction) - 1:
+        image = read_grey(path, frame, at_least=needed)
+    grey = image.cut(box)
+    return resized(grey, SHARP_SIZE) if grey.size > SHARP_SIZE**2 else grey.copy()
+
+
+def _is_same(grey: Grey, working: Picture) -> bool:
+    """Another scan may have been saved under the name since."""
+    small = working.at(64)
+    now = cv2.resize(grey, small.shape[::-1], interpolation=cv2.INTER_AREA)
+    return bool(cv2.matchTemplate(now, small, cv2.TM_CCOEFF_NORMED)[0, 0] >= SAME_PICTURE)

@@ -1,0 +1,56 @@
+"""Paths: the usual ones, and those that people type and disks store.
+
+macOS stores an accent apart from its letter, and a keyboard types the two as one. It finds a file
+by either spelling, but a copy of that file on Windows or Linux is found only by its own.
+"""
+
+import os
+import unicodedata
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from oakgall.errors import UsageError
+
+Location: TypeAlias = str | PathLike[str]
+
+DEFAULT_COLLECTION = Path("oakgall-collection")
+DEFAULT_DEMO = Path("oakgall-demo")
+DEFAULT_EXPORT = Path("oakgall-export")
+DEFAULT_REPORT = Path("oakgall-report.html")
+
+COLLECTION_FILE = "oakgall.sqlite"  # a folder that holds it is a collection, and no book
+
+BACKUP_FILE = Path("backup", "decisions.jsonl")  # within a collection
+
+WEB_CACHE = Path("cache", "iiif")  # within a collection
+
+
+def as_paths(given: Location | Iterable[Location]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else [Path(one) for one in given]
+
+
+def refuse_to_overwrite(output: Location, inputs: Iterable[Location]) -> None:
+    """Raise an error if writing the output would destroy one of the inputs, under whatever name."""
+    if Path(output).exists() and any(Path(one).exists() and Path(one).samefile(output) for one in inputs):
+        raise UsageError(f"{output} is one of the files being read. Give the result another name.")
+
+
+def absolute(path: Path | str) -> Path:
+    """Return a path from the root, in which a link keeps its own name."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def as_typed(name: str) -> str:
+    """Return the spelling in which names are compared."""
+    return unicodedata.normalize("NFC", name)
+
+
+def as_stored(folder: Path, name: str) -> Path:
+    """Return the file that a table in this folder names, in whichever spelling the disk has it."""
+    path = folder
+    for part in Path(name.replace("\\", "/")).parts:  # as typed on Windows
+        from_mac = path / unicodedata.normalize("NFD", part)
+        path = from_mac if os.path.lexists(from_mac) and not os.path.lexists(path / part) else path / part
+    return absolute(path)

@@ -1,1 +1,0 @@
-"""The frozen records that the stages hand to one another."""

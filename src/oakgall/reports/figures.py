@@ -1,0 +1,100 @@
+"""What every figure shares: a blank sheet, the colours, showing and saving."""
+
+import io
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from oakgall.errors import UsageError
+from oakgall.paths import Location
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+ENDINGS = (".png", ".svg", ".pdf")
+DPI, SCREEN_DPI = 300, 110
+TEXT_WIDTH = 6.7  # inches, of an A4 page
+CREATOR = "oakgall figure"  # in each file's metadata
+CREATOR_WITHIN = 2**20  # bytes of the start, or in a PDF of the end
+
+# Okabe and Ito's colours, which stay apart under every common colour blindness.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
+PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
+MARKERS = "os^Dv"  # keep curves apart in grey. Five against six colours gives 30 curves a pair each
+
+
+class Plotted:
+    """A result that has a figure."""
+
+    __slots__ = ()
+
+    def plot(self) -> "Figure":
+        """Return the result's figure, which can be changed, and saved with `savefig`."""
+        return _with_plain_text(self._draw())
+
+    def _draw(self) -> "Figure":
+        raise NotImplementedError
+
+    def _repr_png_(self) -> bytes:
+        """Jupyter shows this."""
+        return _screen_png(self.plot())
+
+
+def new_figure(width: float, height: float) -> "Figure":
+    """Return a blank figure, measured in inches. Without pyplot it needs no display and shares no state."""
+    from matplotlib.figure import Figure  # which takes longer to load than most answers take to reach
+
+    figure = Figure(figsize=(width, height), layout="constrained", facecolor="white")
+    # Jupyter shows a figure by itself only once pyplot has been used.
+    figure._repr_png_ = partial(_screen_png, figure)  # type: ignore[attr-defined]
+    return figure
+
+
+def check_figure_path(figure: Location | None) -> None:
+    """Refuse a name that no figure can be saved under, if one is given. Call it before long work."""
+    if figure is None:
+        return
+    path = Path(figure)
+    if path.suffix.lower() not in ENDINGS:
+        raise UsageError(f"{path} does not name a kind of figure. End it with {', '.join(ENDINGS)}.")
+    if not path.parent.is_dir():
+        raise UsageError(f"{path} cannot be written, as there is no folder {path.parent}. Make it first.")
+    if path.exists() and not _is_replaceable(path):
+        raise UsageError(
+            f"{path} is already there, and oakgall did not draw it. Give the figure another name."
+        )
+
+
+def save_plot(result: Plotted, figure: Location | None) -> None:
+    """Write a result's figure, if a file is named for it."""
+    if figure is not None:
+        save_figure(result.plot(), Path(figure))
+
+
+def save_figure(figure: "Figure", path: Path) -> None:
+    """Write the figure in the format that its ending names, with all its text as it was given."""
+    check_figure_path(path)
+    _with_plain_text(figure).savefig(path, dpi=DPI, metadata={"Creator": CREATOR})
+
+
+def _with_plain_text(figure: "Figure") -> "Figure":
+    from matplotlib.text import Text
+
+    for text in figure.findobj(Text):
+        text.set_parse_math(False)  # a file's name may hold dollar signs
+    return figure
+
+
+def _screen_png(figure: "Figure") -> bytes:
+    figure.savefig(png := io.BytesIO(), format="png", dpi=SCREEN_DPI)
+    return png.getvalue()
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Scans have the same endings as figures, and must never be written over."""
+    with path.open("rb") as file:
+        ends = file.read(CREATOR_WITHIN)
+        if path.suffix.lower() == ".pdf":
+            file.seek(max(0, path.stat().st_size - CREATOR_WITHIN))
+            ends = file.read()
+    return not ends or CREATOR.encode() in ends

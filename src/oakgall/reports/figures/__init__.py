@@ -1,1 +1,0 @@
-"""Figures that are fit to print, as PNG, SVG or PDF."""

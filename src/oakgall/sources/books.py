@@ -1,0 +1,67 @@
+"""Books and their scans, and books.csv: what a cataloguer says about each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from oakgall.sources.iiif import Canvas
+from oakgall.sources.tables import Row, read_table
+
+MM_PER_INCH = 25.4  # a scan's scale is in pixels an inch, and books are measured in millimetres
+SYNTHETIC = "synthetic"  # the catalogue column that marks a specimen
+
+_DETAILS = ("title", "printer", "publisher", "place", "date", "shelfmark", "edition")
+_ALIASES = {"folder": "book", "year": "date", "shelf mark": "shelfmark", "call number": "shelfmark"}
+
+
+@dataclass(frozen=True, slots=True)
+class Book:
+    """One copy, printed or written, with its catalogue data as the cataloguer wrote it."""
+
+    name: str
+    title: str = field(default="", repr=False)
+    printer: str = ""
+    publisher: str = field(default="", repr=False)
+    place: str = field(default="", repr=False)
+    date: str = ""
+    shelfmark: str = field(default="", repr=False)
+    edition: str = ""
+    other: Mapping[str, str] = field(repr=False, default_factory=dict, hash=False)  # kept, and never evidence
+
+    @property
+    def is_synthetic(self) -> bool:
+        return self.other.get(SYNTHETIC) == "yes"
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """A source of pages as it is now, known by its content."""
+
+    source: str
+    label: str
+    digest: str
+    frames: int
+    canvas: Canvas | None = None
+
+
+def edition_of(book: Book) -> tuple[str, str]:
+    """Return a key that is equal for the books of one edition. A book that names none stands alone."""
+    edition = " ".join(book.edition.casefold().split())
+    return ("edition", edition) if edition else ("book", book.name)
+
+
+def read_books_table(path: Path) -> list[Book]:
+    """Return the table's books in its order, with names and dates as they were written."""
+    books: dict[str, Book] = {}
+    first_lines: dict[str, int] = {}
+    for row in read_table(path, ["book"], _ALIASES):
+        book = _book(row)
+        first_line = first_lines.setdefault(book.name, row.line)
+        if books.setdefault(book.name, book) != book:
+            raise row.error(f"'{book.name}' is also on line {first_line}, with other details. Keep one row.")
+    return list(books.values())
+
+
+def _book(row: Row) -> Book:
+    details = {column: row.text(column) for column in _DETAILS}
+    return Book(row.required_text("book"), **details, other=row.others(["book", *_DETAILS]))

@@ -1,0 +1,285 @@
+"""PDF, a page at a time, through PDFium."""
+
+import atexit
+import ctypes
+import io
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from oakgall.geometry import Box
+from oakgall.sources.images.formats import DecodeRequest, Frame, UnusableImageError, check_size
+from oakgall.vision.arrays import Array
+
+# -- Keep a PDF open between pages, but not for so long that it fills memory.
+# PDFium keeps every stream that it has read until the document is closed, and opening a document parses its
+# index and its list of pages. So it is opened again after a fixed amount of reading.
+
+MAX_KEPT = 32_000_000  # bytes: less than one decoded page, and enough that opening is a small cost
+_TAIL = 65_536  # bytes in which the end is looked for, since servers may append to a download
+_LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
+
+
+class _Reader(io.RawIOBase):
+    """Counts what is read, through a handle that is lent for each use: Windows cannot move an open file."""
+
+    file: BinaryIO
+    count = 0
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self.file.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        self.count += len(buffer)
+        return self.file.readinto(buffer)  # type: ignore[attr-defined]
+
+
+class _KeptOpen:
+    """The one document that a process has open."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()  # PDFium must not be entered by two threads, even for two documents
+        self.reader = _Reader()
+        self.version: object = None
+        self.document: pdfium.PdfDocument | None = None
+
+    def take(self, path: Path, file: BinaryIO) -> pdfium.PdfDocument:
+        status = path.stat()
+        version = path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns
+        self.reader.file = file
+        if self.document is None or version != self.version or self.reader.count > MAX_KEPT:
+            self.clear()
+            self.document, self.version = _open(self.reader, status.st_size), version
+            self.reader.count = 0
+        return self.document
+
+    def clear(self) -> None:
+        if self.document is not None:
+            self.document.close()
+        self.document = None
+
+
+_kept = _KeptOpen()
+atexit.register(_kept.clear)  # else pypdfium2 complains of it as the program ends
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
+    with _kept.lock, path.open("rb") as file:
+        yield _kept.take(path, file)
+
+
+def _open(reader: _Reader, size: int) -> pdfium.PdfDocument:
+    # PDFium would mend a file that stops early, and give blank pages for what is missing.
+    reader.seek(max(0, size - _TAIL))
+    _, end, after = reader.file.read().rpartition(b"%%EOF")
+    if not end or b" obj" in after:
+        raise UnusableImageError("is truncated: the PDF has no end. Download or copy it again.")
+    try:
+        return pdfium.PdfDocument(reader)
+    except pdfium.PdfiumError as error:
+        if error.err_code in _LOCKED:
+            raise UnusableImageError(
+                "is encrypted. Open it with its password, and save a copy that has none."
+            ) from error
+        raise UnusableImageError("is a damaged PDF, or has no pages. Download or copy it again.") from error
+
+
+# -- The grid of pixels on which a page is drawn: that of its scan, if it has one.
+
+SCAN_SHARE = 0.25  # of the page's area. Logos and watermarks cover less, and may be finer than the scan
+HIDING_SHARE = 0.9  # of the page's area: a picture so large hides the text that was set before it
+DRAWN_DENSITY = 300 / 72  # pixels to the point, for a page that is no scan
+DRAWN_SIZE = 6000  # pixels, as the square root of the area: some PDFs take a point for each pixel
+MAX_STAMPS = 10  # runs of visible text that a library may write over a scan
+_SQUARE = 0.01  # how far a scan's pixels may be from square through the rounding of its page's size
+_STEPS = 2**22  # PDFium gives places on the shown page in whole parts of its sides
+
+_Size = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A picture's bounds on the upright page, in points from its top left corner."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+    across: float  # pixels to the point
+    down: float
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    @property
+    def density(self) -> float:
+        return max(self.across, self.down)
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A page's size in pixels, and the whole pixels that its scan is to fill."""
+
+    width: int
+    height: int
+    scan: Placed
+    box: Box
+
+
+def grid_of(page: pdfium.PdfPage, number: int) -> Grid:
+    width, height = page.get_size()
+    drawn = min(DRAWN_DENSITY, DRAWN_SIZE / math.sqrt(width * height))
+    scan = _scan(page, number)
+    if scan is None or (scan.density < drawn and _is_typeset(page)):
+        scan = Placed(0, 0, width, height, drawn, drawn)
+    square = math.isclose(scan.across, scan.down, rel_tol=_SQUARE)
+    across, down = (scan.across, scan.down) if square else (scan.density, scan.density)
+    sides = max(1, round(scan.width * across)), max(1, round(scan.height * down))
+    box = Box(round(scan.left * across), round(scan.top * down), *sides)
+    return Grid(max(1, round(width * across)), max(1, round(height * down)), scan, box)
+
+
+def pictures_on(page: pdfium.PdfPage) -> list[pdfium.PdfImage]:
+    return list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+
+
+def _scan(page: pdfium.PdfPage, number: int) -> Placed | None:
+    """Return the finest picture that, with any finer ones, covers enough of the page. It may be a strip."""
+    pictures, enough = pictures_on(page), SCAN_SHARE * math.prod(page.get_size())
+    for picture in pictures:
+        check_size(*picture.get_px_size())
+    placed = [_place(page, picture, picture.get_px_size()) for picture in pictures]
+    if sum(one.area >= enough for one in placed) > 1:
+        masks = _mask_sizes(page.pdf, number)
+        masked = [picture for picture in pictures if picture.get_px_size() in masks]
+        placed += [_place(page, picture, masks[picture.get_px_size()]) for picture in masked]
+    covered = 0.0
+    for one in sorted(placed, key=lambda one: -one.density):
+        covered += one.area
+        if covered >= enough:
+            return one
+    return None
+
+
+def _place(page: pdfium.PdfPage, picture: pdfium.PdfImage, size: _Size) -> Placed:
+    matrix, form = picture.get_matrix(), picture.container
+    while form is not None:
+        matrix, form = matrix.multiply(form.get_matrix()), form.container
+    corners = [_shown(page, *matrix.on_point(x, y)) for x, y in ((0, 0), (1, 0), (0, 1), (1, 1))]
+    row, column = corners[1] - corners[0], corners[2] - corners[0]
+    if not row or not column:
+        return Placed(0, 0, 0, 0, 0, 0)
+    densities = size[0] / abs(row), size[1] / abs(column)
+    across, down = densities if abs(row.real) >= abs(row.imag) else densities[::-1]
+    xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
+    return Placed(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys), across, down)
+
+
+def _shown(page: pdfium.PdfPage, x: float, y: float) -> complex:
+    """Return where a point of the page's own space lies once the page is cropped and turned."""
+    across, down = ctypes.c_int(), ctypes.c_int()
+    pdfium.raw.FPDF_PageToDevice(page, 0, 0, _STEPS, _STEPS, 0, x, y, across, down)
+    return complex(across.value * page.get_width(), down.value * page.get_height()) / _STEPS
+
+
+def _mask_sizes(document: pdfium.PdfDocument, number: int) -> dict[_Size, _Size]:
+    """Return the size of each picture's mask, by the picture's own.
+
+    In a layered scan only the mask has the full resolution. PDFium draws masks but does not list
+    them, so the page is copied out for a parser that does.
+    """
+    import pypdf
+
+    copy = io.BytesIO()
+    with pdfium.PdfDocument.new() as single:
+        single.import_pages(document, [number])
+        single.save(copy)
+    reader = pypdf.PdfReader(copy)
+    sizes: dict[_Size, _Size] = {}
+    for picture in map(reader.get_object, list(reader.xref[0])):
+        if isinstance(picture, dict) and "/Width" in picture:
+            for mask in (picture[key] for key in ("/SMask", "/Mask") if key in picture):
+                if isinstance(mask, dict):
+                    size = int(mask["/Width"]), int(mask["/Height"])
+                    check_size(*size)
+                    sizes[int(picture["/Width"]), int(picture["/Height"])] = size
+    return sizes
+
+
+def _is_typeset(page: pdfium.PdfPage) -> bool:
+    """Say whether text is set over the pictures. Recognised text lies under a scan, or is invisible."""
+    runs = 0
+    for one in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_TEXT]):
+        if one.type == pdfium.raw.FPDF_PAGEOBJ_TEXT:
+            runs += _is_visible(one)
+        elif _place(page, one, (1, 1)).area > HIDING_SHARE * math.prod(page.get_size()):
+            runs = 0
+    return runs > MAX_STAMPS
+
+
+def _is_visible(text: pdfium.PdfObject) -> bool:
+    *colour, opacity = (ctypes.c_uint(255) for _ in range(4))
+    pdfium.raw.FPDFPageObj_GetFillColor(text, *colour, opacity)
+    mode = pdfium.raw.FPDFTextObj_GetTextRenderMode(text)
+    return opacity.value > 0 and mode != pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE
+
+
+# -- Draw a page as a viewer shows it, less any reader's annotations.
+
+# PDFium stretches a picture over every pixel that it touches, so one that overshoots is blurred.
+_INSET = 0.05  # pixels
+
+
+def count_frames(path: Path) -> int:
+    with opened(path) as document:
+        return len(document)
+
+
+def decode(path: Path, request: DecodeRequest) -> Frame:
+    with opened(path) as document:
+        if not 0 <= request.frame < len(document):
+            raise UnusableImageError(f"has no page {request.frame + 1}: it has {len(document)}.")
+        try:
+            with closing(document[request.frame]) as page:
+                grid = grid_of(page, request.frame)
+                check_size(grid.width, grid.height)
+                pixels = _draw(page, grid, request)
+                if pixels.min() == 255:  # PDFium leaves out in silence a picture that it cannot decode
+                    for picture in pictures_on(page):
+                        picture.get_bitmap().close()
+        except pdfium.PdfiumError as error:
+            raise UnusableImageError(
+                f"is damaged: page {request.frame + 1} cannot be drawn. Download or copy it again."
+            ) from error
+    if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., at]) for at in (1, 2)):
+        pixels = pixels[..., 0]
+    return Frame(pixels, grid.width, grid.height)
+
+
+def _draw(page: pdfium.PdfPage, grid: Grid, request: DecodeRequest) -> Array:
+    step = 2 ** request.halvings(grid.width, grid.height)
+    width, height = math.ceil(grid.width / step), math.ceil(grid.height / step)
+    box, scan = grid.box.scaled(width / grid.width, height / grid.height), grid.scan
+    across, down = (box.width - 2 * _INSET) / scan.width, (box.height - 2 * _INSET) / scan.height
+    left, top = box.x + _INSET - scan.left * across, box.y + _INSET - scan.top * down
+    kind = pdfium.raw.FPDFBitmap_Gray if request.grey else pdfium.raw.FPDFBitmap_BGR
+    with closing(pdfium.PdfBitmap.new_native(width, height, kind)) as bitmap:
+        pixels = bitmap.to_numpy()  # the memory is Python's, and outlives the bitmap
+        pixels.fill(255)
+        pdfium.raw.FPDF_RenderPageBitmapWithMatrix(
+            bitmap,
+            page,
+            pdfium.raw.FS_MATRIX(across, 0, 0, down, left, top),
+            pdfium.raw.FS_RECTF(0, 0, width, height),
+            0,
+        )
+    return pixels.reshape(height, width) if request.grey else pixels[..., ::-1]

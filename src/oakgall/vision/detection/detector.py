@@ -1,0 +1,276 @@
+"""Find the ornaments on a page, and name their kinds. docs/detection.md has the method and figures."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from oakgall.geometry import Box
+from oakgall.vision.arrays import Array, Grey, Mask
+from oakgall.vision.detection import Detection, Kind
+from oakgall.vision.detection.network import (
+    CORE_CELL,
+    CORE_INSET,
+    KINDS,
+    Network,
+    Prediction,
+    input_planes,
+    shipped_network,
+)
+
+VERSION = "3"  # changes whenever the same page could give other boxes
+PAGE_SIZE = 512  # pixels: the square root of the area at which the network reads a page
+CROP_SIZE = 88  # pixels: the same for a picture of one ornament
+CROP_SURROUND = 12  # pixels of blank paper around that picture
+MAX_STRIP_LENGTH = 8  # times the size: a thinner strip is read smaller, which bounds the memory that it takes
+OPENING_SHAPES = (1.0, 2.0)  # width over height: two upright pages, each from a half to once as wide as tall
+SLIVER = 0.1  # of the scan's width. No labelled ornament of the training books is so narrow and cut off
+FAINTEST_PRINT = 0.35  # of the page's ink, below which it is show-through. The palest real label has 0.58
+
+# Two probabilities. Of 30 ornaments of held-out books, each scanned in three ways, these find 87 with no
+# false box. A level of 0.6 adds 2 false boxes, a confidence of 0.7 adds 3, and one of 0.9 finds only 84.
+CORE_LEVEL = 0.4
+MIN_CONFIDENCE = 0.85  # for the 70th percentile of a core, whose rim is always doubtful
+MIN_CORE_CELLS = 6  # half the core of the smallest initial in training, which is 24 pixels across
+NECK_CELLS = 5  # narrower links are cut: an initial that touched a held-out picture hung on by less
+SPUR_WIDTH = 0.25  # of a core's width or height: true cores are rectangles, whatever the ornament's outline
+SURE_FLEURON = 0.8  # a probability, which none of 30 held-out blocks reached
+
+
+def find_ornaments(page: Grey, network: Network | None = None) -> list[Detection]:
+    """Return the ornaments on an upright page of any size, in its pixels and in reading order."""
+    small = resized_for_network(page, PAGE_SIZE * math.sqrt(pages_in(page)))
+    down, across = page.shape[0] / small.shape[0], page.shape[1] / small.shape[1]
+    whole = Box(0, 0, page.shape[1], page.shape[0])
+    seen = detections_in((network or shipped_network()).read(small))
+    found = [
+        replace(each, box=each.box.scaled(across, down).intersection(whole))
+        for each in checked_against_the_ink(list(seen), small)
+    ]
+    return in_reading_order([each for each in found if each.box.area])
+
+
+def kind_of_crop(crop: Grey, network: Network | None = None) -> Kind:
+    """Return the kind of the one ornament that fills a picture but for a small margin."""
+    small = resized_for_network(crop, CROP_SIZE)
+    alone = np.pad(small, CROP_SURROUND, constant_values=np.percentile(small, 90))
+    kinds = (network or shipped_network()).read(alone).kinds
+    inside = Box(CROP_SURROUND, CROP_SURROUND, small.shape[1], small.shape[0]).grown(2, 2)
+    return likeliest_kind(kinds[inside.scaled(1 / CORE_CELL, 1 / CORE_CELL).slices].mean(axis=(0, 1)))
+
+
+def pages_in(scan: Grey) -> int:
+    """Return 2 for a scan shaped like an opening, so that each of its pages is read at a page's scale."""
+    return 2 if OPENING_SHAPES[0] < scan.shape[1] / scan.shape[0] < OPENING_SHAPES[1] else 1
+
+
+def checked_against_the_ink(detections: list[Detection], page: Grey) -> list[Detection]:
+    """Drop what is not printed on this side of this leaf, and settle where each picture ends."""
+    whole = Box(0, 0, page.shape[1], page.shape[0])
+    on_page = [
+        each for each in detections if each.box.intersection(whole).area and not is_sliver(each.box, whole)
+    ]
+    if not on_page or min(page.shape) < 2 * CORE_INSET:
+        return []
+    darkness = input_planes(page)[0]
+    faintest = FAINTEST_PRINT * np.percentile(darkness[::3, ::3], 99)
+    printed = [
+        each
+        for each in on_page
+        if np.percentile(darkness[each.box.intersection(whole).slices], 97) >= faintest
+    ]
+    return as_blocks(printed, darkness)
+
+
+def is_sliver(box: Box, scan: Box) -> bool:
+    """Tell a sliver that the side of the scan cuts off: the binding, or the facing page's picture."""
+    is_cut_off = box.x <= 0 or box.right >= scan.right
+    return is_cut_off and box.intersection(scan).width < min(SLIVER * scan.width, 0.75 * box.height)
+
+
+def resized_for_network(picture: Grey, size: float) -> Grey:
+    """Return a picture of the same shape whose area is the square of `size`."""
+    height, width = picture.shape
+    scale = size * min(1 / math.sqrt(height * width), MAX_STRIP_LENGTH / max(height, width))
+    shape = max(1, round(width * scale)), max(1, round(height * scale))
+    return cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+
+
+def detections_in(reading: Prediction) -> Iterator[Detection]:
+    """Yield an ornament for each connected core that the network is sure of, in the pixels that it read."""
+    for cells, inside in cores_in(reading.core > CORE_LEVEL):
+        confidence = float(np.percentile(reading.core[cells.slices][inside], 70))
+        if confidence >= MIN_CONFIDENCE and inside.sum() >= MIN_CORE_CELLS:
+            kind = likeliest_kind(reading.kinds[cells.slices][inside].mean(axis=0))
+            cells = without_spurs(cells, inside)
+            yield Detection(
+                cells.scaled(CORE_CELL, CORE_CELL).grown(CORE_INSET, CORE_INSET), kind, confidence
+            )
+
+
+def cores_in(mask: Mask) -> Iterator[tuple[Box, Mask]]:
+    """Yield the box of each connected core and its cells in that box, cutting cores apart at narrow necks."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8), connectivity=4)
+    for label in range(1, count):
+        cells = Box(*map(int, stats[label, :4]))
+        inside = labels[cells.slices] == label
+        bodies = cv2.erode(
+            inside.astype(np.uint8), np.ones((NECK_CELLS, NECK_CELLS), np.uint8), borderValue=0
+        )
+        pieces, bodies = cv2.connectedComponents(bodies)
+        if pieces <= 2:  # the background and at most one body
+            yield cells, inside
+            continue
+        for piece in range(1, pieces):
+            body = cv2.dilate((bodies == piece).astype(np.uint8), np.ones((NECK_CELLS, NECK_CELLS), np.uint8))
+            yield cells, body.astype(bool)
+
+
+def without_spurs(cells: Box, inside: Mask) -> Box:
+    """Return the box of a core, less the thin spurs that a stamp or a blot beside it draws out."""
+    rows, columns = (
+        np.flatnonzero(filled >= SPUR_WIDTH * filled.max())
+        for filled in (inside.sum(axis=1), inside.sum(axis=0))
+    )
+    return Box.from_edges(
+        cells.x + columns[0], cells.y + rows[0], cells.x + columns[-1] + 1, cells.y + rows[-1] + 1
+    )
+
+
+def likeliest_kind(probabilities: Array) -> Kind:
+    """Name a fleuron only when sure: fleurons link no books, so a block taken for one is evidence lost."""
+    chances = dict(zip(KINDS, probabilities, strict=True))
+    if chances.pop(Kind.FLEURON) >= SURE_FLEURON:
+        return Kind.FLEURON
+    return max(chances, key=lambda kind: chances[kind])
+
+
+def in_reading_order(detections: list[Detection]) -> list[Detection]:
+    """Sort into rows from the top, and each row from the left.
+
+    An ornament joins a row if it starts above the middle of the row's first one.
+    """
+    rows: list[list[Detection]] = []
+    for each in sorted(detections, key=lambda each: (each.box.y, each.box.x)):
+        if rows and each.box.y < rows[-1][0].box.y + rows[-1][0].box.height / 2:
+            rows[-1].append(each)
+        else:
+            rows.append([each])
+    return [each for row in rows for each in sorted(row, key=lambda each: each.box.x)]
+
+
+# -- Settle by the ink where a picture ends: bare paper parts blocks, and a frame or ground joins them.
+
+# These split none of the 88 real pictures of the training books, at sizes of 130 and 250 pixels.
+FAINTEST_INK = 0.3  # of the darkest ink in the box: so low that a worn frame still joins what it holds
+TALL = 0.6  # of the box's height: the least for a piece that stands by itself
+MIN_PIECE_WIDTH = 0.18  # of a piece's height: anything thinner is a rule or the side of a broken frame
+MAX_OVERLAP = 0.2  # of the narrower neighbour's width: an arm or a staff may reach over the next block
+GROUND = 0.25  # of each neighbour's width: a stroke that runs this far under both is ground that they share
+FRAMED = 0.85  # of a piece's box, lying inside its outline
+MIN_FRAME = 0.25  # of the box's height, for each of the frames that are stacked in it
+MAX_GAP = 0.35  # of a picture's height, between two parts of it
+STROKE_REACH = 10  # pixels that a joining stroke runs on into each part
+RULED = 0.85  # of a box's height, inked in a straight line: the side of a frame
+
+
+def as_blocks(detections: list[Detection], darkness: Array) -> list[Detection]:
+    """Return the detections with the parts of each picture joined, and separate pictures parted."""
+    pictures: list[Detection] = []
+    for each in sorted(detections, key=lambda each: each.box.x):
+        if each.kind == Kind.ILLUSTRATION:
+            left = next((one for one in pictures if one_picture(darkness, one.box, each.box)), None)
+            if left:
+                pictures.remove(left)
+            pictures.append(replace(each, box=spanning(left.box, each.box)) if left else each)
+    parted = [replace(each, box=box) for each in pictures for box in separate_blocks(darkness, each.box)]
+    return [each for each in detections if each.kind != Kind.ILLUSTRATION] + parted
+
+
+def ink_in(darkness: Array, box: Box) -> tuple[Box, Mask]:
+    """Return a box with a little margin, and which of its pixels are inked."""
+    around = box.grown(2, 2).intersection(Box(0, 0, darkness.shape[1], darkness.shape[0]))
+    inside = darkness[around.slices]
+    return around, inside > FAINTEST_INK * np.percentile(inside, 99)
+
+
+def one_picture(darkness: Array, left: Box, right: Box) -> bool:
+    """Tell whether a level stroke at the head or foot joins two neighbours that no frame's side parts."""
+    both = spanning(left, right)
+    if min(left.height, right.height) < TALL * both.height or right.x - left.right > MAX_GAP * both.height:
+        return False
+    around, ink = ink_in(darkness, both)
+    start, stop = sorted((left.right - around.x, right.x - around.x))
+    seam = ink[:, max(0, start - STROKE_REACH) : stop + STROKE_REACH]
+    upright = cv2.dilate(seam.astype(np.uint8), np.ones((1, 3), np.uint8))  # these allow for a skewed page
+    level = cv2.dilate(seam.astype(np.uint8), np.ones((2, 1), np.uint8)).all(axis=1)
+    if upright.sum(axis=0).max() >= RULED * min(left.height, right.height):
+        return False
+    rim = max(1, len(level) // 6)
+    return bool(level[:rim].any() or level[-rim:].any())
+
+
+def separate_blocks(darkness: Array, box: Box) -> list[Box]:
+    """Return the blocks in a picture's box: figures or frames side by side, stacked frames, or itself."""
+    around, inked = ink_in(darkness, box)
+    # Close gaps of one pixel. An even kernel needs the opposite anchor to erode, or the ink shifts.
+    pair = np.ones((2, 2), np.uint8)
+    ink = cv2.erode(cv2.dilate(inked.astype(np.uint8), pair, anchor=(1, 1)), pair, anchor=(0, 0))
+    outlines = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    pieces = [Box(*cv2.boundingRect(outline)) for outline in outlines]
+    frames = [
+        piece
+        for piece, outline in zip(pieces, outlines, strict=True)
+        if cv2.contourArea(outline) >= FRAMED * piece.area
+    ]
+    blocks = side_by_side(pieces, around) or stacked(frames, around)
+    return [Box(around.x + each.x, around.y + each.y, each.width, each.height) for each in blocks] or [box]
+
+
+def side_by_side(pieces: list[Box], whole: Box) -> list[Box]:
+    """Return the tall pieces, each with the scraps about it, if they stand apart on no common ground."""
+    tall = [each for each in pieces if each.height >= TALL * whole.height]
+    tall = sorted(
+        (each for each in tall if each.width >= MIN_PIECE_WIDTH * each.height), key=lambda each: each.x
+    )
+    scraps = [each for each in pieces if each not in tall]
+    if len(tall) < 2 or any(joined(left, right, scraps) for left, right in pairwise(tall)):
+        return []
+    groups = {each: [each] for each in tall}
+    for scrap in scraps:
+        nearest = max(tall, key=lambda each: shared_width(each, scrap))
+        if scrap.area > 9 and shared_width(nearest, scrap) > -3:
+            groups[nearest].append(scrap)
+    blocks = [reduce(spanning, group) for group in groups.values()]
+    # Much ink left over means that the picture is more than these pieces.
+    strays = sum(each.area for each in scraps if not any(each in group for group in groups.values()))
+    return blocks if strays < 0.05 * whole.area else []
+
+
+def joined(left: Box, right: Box, scraps: list[Box]) -> bool:
+    if shared_width(left, right) > MAX_OVERLAP * min(left.width, right.width):
+        return True
+    return any(
+        all(shared_width(scrap, each) > GROUND * each.width for each in (left, right)) for scrap in scraps
+    )
+
+
+def stacked(frames: list[Box], whole: Box) -> list[Box]:
+    """Return the frames that lie one above another, if between them they fill the box."""
+    large = [each for each in frames if each.height >= MIN_FRAME * whole.height]
+    return large if len(large) > 1 and sum(each.area for each in large) > 0.75 * whole.area else []
+
+
+def shared_width(one: Box, other: Box) -> int:
+    """Return how many columns both cover: less than nothing if there is a gap between them."""
+    return min(one.right, other.right) - max(one.x, other.x)
+
+
+def spanning(one: Box, other: Box) -> Box:
+    return Box.from_edges(
+        min(one.x, other.x), min(one.y, other.y), max(one.right, other.right), max(one.bottom, other.bottom)
+    )

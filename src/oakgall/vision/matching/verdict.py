@@ -1,0 +1,152 @@
+"""From the measured agreement of two pictures to a verdict. docs/matching.md has the measurements."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+METHOD = "cuts-1"
+
+# The least misfit (drift plus crossing) of any real recut copy, shrunk to each resolution in pixels.
+CLOSEST_COPY = {62: 0.14, 90: 0.20, 130: 0.29, 170: 0.36}
+# Evidence is in units of the closest copy. That copy reaches 1.06 and the next design 0.83; the
+# margin above it is for closer ones in books not yet seen.
+PROOF = 1.25
+DOUBT = 0.92
+MIN_CUTS, MIN_FIT = 0.95, 1.05  # neither measure may make up for the other's failure
+MIN_CROSSWISE = 0.9  # real impressions of one block have 1.07 or more; 1 in 100 roughened ones has less
+PIECE_AGREES = 0.36  # a replaced third of a picture stays under this 98 times in 100
+COVERED = 0.75  # of the detail; loose and tight crops of one block share 0.79 or more
+NESTED = 0.9  # and the tighter crop lies wholly within the looser
+MIN_RESOLUTION = 50  # px; below this no cut can be seen
+COPY_RESOLUTION = 120  # px; below this a copy and a poor impression look alike
+SMALL_LOOKALIKE = 0.62  # outline correlation; unrelated small initials reach 0.6
+# The likeness of design that unrelated pictures stay under. Small ones have less in which to differ.
+COPY_DESIGN = {120: 0.6, 250: 0.47}
+INITIAL_DESIGN = 0.6  # unrelated initials of one letter reach 0.57
+# With this much solid ink, impressions of one block have given as little evidence as this.
+CLOGGED, CLOGGED_DOUBT = 0.36, 0.66
+
+
+class Verdict(StrEnum):
+    """What oakgall concludes about a pair. `same block` means one block, or a metal cast of it."""
+
+    SAME = "same block"
+    COPY = "copy"
+    DIFFERENT = "different"
+    CANNOT_TELL = "cannot tell"
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """How well two registered pictures coincide."""
+
+    outline: float = 0.0  # correlation of the coarse shapes as they lie
+    design: float = 0.0  # the same, allowing for a copyist's liberties; 0 where that is not needed
+    cuts: float = 0.0  # agreement of the fine cuts, where 1 is the most that two blocks have reached
+    crosswise: float = 1.0  # the same for the upright lines or the level ones, whichever agree less
+    drift: float = 1.0  # how far the cuts lie beside one another, from 0 to 1
+    crossing: float = 1.0  # how much of the difference more or less ink cannot explain, from 0
+    resolution: int = 0  # the size in pixels at which the coarser picture shows what both cover
+    mirrored: bool = False
+    solid: float = 0.0  # the share of the heavier impression in which the ink has run together
+    lettered: bool = False  # both are initials; only noted where the verdict could turn on it
+    paged: bool = False  # one looks like a page of text; likewise
+    legible: bool = True  # neither picture is blank, or too small to show a design
+    weakest_piece: float = 1.0  # how well the worst strip or corner agrees, against the rest
+    covers_smaller: float = 1.0  # the share of its detail that was compared, in the picture that shows less
+    covers_larger: float = 1.0  # and in the other
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """A verdict on a pair, with its evidence and the version of the method."""
+
+    verdict: Verdict
+    score: float  # orders matches, from 0 to 1. It is no probability
+    reason: str
+    agreement: Agreement = field(repr=False)
+    method: str = field(repr=False)
+
+
+def judge(agreement: Agreement, *, wholes: bool = False) -> Judgement:
+    """With `wholes`, each picture is a whole ornament, so one that lies within the other is only a piece."""
+    verdict, reason = _conclude(agreement, wholes)
+    evidence = strength(agreement)
+    score = (max(agreement.outline, 0) + evidence / (1 + evidence)) / 2 * (1 + agreement.covers_smaller) / 2
+    return Judgement(verdict, round(score, 4), reason, agreement, METHOD)
+
+
+def fit(agreement: Agreement) -> float:
+    """Return how many times better than the closest copy the cuts lie on one another."""
+    return _at(CLOSEST_COPY, agreement.resolution) / max(agreement.drift + agreement.crossing, 0.02)
+
+
+def strength(agreement: Agreement) -> float:
+    """Return the evidence for one block: the geometric mean of two measures that fail in different ways."""
+    return (agreement.cuts * fit(agreement)) ** 0.5
+
+
+def cuts_coincide(agreement: Agreement) -> bool:
+    return (
+        strength(agreement) >= PROOF
+        and agreement.cuts >= MIN_CUTS
+        and agreement.crosswise >= MIN_CROSSWISE
+        and fit(agreement) >= MIN_FIT
+        and agreement.resolution >= MIN_RESOLUTION
+    )
+
+
+def designs_agree(agreement: Agreement) -> bool:
+    needed = INITIAL_DESIGN if agreement.lettered else _at(COPY_DESIGN, agreement.resolution)
+    return agreement.design >= needed
+
+
+def sticks_out(agreement: Agreement) -> bool:
+    """Tell whether neither picture lies within the other."""
+    return (
+        agreement.covers_smaller <= COVERED or max(agreement.covers_smaller, agreement.covers_larger) < NESTED
+    )
+
+
+def _conclude(agreement: Agreement, wholes: bool) -> tuple[Verdict, str]:
+    if not agreement.legible:
+        return Verdict.CANNOT_TELL, "One of the pictures is blank, or has too few pixels to show a design."
+    if agreement.paged:
+        return Verdict.CANNOT_TELL, "One picture looks like a page of text, and any two pages are alike."
+    return _on_coinciding(agreement, wholes) if cuts_coincide(agreement) else _on_the_rest(agreement)
+
+
+def _on_coinciding(agreement: Agreement, wholes: bool) -> tuple[Verdict, str]:
+    if agreement.mirrored:
+        return Verdict.COPY, "The design agrees, but as its mirror image."
+    within = wholes and agreement.covers_larger <= COVERED
+    if agreement.weakest_piece < PIECE_AGREES or sticks_out(agreement) or within:
+        return Verdict.CANNOT_TELL, "Only a part agrees, as in pictures assembled from several blocks."
+    return Verdict.SAME, "The fine cuts coincide."
+
+
+def _on_the_rest(agreement: Agreement) -> tuple[Verdict, str]:
+    if strength(agreement) >= PROOF and agreement.crosswise < MIN_CROSSWISE <= agreement.cuts:
+        return Verdict.CANNOT_TELL, "Only the lines that run one way agree, as rows of type or staves would."
+    if agreement.resolution < COPY_RESOLUTION:
+        if agreement.outline >= SMALL_LOOKALIKE or strength(agreement) >= DOUBT:
+            return Verdict.CANNOT_TELL, "The designs agree, but there are too few pixels to judge the cuts."
+    elif strength(agreement) >= DOUBT and not agreement.mirrored:
+        return Verdict.CANNOT_TELL, "The cuts agree as well as a close copy's or a poor impression's would."
+    elif agreement.solid >= CLOGGED and strength(agreement) >= CLOGGED_DOUBT and not agreement.mirrored:
+        return Verdict.CANNOT_TELL, "The designs agree, but ink has filled the cuts that would decide."
+    elif designs_agree(agreement) and agreement.covers_larger <= COVERED:
+        return Verdict.CANNOT_TELL, "The designs agree, but a part cannot tell a copy from a poor impression."
+    elif designs_agree(agreement):
+        return (
+            Verdict.COPY,
+            f"The design agrees{', mirrored' * agreement.mirrored}, but the fine cuts do not.",
+        )
+    elif agreement.cuts >= 1 and not agreement.mirrored:
+        return Verdict.CANNOT_TELL, "Many cuts agree, but the shapes are too poorly printed to confirm it."
+    return Verdict.DIFFERENT, "The designs do not agree."
+
+
+def _at(table: dict[int, float], resolution: int) -> float:
+    import numpy as np  # here, so that a listing of blocks does not wait for it
+
+    return float(np.interp(resolution, list(table), list(table.values())))

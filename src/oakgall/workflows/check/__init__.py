@@ -1,1 +1,0 @@
-"""Verify a collection, and repair what can be derived again."""

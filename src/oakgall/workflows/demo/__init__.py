@@ -1,1 +1,0 @@
-"""Run both jobs on specimens."""

@@ -1,1 +1,0 @@
-"""Run the two methods on captures: `measuring` reads for `spectrum`, and `sampling` for `texture`."""

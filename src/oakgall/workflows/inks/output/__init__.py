@@ -1,1 +1,0 @@
-"""What becomes of a result: figures, files, and a place in the collection."""

@@ -1,1 +1,0 @@
-"""Write a collection's findings as HTML."""

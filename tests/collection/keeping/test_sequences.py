@@ -1,0 +1,147 @@
+"""Whatever is decided, undone, removed and added again, in whatever order, these things hold."""
+
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+import oakgall
+from oakgall import Box, UsageError
+from oakgall.collection.database import connect
+from oakgall.collection.decisions import ON_GROUPING, standing
+from oakgall.collection.grouping import group_impressions, resolve_block, ruling_of
+from oakgall.collection.verdicts import verdicts_on
+
+SETTINGS = settings(
+    max_examples=6,
+    stateful_step_count=14,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
+picks = st.integers(0, 8)
+boxes = st.sampled_from([Box(0, 0, 150, 150), Box(0, 0, 60, 60), Box(90, 90, 60, 60)])
+
+
+class Scholar(RuleBasedStateMachine):
+    def __init__(self, shop, scratch):
+        super().__init__()
+        self.shop, self.folder = shop, Path(tempfile.mkdtemp(dir=scratch), "ours")
+        shutil.copytree(shop / "ab", self.folder)
+        self.say = oakgall.decide(collection=self.folder, author="AB")
+        self.page_of, self.gone = {}, set()
+
+    def impressions(self):
+        return oakgall.impressions(collection=self.folder)
+
+    def attempt(self, decide, chosen, *more):
+        with suppress(UsageError):
+            if numbers := [one.id for one in self.impressions()]:
+                decide(*(numbers[pick % len(numbers)] for pick in chosen), *more)
+
+    @rule(how=st.sampled_from(["join", "not_same", "split"]), a=picks, b=picks)
+    def group(self, how, a, b):
+        self.attempt(getattr(self.say, how), [a, b])
+
+    @rule(one=picks, name=st.sampled_from(["ivy", "vine"]))
+    def name(self, one, name):
+        self.attempt(self.say.name, [one], name)
+
+    @rule(one=picks, box=boxes)
+    def move(self, one, box):
+        self.attempt(self.say.move_box, [one], box)
+
+    @rule(one=picks)
+    def delete(self, one):
+        self.attempt(self.say.delete_box, [one])
+
+    @rule(page=st.sampled_from(["f1", "f3"]), box=boxes)
+    def draw(self, page, box):
+        self.attempt(self.say.add_box, [], "a", page, box)
+
+    @rule(number=st.none() | picks)
+    def undo(self, number):
+        self.attempt(self.say.undo, [], number)
+
+    @rule(book=st.sampled_from("ab"))
+    def remove_or_add_again(self, book):
+        if book in {one.name for one in oakgall.books(collection=self.folder)}:
+            self.gone |= {number for number, page in self.page_of.items() if page.book == book}
+            oakgall.remove(book, collection=self.folder, confirm=bool)
+        else:
+            oakgall.add(self.shop / book, collection=self.folder, crops=True, jobs=1)
+
+    @invariant()
+    def numbers_resolve_and_are_never_used_again(self):
+        impressions = self.impressions()
+        for one in impressions:
+            assert self.page_of.setdefault(one.id, one.page) == one.page
+            assert one.id not in self.gone
+        with connect(self.folder) as connection:
+            for number in self.page_of:
+                block = resolve_block(connection, number)
+                assert block <= number
+                assert resolve_block(connection, block) == block
+            for number, heir in connection.execute("SELECT id, heir FROM impressions WHERE heir"):
+                assert heir in {
+                    one.id for one in impressions if one.block == resolve_block(connection, number)
+                }
+
+    @invariant()
+    def blocks_are_those_derived_afresh_and_obey_the_decisions(self):
+        block = {one.id: one.block for one in self.impressions()}
+        with connect(self.folder) as connection:
+            pairs = {pair for number in block for pair in verdicts_on(connection, number)}
+            said = standing(connection, ON_GROUPING)
+        rulings = [ruling_of(one, block) for one in said]
+        assert {frozenset(group) for group in group_impressions(block, pairs, rulings)} == {
+            frozenset(number for number in block if block[number] == one) for one in block.values()
+        }
+        found = oakgall.contradictions(collection=self.folder)
+        for one in said:
+            live = [subject for subject in one.subjects if subject.impression in block]
+            together = {block[subject.impression] for subject in live if not subject.apart}
+            apart = {block[subject.impression] for subject in live if subject.apart}
+            assert (len(together) > 1 or bool(together & apart)) == any(
+                one == each.overruled for each in found
+            )
+            own = [each for each in found if one in (each.overruled, *each.by)]
+            assert oakgall.contradictions(collection=self.folder, involving=one) == own
+
+    def teardown(self):
+        """The log, by way of an export and of the backup, gives the same again in a fresh database."""
+        assert oakgall.check(collection=self.folder, jobs=1).is_sound
+        books = [self.shop / one.name for one in oakgall.books(collection=self.folder)]
+        if not books:
+            return
+        fresh, restored = self.folder.with_name("fresh"), self.folder.with_name("restored")
+        oakgall.add(books, collection=fresh, crops=True, jobs=1)
+        shutil.copytree(fresh, restored)
+        oakgall.export_decisions(file := self.folder.with_name("said.jsonl"), collection=self.folder)
+        assert oakgall.import_decisions(file, collection=fresh).failures == ()
+        if (self.folder / "backup").exists():
+            shutil.copytree(self.folder / "backup", restored / "backup")
+        assert oakgall.check(collection=restored, jobs=1).is_sound
+        assert decided(fresh) == decided(restored) == decided(self.folder)
+
+
+def decided(folder):
+    """Return the boxes and what each decision is about. Verdicts may differ with the order of matching."""
+    place = {
+        one.id: (one.page.book, one.page.label, str(one.box))
+        for one in oakgall.impressions(collection=folder)
+    }
+    return sorted(place.values()), [
+        (one.key, one.undone, [place.get(each.impression) for each in one.subjects if one.action != "name"])
+        for one in oakgall.decisions(collection=folder)
+    ]
+
+
+def test_any_sequence_of_decisions_keeps_the_promises(shop, tmp_path):
+    run_state_machine_as_test(lambda: Scholar(shop, tmp_path), settings=SETTINGS)

@@ -1,0 +1,84 @@
+import pytest
+
+from oakgall.vision.matching.descriptors import extract_features
+from oakgall.vision.matching.hits import Hit, judge_hits, look_twice
+from oakgall.vision.matching.picture import Picture, encode_picture
+from oakgall.vision.matching.shortlist import QUICK, THOROUGH, Candidate, place_on
+
+
+@pytest.fixture
+def judge():
+    """Return the judgements on (block, picture) pairs by their places, and the places that were examined."""
+
+    def judge_against(query, stored):
+        jpegs, examined = [encode_picture(grey) for _, grey in stored], []
+        leads = [
+            Hit(place, block, place_on(extract_features(Picture(query)), extract_features(Picture(grey))))
+            for place, (block, grey) in enumerate(stored)
+        ]
+        judged = judge_hits(Picture(query), leads, lambda place: examined.append(place) or jpegs[place])
+        return {one.impression: one.judgement for one in judged}, examined
+
+    return judge_against
+
+
+def test_two_impressions_that_are_proved_speak_for_their_block(judge, printed):
+    judged, examined = judge(printed(1, 9), [(7, printed(1, pull)) for pull in range(4)])
+    assert examined == [0, 1]
+    assert [judged[place].verdict for place in range(4)] == ["same block"] * 4
+    assert "nos. 0 and 1" in judged[3].reason
+
+
+def test_a_detail_is_looked_for_in_every_impression(judge, printed):
+    detail = printed(1, 9, size=380)[30:250, 30:250]
+    judged, examined = judge(detail, [(7, printed(1, pull, size=380)) for pull in range(3)])
+    assert examined == [0, 1, 2]
+    assert judged[0].verdict == judged[1].verdict == "same block"
+
+
+def test_a_block_that_is_plainly_another_is_listed_only_twice(judge, printed):
+    judged, _ = judge(printed(1), [*((7, printed(2, pull)) for pull in range(4)), (8, printed(1, 1))])
+    assert {place: one.verdict for place, one in judged.items()} == {
+        0: "different",
+        1: "different",
+        4: "same block",
+    }
+
+
+@pytest.fixture
+def look(printed):
+    """Return the verdicts by design when each effort lists these designs unplaced, and the efforts made."""
+
+    def look_for(query, listed):
+        made, picture = [], Picture(query)
+
+        def leads_by(effort):
+            made.append(effort)
+            return [Hit(design, design, Candidate(design, (), (0,))) for design in listed[effort]]
+
+        judged = look_twice(
+            picture,
+            extract_features(picture),
+            leads_by,
+            lambda design: encode_picture(printed(design, size=380)),
+        )
+        return {one.impression: one.judgement.verdict for one in judged}, made
+
+    return look_for
+
+
+def test_a_search_that_finds_its_block_looks_only_once(look, printed):
+    verdicts, made = look(printed(1, 9), {QUICK: [2, 1], THOROUGH: [2, 1]})
+    assert verdicts == {1: "same block", 2: "different"}
+    assert made == [QUICK]
+
+
+def test_a_second_look_goes_on_past_any_number_of_strangers(look, printed):
+    verdicts, _ = look(printed(1, 9), {QUICK: [2], THOROUGH: [*range(2, 13), 1]})
+    assert list(verdicts.items()) == [(1, "same block"), (2, "different")]
+
+
+def test_a_second_look_finds_where_a_detail_lies(look, printed):
+    verdicts, made = look(printed(1, 9, size=380)[30:250, 30:250], {QUICK: [1], THOROUGH: [1]})
+    assert verdicts == {1: "same block"}
+    assert made == [QUICK, THOROUGH]
