@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 import oakgall
-from oakgall.collection.database import connect, transaction
+from oakgall.collection import Collection
 from oakgall.collection.decisions import append_decision
 from oakgall.paths import BACKUP_FILE
 
@@ -25,9 +25,9 @@ def measure(folder: Path, size: int) -> None:
     oakgall.add(folder, collection=(collection := folder / "collection"), crops=True, jobs=1)
     say = oakgall.decide(collection=collection)
     first = say.note(1, "cracked at the top left")
-    with connect(collection) as connection, transaction(connection):
+    with Collection(collection).changing() as opened:
         for number in range(size):
-            append_decision(connection, replace(first, key=f"{number:032x}", number=0))
+            append_decision(opened, replace(first, key=f"{number:032x}", number=0))
     say.name(2, "ivy")  # which brings the backup up to date
     start = time.process_time()
     for _ in range(TIMED):

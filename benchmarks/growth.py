@@ -19,7 +19,7 @@ from costs import run_oakgall
 from shops import BOOKS, CROPS, block_of, print_shop
 
 import oakgall
-from oakgall.collection.database import connect
+from oakgall.collection import Collection
 from oakgall.sources.tables import read_table
 
 SIZES = (500, 5_000, 50_000)
@@ -88,8 +88,8 @@ def print_grouping(collection: Path) -> None:
         for keys in (found.values(), *zip(*found.values(), strict=True))
     )
     print(f"{len(found)} specimens: {both} of {true} pairs grouped, and {said - both} wrongly", flush=True)
-    with connect(collection) as connection:
-        rows = connection.execute("SELECT a, b, verdict FROM verdicts")
+    with Collection(collection).open() as opened:
+        rows = opened.execute("SELECT a, b, verdict FROM verdicts")
         verdicts = Counter(verdict for a, b, verdict in rows if found[a][1] != found[b][1])
     print(f"  verdicts on impressions of two blocks: {dict(verdicts)}", flush=True)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from oakgall.collection.database import connect
+from oakgall.collection import Collection
 from oakgall.collection.index import INDEX, extend_index, open_index
 from oakgall.ornaments.detection.scans import crop_region
 from oakgall.sources.tables import read_table
@@ -73,12 +73,12 @@ def recall(index: InvertedFile, histograms: np.ndarray) -> float:
 
 
 def print_searches(folder: Path, queries: list[tuple[Features, set[int]]], sample: np.ndarray) -> None:
-    with connect(folder) as connection:
+    with Collection(folder).open() as collection:
         start = time.process_time()
         for query, _ in queries[:FRESH]:
-            open_index(connection, folder).shortlist(query, 20)
+            open_index(collection).shortlist(query, 20)
         fresh = (time.process_time() - start) / FRESH
-        index, start = open_index(connection, folder), time.process_time()
+        index, start = open_index(collection), time.process_time()
     places = [
         next((place for place, one in enumerate(index.shortlist(query, 20)) if one.number in own), np.inf)
         for query, own in queries
@@ -110,15 +110,15 @@ def main() -> None:
     ]
     with (
         tempfile.TemporaryDirectory() as scratch,
-        connect(folder := Path(scratch), create=True) as connection,
+        Collection(folder := Path(scratch)).open(create=True) as collection,
     ):
-        extend_index(connection, folder, 0, stored)
+        extend_index(collection, 0, stored)
         last, writing = len(stored), 0.0
         for size in options.sizes:
             while (after := last) < size:
                 new = made_up(after + 1, last := min(after + AT_ONCE, size), spots, outlines, rng)
                 writing -= time.process_time()
-                extend_index(connection, folder, after, {last: new})
+                extend_index(collection, after, {last: new})
                 writing += time.process_time()
             disk = sum(file.stat().st_size for file in (folder / INDEX).iterdir()) / 1e6
             print(f"{size} pictures: {disk:.0f} MB on disk, {writing:.1f} s of writing and merging so far")

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 import oakgall
+from oakgall.collection import Collection
 from oakgall.collection.books import read_books
-from oakgall.collection.database import connect
 from oakgall.ornaments.wear.examine import Examiner
 from oakgall.parallel import start_workers
 from oakgall.specimens.printed.trade import Pull, TradeBook, make_trade
@@ -56,10 +56,10 @@ def score(trade: Sequence[TradeBook], collection: Path, dated: bool) -> Counter[
     patterns = {(one.book.name, pull.label): pull.pattern for one in trade for pull in one.pulls}
     counts: Counter[str] = Counter()
     asserted = set()
-    with connect(collection) as connection, start_workers(1) as workers:
+    with Collection(collection).open() as opened, start_workers(1) as workers:
         workers.in_process = True
-        books = [one if dated else oakgall.Book(one.name) for one in read_books(connection)]
-        examiner = Examiner(connection, books, workers)
+        books = [one if dated else oakgall.Book(one.name) for one in read_books(opened)]
+        examiner = Examiner(opened, books, workers)
         for block in oakgall.blocks(collection=collection):
             pattern = patterns[block.impressions[0].page.book, block.impressions[0].page.label]
             for one in examiner.wear(block.number).orderings():

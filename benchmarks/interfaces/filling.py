@@ -11,12 +11,11 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from sqlite3 import Connection
 
 import numpy as np
 from PIL import Image
 
-from oakgall.collection.database import connect, transaction
+from oakgall.collection import Collection
 from oakgall.collection.decisions import Action, Decision, append_decision
 from oakgall.collection.subjects import impression_subject
 from oakgall.collection.verdicts import JudgedPair, store_verdict
@@ -44,11 +43,11 @@ def fill(folder: Path, count: int) -> None:
     """Write `collection`, with its scans beside it."""
     rows, rng = _lay_out(count), np.random.default_rng(0)
     pulls = [_pulls(kind, rng) for kind in KINDS]
-    with connect(folder / "collection", create=True) as connection, transaction(connection):
-        _enter_books(connection, count // IN_A_BOOK, _write_scans(folder / "scans", pulls[1][0]))
-        _enter_impressions(connection, rows, pulls)
-        _judge(connection, rows)
-        _decide(connection, rows)
+    with Collection(folder / "collection").open(create=True) as collection, collection.transaction():
+        _enter_books(collection, count // IN_A_BOOK, _write_scans(folder / "scans", pulls[1][0]))
+        _enter_impressions(collection, rows, pulls)
+        _judge(collection, rows)
+        _decide(collection, rows)
     labelled = [row for row in rows if row.book <= BOOKS_OF_A_TOWN and row.block <= 3]
     lines = ["impression,block", *(f"{row.number},{row.block}" for row in labelled)]
     (folder / "labels.csv").write_text("\n".join(lines), "utf-8")
@@ -102,14 +101,14 @@ def _write_scans(folder: Path, jpeg: bytes) -> Path:
     return folder
 
 
-def _enter_books(connection: Connection, books: int, scans: Path) -> None:
+def _enter_books(collection: Collection, books: int, scans: Path) -> None:
     for book in range(1, books + 1):
         (own := scans / f"book-{book}").symlink_to("all")
-        connection.execute(
+        collection.execute(
             "INSERT INTO books (id, name, title, printer, date) VALUES (?, ?, ?, ?, ?)",
             (book, own.name, f"Title {book}", _printer(book), _year(book)),
         )
-        connection.executemany(
+        collection.executemany(
             """INSERT INTO pages
             (book, volume, position, label, source, frame, digest, width, height, analysed_by)
             VALUES (?1, ?1, ?2, 'f' || ?2, ?3, 0, printf('%032d%032d', ?1, ?2), 1000, 1500, 'synthetic')""",
@@ -121,9 +120,9 @@ def _kind_of(block: int) -> int:
     return block % len(KINDS)
 
 
-def _enter_impressions(connection: Connection, rows: list[Row], pulls: list[list[bytes]]) -> None:
+def _enter_impressions(collection: Collection, rows: list[Row], pulls: list[list[bytes]]) -> None:
     for row in rows:
-        connection.execute(
+        collection.execute(
             """INSERT INTO impressions (id, page, x, y, width, height, kind, block)
             VALUES (?1, 2 * ?1, 200, 300, 400, 400, ?2, ?3)""",
             (row.number, KINDS[_kind_of(row.block)], row.block),
@@ -131,13 +130,13 @@ def _enter_impressions(connection: Connection, rows: list[Row], pulls: list[list
         damaged = row.block in (WORN, COMMON) and _year(row.book) > 1525
         pull = damaged * PULLS // 2 + (row.number + row.number // 20) % (PULLS // 2)
         jpeg = pulls[_kind_of(row.block)][pull] + str(row.number).encode()  # so that no two are one scan
-        connection.execute(
+        collection.execute(
             "INSERT INTO pictures (impression, digest, jpeg) VALUES (?, ?, ?)",
             (row.number, hashlib.sha256(jpeg).hexdigest(), jpeg),
         )
 
 
-def _judge(connection: Connection, rows: list[Row]) -> None:
+def _judge(collection: Collection, rows: list[Row]) -> None:
     """Tie each impression to the two before it in its block, and leave one in twenty in doubt."""
     same, doubt = (
         Judgement(one, 0.6, "Synthetic.", Agreement(), "synthetic")
@@ -146,22 +145,22 @@ def _judge(connection: Connection, rows: list[Row]) -> None:
     members: dict[int, list[int]] = defaultdict(list)
     for row in rows:
         for earlier in members[row.block][-2:]:
-            store_verdict(connection, JudgedPair(earlier, row.number, same))
+            store_verdict(collection, JudgedPair(earlier, row.number, same))
         members[row.block].append(row.number)
         if row.number % 20 == 7 and (other := rows[row.number * 9 // 10]).block != row.block:
-            store_verdict(connection, JudgedPair(other.number, row.number, doubt))
+            store_verdict(collection, JudgedPair(other.number, row.number, doubt))
 
 
-def _decide(connection: Connection, rows: list[Row]) -> None:
+def _decide(collection: Collection, rows: list[Row]) -> None:
     rng = np.random.default_rng(2)
 
     def say(action: Action, value: str, *impressions: int) -> None:
         subjects = tuple(
-            impression_subject(connection, one, apart=place > 0 and action is Action.NOT_SAME)
+            impression_subject(collection, one, apart=place > 0 and action is Action.NOT_SAME)
             for place, one in enumerate(impressions)
         )
         key = f"{action} {impressions}"
-        append_decision(connection, Decision(key, "2025-01-01T00:00:00+00:00", "", action, subjects, value))
+        append_decision(collection, Decision(key, "2025-01-01T00:00:00+00:00", "", action, subjects, value))
 
     for row in rows[1:]:
         luck, block = rng.random(), row.block

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from oakgall.collection import Collection
+
 
 def refuse_omissions() -> None:
     from completeness import left_out
@@ -16,7 +18,6 @@ def prepare(folder: Path, impressions: int, times: int) -> str:
     from pictures import write_pictures
 
     import oakgall
-    from oakgall.collection.database import connect
 
     fill(folder, impressions)
     write_pictures(folder, times)
@@ -24,8 +25,8 @@ def prepare(folder: Path, impressions: int, times: int) -> str:
     oakgall.export_decisions(folder / "theirs.json", collection=folder / "collection")
     tables = {one: one for one in ("books", "pages", "impressions", "verdicts", "decisions")}
     tables["blocks"] = "(SELECT DISTINCT block FROM impressions)"
-    with connect(folder / "collection") as connection:
+    with Collection(folder / "collection").open() as collection:
         counts = {
-            one: connection.execute(f"SELECT count(*) FROM {tables[one]}").fetchone()[0] for one in tables
+            one: collection.execute(f"SELECT count(*) FROM {tables[one]}").fetchone()[0] for one in tables
         }
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -7,7 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from oakgall.cli.main import app
-from oakgall.collection.database import connect
+from oakgall.collection import Collection
 from oakgall.collection.ink_results import read_results
 from oakgall.inks.compare import InkComparison
 from oakgall.specimens.saving import write_specimen_manuscript
@@ -35,10 +35,10 @@ def test_every_pair_is_listed_with_the_settings_and_no_collection_is_made(tables
 
 
 def test_a_collection_keeps_one_copy_with_pictures(tables, tmp_path):
-    with connect(tmp_path, create=True) as connection:
+    with Collection(tmp_path).open(create=True) as collection:
         compare(*tables, tmp_path)
         compare(*tables, tmp_path)
-        (comparison,) = read_results(connection, InkComparison)
+        (comparison,) = read_results(collection, InkComparison)
     leaf = comparison.captures[0]
     picture = Image.open(io.BytesIO(leaf.jpeg))
     assert (leaf.width, leaf.height) == (1050, 1400)

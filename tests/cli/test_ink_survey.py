@@ -7,7 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from oakgall.cli.main import app
-from oakgall.collection.database import connect
+from oakgall.collection import Collection
 from oakgall.collection.ink_results import read_results
 from oakgall.geometry import Box
 from oakgall.inks.survey.result import InkSurvey
@@ -71,9 +71,9 @@ def test_a_one_bit_image_of_the_users_is_not_taken_for_an_earlier_mask(scan, nam
 
 def test_a_survey_lists_draws_and_keeps_the_groups_and_names_what_it_could_not_read(scan, tmp_path):
     (tmp_path / "torn.png").write_bytes(scan.read_bytes()[:200])
-    with connect(tmp_path / "kept", create=True) as connection:
+    with Collection(tmp_path / "kept").open(create=True) as collection:
         result = ink("survey", scan, "torn.png", "--format", "csv", "--figure", "map.svg", "-c", "kept")
-        (kept,) = read_results(connection, InkSurvey)
+        (kept,) = read_results(collection, InkSurvey)
     header, text, rubric = csv.reader(io.StringIO(result.stdout))
     assert header == ["capture", "x", "y", "width", "height", "group", "name"]
     assert (text[0], text[5], rubric[5]) == ("f1r", "1", "2")

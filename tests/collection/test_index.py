@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import oakgall
+from oakgall.collection import Collection
 from oakgall.collection import index as segments
-from oakgall.collection.database import connect
 from oakgall.collection.index import INDEX, drop_damaged, extend_index, open_index
 from oakgall.ornaments.indexing import describe_stored, stored_jpegs
 from oakgall.vision.matching.shortlist import Codes
@@ -17,8 +17,8 @@ def add(folder, collection):
 
 
 def reach(collection):
-    with connect(collection) as connection:
-        return open_index(connection, collection).last
+    with Collection(collection).open() as opened:
+        return open_index(opened).last
 
 
 def files(collection):
@@ -28,17 +28,17 @@ def files(collection):
 @pytest.fixture
 def codes(crop_book, collection):
     add(crop_book("a", **{f"f{pull}": (1 + pull % 3, pull) for pull in range(14)}), collection)
-    with connect(collection) as connection:
-        return {one[0]: describe_stored(one)[1] for one in stored_jpegs(connection, range(1, 15))}
+    with Collection(collection).open() as opened:
+        return {one[0]: describe_stored(one)[1] for one in stored_jpegs(opened, range(1, 15))}
 
 
 def test_pictures_entered_one_by_one_make_few_files_with_the_same_rows(codes, collection, monkeypatch):
     monkeypatch.setattr(segments, "ROWS_AT_ONCE", 100)
     shutil.rmtree(collection / INDEX)
-    with connect(collection) as connection:
+    with Collection(collection).open() as opened:
         for picture in (*codes, 3):
-            extend_index(connection, collection, picture - 1, {picture: codes[picture]})
-        index = open_index(connection, collection)
+            extend_index(opened, picture - 1, {picture: codes[picture]})
+        index = open_index(opened)
     assert index.last == 14
     assert len(index.parts) == len(files(collection)) <= 3
     assert all((np.diff(part.spots[:, 0]) >= 0).all() for part in index.parts)
@@ -47,8 +47,8 @@ def test_pictures_entered_one_by_one_make_few_files_with_the_same_rows(codes, co
 
 def test_no_gap_is_left_where_the_index_was_removed_meanwhile(codes, collection):
     shutil.rmtree(collection / INDEX)
-    with connect(collection) as connection, pytest.raises(oakgall.CollectionError, match="again"):
-        extend_index(connection, collection, 5, {6: codes[6]})
+    with Collection(collection).open() as opened, pytest.raises(oakgall.CollectionError, match="again"):
+        extend_index(opened, 5, {6: codes[6]})
 
 
 def test_a_copied_index_is_kept_and_one_that_has_rotted_is_not(codes, collection):
@@ -58,8 +58,8 @@ def test_a_copied_index_is_kept_and_one_that_has_rotted_is_not(codes, collection
     assert reach(collection) == 14
     file.write_bytes(file.read_bytes()[:-8] + bytes(8))
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
-    with connect(collection) as connection:
-        drop_damaged(connection, collection)
+    with Collection(collection).open() as opened:
+        drop_damaged(opened)
     assert reach(collection) == 0
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from oakgall.collection.database import connect, transaction
+from oakgall.collection import Collection
 from oakgall.collection.ink_results import keep_result, read_results
 from oakgall.errors import Failure
 from oakgall.geometry import Box, Region
@@ -51,31 +51,31 @@ SURVEY = InkSurvey(
 
 
 @pytest.fixture
-def connection(tmp_path):
-    with connect(tmp_path, create=True) as connection:
-        yield connection
+def collection(tmp_path):
+    with Collection(tmp_path).open(create=True) as collection:
+        yield collection
 
 
-def kept(connection, *results):
+def kept(collection, *results):
     for result in results:
-        with transaction(connection):
-            keep_result(connection, result, DIGESTS)
-    found = [one for kind in (InkComparison, InkSurvey, InkTyping) for one in read_results(connection, kind)]
-    assert connection.execute("SELECT count(*) FROM ink_captures").fetchone()[0] == len(found)
+        with collection.transaction():
+            keep_result(collection, result, DIGESTS)
+    found = [one for kind in (InkComparison, InkSurvey, InkTyping) for one in read_results(collection, kind)]
+    assert collection.execute("SELECT count(*) FROM ink_captures").fetchone()[0] == len(found)
     return found
 
 
-def test_every_kind_of_result_comes_back_whole(connection):
-    assert kept(connection, TEXTURE, SPECTRUM, SURVEY, TYPING) == [TEXTURE, SPECTRUM, SURVEY, TYPING]
+def test_every_kind_of_result_comes_back_whole(collection):
+    assert kept(collection, TEXTURE, SPECTRUM, SURVEY, TYPING) == [TEXTURE, SPECTRUM, SURVEY, TYPING]
 
 
-def test_asking_again_replaces_the_answer_even_if_the_files_moved(connection):
+def test_asking_again_replaces_the_answer_even_if_the_files_moved(collection):
     moved = replace(LEAF, bands=(Band("/moved/1r.tif", Light()), BANDS[1]))
     again = replace(TEXTURE, version=2, captures=(moved,))
-    assert kept(connection, TEXTURE, again) == [again]
+    assert kept(collection, TEXTURE, again) == [again]
 
 
-def test_another_band_k_region_or_leaf_is_another_comparison(connection):
+def test_another_band_k_region_or_leaf_is_another_comparison(collection):
     comparisons = [
         TEXTURE,
         replace(TEXTURE, settings=TextureSettings(Light(850), 64, 64, 2)),
@@ -83,7 +83,7 @@ def test_another_band_k_region_or_leaf_is_another_comparison(connection):
         replace(TEXTURE, regions=(REGIONS[0], replace(REGIONS[1], polygon=()))),
         replace(TEXTURE, captures=(replace(LEAF, bands=(Band("/scans/2r.tif", Light()),)),)),
     ]
-    assert kept(connection, *comparisons) == comparisons
+    assert kept(collection, *comparisons) == comparisons
 
 
 @pytest.mark.parametrize(
@@ -95,14 +95,14 @@ def test_another_band_k_region_or_leaf_is_another_comparison(connection):
         (["psalter", "hours"], ("hours", ""), ("hours", "f1r")),
     ],
 )
-def test_a_capture_is_at_the_page_named_or_the_one_with_its_content(connection, holders, named, place):
-    kept(connection, replace(SURVEY, captures=(replace(LEAF, book=named[0], page=named[1]),)))
+def test_a_capture_is_at_the_page_named_or_the_one_with_its_content(collection, holders, named, place):
+    kept(collection, replace(SURVEY, captures=(replace(LEAF, book=named[0], page=named[1]),)))
     for number, book in enumerate(holders):
-        connection.execute("INSERT INTO books (id, name) VALUES (?, ?)", (number, book))
-        connection.execute(
+        collection.execute("INSERT INTO books (id, name) VALUES (?, ?)", (number, book))
+        collection.execute(
             "INSERT INTO pages (book, position, label, source, frame, digest, volume)"
             " VALUES (?1, 0, 'f1r', '/elsewhere.tif', 0, 'a', ?1)",
             (number,),
         )
-    (capture,) = kept(connection)[0].captures
+    (capture,) = kept(collection)[0].captures
     assert (capture.book, capture.page) == place

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from oakgall.collection.database import connect
+from oakgall.collection import Collection
 from oakgall.collection.migrations import migrate
 from oakgall.errors import CollectionError, UsageError
 
@@ -42,16 +42,16 @@ def test_a_failed_migration_changes_nothing(upgrade, tmp_path):
 
 
 def test_a_newer_collection_is_refused_untouched(collection):
-    with connect(collection, create=True) as connection:
-        connection.execute("PRAGMA user_version = 99")
+    with Collection(collection).open(create=True) as opened:
+        opened.execute("PRAGMA user_version = 99")
     before = (collection / "oakgall.sqlite").read_bytes()
-    with pytest.raises(CollectionError, match="format 99"), connect(collection):
+    with pytest.raises(CollectionError, match="format 99"), Collection(collection).open():
         pass
     assert (collection / "oakgall.sqlite").read_bytes() == before
 
 
 def test_only_a_request_to_create_makes_a_collection(collection):
-    with pytest.raises(UsageError, match="no collection"), connect(collection):
+    with pytest.raises(UsageError, match="no collection"), Collection(collection).open():
         pass
     assert not collection.exists()
 
@@ -59,7 +59,7 @@ def test_only_a_request_to_create_makes_a_collection(collection):
 def test_a_file_that_is_no_database_is_named(collection):
     collection.mkdir()
     (collection / "oakgall.sqlite").write_text("Not a database, but somebody's notes.")
-    with pytest.raises(CollectionError, match="not a database"), connect(collection):
+    with pytest.raises(CollectionError, match="not a database"), Collection(collection).open():
         pass
 
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import oakgall
-from oakgall.collection.database import connect, sole_job
+from oakgall.collection import Collection
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_catalogue_data_arrives_with_the_scans_or_later(add, crop_book, collecti
 
 def test_a_second_add_is_told_why_not_while_readers_carry_on(add, held, crop_book, collection):
     add(crop_book("a", f1=(1, 0)))
-    with sole_job(collection):
+    with Collection(collection).sole_job():
         with pytest.raises(oakgall.CollectionError, match="Another oakgall"):
             add(crop_book("b", f1=(2, 0)))
         assert list(held()) == ["a/f1"]
@@ -126,8 +126,8 @@ def test_search_needs_neither_the_scans_nor_the_cache(add, crop_book, collection
 
 def test_a_block_holds_together_when_the_book_that_linked_it_is_removed(add, held, crop_book, collection):
     add(crop_book("hub", f1=(1, 0), f2=(1, 1)), crop_book("b", f1=(1, 2)), crop_book("c", f1=(1, 3)))
-    with connect(collection) as connection:
-        connection.execute("DELETE FROM verdicts WHERE a = 3")  # as in a large block, where few pairs meet
+    with Collection(collection).open() as opened:
+        opened.execute("DELETE FROM verdicts WHERE a = 3")  # as in a large block, where few pairs meet
     shutil.rmtree(collection / "cache")
     oakgall.remove("hub", collection=collection)
     assert held() == {"b/f1": (3, 1), "c/f1": (4, 1)}

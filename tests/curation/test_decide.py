@@ -9,8 +9,8 @@ from PIL import Image
 
 import oakgall
 from oakgall import Box, Kind
+from oakgall.collection import Collection
 from oakgall.collection.books import printer_namer, read_scales
-from oakgall.collection.database import connect
 from oakgall.sources.imprints import Name
 from oakgall.specimens.printed.library import make_library
 from oakgall.vision.matching.picture import resized
@@ -52,8 +52,8 @@ def test_a_join_keeps_the_oldest_number_and_undoing_it_gives_the_other_back(say,
     assert len(oakgall.impressions(collection=collection, block=3)) == 5
     assert say.undo().number == decision.number
     assert blocks(collection) == BLOCKS
-    with connect(collection) as connection, pytest.raises(sqlite3.IntegrityError):
-        connection.execute("DELETE FROM decisions")
+    with Collection(collection).open() as opened, pytest.raises(sqlite3.IntegrityError):
+        opened.execute("DELETE FROM decisions")
 
 
 def test_a_split_outlives_a_later_impression_that_matches_both_sides(say, collection, crop_book):
@@ -126,9 +126,9 @@ def test_labels_scales_and_spellings_outlive_adding_again(say, shop, collection)
     say.printer("R. Heron", "Robert Heron")
     oakgall.add([shop / "a", shop / "b"], collection=collection, metadata=shop / "books.csv", jobs=1)
     assert oakgall.pages(collection=collection)[1].label == "A2r"
-    with connect(collection) as connection:
-        assert read_scales(connection) == {"b": 400}
-        names = map(printer_namer(connection), ["r. heron", "[Robert Heron]"])
+    with Collection(collection).open() as opened:
+        assert read_scales(opened) == {"b": 400}
+        names = map(printer_namer(opened), ["r. heron", "[Robert Heron]"])
         assert list(names) == [Name("Robert Heron"), Name("Robert Heron", inferred=True)]
     say.undo(labelled.number)
     assert oakgall.pages(collection=collection)[1].label == "f2"

@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import oakgall
-from oakgall.collection.database import sole_job
+from oakgall.collection import Collection
 from oakgall.curation.books import describe
 from oakgall.geometry import Box
 from oakgall.workbench.zoom import Pyramid, tile_response
@@ -210,7 +210,7 @@ def test_a_box_that_is_drawn_while_books_are_added_is_matched_with_them(stock, s
 
     oakgall.add(shelf.parent / "leaf", collection=stock, jobs=1, progress=draw_once)
     assert [one.id for one in blocks(stock)[5].impressions] == [5, 6]
-    with sole_job(stock) as hold_pictures:
+    with Collection(stock).sole_job() as hold_pictures:
         hold_pictures()
         with pytest.raises(oakgall.CollectionError, match="being matched"):
             decider.delete_box(6)

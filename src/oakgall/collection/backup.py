@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from sqlite3 import Connection
 
-from oakgall.collection.database import transaction
+from oakgall.collection import Collection
 from oakgall.collection.decisions import Decision, find_decision, last_number, read_log
 from oakgall.collection.subjects import as_it_stands
 from oakgall.errors import CollectionError, InputError
@@ -84,30 +83,31 @@ def read_decision_file(path: Path) -> DecisionFile:
 TAIL = 4096  # bytes that are searched first for the last line. A decision takes about 500
 
 
-def back_up_latest(connection: Connection, folder: Path) -> None:
+def back_up_latest(collection: Collection) -> None:
     """Add the decisions that follow the backup's last, at a cost that does not grow with the log."""
-    with transaction(connection):  # which lets one writer at a time at the file too
-        key = key_on(_last_line(folder / BACKUP_FILE))
-        if key and (last := find_decision(connection, key)):
+    with collection.transaction():  # which lets one writer at a time at the file too
+        key = key_on(_last_line(collection.folder / BACKUP_FILE))
+        if key and (last := find_decision(collection, key)):
             add_to_backup(
-                folder, (as_it_stands(connection, one) for one in read_log(connection, last.number))
+                collection.folder,
+                (as_it_stands(collection, one) for one in read_log(collection, last.number)),
             )
         else:
-            add_to_backup(folder, _lacking(connection, read_backup(folder)))
+            add_to_backup(collection.folder, _lacking(collection, read_backup(collection.folder)))
 
 
-def back_up_all(connection: Connection, folder: Path, held: DecisionFile) -> list[Decision]:
+def back_up_all(collection: Collection, held: DecisionFile) -> list[Decision]:
     """Add and return what the backup lacks, or holds as it was before a page was replaced or removed."""
-    if lacking := _lacking(connection, held):
-        with transaction(connection):
-            add_to_backup(folder, lacking)
+    if lacking := _lacking(collection, held):
+        with collection.transaction():
+            add_to_backup(collection.folder, lacking)
     return lacking
 
 
-def back_up_changed_pages(connection: Connection, folder: Path) -> None:
+def back_up_changed_pages(collection: Collection) -> None:
     """Call this when pages are replaced or removed: the backup finds a decision's page by its content."""
-    if last_number(connection):
-        back_up_all(connection, folder, read_backup(folder))
+    if last_number(collection):
+        back_up_all(collection, read_backup(collection.folder))
 
 
 def read_backup(folder: Path) -> DecisionFile:
@@ -133,8 +133,8 @@ def add_to_backup(folder: Path, decisions: Iterable[Decision]) -> None:
         ) from error
 
 
-def _lacking(connection: Connection, held: DecisionFile) -> list[Decision]:
-    log = (replace(as_it_stands(connection, one), undone=False) for one in read_log(connection))
+def _lacking(collection: Collection, held: DecisionFile) -> list[Decision]:
+    log = (replace(as_it_stands(collection, one), undone=False) for one in read_log(collection))
     return [one for one in log if held.decisions.get(one.key) != one]
 
 

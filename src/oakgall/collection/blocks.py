@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.decisions import Action, said_of_blocks
 from oakgall.collection.grouping import resolve_block
 from oakgall.collection.impressions import Impression, each_impression, impressions_of_blocks
@@ -30,19 +30,19 @@ class Block:
         return tuple(dict.fromkeys(impression.page.book for impression in self.impressions))
 
 
-def read_blocks(connection: Connection, numbers: Iterable[int] | None = None) -> list[Block]:
+def read_blocks(collection: Collection, numbers: Iterable[int] | None = None) -> list[Block]:
     """Return all of the blocks, or those with these present numbers, in order."""
     if numbers is None:
-        return _blocks(each_impression(connection), said_of_blocks(connection))
+        return _blocks(each_impression(collection), said_of_blocks(collection))
     wanted = list(numbers)
-    return _blocks(impressions_of_blocks(connection, wanted), said_of_blocks(connection, blocks=wanted))
+    return _blocks(impressions_of_blocks(collection, wanted), said_of_blocks(collection, blocks=wanted))
 
 
-def read_block(connection: Connection, cited: int) -> Block:
+def read_block(collection: Collection, cited: int) -> Block:
     """Return a block by any number that it has had, or by that of any of its impressions."""
-    if (number := resolve_block(connection, cited)) is None:
+    if (number := resolve_block(collection, cited)) is None:
         raise UsageError(f"The collection has no block {cited}. Take its number from the list of blocks.")
-    if not (blocks := read_blocks(connection, [number])):
+    if not (blocks := read_blocks(collection, [number])):
         raise UsageError(f"Block {cited} has been withdrawn.")
     return blocks[0]
 
@@ -61,35 +61,35 @@ def _blocks(impressions: Iterable[Impression], said: Mapping[int, Mapping[Action
     return blocks
 
 
-def blocks_in(connection: Connection, books: Iterable[str]) -> set[int]:
+def blocks_in(collection: Collection, books: Iterable[str]) -> set[int]:
     select = """SELECT block FROM books JOIN pages ON book = books.id JOIN impressions ON page = pages.id
         WHERE name IN (SELECT value FROM json_each(?))"""
-    return {block for (block,) in connection.execute(select, (json.dumps(list(books)),))}
+    return {block for (block,) in collection.execute(select, (json.dumps(list(books)),))}
 
 
-def blocks_in_several_books(connection: Connection) -> list[int]:
+def blocks_in_several_books(collection: Collection) -> list[int]:
     select = """SELECT block FROM impressions JOIN pages ON pages.id = page
         GROUP BY block HAVING min(book) != max(book)"""
-    return [block for (block,) in connection.execute(select)]
+    return [block for (block,) in collection.execute(select)]
 
 
-def blocks_by_book(connection: Connection) -> dict[str, set[int]]:
-    rows = connection.execute(
+def blocks_by_book(collection: Collection) -> dict[str, set[int]]:
+    rows = collection.execute(
         """SELECT name, (SELECT json_group_array(block) FROM pages JOIN impressions ON page = pages.id
         WHERE book = books.id) FROM books"""
     )
     return {name: set(json.loads(blocks)) for name, blocks in rows}
 
 
-def blocks_that_link_nobody(connection: Connection) -> set[int]:
+def blocks_that_link_nobody(collection: Collection) -> set[int]:
     """Return the fleurons, and the blocks that a person has excluded."""
-    rows = connection.execute(
+    rows = collection.execute(
         """SELECT block FROM impressions WHERE page IS NOT NULL
         AND block IN (SELECT block FROM impressions WHERE kind = ?1)
         GROUP BY block HAVING 2 * sum(kind = ?1) > count(*)""",
         (Kind.FLEURON,),
     )
-    said = said_of_blocks(connection, [Action.KIND, Action.EXCLUDE])
+    said = said_of_blocks(collection, [Action.KIND, Action.EXCLUDE])
     corrected = {block for block, given in said.items() if Action.KIND in given}
     named = {
         block

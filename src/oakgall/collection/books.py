@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from functools import cache
 from itertools import count
-from sqlite3 import Connection, Row
+from sqlite3 import Row
 
+from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_A_BLOCK, Action, Decision, standing, standing_on
 from oakgall.collection.impressions import withdraw_pages
 from oakgall.errors import UsageError, suggest
@@ -17,33 +18,33 @@ from oakgall.sources.imprints import Name, read_name
 _COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("name", "other"))
 
 
-def read_books(connection: Connection) -> list[Book]:
+def read_books(collection: Collection) -> list[Book]:
     """Return the books, less any volume whose pages have all gone to the works in it."""
     select = "SELECT * FROM books WHERE EXISTS (SELECT 1 FROM pages WHERE book = books.id) ORDER BY id"
-    return [book_from(row) for row in connection.execute(select)]
+    return [book_from(row) for row in collection.execute(select)]
 
 
-def read_book(connection: Connection, name: str) -> Book:
-    return book_from(connection.execute("SELECT * FROM books WHERE name = ?", (as_typed(name),)).fetchone())
+def read_book(collection: Collection, name: str) -> Book:
+    return book_from(collection.execute("SELECT * FROM books WHERE name = ?", (as_typed(name),)).fetchone())
 
 
-def book_name(connection: Connection, book: int) -> str:
-    return connection.execute("SELECT name FROM books WHERE id = ?", (book,)).fetchone()[0]
+def book_name(collection: Collection, book: int) -> str:
+    return collection.execute("SELECT name FROM books WHERE id = ?", (book,)).fetchone()[0]
 
 
-def book_by_content(connection: Connection, scans: Sequence[Scan]) -> int | None:
+def book_by_content(collection: Collection, scans: Sequence[Scan]) -> int | None:
     """Return the book that these scans mostly are, wherever they now lie.
 
     A library's cover sheet or colour chart is in all of its books, so a few shared files prove nothing.
     """
     digests = {scan.digest for scan in scans}
-    rows = connection.execute(
+    rows = collection.execute(
         """SELECT volume, count(DISTINCT digest) AS shared FROM pages
         WHERE digest IN (SELECT value FROM json_each(?)) GROUP BY volume ORDER BY 2 DESC, 1 LIMIT 1""",
         (json.dumps(sorted(digests)),),
     )
     for book, shared in rows.fetchall():
-        (held,) = connection.execute(
+        (held,) = collection.execute(
             "SELECT count(DISTINCT digest) FROM pages WHERE volume = ?", (book,)
         ).fetchone()
         if shared == len(digests) or 2 * shared > held:
@@ -51,49 +52,49 @@ def book_by_content(connection: Connection, scans: Sequence[Scan]) -> int | None
     return None
 
 
-def books_from(connection: Connection, origin: str) -> list[int]:
+def books_from(collection: Collection, origin: str) -> list[int]:
     """Return the books that came from this folder, the latest first."""
-    rows = connection.execute("SELECT id FROM books WHERE origin = ? ORDER BY id DESC", (origin,))
+    rows = collection.execute("SELECT id FROM books WHERE origin = ? ORDER BY id DESC", (origin,))
     return [book for (book,) in rows]
 
 
-def create_book(connection: Connection, name: str, origin: str) -> int:
+def create_book(collection: Collection, name: str, origin: str) -> int:
     """Enter a book under this name or, if another has it, under `name (2)`."""
     name = as_typed(name)
     for number in count(1):
         free = name if number == 1 else f"{name} ({number})"
-        if not connection.execute("SELECT 1 FROM books WHERE name = ?", (free,)).fetchone():
+        if not collection.execute("SELECT 1 FROM books WHERE name = ?", (free,)).fetchone():
             break
     insert = "INSERT INTO books (name, origin) VALUES (?, ?) RETURNING id"
-    return connection.execute(insert, (free, origin)).fetchone()[0]
+    return collection.execute(insert, (free, origin)).fetchone()[0]
 
 
-def move_book(connection: Connection, book: int, origin: str) -> None:
-    connection.execute("UPDATE books SET origin = ? WHERE id = ?", (origin, book))
+def move_book(collection: Collection, book: int, origin: str) -> None:
+    collection.execute("UPDATE books SET origin = ? WHERE id = ?", (origin, book))
 
 
-def describe_book(connection: Connection, entry: Book) -> bool:
+def describe_book(collection: Collection, entry: Book) -> bool:
     """Take over what a catalogue entry says, keeping what it leaves blank. Tell whether the book is here."""
-    row = connection.execute("SELECT * FROM books WHERE name = ?", (as_typed(entry.name),)).fetchone()
+    row = collection.execute("SELECT * FROM books WHERE name = ?", (as_typed(entry.name),)).fetchone()
     if row is None:
         return False
-    _merge(connection, row["id"], entry, book_from(row))
+    _merge(collection, row["id"], entry, book_from(row))
     return True
 
 
-def rewrite_book(connection: Connection, book: int, entry: Book) -> None:
+def rewrite_book(collection: Collection, book: int, entry: Book) -> None:
     """Make a book's catalogue data just what the entry says, blanks included."""
-    _merge(connection, book, entry, Book(entry.name))
+    _merge(collection, book, entry, Book(entry.name))
 
 
-def complete_book(connection: Connection, book: int, entry: Book) -> None:
+def complete_book(collection: Collection, book: int, entry: Book) -> None:
     """Fill in what is still blank."""
-    row = connection.execute("SELECT * FROM books WHERE id = ?", (book,)).fetchone()
-    _merge(connection, book, book_from(row), entry)
+    row = collection.execute("SELECT * FROM books WHERE id = ?", (book,)).fetchone()
+    _merge(collection, book, book_from(row), entry)
 
 
-def drop_empty_books(connection: Connection) -> None:
-    connection.execute(
+def drop_empty_books(collection: Collection) -> None:
+    collection.execute(
         "DELETE FROM books WHERE NOT EXISTS (SELECT 1 FROM pages WHERE book = books.id OR volume = books.id)"
     )
 
@@ -102,67 +103,67 @@ def book_from(row: Row) -> Book:
     return Book(row["name"], **{column: row[column] for column in _COLUMNS}, other=json.loads(row["other"]))
 
 
-def _merge(connection: Connection, book: int, upper: Book, lower: Book) -> None:
+def _merge(collection: Collection, book: int, upper: Book, lower: Book) -> None:
     values = [getattr(upper, column) or getattr(lower, column) for column in _COLUMNS]
     other = json.dumps({**lower.other, **{key: text for key, text in upper.other.items() if text}})
     assignments = ", ".join(f"{column} = ?" for column in (*_COLUMNS, "other"))
-    connection.execute(f"UPDATE books SET {assignments} WHERE id = ?", (*values, other, book))
+    collection.execute(f"UPDATE books SET {assignments} WHERE id = ?", (*values, other, book))
 
 
-def find_book(connection: Connection, name: str) -> int:
+def find_book(collection: Collection, name: str) -> int:
     select = "SELECT id FROM books WHERE name = ? AND EXISTS (SELECT 1 FROM pages WHERE book = books.id)"
-    if row := connection.execute(select, (as_typed(name),)).fetchone():
+    if row := collection.execute(select, (as_typed(name),)).fetchone():
         return row[0]
     names = (
-        row[0] for row in connection.execute("SELECT name FROM books WHERE id IN (SELECT book FROM pages)")
+        row[0] for row in collection.execute("SELECT name FROM books WHERE id IN (SELECT book FROM pages)")
     )
     advice = suggest(name, names) or "Take its name from the list of books."
     raise UsageError(f"The collection has no book called {name}. {advice}")
 
 
-def find_page(connection: Connection, book: str, page: str) -> int:
-    pages = _pages_of(connection, book)
+def find_page(collection: Collection, book: str, page: str) -> int:
+    pages = _pages_of(collection, book)
     return pages[_place(pages, book, page)]["id"]
 
 
-def page_ids(connection: Connection, book: str) -> list[int]:
+def page_ids(collection: Collection, book: str) -> list[int]:
     """Return the pages that have been read, in the order in which `#1` and so on count them."""
-    return [row["id"] for row in _pages_of(connection, book)]
+    return [row["id"] for row in _pages_of(collection, book)]
 
 
-def divide_book(connection: Connection, book: str, first: str, last: str, name: str) -> int:
+def divide_book(collection: Collection, book: str, first: str, last: str, name: str) -> int:
     """Give a range of a book's pages to a new book, or to another from the same volume. Return how many."""
-    pages = _pages_of(connection, book)
+    pages = _pages_of(collection, book)
     start, end = (_place(pages, book, page) for page in (first, last))
     if start > end:
         raise UsageError(f"In {book}, {first} comes after {last}. Give the first page first.")
-    target = _receiver(connection, as_typed(name).strip(), pages[0]["volume"])
+    target = _receiver(collection, as_typed(name).strip(), pages[0]["volume"])
     moves = [(target, page["id"]) for page in pages[start : end + 1]]
-    connection.executemany("UPDATE pages SET book = ? WHERE id = ?", moves)
-    drop_empty_books(connection)
+    collection.executemany("UPDATE pages SET book = ? WHERE id = ?", moves)
+    drop_empty_books(collection)
     return len(moves)
 
 
-def decisions_lost_with(connection: Connection, name: str) -> list[Decision]:
+def decisions_lost_with(collection: Collection, name: str) -> list[Decision]:
     """Return the decisions about a book. Its word on a block that other books have too is not lost."""
-    book = find_book(connection, name)
-    pages = [page for (page,) in connection.execute("SELECT id FROM pages WHERE book = ?", (book,))]
+    book = find_book(collection, name)
+    pages = [page for (page,) in collection.execute("SELECT id FROM pages WHERE book = ?", (book,))]
     elsewhere = """SELECT 1 FROM impressions JOIN pages ON pages.id = page
         WHERE book != ? AND block = (SELECT block FROM impressions WHERE id = ?)"""
     return [
         one
-        for one in standing_on(connection, pages=pages)
+        for one in standing_on(collection, pages=pages)
         if one.action not in ON_A_BLOCK
-        or not connection.execute(elsewhere, (book, one.subjects[0].impression)).fetchone()
+        or not collection.execute(elsewhere, (book, one.subjects[0].impression)).fetchone()
     ]
 
 
-def remove_book(connection: Connection, name: str) -> set[str]:
+def remove_book(collection: Collection, name: str) -> set[str]:
     """Take a book out, and return its pages' sources. Its impressions' numbers are kept, as withdrawn."""
-    book = find_book(connection, name)
-    pages = dict(connection.execute("SELECT id, source FROM pages WHERE book = ?", (book,)).fetchall())
-    withdraw_pages(connection, list(pages))
-    drop_empty_books(connection)
+    book = find_book(collection, name)
+    pages = dict(collection.execute("SELECT id, source FROM pages WHERE book = ?", (book,)).fetchall())
+    withdraw_pages(collection, list(pages))
+    drop_empty_books(collection)
     return set(pages.values())
 
 
@@ -179,36 +180,36 @@ def _place(pages: list[Row], book: str, page: str) -> int:
     return places[0]
 
 
-def _pages_of(connection: Connection, book: str) -> list[Row]:
+def _pages_of(collection: Collection, book: str) -> list[Row]:
     select = "SELECT id, label, volume FROM pages WHERE book = ? AND width IS NOT NULL ORDER BY position"
-    return connection.execute(select, (find_book(connection, book),)).fetchall()
+    return collection.execute(select, (find_book(collection, book),)).fetchall()
 
 
-def _receiver(connection: Connection, name: str, volume: int) -> int:
+def _receiver(collection: Collection, name: str, volume: int) -> int:
     if not name:
         raise UsageError("The new book needs a name.")
-    connection.execute("INSERT OR IGNORE INTO books (name) VALUES (?)", (name,))
-    (book,) = connection.execute("SELECT id FROM books WHERE name = ?", (name,)).fetchone()
+    collection.execute("INSERT OR IGNORE INTO books (name) VALUES (?)", (name,))
+    (book,) = collection.execute("SELECT id FROM books WHERE name = ?", (name,)).fetchone()
     elsewhere = "SELECT 1 FROM pages WHERE ?1 IN (book, volume) AND volume != ?2"
-    if connection.execute(elsewhere, (book, volume)).fetchone():
+    if collection.execute(elsewhere, (book, volume)).fetchone():
         raise UsageError(f"{name} is a book from another volume. Choose a new name.")
     return book
 
 
-def read_scales(connection: Connection) -> dict[str, float]:
+def read_scales(collection: Collection) -> dict[str, float]:
     """Return the pixels per inch of each book that has been given a scale, allowing for a new scan."""
     select = "SELECT name, height FROM books JOIN pages ON pages.book = books.id WHERE pages.id = ?"
     return {
         name: float(decision.value) * height / decision.subjects[0].place.height
-        for decision in standing(connection, [Action.SCALE])
-        for name, height in connection.execute(select, (decision.subjects[0].page,))
+        for decision in standing(collection, [Action.SCALE])
+        for name, height in collection.execute(select, (decision.subjects[0].page,))
     }
 
 
-def printer_namer(connection: Connection) -> Callable[[str], Name]:
+def printer_namer(collection: Collection) -> Callable[[str], Name]:
     """Return the function that reads a catalogue's printer, with merged spellings given as one."""
     merged: dict[str, str] = {}
-    for decision in standing(connection, [Action.PRINTER]):
+    for decision in standing(collection, [Action.PRINTER]):
         name = read_name(decision.value).text
         # Whatever either spelling stood for until now takes the name too, so no chain or ring can form.
         earlier = {read_name(one).text.casefold() for one in (decision.spelling, name)}

@@ -1,13 +1,11 @@
 """One window on the books, the pages or the blocks, or one of them opened. Only that leaves the database."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from pathlib import Path
-from sqlite3 import Connection, Row
+from sqlite3 import Row
 from typing import Generic, TypeVar
 
+from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, read_block
 from oakgall.collection.books import (
     book_from,
@@ -18,22 +16,18 @@ from oakgall.collection.books import (
     read_book,
     read_scales,
 )
-from oakgall.collection.database import connect, snapshot
 from oakgall.collection.decisions import ON_A_BOX, Action, Decision, said_of_blocks, standing_on
 from oakgall.collection.filters import (
     HELD,
-    Choices,
     Condition,
     Filters,
     among,
     on_books,
     on_names,
     on_ornaments,
-    read_choices,
 )
 from oakgall.collection.impressions import Impression, read_impressions_on
 from oakgall.collection.pages import PAGE_COLUMNS, Page, page_from, read_page
-from oakgall.collection.subjects import impression_subject
 from oakgall.errors import UsageError
 from oakgall.sources.books import Book
 from oakgall.vision.detection import Kind
@@ -127,40 +121,44 @@ _ORDERS = {
 }
 
 
-def select_books(connection: Connection, filters: Filters, window: Window) -> Listing[ListedBook]:
-    having = on_ornaments(connection, filters).inside(f"id IN (SELECT book FROM {_ON_PAGES} WHERE {{}})")
-    where = Condition(HELD) & on_books(connection, filters, "id") & having
+def list_books(collection: Collection, filters: Filters, window: Window) -> Listing[ListedBook]:
+    having = on_ornaments(collection, filters).inside(f"id IN (SELECT book FROM {_ON_PAGES} WHERE {{}})")
+    where = Condition(HELD) & on_books(collection, filters, "id") & having
     select = where.inside("SELECT id, name FROM books WHERE {}")
-    ids, total = _window(connection, select, "name COLLATE NOCASE, id", window)
-    return Listing([_listed_book(connection, book) for book in ids], total, window)
+    ids, total = _window(collection, select, "name COLLATE NOCASE, id", window)
+    return Listing([_listed_book(collection, book) for book in ids], total, window)
 
 
-def select_pages(connection: Connection, filters: Filters, window: Window) -> Listing[ListedPage]:
-    having = on_ornaments(connection, filters).inside("+id IN (SELECT page FROM impressions WHERE {})")
-    where = Condition("width IS NOT NULL") & on_books(connection, filters, "book") & having
+def list_pages(collection: Collection, filters: Filters, window: Window) -> Listing[ListedPage]:
+    having = on_ornaments(collection, filters).inside("+id IN (SELECT page FROM impressions WHERE {})")
+    where = Condition("width IS NOT NULL") & on_books(collection, filters, "book") & having
     select = where.inside("SELECT id, book, position FROM pages WHERE {}")
     if having:
-        ids, total = _window(connection, select, "book, position, id", window)
+        ids, total = _window(collection, select, "book, position, id", window)
     else:  # the index gives this order, so the pages beyond the window need only be counted
-        rows = connection.execute(
+        rows = collection.execute(
             f"{select.sql} ORDER BY book, position, id LIMIT ? OFFSET ?",
             (*select.values, window.limit, window.offset),
         )
-        ids, total = [row[0] for row in rows], _count(connection, select)
-    return Listing(listed_pages(connection, ids), total, window)
+        ids, total = [row[0] for row in rows], _count(collection, select)
+    return Listing(listed_pages(collection, ids), total, window)
 
 
-def select_blocks(
-    connection: Connection, filters: Filters, window: Window, order: BlockOrder, after: int = 0
+def list_blocks(
+    collection: Collection,
+    filters: Filters,
+    window: Window,
+    order: BlockOrder = BlockOrder.NUMBER,
+    after: int = 0,
 ) -> Listing[ListedBlock]:
     """A block is listed if any of its impressions is in a book that passes, and is then counted whole."""
-    in_books = on_books(connection, replace(filters, text=""), "book")
+    in_books = on_books(collection, replace(filters, text=""), "book")
     where = (
         Condition("+page IS NOT NULL AND +block > ?", (after,))
-        & on_names(connection, filters.text)
-        & on_ornaments(connection, replace(filters, kind=None))
+        & on_names(collection, filters.text)
+        & on_ornaments(collection, replace(filters, kind=None))
     )
-    having = in_books.inside("max({})") & on_ornaments(connection, replace(filters, letter=""), _KIND_SEEN)
+    having = in_books.inside("max({})") & on_ornaments(collection, replace(filters, letter=""), _KIND_SEEN)
     # Pages are read three times as fast in the order that they were entered in as block by block.
     joined = "impressions NOT INDEXED CROSS JOIN pages ON pages.id = page"
     select = Condition(
@@ -169,22 +167,22 @@ def select_blocks(
         WHERE {where.sql} GROUP BY block HAVING {having.sql}""",
         where.values + having.values,
     )
-    numbers, total = _window(connection, select, "weight DESC, block", window)
-    return Listing(listed_blocks(connection, numbers), total, window)
+    numbers, total = _window(collection, select, "weight DESC, block", window)
+    return Listing(listed_blocks(collection, numbers), total, window)
 
 
-def listed_pages(connection: Connection, ids: list[int]) -> list[ListedPage]:
-    impressions = read_impressions_on(connection, ids)
+def listed_pages(collection: Collection, ids: list[int]) -> list[ListedPage]:
+    impressions = read_impressions_on(collection, ids)
     select = f"SELECT {PAGE_COLUMNS} FROM pages JOIN books ON books.id = pages.book WHERE pages.id = ?"
     return [
-        ListedPage(page, page_from(connection.execute(select, (page,)).fetchone()), impressions.get(page, []))
+        ListedPage(page, page_from(collection.execute(select, (page,)).fetchone()), impressions.get(page, []))
         for page in ids
     ]
 
 
-def listed_blocks(connection: Connection, numbers: list[int]) -> list[ListedBlock]:
-    said, wanted = said_of_blocks(connection, blocks=numbers), among("block", numbers)
-    rows = connection.execute(
+def listed_blocks(collection: Collection, numbers: list[int]) -> list[ListedBlock]:
+    said, wanted = said_of_blocks(collection, blocks=numbers), among("block", numbers)
+    rows = collection.execute(
         f"""SELECT block, {_KIND_SEEN} AS kind, count(*) AS impressions, count(DISTINCT book) AS books,
         min(impressions.id) AS sample FROM {_ON_PAGES} WHERE {wanted.sql} GROUP BY block""",
         wanted.values,
@@ -193,28 +191,28 @@ def listed_blocks(connection: Connection, numbers: list[int]) -> list[ListedBloc
     return [blocks[number] for number in numbers]
 
 
-def _window(connection: Connection, select: Condition, order: str, window: Window) -> tuple[list[int], int]:
+def _window(collection: Collection, select: Condition, order: str, window: Window) -> tuple[list[int], int]:
     """Return the first column of the rows in a window, and how many rows there are in all."""
-    rows = connection.execute(
+    rows = collection.execute(
         f"""WITH found AS MATERIALIZED ({select.sql})
         SELECT *, (SELECT count(*) FROM found) AS total FROM found ORDER BY {order} LIMIT ? OFFSET ?""",
         (*select.values, window.limit, window.offset),
     ).fetchall()
     if rows:
         return [row[0] for row in rows], rows[0]["total"]
-    return [], _count(connection, select)
+    return [], _count(collection, select)
 
 
-def _count(connection: Connection, select: Condition) -> int:
-    return connection.execute(f"SELECT count(*) FROM ({select.sql})", select.values).fetchone()[0]
+def _count(collection: Collection, select: Condition) -> int:
+    return collection.execute(f"SELECT count(*) FROM ({select.sql})", select.values).fetchone()[0]
 
 
-def _listed_book(connection: Connection, book: int) -> ListedBook:
-    row = connection.execute("SELECT * FROM books WHERE id = ?", (book,)).fetchone()
+def _listed_book(collection: Collection, book: int) -> ListedBook:
+    row = collection.execute("SELECT * FROM books WHERE id = ?", (book,)).fetchone()
     count = "SELECT count(width), count(*) - count(width) FROM pages WHERE book = ?"
-    pages, waiting = connection.execute(count, (book,)).fetchone()
+    pages, waiting = collection.execute(count, (book,)).fetchone()
     select = f"SELECT min(impressions.id), count(*) FROM {_ON_PAGES} WHERE book = ? GROUP BY block ORDER BY 1"
-    blocks = connection.execute(select, (book,)).fetchall()
+    blocks = collection.execute(select, (book,)).fetchall()
     samples = [first for first, _ in blocks[:SAMPLES]]
     return ListedBook(book_from(row), pages, waiting, sum(count for _, count in blocks), samples)
 
@@ -225,61 +223,25 @@ def _listed_block(row: Row, said: dict[Action, str]) -> ListedBlock:
     return ListedBlock(row["block"], kind, *given, row["impressions"], row["books"], row["sample"])
 
 
-def choices(folder: Path) -> Choices:
-    with _reading(folder) as connection:
-        return read_choices(connection)
+def open_book(collection: Collection, name: str) -> OpenBook:
+    name = book_name(collection, find_book(collection, name))
+    (listed,) = list_books(collection, Filters(book=name), Window()).items
+    return OpenBook(listed, read_scales(collection).get(name), len(decisions_lost_with(collection, name)))
 
 
-def list_books(folder: Path, filters: Filters, window: Window) -> Listing[ListedBook]:
-    with _reading(folder) as connection:
-        return select_books(connection, filters, window)
+def open_page(collection: Collection, number: int) -> OpenPage:
+    page = read_page(collection, number)
+    if number not in (ids := page_ids(collection, page.book)):
+        raise UsageError(f"Page {page.label} of {page.book} has not been read yet. Finish adding it.")
+    (listed,) = listed_pages(collection, [number])
+    blocks = listed_blocks(collection, [one.block for one in listed.impressions])
+    said = standing_on(collection, pages=[number], actions=(*ON_A_BOX, Action.LABEL))
+    book = read_book(collection, page.book)
+    return OpenPage(listed, book, ids.index(number) + 1, ids, {one.number: one for one in blocks}, said)
 
 
-def list_pages(folder: Path, filters: Filters, window: Window) -> Listing[ListedPage]:
-    with _reading(folder) as connection:
-        return select_pages(connection, filters, window)
-
-
-def list_blocks(
-    folder: Path, filters: Filters, window: Window, order: BlockOrder = BlockOrder.NUMBER, after: int = 0
-) -> Listing[ListedBlock]:
-    with _reading(folder) as connection:
-        return select_blocks(connection, filters, window, order, after)
-
-
-def open_book(folder: Path, name: str) -> OpenBook:
-    with _reading(folder) as connection:
-        name = book_name(connection, find_book(connection, name))
-        (listed,) = select_books(connection, Filters(book=name), Window()).items
-        return OpenBook(listed, read_scales(connection).get(name), len(decisions_lost_with(connection, name)))
-
-
-def open_page(folder: Path, number: int) -> OpenPage:
-    with _reading(folder) as connection:
-        page = read_page(connection, number)
-        if number not in (ids := page_ids(connection, page.book)):
-            raise UsageError(f"Page {page.label} of {page.book} has not been read yet. Finish adding it.")
-        (listed,) = listed_pages(connection, [number])
-        blocks = listed_blocks(connection, [one.block for one in listed.impressions])
-        said = standing_on(connection, pages=[number], actions=(*ON_A_BOX, Action.LABEL))
-        book = read_book(connection, page.book)
-        return OpenPage(listed, book, ids.index(number) + 1, ids, {one.number: one for one in blocks}, said)
-
-
-def open_block(folder: Path, cited: int) -> OpenBlock:
-    with _reading(folder) as connection:
-        block = read_block(connection, cited)
-        said = standing_on(connection, blocks=[block.number])
-        books = {name: read_book(connection, name) for name in block.books}
-        return OpenBlock(block, books, [one for one in said if one.action not in ON_A_BOX])
-
-
-def page_of(folder: Path, impression: int) -> int | None:
-    with _reading(folder) as connection:
-        return impression_subject(connection, impression).page
-
-
-@contextmanager
-def _reading(folder: Path) -> Iterator[Connection]:
-    with connect(folder) as connection, snapshot(connection):
-        yield connection
+def open_block(collection: Collection, cited: int) -> OpenBlock:
+    block = read_block(collection, cited)
+    said = standing_on(collection, blocks=[block.number])
+    books = {name: read_book(collection, name) for name in block.books}
+    return OpenBlock(block, books, [one for one in said if one.action not in ON_A_BOX])

@@ -3,8 +3,9 @@
 from dataclasses import astuple, dataclass, replace
 from itertools import count
 from pathlib import PurePath
-from sqlite3 import Connection, Row
+from sqlite3 import Row
 
+from oakgall.collection import Collection
 from oakgall.collection.ink_results import from_json, to_json
 from oakgall.errors import Failure, UsageError
 from oakgall.geometry import Box
@@ -58,11 +59,11 @@ class KeptCapture:
     regions: tuple[DrawnRegion, ...]
 
 
-def keep_capture(connection: Connection, capture: Capture, outline: CaptureOutline, jpeg: bytes) -> int:
+def keep_capture(collection: Collection, capture: Capture, outline: CaptureOutline, jpeg: bytes) -> int:
     """Return the capture's number. The same files, brought again, keep their name and their regions."""
-    kept = read_kept_captures(connection)
+    kept = read_kept_captures(collection)
     of_its_size = (one for one in kept if one.outline.box == outline.box)
-    same = next((one for one in of_its_size if _is_same(connection, one, capture, jpeg)), None)
+    same = next((one for one in of_its_size if _is_same(collection, one, capture, jpeg)), None)
     if same:
         was = same.capture
         capture = replace(
@@ -72,7 +73,7 @@ def keep_capture(connection: Connection, capture: Capture, outline: CaptureOutli
         taken = {one.capture.name for one in kept}
         names = (capture.name if n == 1 else f"{capture.name} ({n})" for n in count(1))
         capture = replace(capture, name=next(name for name in names if name not in taken))
-    (number,) = connection.execute(
+    (number,) = collection.execute(
         """INSERT INTO kept_captures VALUES (?5, ?1, ?2, ?3, ?4)
         ON CONFLICT (id) DO UPDATE SET capture = ?2, outline = ?3, jpeg = ?4 RETURNING id""",
         (capture.name, to_json(capture), to_json(outline), jpeg, same and same.number),
@@ -80,13 +81,13 @@ def keep_capture(connection: Connection, capture: Capture, outline: CaptureOutli
     return int(number)
 
 
-def _is_same(connection: Connection, kept: KeptCapture, capture: Capture, jpeg: bytes) -> bool:
+def _is_same(collection: Collection, kept: KeptCapture, capture: Capture, jpeg: bytes) -> bool:
     """Files are the same by their paths or, once they have moved, by their names and how they look."""
     old, new = _images(kept.capture), _images(capture)
     if old == new:
         return True
     old_names, new_names = ([(path.name, frame) for path, frame in one] for one in (old, new))
-    return old_names == new_names and read_capture_picture(connection, kept.number) == jpeg
+    return old_names == new_names and read_capture_picture(collection, kept.number) == jpeg
 
 
 def _images(capture: Capture) -> list[tuple[PurePath, int]]:
@@ -96,42 +97,42 @@ def _images(capture: Capture) -> list[tuple[PurePath, int]]:
     return [(PurePath(source), frame) for source, frame in ((first.source, first.frame or 0), *rest)]
 
 
-def read_kept_captures(connection: Connection) -> list[KeptCapture]:
-    return [_kept(connection, row) for row in connection.execute(f"{_CAPTURES} ORDER BY id").fetchall()]
+def read_kept_captures(collection: Collection) -> list[KeptCapture]:
+    return [_kept(collection, row) for row in collection.execute(f"{_CAPTURES} ORDER BY id").fetchall()]
 
 
-def read_kept_capture(connection: Connection, number: int) -> KeptCapture:
-    row = connection.execute(f"{_CAPTURES} WHERE id = ?", (number,)).fetchone()
+def read_kept_capture(collection: Collection, number: int) -> KeptCapture:
+    row = collection.execute(f"{_CAPTURES} WHERE id = ?", (number,)).fetchone()
     if row is None:
         raise UsageError(f"There is no capture {number}. It may have been removed.")
-    return _kept(connection, row)
+    return _kept(collection, row)
 
 
-def _kept(connection: Connection, row: Row) -> KeptCapture:
+def _kept(collection: Collection, row: Row) -> KeptCapture:
     query = "SELECT id, name, x, y, width, height FROM drawn_regions WHERE capture = ? ORDER BY id"
-    drawn = connection.execute(query, (row["id"],))
+    drawn = collection.execute(query, (row["id"],))
     regions = tuple(DrawnRegion(region, name, Box(*box)) for region, name, *box in drawn)
     capture, outline = from_json(row["capture"], Capture), from_json(row["outline"], CaptureOutline)
     return KeptCapture(row["id"], capture, outline, regions)
 
 
-def read_capture_picture(connection: Connection, number: int) -> bytes:
-    read_kept_capture(connection, number)
-    return bytes(connection.execute("SELECT jpeg FROM kept_captures WHERE id = ?", (number,)).fetchone()[0])
+def read_capture_picture(collection: Collection, number: int) -> bytes:
+    read_kept_capture(collection, number)
+    return bytes(collection.execute("SELECT jpeg FROM kept_captures WHERE id = ?", (number,)).fetchone()[0])
 
 
-def delete_capture(connection: Connection, number: int) -> None:
-    connection.execute("DELETE FROM kept_captures WHERE id = ?", (number,))
+def delete_capture(collection: Collection, number: int) -> None:
+    collection.execute("DELETE FROM kept_captures WHERE id = ?", (number,))
 
 
-def put_region(connection: Connection, capture: int, region: int | None, name: str, box: Box) -> DrawnRegion:
+def put_region(collection: Collection, capture: int, region: int | None, name: str, box: Box) -> DrawnRegion:
     """Store a new region, or the new name and box of one."""
-    (region,) = connection.execute(
+    (region,) = collection.execute(
         "INSERT OR REPLACE INTO drawn_regions VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
         (region, capture, name, *astuple(box)),
     ).fetchone()
     return DrawnRegion(region, name, box)
 
 
-def delete_region(connection: Connection, capture: int, region: int) -> None:
-    connection.execute("DELETE FROM drawn_regions WHERE capture = ? AND id = ?", (capture, region))
+def delete_region(collection: Collection, capture: int, region: int) -> None:
+    collection.execute("DELETE FROM drawn_regions WHERE capture = ? AND id = ?", (capture, region))

@@ -1,76 +1,132 @@
-"""A collection: its folder, its connection and its locks."""
+"""A collection: its folder, its connection and its locks.
+
+One long job changes a collection at a time, and reading needs no lock. A job that is still reading pages lets
+boxes be changed, and matches their pictures with its own. Only while it matches must the pictures stay as
+they are. The system lets go of both locks if the program is killed.
+"""
 
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import Any, Self
 
 from oakgall.collection.migrations import migrate
 from oakgall.collection.uploads import follow_uploads, have_uploads_moved
-from oakgall.errors import CollectionError, UsageError
-from oakgall.paths import BACKUP_FILE, COLLECTION_FILE
+from oakgall.errors import CollectionError, OakgallError, UsageError
+from oakgall.paths import BACKUP_FILE, COLLECTION_FILE, Location
 
-# -- Open a collection's database, and change it in transactions.
-
-BUSY_TIMEOUT_S = 60  # seconds to wait for another program's transaction, each of which is short
-MIN_FREE_BYTES = 1_000_000  # bytes free, under which a disk is full whatever SQLite calls the failure
-
-
-def exists(folder: Path) -> bool:
-    return (folder / COLLECTION_FILE).is_file()
+BUSY_TIMEOUT_S = 60  # to wait for another program's transaction, each of which is short
+PICTURES_LOCK_TIMEOUT_S = 5  # which is enough for another box to be matched
+MIN_FREE_BYTES = 1_000_000  # under which a disk is full whatever SQLite calls the failure
+JOB_LOCK, PICTURES_LOCK = "job.lock", "pictures.lock"
 
 
-@contextmanager
-def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
-    """Open the collection in this folder, brought up to the current format."""
-    if not create and not exists(folder) and (folder / BACKUP_FILE).is_file():
-        raise CollectionError(
-            f"The database in {folder} is gone, but its decisions are safe. Add the books again, in the "
-            "same order, and run `oakgall check` to restore them."
+class Collection:
+    """The collection in a folder. Its database can be used inside `open`, `reading` or `changing`."""
+
+    def __init__(self, folder: Location, connection: sqlite3.Connection | None = None) -> None:
+        """A `connection` is for a database that stands in for the folder's own, as when it is rebuilt."""
+        self.folder = Path(folder)
+        self._connection = connection
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / COLLECTION_FILE).is_file()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        assert self._connection, "the collection is not open"
+        return self._connection
+
+    def execute(self, statement: str, values: Any = ()) -> sqlite3.Cursor:
+        return self.connection.execute(statement, values)
+
+    def executemany(self, statement: str, rows: Iterable[Any]) -> sqlite3.Cursor:
+        return self.connection.executemany(statement, rows)
+
+    @contextmanager
+    def open(self, *, create: bool = False) -> Iterator[Self]:
+        """Connect to the database, brought up to the current format."""
+        if not (create or self.exists):
+            raise self._missing()
+        path = self.folder / COLLECTION_FILE
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None)) as self._connection:
+                migrate(self.connection, path)
+                self.connection.row_factory = sqlite3.Row
+                self.execute("PRAGMA foreign_keys = ON")
+                # With a write-ahead log this stays sound through a power cut, and waits far less.
+                self.execute("PRAGMA synchronous = NORMAL")
+                if have_uploads_moved(self):
+                    with self.transaction():
+                        follow_uploads(self)
+                yield self
+        except OverflowError as error:
+            raise UsageError("That number is far larger than any in the collection.") from error
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except sqlite3.DatabaseError as error:
+            raise CollectionError(_explained(error, self.folder)) from error
+
+    @contextmanager
+    def reading(self) -> Iterator[Self]:
+        """Open it for one snapshot."""
+        with self.open(), self.snapshot():
+            yield self
+
+    @contextmanager
+    def changing(self) -> Iterator[Self]:
+        """Open it for one transaction."""
+        with self.open(), self.transaction():
+            yield self
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keep all of the changes made inside, or none."""
+        self.execute("BEGIN IMMEDIATE")
+        with self.connection:
+            yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Read one state of the collection, whatever is added to it meanwhile."""
+        self.execute("BEGIN")
+        with self.connection:
+            yield
+
+    @contextmanager
+    def sole_job(self) -> Iterator[Callable[[], object]]:
+        """Hold the collection. Call what this gives before matching: it holds the pictures from then on."""
+        # The pictures are let go last, so that no box is left to a job that has done its matching.
+        with ExitStack() as pictures, ExitStack() as job:
+            if not _take(job, self.folder / JOB_LOCK, 0):
+                raise CollectionError(
+                    f"Another oakgall is adding to {self.folder}. Try again when it has finished."
+                )
+            yield lambda: _take(pictures, self.folder / PICTURES_LOCK, -1)
+
+    @contextmanager
+    def changing_boxes(self) -> Iterator[bool]:
+        """Hold the pictures. Tell whether the caller is to match them, since no job is running that will."""
+        with ExitStack() as held:
+            if not _take(held, self.folder / PICTURES_LOCK, PICTURES_LOCK_TIMEOUT_S):
+                raise CollectionError(
+                    "New ornaments are being matched. Change the box when that has finished."
+                )
+            yield _take(held, self.folder / JOB_LOCK, 0)
+
+    def _missing(self) -> OakgallError:
+        if (self.folder / BACKUP_FILE).is_file():
+            return CollectionError(
+                f"The database in {self.folder} is gone, but its decisions are safe. Add the books again, in "
+                "the same order, and check the collection to restore them."
+            )
+        return UsageError(
+            f"There is no collection in {self.folder}. Add some books to make one, or name another folder."
         )
-    if not create and not exists(folder):
-        raise UsageError(
-            f"There is no collection in {folder}. Make one with `oakgall add`, or name another with -c."
-        )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with closing(
-            sqlite3.connect(folder / COLLECTION_FILE, BUSY_TIMEOUT_S, isolation_level=None)
-        ) as connection:
-            migrate(connection, folder / COLLECTION_FILE)
-            connection.row_factory = sqlite3.Row
-            connection.execute("PRAGMA foreign_keys = ON")
-            # With a write-ahead log this stays sound through a power cut, and waits for the disk far less.
-            connection.execute("PRAGMA synchronous = NORMAL")
-            if have_uploads_moved(connection, folder):
-                with transaction(connection):
-                    follow_uploads(connection, folder)
-            yield connection
-    except OverflowError as error:
-        raise UsageError("That number is far larger than any in the collection.") from error
-    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-        raise
-    except sqlite3.DatabaseError as error:
-        raise CollectionError(_explained(error, folder)) from error
-
-
-@contextmanager
-def transaction(connection: sqlite3.Connection) -> Iterator[None]:
-    """Keep all of the changes made inside, or none."""
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
-        yield
-
-
-@contextmanager
-def snapshot(connection: sqlite3.Connection) -> Iterator[None]:
-    """Read one state of the collection, whatever is added to it meanwhile."""
-    connection.execute("BEGIN")
-    with connection:
-        yield
 
 
 def is_damage(error: BaseException | None) -> bool:
@@ -98,37 +154,11 @@ def _explained(error: sqlite3.DatabaseError, folder: Path) -> str:
     )
 
 
-# -- One long job changes a collection at a time. Reading needs no lock.
-# A job that is still reading pages lets boxes be changed, and matches their pictures with its own. Only
-# while it matches must the pictures stay as they are. The system lets go of both locks if the program is
-# killed.
+def _take(held: ExitStack, path: Path, timeout: float) -> bool:
+    from filelock import FileLock, Timeout  # slow to import, and readers take no lock
 
-JOB_LOCK, PICTURES_LOCK = "job.lock", "pictures.lock"
-PICTURES_LOCK_TIMEOUT_S = 5  # seconds, which is enough for another box to be matched
-
-
-@contextmanager
-def sole_job(folder: Path) -> Iterator[Callable[[], object]]:
-    """Hold the collection. Call what this gives before matching: it holds the pictures from then on."""
-    # The pictures are let go last, so that no box is left to a job that has done its matching.
-    with ExitStack() as pictures, ExitStack() as job:
-        if not _take(job, folder / JOB_LOCK, 0):
-            raise CollectionError(f"Another oakgall is adding to {folder}. Try again when it has finished.")
-        yield lambda: _take(pictures, folder / PICTURES_LOCK, -1)
-
-
-@contextmanager
-def changing_boxes(folder: Path) -> Iterator[bool]:
-    """Hold the pictures. Tell whether the caller is to match them, since no job is running that will."""
-    with ExitStack() as held:
-        if not _take(held, folder / PICTURES_LOCK, PICTURES_LOCK_TIMEOUT_S):
-            raise CollectionError("New ornaments are being matched. Change the box when that has finished.")
-        yield _take(held, folder / JOB_LOCK, 0)
-
-
-def _take(held: ExitStack, path: Path, patience: float) -> bool:
     try:
-        held.enter_context(FileLock(path, timeout=patience))
+        held.enter_context(FileLock(path, timeout=timeout))
     except Timeout:
         return False
     return True

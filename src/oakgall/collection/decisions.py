@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
-from sqlite3 import Connection, Row
+from sqlite3 import Row
 
+from oakgall.collection import Collection
 from oakgall.geometry import Box
 
 _CLEARED = "the block of {these} has no {action}."
@@ -141,14 +142,14 @@ def _name(subject: Subject) -> str:
     return f"no. {subject.impression}"
 
 
-def append_decision(connection: Connection, decision: Decision) -> Decision:
+def append_decision(collection: Collection, decision: Decision) -> Decision:
     """Write a decision in the log, and return it with its number: the next, unless it has one."""
-    (number,) = connection.execute(
+    (number,) = collection.execute(
         """INSERT INTO decisions (id, key, made_at, author, action, value, spelling)
         VALUES (nullif(:number, 0), :key, :made_at, :author, :action, :value, :spelling) RETURNING id""",
         asdict(replace(decision, subjects=())),
     ).fetchone()
-    connection.executemany(
+    collection.executemany(
         "INSERT INTO subjects (decision, page, impression, apart, place) VALUES (?, ?, ?, ?, ?)",
         [
             (number, one.page, one.impression, one.apart, json.dumps(asdict(one.place)))
@@ -158,14 +159,14 @@ def append_decision(connection: Connection, decision: Decision) -> Decision:
     return replace(decision, number=number)
 
 
-def read_log(connection: Connection, after: int = 0) -> list[Decision]:
+def read_log(collection: Collection, after: int = 0) -> list[Decision]:
     """Return every decision after the one of this number, undone or not, in the order of their numbers."""
-    return _read(connection, "WHERE id > ? ORDER BY id", after)
+    return _read(collection, "WHERE id > ? ORDER BY id", after)
 
 
-def latest_standing_by(connection: Connection, author: str) -> Decision | None:
+def latest_standing_by(collection: Collection, author: str) -> Decision | None:
     condition = "WHERE author = ? AND action != 'undo' AND NOT undone ORDER BY id DESC LIMIT 1"
-    return next(iter(_read(connection, condition, author)), None)
+    return next(iter(_read(collection, condition, author)), None)
 
 
 def has_its_subjects(decision: Decision) -> bool:
@@ -176,45 +177,45 @@ def has_its_subjects(decision: Decision) -> bool:
     return count == (decision.action not in (Action.PRINTER, Action.UNDO))
 
 
-def count_standing(connection: Connection) -> int:
-    return connection.execute("SELECT count(*) FROM standing_decisions").fetchone()[0]
+def count_standing(collection: Collection) -> int:
+    return collection.execute("SELECT count(*) FROM standing_decisions").fetchone()[0]
 
 
-def last_number(connection: Connection) -> int | None:
-    return connection.execute("SELECT max(id) FROM decisions").fetchone()[0]
+def last_number(collection: Collection) -> int | None:
+    return collection.execute("SELECT max(id) FROM decisions").fetchone()[0]
 
 
-def read_latest(connection: Connection, count: int, skip: int) -> list[Decision]:
+def read_latest(collection: Collection, count: int, skip: int) -> list[Decision]:
     """Return a page of the log, the latest first and less the entries that only undo others."""
-    return _read(connection, "WHERE action != 'undo' ORDER BY id DESC LIMIT ? OFFSET ?", count, skip)
+    return _read(collection, "WHERE action != 'undo' ORDER BY id DESC LIMIT ? OFFSET ?", count, skip)
 
 
-def on_blocks_with_rival_values(connection: Connection) -> list[Decision]:
+def on_blocks_with_rival_values(collection: Collection) -> list[Decision]:
     """Return the standing decisions on each block of which one thing has been said in two ways."""
     rivals = """SELECT json_group_array(decision) FROM decisions
         JOIN subjects ON decision = decisions.id JOIN impressions ON impressions.id = impression
         WHERE action IN (SELECT value FROM json_each(?))
         GROUP BY block, action HAVING min(value) != max(value)"""
-    rows = connection.execute(rivals, (json.dumps(ON_A_BLOCK),))
+    rows = collection.execute(rivals, (json.dumps(ON_A_BLOCK),))
     numbers = json.dumps([number for (group,) in rows for number in json.loads(group)])
     return _read(
-        connection, f"WHERE id IN (SELECT value FROM json_each(?)) AND NOT undone {_IN_ORDER}", numbers
+        collection, f"WHERE id IN (SELECT value FROM json_each(?)) AND NOT undone {_IN_ORDER}", numbers
     )
 
 
-def find_decision(connection: Connection, number_or_key: int | str) -> Decision | None:
+def find_decision(collection: Collection, number_or_key: int | str) -> Decision | None:
     column = "id" if isinstance(number_or_key, int) else "key"
-    return next(iter(_read(connection, f"WHERE {column} = ?", number_or_key)), None)
+    return next(iter(_read(collection, f"WHERE {column} = ?", number_or_key)), None)
 
 
-def standing(connection: Connection, actions: Iterable[Action]) -> list[Decision]:
+def standing(collection: Collection, actions: Iterable[Action]) -> list[Decision]:
     """Return the decisions of these kinds that have not been undone, the earliest first."""
     condition = "action IN (SELECT value FROM json_each(?))"
-    return _read(connection, f"WHERE {condition} AND NOT undone {_IN_ORDER}", json.dumps(list(actions)))
+    return _read(collection, f"WHERE {condition} AND NOT undone {_IN_ORDER}", json.dumps(list(actions)))
 
 
 def standing_on(
-    connection: Connection,
+    collection: Collection,
     *,
     impressions: Iterable[int] = (),
     pages: Iterable[int] = (),
@@ -228,17 +229,17 @@ def standing_on(
         WHERE block IN (SELECT value FROM json_each(?))"""
     wanted = f"id IN ({about}) AND +action IN (SELECT value FROM json_each(?))"
     lists = [json.dumps(list(each)) for each in (impressions, pages, blocks, actions)]
-    return _read(connection, f"WHERE {wanted} AND NOT undone {_IN_ORDER}", *lists)
+    return _read(collection, f"WHERE {wanted} AND NOT undone {_IN_ORDER}", *lists)
 
 
-def _read(connection: Connection, condition: str, *values: object) -> list[Decision]:
+def _read(collection: Collection, condition: str, *values: object) -> list[Decision]:
     return [
-        _decision(connection, row) for row in connection.execute(f"{_SELECT} {condition}", values).fetchall()
+        _decision(collection, row) for row in collection.execute(f"{_SELECT} {condition}", values).fetchall()
     ]
 
 
-def _decision(connection: Connection, row: Row) -> Decision:
-    rows = connection.execute("SELECT * FROM subjects WHERE decision = ? ORDER BY id", (row["id"],))
+def _decision(collection: Collection, row: Row) -> Decision:
+    rows = collection.execute("SELECT * FROM subjects WHERE decision = ? ORDER BY id", (row["id"],))
     subjects = tuple(
         Subject(_place(one["place"]), one["page"], one["impression"], bool(one["apart"])) for one in rows
     )
@@ -252,12 +253,12 @@ def _place(stored: str) -> Place:
 
 
 def said_of_blocks(
-    connection: Connection, actions: Iterable[Action] = ON_A_BLOCK, blocks: list[int] | None = None
+    collection: Collection, actions: Iterable[Action] = ON_A_BLOCK, blocks: list[int] | None = None
 ) -> dict[int, dict[Action, str]]:
     """Return the latest name, letter and so on that each block, or each of these, has been given."""
     # The plus keeps SQLite from starting at the decisions, of which there may be thousands.
     only = "action" if blocks is None else "block IN (SELECT value FROM json_each(:blocks)) AND +action"
-    rows = connection.execute(
+    rows = collection.execute(
         f"""SELECT block, action, value FROM standing_decisions AS given
         JOIN subjects ON decision = given.id JOIN impressions ON impressions.id = impression
         WHERE {only} IN (SELECT value FROM json_each(:actions)) ORDER BY made_at, given.id""",
@@ -269,10 +270,10 @@ def said_of_blocks(
     return dict(said)
 
 
-def present_blocks(connection: Connection, decisions: Iterable[Decision]) -> dict[int, int]:
+def present_blocks(collection: Collection, decisions: Iterable[Decision]) -> dict[int, int]:
     """Return the block of each impression that these decisions name, unless it has been withdrawn."""
     named = {subject.impression for one in decisions for subject in one.subjects}
-    rows = connection.execute(
+    rows = collection.execute(
         "SELECT id, block FROM impressions WHERE id IN (SELECT value FROM json_each(?)) AND page IS NOT NULL",
         (json.dumps(list(named)),),
     )

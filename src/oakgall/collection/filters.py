@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.books import printer_namer
 from oakgall.collection.decisions import Action, said_of_blocks
 from oakgall.sources.imprints import Years, read_years
@@ -64,13 +64,13 @@ def among(column: str, numbers: Iterable[int]) -> Condition:
     return Condition(f"{column} IN (SELECT value FROM json_each(?))", (json.dumps(list(numbers)),))
 
 
-def on_books(connection: Connection, filters: Filters, column: str) -> Condition:
+def on_books(collection: Collection, filters: Filters, column: str) -> Condition:
     """Dates and printers are free text, so each book's are read here. Books are few beside their pages."""
     dated = filters.earliest is not None or filters.latest is not None
     if not (filters.text or filters.book or filters.printer or dated):
         return Condition()
-    name_of, span = printer_namer(connection), Years(filters.earliest, filters.latest)
-    rows = connection.execute(
+    name_of, span = printer_namer(collection), Years(filters.earliest, filters.latest)
+    rows = collection.execute(
         """SELECT id, printer, date, printf('%s %s %s %s %s %s %s', name, title, printer, publisher, place,
         date, shelfmark) FROM books WHERE ?1 IN ('', name)""",
         (filters.book,),
@@ -86,45 +86,45 @@ def on_books(connection: Connection, filters: Filters, column: str) -> Condition
     return among(column, kept)
 
 
-def on_ornaments(connection: Connection, filters: Filters, kind_seen: str = "kind") -> Condition:
+def on_ornaments(collection: Collection, filters: Filters, kind_seen: str = "kind") -> Condition:
     """Select by `block`. A kind that a person gave outranks `kind_seen`, which is SQL for the detector's."""
     condition = Condition()
     if filters.kind:
-        kinds = _said(connection, Action.KIND)
+        kinds = _said(collection, Action.KIND)
         given = among("block", (block for block, kind in kinds.items() if kind == filters.kind))
         seen = among("block", kinds).inside("NOT {}") & Condition(f"{kind_seen} = ?", (filters.kind,))
         condition = Condition(f"{given.sql} OR ({seen.sql})", given.values + seen.values)
     if filters.letter == NO_LETTER:
-        return among("block", _said(connection, Action.LETTER)).inside("NOT {}") & condition
+        return among("block", _said(collection, Action.LETTER)).inside("NOT {}") & condition
     if wanted := filters.letter.upper():
-        letters = _said(connection, Action.LETTER)
+        letters = _said(collection, Action.LETTER)
         return among("block", (block for block, one in letters.items() if one.upper() == wanted)) & condition
     return condition
 
 
-def on_names(connection: Connection, text: str) -> Condition:
+def on_names(collection: Collection, text: str) -> Condition:
     """Select the blocks with these words in their name or note, and the one with this number."""
     if not text:
         return Condition()
-    said = said_of_blocks(connection, [Action.NAME, Action.NOTE])
+    said = said_of_blocks(collection, [Action.NAME, Action.NOTE])
     named = [block for block, given in said.items() if _holds_words(" ".join(given.values()), text)]
-    cited = connection.execute("SELECT block FROM impressions WHERE id = ?", (text,))
+    cited = collection.execute("SELECT block FROM impressions WHERE id = ?", (text,))
     return among("block", [*named, *(block for (block,) in cited)])
 
 
-def read_choices(connection: Connection) -> Choices:
-    name_of = printer_namer(connection)
-    spellings = [row[0] for row in connection.execute(f"SELECT DISTINCT printer FROM books WHERE {HELD}")]
+def read_choices(collection: Collection) -> Choices:
+    name_of = printer_namer(collection)
+    spellings = [row[0] for row in collection.execute(f"SELECT DISTINCT printer FROM books WHERE {HELD}")]
     printers = {name.casefold(): name for one in spellings if (name := name_of(one).text)}
     # Any that was ever given: to work out which still stand would cost more than the list itself.
-    letters = connection.execute("SELECT DISTINCT value FROM decisions WHERE action = ?", (Action.LETTER,))
+    letters = collection.execute("SELECT DISTINCT value FROM decisions WHERE action = ?", (Action.LETTER,))
     given = {letter.upper() for (letter,) in letters if letter}
     return Choices(sorted(printers.values(), key=_plain), sorted(given), bool(spellings))
 
 
-def _said(connection: Connection, action: Action) -> dict[int, str]:
+def _said(collection: Collection, action: Action) -> dict[int, str]:
     return {
-        block: said[action] for block, said in said_of_blocks(connection, [action]).items() if said[action]
+        block: said[action] for block, said in said_of_blocks(collection, [action]).items() if said[action]
     }
 
 

@@ -9,8 +9,8 @@ heir, and so a block keeps its number when the impression that gave it is withdr
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_GROUPING, Decision, standing_on
 from oakgall.collection.verdicts import JudgedPair, verdicts_on_block
 from oakgall.vision.matching.verdict import Verdict, strength
@@ -48,47 +48,47 @@ class _Group:
     sides: set[tuple[int, bool]] = field(default_factory=set)  # of the rulings that keep groups apart
 
 
-def resolve_block(connection: Connection, number: int) -> int | None:
+def resolve_block(collection: Collection, number: int) -> int | None:
     """Return the present number of the block that was cited by this one, or None if there never was one."""
-    row = connection.execute("SELECT block FROM impressions WHERE id = ?", (number,)).fetchone()
+    row = collection.execute("SELECT block FROM impressions WHERE id = ?", (number,)).fetchone()
     return row[0] if row else None
 
 
-def regroup(connection: Connection, changed: Iterable[int]) -> None:
+def regroup(collection: Collection, changed: Iterable[int]) -> None:
     """Derive the blocks afresh, as far as a change to these impressions or blocks can reach."""
-    reach = _reach(connection, changed)
+    reach = _reach(collection, changed)
     present = reach.blocks.keys() - reach.heirs.keys()
     said = sorted(reach.decisions.values(), key=lambda one: (one.made_at, one.number))
     rulings = [ruling_of(one, present) for one in said]
     groups = group_impressions(present, reach.pairs.values(), rulings)
-    heirs = _settle_heirs(connection, reach, present)
+    heirs = _settle_heirs(collection, reach, present)
     after = _numbered(groups, heirs)
     moves = [(block, number) for number, block in after.items() if block != reach.blocks[number]]
-    connection.executemany("UPDATE impressions SET block = ? WHERE id = ?", moves)
+    collection.executemany("UPDATE impressions SET block = ? WHERE id = ?", moves)
 
 
-def _reach(connection: Connection, changed: Iterable[int]) -> _Reach:
+def _reach(collection: Collection, changed: Iterable[int]) -> _Reach:
     reach, waiting = _Reach(), list(changed)
     while waiting:
         if (start := waiting.pop()) in reach.blocks:
             continue
-        block = resolve_block(connection, start) or start
-        members = connection.execute("SELECT id, page, heir FROM impressions WHERE block = ?", (block,))
+        block = resolve_block(collection, start) or start
+        members = collection.execute("SELECT id, page, heir FROM impressions WHERE block = ?", (block,))
         for number, page, heir in members:
             reach.blocks[number] = block
             if page is None:
                 reach.heirs[number] = heir
-        for pair in verdicts_on_block(connection, block):
+        for pair in verdicts_on_block(collection, block):
             reach.pairs[pair.a, pair.b] = pair
             if pair.judgement.verdict is Verdict.SAME:
                 waiting += (pair.a, pair.b)
-        for decision in standing_on(connection, blocks=[block], actions=ON_GROUPING):
+        for decision in standing_on(collection, blocks=[block], actions=ON_GROUPING):
             reach.decisions[decision.number] = decision
             waiting += (one.impression for one in decision.subjects if one.impression)
     return reach
 
 
-def _settle_heirs(connection: Connection, reach: _Reach, present: set[int]) -> dict[int, int]:
+def _settle_heirs(collection: Collection, reach: _Reach, present: set[int]) -> dict[int, int]:
     """Return each withdrawn impression's heir. One that has none gets the first that is left of its block."""
     first_left = {reach.blocks[one]: one for one in sorted(present, reverse=True)}
     heirs = {}
@@ -97,7 +97,7 @@ def _settle_heirs(connection: Connection, reach: _Reach, present: set[int]) -> d
             heirs[number] = heir
         elif first := first_left.get(reach.blocks[number]):
             heirs[number] = first
-            connection.execute("UPDATE impressions SET heir = ? WHERE id = ?", (first, number))
+            collection.execute("UPDATE impressions SET heir = ? WHERE id = ?", (first, number))
     return heirs
 
 

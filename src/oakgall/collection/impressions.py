@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass, field
 from itertools import chain, islice
-from sqlite3 import Connection, Row
+from sqlite3 import Row
 
+from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_A_BOX, Action, said_of_blocks, standing_on
 from oakgall.collection.grouping import regroup
 from oakgall.collection.pages import PAGE_COLUMNS, Page, page_from
@@ -54,77 +55,77 @@ class PageAnalysis:
 
 
 def read_impressions(
-    connection: Connection, *, book: str | None = None, block: int | None = None
+    collection: Collection, *, book: str | None = None, block: int | None = None
 ) -> list[Impression]:
-    return list(each_impression(connection, book=book, block=block))
+    return list(each_impression(collection, book=book, block=block))
 
 
 def each_impression(
-    connection: Connection, *, book: str | None = None, block: int | None = None
+    collection: Collection, *, book: str | None = None, block: int | None = None
 ) -> Iterator[Impression]:
     """Yield the impressions in order of number: all of them, or those of one book or block."""
     filters = {"books.name": book and as_typed(book), "impressions.block": block}
     wanted = {column: value for column, value in filters.items() if value is not None}
-    return _each(connection, " AND ".join(f"{column} = ?" for column in wanted) or "TRUE", *wanted.values())
+    return _each(collection, " AND ".join(f"{column} = ?" for column in wanted) or "TRUE", *wanted.values())
 
 
-def impressions_of_blocks(connection: Connection, blocks: Iterable[int]) -> Iterator[Impression]:
-    return _each(connection, f"block {_AMONG}", json.dumps(list(blocks)))
+def impressions_of_blocks(collection: Collection, blocks: Iterable[int]) -> Iterator[Impression]:
+    return _each(collection, f"block {_AMONG}", json.dumps(list(blocks)))
 
 
-def impressions_numbered(connection: Connection, numbers: Iterable[int]) -> dict[int, Impression]:
-    return {one.id: one for one in _each(connection, f"impressions.id {_AMONG}", json.dumps(list(numbers)))}
+def impressions_numbered(collection: Collection, numbers: Iterable[int]) -> dict[int, Impression]:
+    return {one.id: one for one in _each(collection, f"impressions.id {_AMONG}", json.dumps(list(numbers)))}
 
 
-def impressions_on_canvases(connection: Connection) -> list[Impression]:
-    return list(_each(connection, "canvas IS NOT NULL"))
+def impressions_on_canvases(collection: Collection) -> list[Impression]:
+    return list(_each(collection, "canvas IS NOT NULL"))
 
 
-def read_impression(connection: Connection, number: int) -> Impression | None:
-    return next(_each(connection, "impressions.id = ?", number), None)
+def read_impression(collection: Collection, number: int) -> Impression | None:
+    return next(_each(collection, "impressions.id = ?", number), None)
 
 
-def read_impressions_on(connection: Connection, pages: list[int]) -> dict[int, list[Impression]]:
+def read_impressions_on(collection: Collection, pages: list[int]) -> dict[int, list[Impression]]:
     """Return the impressions on each of these pages that has any, from the top down."""
-    rows = connection.execute(f"{_SELECT} WHERE page {_AMONG} ORDER BY y, x", (json.dumps(pages),)).fetchall()
+    rows = collection.execute(f"{_SELECT} WHERE page {_AMONG} ORDER BY y, x", (json.dumps(pages),)).fetchall()
     found: dict[int, list[Impression]] = {}
-    for row, impression in zip(rows, _impressions(connection, rows), strict=True):
+    for row, impression in zip(rows, _impressions(collection, rows), strict=True):
         found.setdefault(row["page"], []).append(impression)
     return found
 
 
-def store_analysis(connection: Connection, page: int, analysis: PageAnalysis) -> None:
+def store_analysis(collection: Collection, page: int, analysis: PageAnalysis) -> None:
     """Keep what was seen on a page, as far as no person has drawn, moved or deleted a box there.
 
     What the page held before and is not seen again is withdrawn, unless a decision names it.
     """
-    before = connection.execute("SELECT width, height FROM pages WHERE id = ?", (page,)).fetchone()
-    rows = connection.execute("SELECT * FROM impressions WHERE page = ? ORDER BY id", (page,)).fetchall()
+    before = collection.execute("SELECT width, height FROM pages WHERE id = ?", (page,)).fetchone()
+    rows = collection.execute("SELECT * FROM impressions WHERE page = ? ORDER BY id", (page,)).fetchall()
     earlier = {row["id"]: _rescaled(_box(row), before["width"], before["height"], analysis) for row in rows}
-    said = standing_on(connection, pages=[page])
+    said = standing_on(collection, pages=[page])
     by_hand = [one.subjects[0] for one in said if one.action in ON_A_BOX]
     pinned = {one.impression for one in by_hand}
     settled = [box for number, box in earlier.items() if number in pinned]
     places = [one.place for one in by_hand]
     settled += [_rescaled(one.box, one.width, one.height, analysis) for one in places if one.box]
     free = {number: box for number, box in earlier.items() if number not in pinned}
-    found_again = _place_crops(connection, page, analysis.sightings, free, settled)
+    found_again = _place_crops(collection, page, analysis.sightings, free, settled)
     named = {subject.impression for one in said for subject in one.subjects}
     for number in sorted(earlier.keys() - found_again):
         if number in named:
             move = "UPDATE impressions SET x = ?, y = ?, width = ?, height = ? WHERE id = ?"
-            connection.execute(move, (*astuple(earlier[number]), number))
+            collection.execute(move, (*astuple(earlier[number]), number))
         else:
-            withdraw_impression(connection, number)
-    connection.execute(
+            withdraw_impression(collection, number)
+    collection.execute(
         "UPDATE pages SET width = ?, height = ?, analysed_by = ? WHERE id = ?",
         (analysis.width, analysis.height, analysis.method, page),
     )
-    regroup(connection, earlier)
+    regroup(collection, earlier)
 
 
 def _place_crops(
-    connection: Connection, page: int, sightings: Iterable[Crop], free: dict[int, Box], settled: list[Box]
+    collection: Collection, page: int, sightings: Iterable[Crop], free: dict[int, Box], settled: list[Box]
 ) -> set[int]:
     """Enter each under the number of a `free` box in its place or, unless that is `settled`, a new one.
 
@@ -136,46 +137,46 @@ def _place_crops(
             number for number, box in unseen.items() if box.overlap(sighting.box) >= SAME_BOX_OVERLAP
         ]:
             del unseen[there[0]]
-            place_impression(connection, there[0], page, sighting)
+            place_impression(collection, there[0], page, sighting)
         elif all(box.overlap(sighting.box) < SAME_BOX_OVERLAP for box in settled):
-            place_impression(connection, None, page, sighting)
+            place_impression(collection, None, page, sighting)
     return free.keys() - unseen.keys()
 
 
-def withdraw_pages(connection: Connection, pages: list[int]) -> None:
+def withdraw_pages(collection: Collection, pages: list[int]) -> None:
     listed = (json.dumps(pages),)
     numbers = [
-        row[0] for row in connection.execute(f"SELECT id FROM impressions WHERE page {_AMONG}", listed)
+        row[0] for row in collection.execute(f"SELECT id FROM impressions WHERE page {_AMONG}", listed)
     ]
     for number in numbers:
-        withdraw_impression(connection, number)
-    connection.execute(f"DELETE FROM pages WHERE id {_AMONG}", listed)
-    regroup(connection, numbers)
+        withdraw_impression(collection, number)
+    collection.execute(f"DELETE FROM pages WHERE id {_AMONG}", listed)
+    regroup(collection, numbers)
 
 
-def withdraw_impression(connection: Connection, number: int) -> None:
+def withdraw_impression(collection: Collection, number: int) -> None:
     """Pass its number, and any that it has inherited, to an impression that matched it.
 
     A number that a block now has gets no heir here, since it must go to the first that is left of the block.
     """
-    connection.execute(
+    collection.execute(
         "UPDATE impressions SET page = NULL, heir = iif(id = block, NULL, ?2) WHERE id = ?1 OR heir = ?1",
-        (number, first_match_in_block(connection, number)),
+        (number, first_match_in_block(collection, number)),
     )
-    drop_picture(connection, number)
+    drop_picture(collection, number)
 
 
-def place_impression(connection: Connection, number: int | None, page: int, sighting: Crop) -> int:
+def place_impression(collection: Collection, number: int | None, page: int, sighting: Crop) -> int:
     """Put the impression of this number, or a new one, where the ornament was seen."""
     box = sighting.box
-    (number,) = connection.execute(
+    (number,) = collection.execute(
         """INSERT INTO impressions (id, page, x, y, width, height, kind) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
         ON CONFLICT (id) DO UPDATE
         SET page = ?2, x = ?3, y = ?4, width = ?5, height = ?6, kind = ?7, heir = NULL RETURNING id""",
         (number, page, box.x, box.y, box.width, box.height, sighting.kind),
     ).fetchone()
-    connection.execute("UPDATE impressions SET block = id WHERE id = ? AND block IS NULL", (number,))
-    store_picture(connection, number, sighting.picture)
+    collection.execute("UPDATE impressions SET block = id WHERE id = ? AND block IS NULL", (number,))
+    store_picture(collection, number, sighting.picture)
     return number
 
 
@@ -187,17 +188,17 @@ def _rescaled(box: Box, width: int, height: int, analysis: PageAnalysis) -> Box:
     return box.scaled(analysis.width / width, analysis.height / height)
 
 
-def _each(connection: Connection, condition: str, *values: object) -> Iterator[Impression]:
+def _each(collection: Collection, condition: str, *values: object) -> Iterator[Impression]:
     return _impressions(
-        connection, connection.execute(f"{_SELECT} WHERE {condition} ORDER BY impressions.id", values)
+        collection, collection.execute(f"{_SELECT} WHERE {condition} ORDER BY impressions.id", values)
     )
 
 
-def _impressions(connection: Connection, rows: Iterable[Row]) -> Iterator[Impression]:
+def _impressions(collection: Collection, rows: Iterable[Row]) -> Iterator[Impression]:
     """Yield the impressions in these rows. A kind that a person gave a block is that of them all."""
     first = list(islice(rows := iter(rows), MAX_LOOKED_UP))
     blocks = [row["block"] for row in first] if len(first) < MAX_LOOKED_UP else None
-    said = said_of_blocks(connection, [Action.KIND], blocks)
+    said = said_of_blocks(collection, [Action.KIND], blocks)
     kinds = {block: given[Action.KIND] for block, given in said.items()}
     last = None
     for row in chain(first, rows):

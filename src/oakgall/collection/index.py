@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass
 from itertools import pairwise
 from pathlib import Path
-from sqlite3 import Connection
 from weakref import WeakValueDictionary
 
 import numpy as np
 
+from oakgall.collection import Collection
 from oakgall.collection.pictures import digest_of, gone_pictures
 from oakgall.errors import CollectionError
 from oakgall.vision.arrays import Array
@@ -110,42 +110,42 @@ LOCK = "writing.lock"
 GROWTH = 3  # each file has more than this many times the pictures of the next
 
 
-def open_index(connection: Connection, folder: Path, *, at_least: int = 0) -> InvertedFile:
+def open_index(collection: Collection, *, at_least: int = 0) -> InvertedFile:
     """Return the index as far as it is sound. It must reach the picture whose id is `at_least`."""
-    chain = _chain(connection, folder / INDEX)
-    _check_reach(chain, at_least, folder)
-    return InvertedFile(tuple(chain.values()), _last(chain), np.array(gone_pictures(connection), np.int64))
+    chain = _chain(collection, collection.folder / INDEX)
+    _check_reach(chain, at_least, collection.folder)
+    return InvertedFile(tuple(chain.values()), _last(chain), np.array(gone_pictures(collection), np.int64))
 
 
-def extend_index(connection: Connection, folder: Path, after: int, new: dict[int, Codes]) -> None:
+def extend_index(collection: Collection, after: int, new: dict[int, Codes]) -> None:
     """Enter the codes of the pictures that follow the id `after`, unless another program has done so."""
     from filelock import FileLock  # slow to import, and most searches write nothing
 
-    (files := folder / INDEX).mkdir(parents=True, exist_ok=True)
+    (files := collection.folder / INDEX).mkdir(parents=True, exist_ok=True)
     with FileLock(files / LOCK):
-        chain = _chain(connection, files)
-        _check_reach(chain, after, folder)
+        chain = _chain(collection, files)
+        _check_reach(chain, after, collection.folder)
         if wanted := [codes for picture, codes in new.items() if picture > _last(chain)]:
             parts = [Codes.joined(wanted)]
             while chain and next(reversed(chain)).outlines <= GROWTH * _outlines_in(parts):
                 parts.insert(0, chain.popitem()[1])
-            written = write_index_file(files, _last(chain), max(new), _stamp(connection, max(new)), parts)
+            written = write_index_file(files, _last(chain), max(new), _stamp(collection, max(new)), parts)
             del parts  # Windows removes no file that is mapped
             _remove_all_but(files, {LOCK, written.name, *(segment.name for segment in chain)})
 
 
-def drop_damaged(connection: Connection, folder: Path) -> None:
+def drop_damaged(collection: Collection) -> None:
     """Read the whole index, and remove the files that fail their checksums."""
-    files = folder / INDEX
-    for segment in list(_chain(connection, files)):
+    files = collection.folder / INDEX
+    for segment in list(_chain(collection, files)):
         if open_index_file(files, segment, thorough=True) is None:
             (files / segment.name).unlink()
 
 
-def _chain(connection: Connection, files: Path) -> dict[IndexFile, Codes]:
+def _chain(collection: Collection, files: Path) -> dict[IndexFile, Codes]:
     while True:
         listed = _listed(files)
-        chain = dict(_sound(connection, files, listed))
+        chain = dict(_sound(collection, files, listed))
         if listed == _listed(files):  # else a merge has come between
             return chain
 
@@ -154,18 +154,18 @@ def _listed(files: Path) -> set[IndexFile]:
     return {segment for path in files.glob("*.codes") if (segment := IndexFile.named(path.name))}
 
 
-def _sound(connection: Connection, files: Path, listed: set[IndexFile]) -> Iterator[tuple[IndexFile, Codes]]:
+def _sound(collection: Collection, files: Path, listed: set[IndexFile]) -> Iterator[tuple[IndexFile, Codes]]:
     last = 0
     for segment in sorted(listed, key=lambda one: (one.after, -one.last)):
-        fits = segment.after == last and segment.stamp == _stamp(connection, segment.last)
+        fits = segment.after == last and segment.stamp == _stamp(collection, segment.last)
         if fits and (codes := open_index_file(files, segment, thorough=False)):
             last = segment.last
             yield segment, codes
 
 
-def _stamp(connection: Connection, picture: int) -> int:
+def _stamp(collection: Collection, picture: int) -> int:
     """Return what ties a file to its method and this database, and not to another put in its place."""
-    return zlib.crc32(f"{learned().version} {digest_of(connection, picture)}".encode())
+    return zlib.crc32(f"{learned().version} {digest_of(collection, picture)}".encode())
 
 
 def _outlines_in(parts: list[Codes]) -> int:

@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from sqlite3 import Connection, Row
+from sqlite3 import Row
 from typing import ClassVar, Protocol, TypeVar
 
 import numpy as np
 from cattrs.preconf.json import make_converter
 
+from oakgall.collection import Collection
 from oakgall.errors import UsageError
 from oakgall.sources.captures import Band, CapturePicture
 
@@ -42,31 +43,31 @@ class KeptResult(Protocol):
 Kept = TypeVar("Kept", bound=KeptResult)
 
 
-def keep_result(connection: Connection, result: KeptResult, digests: Mapping[str, str]) -> str:
+def keep_result(collection: Collection, result: KeptResult, digests: Mapping[str, str]) -> str:
     """Store a result in place of any earlier answer to the same question. Call it in a transaction.
 
     `digests` has the SHA-256 of each band's source. Return the result's key.
     """
     question = _question(result, digests)
-    delete_result(connection, question)
-    number = connection.execute(
+    delete_result(collection, question)
+    number = collection.execute(
         "INSERT INTO ink_results (kind, question, record) VALUES (?, ?, ?)",
         (result.KIND, question, to_json(_with_captures(result, ()))),
     ).lastrowid
     for one in result.captures:
-        capture = connection.execute(
+        capture = collection.execute(
             "INSERT INTO ink_captures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
             (number, one.name, one.width, one.height, one.book, one.page, one.jpeg),
         ).lastrowid
-        connection.executemany(
+        collection.executemany(
             "INSERT INTO ink_bands VALUES (NULL, ?, ?, ?, ?)",
             [(capture, digests[band.source], band.frame or 0, to_json(band)) for band in one.bands],
         )
     return question
 
 
-def delete_result(connection: Connection, key: str) -> None:
-    connection.execute("DELETE FROM ink_results WHERE question = ?", (key,))
+def delete_result(collection: Collection, key: str) -> None:
+    collection.execute("DELETE FROM ink_results WHERE question = ?", (key,))
 
 
 def _question(result: KeptResult, digests: Mapping[str, str]) -> str:
@@ -95,33 +96,33 @@ def from_json(stored: str, kind: type[Record]) -> Record:
     return _converter.loads(stored, kind)
 
 
-def list_results(connection: Connection) -> list[ResultEntry]:
+def list_results(collection: Collection) -> list[ResultEntry]:
     """Say what each result is about, newest first, without reading its pictures."""
 
     def names(query: str, value: object) -> tuple[str, ...]:
-        return tuple(name for (name,) in connection.execute(query, (value,)))
+        return tuple(name for (name,) in collection.execute(query, (value,)))
 
     captures = "SELECT name FROM ink_captures WHERE result = ? ORDER BY id"
     regions = """SELECT json_extract(value, '$.name') FROM ink_results, json_each(record, '$.regions')
         WHERE ink_results.id = ? AND json_extract(record, '$.by') IS NOT 'capture'"""
-    rows = connection.execute("SELECT id, question, kind FROM ink_results ORDER BY id DESC").fetchall()
+    rows = collection.execute("SELECT id, question, kind FROM ink_results ORDER BY id DESC").fetchall()
     return [ResultEntry(key, kind, names(captures, at), names(regions, at)) for at, key, kind in rows]
 
 
-def read_result(connection: Connection, key: str, kinds: Iterable[type[Kept]]) -> Kept:
-    row = connection.execute("SELECT * FROM ink_results WHERE question = ?", (key,)).fetchone()
+def read_result(collection: Collection, key: str, kinds: Iterable[type[Kept]]) -> Kept:
+    row = collection.execute("SELECT * FROM ink_results WHERE question = ?", (key,)).fetchone()
     if row is None:
         raise UsageError("There is no such ink result. It may have been removed.")
     kind = next(kind for kind in kinds if row["kind"] == kind.KIND)
-    return _with_captures(from_json(row["record"], kind), _captures(connection, row["id"]))
+    return _with_captures(from_json(row["record"], kind), _captures(collection, row["id"]))
 
 
-def read_results(connection: Connection, kind: type[Kept]) -> list[Kept]:
+def read_results(collection: Collection, kind: type[Kept]) -> list[Kept]:
     """Return every result of one kind that is kept, oldest first."""
     query = "SELECT id, record FROM ink_results WHERE kind = ? ORDER BY id"
     return [
-        _with_captures(from_json(record, kind), _captures(connection, number))
-        for number, record in connection.execute(query, (kind.KIND,)).fetchall()
+        _with_captures(from_json(record, kind), _captures(collection, number))
+        for number, record in collection.execute(query, (kind.KIND,)).fetchall()
     ]
 
 
@@ -129,24 +130,24 @@ def _with_captures(result: Kept, captures: tuple[CapturePicture, ...]) -> Kept:
     return replace(result, captures=captures)  # type: ignore[type-var]  # no protocol can say "dataclass"
 
 
-def _captures(connection: Connection, result: int) -> tuple[CapturePicture, ...]:
+def _captures(collection: Collection, result: int) -> tuple[CapturePicture, ...]:
     pictures = []
-    for row in connection.execute(
+    for row in collection.execute(
         "SELECT * FROM ink_captures WHERE result = ? ORDER BY id", (result,)
     ).fetchall():
-        stored = connection.execute("SELECT band FROM ink_bands WHERE capture = ? ORDER BY id", (row["id"],))
+        stored = collection.execute("SELECT band FROM ink_bands WHERE capture = ? ORDER BY id", (row["id"],))
         bands = tuple(from_json(band, Band) for (band,) in stored)
-        book, page = _place(connection, row)
+        book, page = _place(collection, row)
         pictures.append(
             CapturePicture(row["name"], row["width"], row["height"], row["jpeg"], bands, book, page)
         )
     return tuple(pictures)
 
 
-def _place(connection: Connection, capture: Row) -> tuple[str, str]:
+def _place(collection: Collection, capture: Row) -> tuple[str, str]:
     """Return the book and page that were named, or else those whose image is one of the bands."""
     book, page = capture["book"], capture["page"]
-    found = connection.execute(
+    found = collection.execute(
         """SELECT ink_bands.id, books.name, pages.label FROM ink_bands
         JOIN pages USING (digest, frame) JOIN books ON books.id = pages.book
         WHERE capture = ? AND ? IN ('', books.name) ORDER BY ink_bands.id""",

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from sqlite3 import Connection, Row
+from sqlite3 import Row
 from typing import TypeVar
 
-from oakgall.collection.database import connect
+from oakgall.collection import Collection
 from oakgall.errors import UsageError
 from oakgall.paths import as_typed
 from oakgall.sources.books import Scan
@@ -51,9 +51,9 @@ def page_from(row: Row) -> Page:
     return Page(book, label, source, frame, width, height, _from_json(canvas, Canvas))
 
 
-def each_page(connection: Connection, book: str | None = None) -> Iterator[Page]:
+def each_page(collection: Collection, book: str | None = None) -> Iterator[Page]:
     """Yield the pages that have been read, in order: of all the books, or of one."""
-    rows = connection.execute(
+    rows = collection.execute(
         f"""SELECT {PAGE_COLUMNS} FROM books CROSS JOIN pages ON books.id = pages.book
         WHERE pages.width IS NOT NULL {"" if book is None else "AND books.name = :book"}
         ORDER BY books.id, position""",
@@ -62,37 +62,37 @@ def each_page(connection: Connection, book: str | None = None) -> Iterator[Page]
     return map(page_from, rows)
 
 
-def scan_files(connection: Connection) -> Iterator[str]:
-    return (row[0] for row in connection.execute("SELECT DISTINCT source FROM pages WHERE canvas IS NULL"))
+def scan_files(collection: Collection) -> Iterator[str]:
+    return (row[0] for row in collection.execute("SELECT DISTINCT source FROM pages WHERE canvas IS NULL"))
 
 
-def count_pages(connection: Connection) -> dict[str, int]:
+def count_pages(collection: Collection) -> dict[str, int]:
     """Return how many pages of each book have been read."""
     select = "SELECT name, (SELECT count(width) FROM pages WHERE book = books.id) FROM books"
-    return dict(connection.execute(select).fetchall())
+    return dict(collection.execute(select).fetchall())
 
 
-def detector_versions(connection: Connection) -> list[str]:
-    rows = connection.execute("SELECT DISTINCT analysed_by FROM pages WHERE analysed_by != '' ORDER BY 1")
+def detector_versions(collection: Collection) -> list[str]:
+    rows = collection.execute("SELECT DISTINCT analysed_by FROM pages WHERE analysed_by != '' ORDER BY 1")
     return [row[0] for row in rows]
 
 
-def entries_of(connection: Connection, volume: int) -> list[PageEntry]:
-    return _entries(connection, "volume = ? ORDER BY position", volume)
+def entries_of(collection: Collection, volume: int) -> list[PageEntry]:
+    return _entries(collection, "volume = ? ORDER BY position", volume)
 
 
-def waiting_entries(connection: Connection) -> list[PageEntry]:
-    return _entries(connection, "analysed_by IS NULL ORDER BY id")
+def waiting_entries(collection: Collection) -> list[PageEntry]:
+    return _entries(collection, "analysed_by IS NULL ORDER BY id")
 
 
-def has_changed_scans(connection: Connection) -> bool:
+def has_changed_scans(collection: Collection) -> bool:
     """Tell whether a page that was read before waits to be read again."""
     select = "SELECT 1 FROM pages WHERE analysed_by IS NULL AND width IS NOT NULL"
-    return connection.execute(select).fetchone() is not None
+    return collection.execute(select).fetchone() is not None
 
 
-def enter_page(connection: Connection, volume: int, scan: Scan, frame: int, marks: Zoning | None) -> int:
-    return connection.execute(
+def enter_page(collection: Collection, volume: int, scan: Scan, frame: int, marks: Zoning | None) -> int:
+    return collection.execute(
         """INSERT INTO pages (book, volume, position, label, source, frame, digest, marks, canvas)
         VALUES (?1, ?1, 0, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING id""",
         (
@@ -107,14 +107,14 @@ def enter_page(connection: Connection, volume: int, scan: Scan, frame: int, mark
     ).fetchone()[0]
 
 
-def update_page(connection: Connection, entry: PageEntry, scan: Scan, marks: Zoning | None) -> None:
+def update_page(collection: Collection, entry: PageEntry, scan: Scan, marks: Zoning | None) -> None:
     """Point a page at its file as it now is. If that is another image, or other marks, it is read again.
 
     Marks that were given once hold until others are given.
     """
     marks = marks or entry.marks
     changed = (entry.digest, entry.marks) != (scan.digest, marks)
-    connection.execute(
+    collection.execute(
         """UPDATE pages SET source = ?, label = ?, digest = ?, marks = ?, canvas = ?,
         analysed_by = iif(?, NULL, analysed_by) WHERE id = ?""",
         (
@@ -129,15 +129,15 @@ def update_page(connection: Connection, entry: PageEntry, scan: Scan, marks: Zon
     )
 
 
-def order_pages(connection: Connection, entries: Sequence[PageEntry]) -> None:
+def order_pages(collection: Collection, entries: Sequence[PageEntry]) -> None:
     places = [(position, entry.id) for position, entry in enumerate(entries)]
-    connection.executemany("UPDATE pages SET position = ?1 WHERE id = ?2 AND position != ?1", places)
+    collection.executemany("UPDATE pages SET position = ?1 WHERE id = ?2 AND position != ?1", places)
 
 
-def forget_unread_page(connection: Connection, page: int) -> None:
+def forget_unread_page(collection: Collection, page: int) -> None:
     """Take back a page whose file proved unreadable. One that was read before keeps what was seen then."""
-    connection.execute("DELETE FROM pages WHERE id = ? AND width IS NULL", (page,))
-    connection.execute("UPDATE pages SET digest = '', analysed_by = '' WHERE id = ?", (page,))
+    collection.execute("DELETE FROM pages WHERE id = ? AND width IS NULL", (page,))
+    collection.execute("UPDATE pages SET digest = '', analysed_by = '' WHERE id = ?", (page,))
 
 
 def _as_json(record: Zoning | Canvas | None) -> str | None:
@@ -156,8 +156,8 @@ def _label(scan: Scan, frame: int) -> str:
     return scan.label if scan.frames == 1 else f"{scan.label} [{frame + 1}]"
 
 
-def _entries(connection: Connection, condition: str, *values: object) -> list[PageEntry]:
-    rows = connection.execute(f"SELECT * FROM pages WHERE {condition}", values)
+def _entries(collection: Collection, condition: str, *values: object) -> list[PageEntry]:
+    rows = collection.execute(f"SELECT * FROM pages WHERE {condition}", values)
     return [
         PageEntry(
             row["id"],
@@ -171,27 +171,27 @@ def _entries(connection: Connection, condition: str, *values: object) -> list[Pa
     ]
 
 
-def read_page(connection: Connection, page: int) -> Page:
+def read_page(collection: Collection, page: int) -> Page:
     select = f"SELECT {PAGE_COLUMNS} FROM pages JOIN books ON books.id = pages.book WHERE pages.id = ?"
-    if (row := connection.execute(select, (page,)).fetchone()) is None:
+    if (row := collection.execute(select, (page,)).fetchone()) is None:
         raise UsageError(f"The collection has no page {page}. Its book may have been removed.")
     return page_from(row)
 
 
-def reset_label(connection: Connection, page: int, original: str) -> None:
+def reset_label(collection: Collection, page: int, original: str) -> None:
     """Put back a page's own label. The schema then applies the latest standing one that a person gave."""
-    connection.execute("UPDATE pages SET label = ? WHERE id = ?", (original, page))
+    collection.execute("UPDATE pages SET label = ? WHERE id = ?", (original, page))
 
 
-def origin_of_page(connection: Connection, page: int) -> str:
+def origin_of_page(collection: Collection, page: int) -> str:
     """Return where a page was added from. For a canvas that is its manifest, whatever that calls itself."""
     query = "SELECT origin FROM pages JOIN books ON books.id = pages.volume WHERE pages.id = ?"
-    return str(connection.execute(query, (page,)).fetchone()[0])
+    return str(collection.execute(query, (page,)).fetchone()[0])
 
 
 def page_by_id(folder: Path, number: int) -> Page:
-    with connect(folder) as connection:
-        page = read_page(connection, number)
+    with Collection(folder).open() as collection:
+        page = read_page(collection, number)
     if not page.width:
         raise UsageError(f"Page {page.label} of {page.book} has not been read yet. Finish adding its book.")
     return page

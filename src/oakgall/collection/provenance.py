@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.decisions import count_standing, last_number
 from oakgall.collection.pages import detector_versions, scan_files
 from oakgall.collection.pictures import Jpegs
@@ -20,16 +20,16 @@ from oakgall.vision.matching.verdict import PROOF
 _DOCTYPE = b"<!doctype html>"
 
 
-def begin_document(connection: Connection, folder: Path, title: str, books: Sequence[Book]) -> Document:
+def begin_document(collection: Collection, title: str, books: Sequence[Book]) -> Document:
     """Return a document with nothing in it yet but its pictures, version, methods and settings."""
-    methods = {"detection": detector_versions(connection), "verdicts": verdict_methods(connection)}
-    in_force, last, jpegs = count_standing(connection), last_number(connection), Jpegs(connection)
+    methods = {"detection": detector_versions(collection), "verdicts": verdict_methods(collection)}
+    in_force, last, jpegs = count_standing(collection), last_number(collection), Jpegs(collection)
     return Document(
         title=title,
         version=version("oakgall"),
         methods={step: ", ".join(versions) for step, versions in methods.items() if versions},
         settings={
-            "collection": folder.resolve().name,
+            "collection": collection.folder.resolve().name,
             "its books and impressions": f"{len(books):,} and {len(jpegs):,}",
             "people's decisions in force": f"{in_force:,}, up to no. {last}" if last else "none",
             "evidence needed for one block": str(PROOF),
@@ -40,9 +40,9 @@ def begin_document(connection: Connection, folder: Path, title: str, books: Sequ
     )
 
 
-def check_destination(connection: Connection, folder: Path, path: Path) -> None:
+def check_destination(collection: Collection, path: Path) -> None:
     if not _is_html(path):  # an earlier report is no scan, and there may be millions of those to ask after
-        refuse_to_overwrite(path, chain([folder / COLLECTION_FILE], scan_files(connection)))
+        refuse_to_overwrite(path, chain([collection.folder / COLLECTION_FILE], scan_files(collection)))
     if path.suffix.lower() == ".pdf":
         raise UsageError(f"A report is HTML. Name it {path.stem}.html, and print that to PDF from a browser.")
 

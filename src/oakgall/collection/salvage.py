@@ -9,9 +9,10 @@ from itertools import count
 from pathlib import Path, PurePath
 from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.backup import add_to_backup, read_backup
 from oakgall.collection.books import create_book, drop_empty_books
-from oakgall.collection.database import is_damage, transaction
+from oakgall.collection.database import is_damage
 from oakgall.collection.decisions import (
     Action,
     Decision,
@@ -44,25 +45,26 @@ def rebuild_database(folder: Path) -> Rebuilt:
         raise CollectionError(f"Rebuilding {path} takes twice its size in free space. Make room on its disk.")
     kept = _keep(path)
     _delete(partial, "", *_COMPANIONS)
-    with closing(sqlite3.connect(partial, isolation_level=None)) as fresh:
-        migrate(fresh, partial)
+    with closing(sqlite3.connect(partial, isolation_level=None)) as connection:
+        migrate(connection, partial)
     with (
         open_damaged(path, partial) as damaged,
-        closing(sqlite3.connect(partial, isolation_level=None)) as fresh,
+        closing(sqlite3.connect(partial, isolation_level=None)) as connection,
     ):
-        fresh.row_factory = sqlite3.Row
-        with transaction(fresh):
+        connection.row_factory = sqlite3.Row
+        fresh = Collection(folder, connection)
+        with fresh.transaction():
             lost = copy_tables(damaged, fresh)
             tie_up(fresh, lost)
-            enter_log(fresh, _whole_log(damaged, fresh, folder), lost)
+            enter_log(fresh, _whole_log(damaged, fresh), lost)
     _delete(path, *_COMPANIONS)
     partial.replace(path)
     return Rebuilt(kept, tuple(sorted(lost)))
 
 
-def _whole_log(damaged: Connection, fresh: Connection, folder: Path) -> list[Decision]:
+def _whole_log(damaged: Connection, fresh: Collection) -> list[Decision]:
     """Return the decisions of the database and of the backup. What the backup lacks is put into it first."""
-    held = read_backup(folder).decisions
+    held = read_backup(fresh.folder).decisions
     ours = {}
     for one in filter(has_its_subjects, read_damaged_log(damaged, fresh)):
         was = held.get(one.key, one)
@@ -70,7 +72,7 @@ def _whole_log(damaged: Connection, fresh: Connection, folder: Path) -> list[Dec
         if len(one.subjects) == len(was.subjects):
             said = replace(was, subjects=one.subjects, number=one.number, undone=False)
             ours[one.key] = as_it_stands(fresh, said)
-    add_to_backup(folder, (one for key, one in ours.items() if key not in held))
+    add_to_backup(fresh.folder, (one for key, one in ours.items() if key not in held))
     # Those of this database go first, so that none loses its number to one of an earlier database.
     return [*ours.values(), *(one for key, one in held.items() if key not in ours)]
 
@@ -178,7 +180,7 @@ def _has_schema(path: Path) -> bool:
 LOG = ("decisions", "subjects")
 
 
-def copy_tables(damaged: Connection, fresh: Connection) -> set[str]:
+def copy_tables(damaged: Connection, fresh: Collection) -> set[str]:
     """Copy all but the decisions. Return the tables of which rows were lost."""
     tables = [name for name in tables_of(fresh) if name not in LOG]
     lost = {table for table in tables if not _copy(damaged, fresh, table)}
@@ -188,10 +190,11 @@ def copy_tables(damaged: Connection, fresh: Connection) -> set[str]:
     return lost
 
 
-def read_damaged_log(damaged: Connection, fresh: Connection) -> Iterator[Decision]:
+def read_damaged_log(damaged: Connection, fresh: Collection) -> Iterator[Decision]:
     """Yield the decisions that can be read. Some may lack subjects."""
-    with closing(sqlite3.connect("")) as scratch:
-        scratch.row_factory = sqlite3.Row
+    with closing(sqlite3.connect("")) as connection:
+        connection.row_factory = sqlite3.Row
+        scratch = Collection(fresh.folder, connection)
         schema = "SELECT sql FROM sqlite_master WHERE type != 'trigger' AND name NOT LIKE 'sqlite%'"
         for (statement,) in fresh.execute(schema):
             scratch.execute(statement)
@@ -203,7 +206,7 @@ def read_damaged_log(damaged: Connection, fresh: Connection) -> Iterator[Decisio
                     yield decision
 
 
-def tie_up(fresh: Connection, lost: set[str]) -> None:
+def tie_up(fresh: Collection, lost: set[str]) -> None:
     """Leave no row that names a lost one, and put what has to be worked out again in line for that."""
     unnamed = """SELECT book, source FROM pages WHERE book NOT IN (SELECT id FROM books)
         UNION SELECT volume, source FROM pages WHERE volume NOT IN (SELECT id FROM books)"""
@@ -224,7 +227,7 @@ def tie_up(fresh: Connection, lost: set[str]) -> None:
     drop_empty_books(fresh)
 
 
-def enter_log(fresh: Connection, log: Iterable[Decision], lost: set[str]) -> None:
+def enter_log(fresh: Collection, log: Iterable[Decision], lost: set[str]) -> None:
     """Enter, under their own numbers, the decisions whose pages and impressions are all still here."""
     # With no number left to go by, starting from 1 lets the same `add` give the same numbers again.
     is_numbered = fresh.execute("SELECT 1 FROM sqlite_sequence WHERE name = 'impressions'").fetchone()
@@ -249,7 +252,7 @@ def enter_log(fresh: Connection, log: Iterable[Decision], lost: set[str]) -> Non
         )
 
 
-def _is_here(fresh: Connection, subject: Subject) -> bool:
+def _is_here(fresh: Collection, subject: Subject) -> bool:
     page = "SELECT 1 FROM pages WHERE id = ? AND digest IN (?, '')"
     impression = "SELECT 1 FROM impressions WHERE id = ? AND (page IS NULL OR page = ?)"
     return bool(
@@ -260,13 +263,13 @@ def _is_here(fresh: Connection, subject: Subject) -> bool:
     )
 
 
-def _never_again(fresh: Connection, table: str, number: int) -> None:
+def _never_again(fresh: Collection, table: str, number: int) -> None:
     raised = fresh.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", (number, table))
     if not raised.rowcount:
         fresh.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, number))
 
 
-def _copy(damaged: Connection, fresh: Connection, table: str) -> bool:
+def _copy(damaged: Connection, fresh: Collection, table: str) -> bool:
     columns = [row[1] for row in fresh.execute(f"PRAGMA table_info({table})")]
     (definition,) = fresh.execute("SELECT sql FROM sqlite_master WHERE name = ?", (table,)).fetchone()
     rows = Rows(damaged, table, columns, columns[0] if "WITHOUT ROWID" in definition else "rowid")

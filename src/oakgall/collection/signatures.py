@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
+from oakgall.collection import Collection
 from oakgall.collection.pictures import digest_of
 from oakgall.vision.arrays import Array, Floats
 from oakgall.vision.lettrine import Method
@@ -31,43 +31,41 @@ class Signatures:
         return Signatures(np.concatenate([self.pictures, pictures]), joined)
 
 
-def load_signatures(connection: Connection, folder: Path, method: Method) -> Signatures:
+def load_signatures(collection: Collection, method: Method) -> Signatures:
     """Return the signatures as they were saved or, if they are missing, damaged or out of date, none."""
-    if stored := open_cache(connection, folder, method, VERSION):
+    if stored := open_cache(collection, method, VERSION):
         return Signatures(stored["pictures"], stored["values"])
     return Signatures(np.zeros(0, np.int64), np.zeros(0, np.float16))
 
 
-def save_signatures(connection: Connection, folder: Path, method: Method, signatures: Signatures) -> None:
+def save_signatures(collection: Collection, method: Method, signatures: Signatures) -> None:
     arrays = {"pictures": signatures.pictures, "values": signatures.values}
-    save_cache(connection, folder, method, VERSION, signatures.last, arrays)
+    save_cache(collection, method, VERSION, signatures.last, arrays)
 
 
-def open_cache(connection: Connection, folder: Path, name: str, version: str) -> dict[str, Array] | None:
+def open_cache(collection: Collection, name: str, version: str) -> dict[str, Array] | None:
     """Return the arrays, with `last` among them, unless they are missing, damaged or out of date."""
     with (
         suppress(OSError, EOFError, ValueError, KeyError, RuntimeError, zipfile.BadZipFile),
-        _path(folder, name).open("rb") as file,
+        _path(collection.folder, name).open("rb") as file,
         np.load(file) as stored,
     ):
-        if str(stored["stamp"]) == _stamp(connection, version, int(stored["last"])):
+        if str(stored["stamp"]) == _stamp(collection, version, int(stored["last"])):
             return dict(stored)
     return None
 
 
-def save_cache(
-    connection: Connection, folder: Path, name: str, version: str, last: int, arrays: Mapping[str, Any]
-) -> None:
+def save_cache(collection: Collection, name: str, version: str, last: int, arrays: Mapping[str, Any]) -> None:
     """Keep the arrays for next time, if the disk allows: nothing is lost when it does not.
 
     They go through NumPy, whose archive has checksums, and which opens any path on Windows.
     """
-    path = _path(folder, name)
+    path = _path(collection.folder, name)
     partial = path.with_name(f"{uuid4().hex}.npz")
     with suppress(OSError):
         path.parent.mkdir(exist_ok=True)
         try:
-            np.savez(partial, last=last, stamp=_stamp(connection, version, last), **arrays)
+            np.savez(partial, last=last, stamp=_stamp(collection, version, last), **arrays)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
@@ -77,6 +75,6 @@ def _path(folder: Path, name: str) -> Path:
     return folder / "cache" / f"{name}.npz"
 
 
-def _stamp(connection: Connection, version: str, last: int) -> str:
+def _stamp(collection: Collection, version: str, last: int) -> str:
     """Return what ties the arrays to their method and this database, and not to another put in its place."""
-    return f"{version} {digest_of(connection, last) or uuid4()}"
+    return f"{version} {digest_of(collection, last) or uuid4()}"

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.backup import back_up_changed_pages
 from oakgall.collection.books import decisions_lost_with, divide_book, find_book, remove_book, rewrite_book
-from oakgall.collection.database import connect, sole_job, transaction
 from oakgall.collection.decisions import Decision
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.pictures import unmatched_pictures
@@ -29,8 +27,8 @@ class Removed:
 
 def describe(entry: Book, *, collection: Location = DEFAULT_COLLECTION) -> None:
     """Replace the catalogue data of the book with this entry's name. What it leaves blank is cleared."""
-    with connect(Path(collection)) as connection, transaction(connection):
-        rewrite_book(connection, find_book(connection, entry.name), entry)
+    with Collection(collection).changing() as opened:
+        rewrite_book(opened, find_book(opened, entry.name), entry)
 
 
 def divide(book: str, first: str, last: str, name: str, *, collection: Location = DEFAULT_COLLECTION) -> int:
@@ -38,8 +36,8 @@ def divide(book: str, first: str, last: str, name: str, *, collection: Location 
 
     A page is given by its label, or by its place as `#12`. No impression or block changes.
     """
-    with connect(Path(collection)) as connection, transaction(connection):
-        return divide_book(connection, book, first, last, name)
+    with Collection(collection).changing() as opened:
+        return divide_book(opened, book, first, last, name)
 
 
 def remove(
@@ -54,26 +52,25 @@ def remove(
     Where they were dropped on the workbench, the collection's own copies of them are deleted. If decisions
     would go with the book, `confirm` is shown them and must return True.
     """
-    folder = Path(collection)
-    with connect(folder) as connection, sole_job(folder) as hold_pictures:
+    with Collection(collection).open() as opened, opened.sole_job() as hold_pictures:
         hold_pictures()
-        decisions = tuple(decisions_lost_with(connection, book))
-        removed = Removed(book, len(read_impressions(connection, book=book)), decisions)
+        decisions = tuple(decisions_lost_with(opened, book))
+        removed = Removed(book, len(read_impressions(opened, book=book)), decisions)
         if decisions and not (confirm and confirm(removed)):
             raise UsageError(f"{book} was kept, because {len(decisions)} of your decisions would go with it.")
-        with transaction(connection):
-            sources = remove_book(connection, book)
-        back_up_changed_pages(connection, folder)
-        discard_uploads(unused_uploads(connection, folder, sources), folder)
-        if unmatched_pictures(connection):
-            _match(connection, folder, progress)
+        with opened.transaction():
+            sources = remove_book(opened, book)
+        back_up_changed_pages(opened)
+        discard_uploads(unused_uploads(opened, sources), opened.folder)
+        if unmatched_pictures(opened):
+            _match(opened, progress)
     return removed
 
 
-def _match(connection: Connection, folder: Path, progress: Progress) -> None:
+def _match(collection: Collection, progress: Progress) -> None:
     """Match the pictures that the book alone had joined to their blocks. Only they need the index."""
     from oakgall.curation.add.match import match_waiting_pictures
     from oakgall.parallel import start_workers
 
     with start_workers(None) as workers:
-        match_waiting_pictures(connection, folder, workers, progress)
+        match_waiting_pictures(collection, workers, progress)

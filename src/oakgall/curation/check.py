@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.backup import back_up_all, read_backup
-from oakgall.collection.database import connect, is_damage, sole_job, transaction
+from oakgall.collection.database import is_damage
 from oakgall.collection.decisions import Decision
 from oakgall.collection.index import drop_damaged, open_index
 from oakgall.collection.pages import read_page
@@ -105,38 +105,38 @@ def check(
     """
     folder = Path(collection)
     fault = _fault(folder, thorough=False)  # before any lock is made: it may be a newer oakgall's, or none
-    with sole_job(folder) as hold_pictures, start_workers(jobs) as workers:
+    with Collection(folder).sole_job() as hold_pictures, start_workers(jobs) as workers:
         found = []
         if fault := fault or _fault(folder, thorough=True):
             found.append(_rebuild(folder, fault) if rebuild else _damaged(fault))
             if not rebuild:
                 return Checked(tuple(found))
-        with connect(folder) as connection:
+        with Collection(folder).open() as opened:
             found += check_caches(folder)
-            found += check_scans(connection)
-            found += restore_decisions(connection, folder)
+            found += check_scans(opened)
+            found += restore_decisions(opened)
             hold_pictures()
-            pictures = list(check_pictures(connection, folder, progress))
+            pictures = list(check_pictures(opened, progress))
             found += pictures
             if all(
                 one.state is not CheckState.WRONG for one in pictures
             ):  # nothing is derived from a bad one
-                found += check_index(connection, folder, workers, progress)
-                found += finish_work(connection, folder, workers, progress)
+                found += check_index(opened, workers, progress)
+                found += finish_work(opened, workers, progress)
             else:
                 found += [
                     Observation(part, CheckState.UNCHECKED, WAITING)
                     for part in (CheckedPart.WORK, CheckedPart.CACHE)
                 ]
-            found += check_blocks(connection)
-            found += check_backup(connection, folder)
+            found += check_blocks(opened)
+            found += check_backup(opened)
     return Checked(tuple(_by_part(found)))
 
 
 def _fault(folder: Path, *, thorough: bool) -> str:
     try:
-        with connect(folder) as connection:
-            return first_fault(connection) if thorough else ""
+        with Collection(folder).open() as collection:
+            return first_fault(collection) if thorough else ""
     except CollectionError as error:
         if not is_damage(error.__cause__):
             raise
@@ -214,9 +214,9 @@ def _is_whole_archive(path: Path) -> bool:
 # -- See that the scans are in their places, and cut again the working pictures that are damaged or missing.
 
 
-def check_scans(connection: Connection) -> Iterator[Observation]:
+def check_scans(collection: Collection) -> Iterator[Observation]:
     missing = defaultdict(list)
-    for book, source in files_by_book(connection):
+    for book, source in files_by_book(collection):
         if not os.path.isfile(source):  # noqa: PTH113 (never raises)
             missing[book].append(source)
     for book, sources in missing.items():
@@ -228,12 +228,12 @@ def check_scans(connection: Connection) -> Iterator[Observation]:
         )
 
 
-def check_pictures(connection: Connection, folder: Path, progress: Progress) -> Iterator[Observation]:
-    total = count_pictures(connection)
-    verified = counted(verify_pictures(connection), total, "Checking pictures", progress)
+def check_pictures(collection: Collection, progress: Progress) -> Iterator[Observation]:
+    total = count_pictures(collection)
+    verified = counted(verify_pictures(collection), total, "Checking pictures", progress)
     damaged = [impression for impression, is_whole in verified if not is_whole]
-    wanting = sorted(damaged + impressions_without_pictures(connection))
-    failed, cut = defaultdict(list), _Recutter(connection, folder)
+    wanting = sorted(damaged + impressions_without_pictures(collection))
+    failed, cut = defaultdict(list), _Recutter(collection)
     for impression in counted(wanting, len(wanting), "Cutting pictures", progress):
         try:
             cut.again(impression)
@@ -250,29 +250,29 @@ def check_pictures(connection: Connection, folder: Path, progress: Progress) -> 
 
 
 class _Recutter:
-    def __init__(self, connection: Connection, folder: Path) -> None:
-        self._connection, self._folder = connection, folder
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
         self._identify = lru_cache(maxsize=1)(identify)  # a PDF may hold a whole book
 
     def again(self, impression: int) -> None:
-        subject = impression_subject(self._connection, impression)
+        subject = impression_subject(self._collection, impression)
         assert subject.page is not None
         assert subject.place.box is not None
-        page = read_page(self._connection, subject.page)
+        page = read_page(self._collection, subject.page)
         if page.canvas is None and self._identify(Path(page.source)).digest != subject.place.digest:
             raise InputError(f"{page.source} has changed since it was read. Add its book again.")
-        picture = crop_box(page, subject.place.box, self._folder).picture
-        with transaction(self._connection):
-            drop_picture(self._connection, impression)
-            store_picture(self._connection, impression, picture)
+        picture = crop_box(page, subject.place.box, self._collection.folder).picture
+        with self._collection.transaction():
+            drop_picture(self._collection, impression)
+            store_picture(self._collection, impression, picture)
 
 
 # -- Make the database and the backup hold the same decisions.
 
 
-def restore_decisions(connection: Connection, folder: Path) -> Iterator[Observation]:
-    held = read_backup(folder).decisions
-    taken, left_out = take_in(connection, folder, held.values())
+def restore_decisions(collection: Collection) -> Iterator[Observation]:
+    held = read_backup(collection.folder).decisions
+    taken, left_out = take_in(collection, list(held.values()))
     if taken:
         restored = f"Restored {count_of(len(taken), 'decision')} from the backup."
         renumbered = {was: now for one in taken for was, now in _numbers(held[one.key], one) if was != now}
@@ -289,9 +289,9 @@ def restore_decisions(connection: Connection, folder: Path) -> Iterator[Observat
         )
 
 
-def check_backup(connection: Connection, folder: Path) -> Iterator[Observation]:
-    held = read_backup(folder)
-    added = back_up_all(connection, folder, held)
+def check_backup(collection: Collection) -> Iterator[Observation]:
+    held = read_backup(collection.folder)
+    added = back_up_all(collection, held)
     for one in added:
         if (was := held.decisions.get(one.key)) and (was.value, was.author) != (one.value, one.author):
             differs = f"The database has {one}, but the backup had {was}. If that was right, decide it again."
@@ -302,12 +302,12 @@ def check_backup(connection: Connection, folder: Path) -> Iterator[Observation]:
             CheckState.REPAIRED,
             f"Added {count_of(len(lacking), 'decision')} that it lacked.",
         )
-        held = read_backup(folder)
+        held = read_backup(collection.folder)
     if held.damaged:
         yield Observation(
             CheckedPart.BACKUP,
             CheckState.WRONG,
-            f"{folder / BACKUP_FILE} has {count_of(len(held.damaged), 'damaged line')}, from line "
+            f"{collection.folder / BACKUP_FILE} has {count_of(len(held.damaged), 'damaged line')}, from line "
             f"{held.damaged[0]}. Its other lines have every decision of the database. If you miss none "
             "there, move the file elsewhere and check again, which writes a new one.",
         )
@@ -322,35 +322,31 @@ def _numbers(before: Decision, now: Decision) -> Iterator[tuple[int, int]]:
 # -- Bring the index, the verdicts and the blocks into line with the pictures and decisions.
 
 
-def check_index(
-    connection: Connection, folder: Path, workers: Workers, progress: Progress
-) -> Iterator[Observation]:
-    drop_damaged(connection, folder)
-    sound = open_index(connection, folder).last
-    if update_index(connection, folder, workers, progress) > sound:
+def check_index(collection: Collection, workers: Workers, progress: Progress) -> Iterator[Observation]:
+    drop_damaged(collection)
+    sound = open_index(collection).last
+    if update_index(collection, workers, progress) > sound:
         yield Observation(
             CheckedPart.CACHE, CheckState.REPAIRED, "The search index was missing, damaged or behind."
         )
 
 
-def finish_work(
-    connection: Connection, folder: Path, workers: Workers, progress: Progress
-) -> Iterator[Observation]:
+def finish_work(collection: Collection, workers: Workers, progress: Progress) -> Iterator[Observation]:
     """Matching waits for every page, as it does in `add`, so that a stop changes no block."""
-    unread = unread_pages(connection)
+    unread = unread_pages(collection)
     for book, count in unread:
         yield Observation(
             CheckedPart.WORK, CheckState.WRONG, f"{book} has {count_of(count, 'unread page')}. Add it again."
         )
-    if not unread and (waiting := unmatched_pictures(connection)):
-        match_waiting_pictures(connection, folder, workers, progress)
+    if not unread and (waiting := unmatched_pictures(collection)):
+        match_waiting_pictures(collection, workers, progress)
         yield Observation(
             CheckedPart.WORK, CheckState.REPAIRED, f"Matched {count_of(len(waiting), 'waiting picture')}."
         )
 
 
-def check_blocks(connection: Connection) -> Iterator[Observation]:
-    if changed := derive_blocks_afresh(connection):
+def check_blocks(collection: Collection) -> Iterator[Observation]:
+    if changed := derive_blocks_afresh(collection):
         yield Observation(
             CheckedPart.BLOCKS,
             CheckState.REPAIRED,

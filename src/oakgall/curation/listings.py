@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, read_block, read_blocks
 from oakgall.collection.books import find_book, read_books
-from oakgall.collection.database import connect
 from oakgall.collection.impressions import Impression, each_impression
 from oakgall.collection.pages import Page, each_page
 from oakgall.paths import DEFAULT_COLLECTION, Location
@@ -22,8 +21,8 @@ _READINGS = ("earliest_year", "latest_year", "date_inferred", "printer_inferred"
 
 def books(*, collection: Location = DEFAULT_COLLECTION) -> list[Book]:
     """Return the books, in the order that they were added."""
-    with connect(Path(collection)) as connection:
-        return read_books(connection)
+    with Collection(collection).open() as opened:
+        return read_books(opened)
 
 
 def pages(*, collection: Location = DEFAULT_COLLECTION, book: str | None = None) -> list[Page]:
@@ -42,29 +41,29 @@ def impressions(
 
 def blocks(*, collection: Location = DEFAULT_COLLECTION) -> list[Block]:
     """Return the blocks, each with its impressions."""
-    with connect(Path(collection)) as connection:
-        return read_blocks(connection)
+    with Collection(collection).open() as opened:
+        return read_blocks(opened)
 
 
 @contextmanager
 def stream_pages(folder: Path, book: str | None) -> Iterator[Iterator[Page]]:
     """Give the pages one at a time, since those of a large collection do not fit in memory."""
-    with connect(folder) as connection:
-        _require_book(connection, book)
-        yield each_page(connection, book)
+    with Collection(folder).open() as collection:
+        _require_book(collection, book)
+        yield each_page(collection, book)
 
 
 @contextmanager
 def stream_impressions(folder: Path, book: str | None, block: int | None) -> Iterator[Iterator[Impression]]:
-    with connect(folder) as connection:
-        _require_book(connection, book)
-        number = None if block is None else read_block(connection, block).number
-        yield each_impression(connection, book=book, block=number)
+    with Collection(folder).open() as collection:
+        _require_book(collection, book)
+        number = None if block is None else read_block(collection, block).number
+        yield each_impression(collection, book=book, block=number)
 
 
-def _require_book(connection: Connection, name: str | None) -> None:
+def _require_book(collection: Collection, name: str | None) -> None:
     if name is not None:
-        find_book(connection, name)
+        find_book(collection, name)
 
 
 def books_table(books: Sequence[Book]) -> Table:

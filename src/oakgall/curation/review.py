@@ -5,11 +5,10 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.blocks import blocks_by_book, blocks_that_link_nobody, read_block
 from oakgall.collection.books import read_books
-from oakgall.collection.database import connect, snapshot
 from oakgall.collection.decisions import Action, Decision, present_blocks, standing, standing_on
 from oakgall.collection.grouping import resolve_block, ruling_of
 from oakgall.collection.impressions import Impression, impressions_numbered
@@ -50,30 +49,30 @@ def review(*, collection: Location = DEFAULT_COLLECTION) -> list[OpenPair]:
 
 def review_queue(folder: Path, limit: int | None = None) -> Queue:
     """Return the first of the undecided pairs, and how many there are."""
-    with connect(folder) as connection, snapshot(connection):
-        ranked = sorted(_rank(connection), key=lambda one: one[0], reverse=True)
-        found = impressions_numbered(connection, (end for _, *ends in ranked[:limit] for end in ends))
+    with Collection(folder).reading() as collection:
+        ranked = sorted(_rank(collection), key=lambda one: one[0], reverse=True)
+        found = impressions_numbered(collection, (end for _, *ends in ranked[:limit] for end in ends))
         pairs = [
-            OpenPair(found[a], found[b], read_verdict(connection, a, b).judgement, first_link)
+            OpenPair(found[a], found[b], read_verdict(collection, a, b).judgement, first_link)
             for (_, first_link, _), a, b in ranked[:limit]
             if a in found and b in found
         ]
     return Queue(len(ranked), pairs)
 
 
-def _rank(connection: Connection) -> Iterator[tuple[tuple[bool, bool, bool], int, int]]:
+def _rank(collection: Collection) -> Iterator[tuple[tuple[bool, bool, bool], int, int]]:
     """Yield each pair after its uses: as evidence, as two editions' first link, and as any link."""
-    verdicts, idle = open_verdicts(connection), blocks_that_link_nobody(connection)
+    verdicts, idle = open_verdicts(collection), blocks_that_link_nobody(collection)
     in_doubt = {block for _, _, *blocks in verdicts for block in blocks}
-    held = blocks_by_book(connection)
+    held = blocks_by_book(collection)
     evidence_in: dict[Hashable, set[int]] = defaultdict(set)
     editions: dict[int, set[Hashable]] = defaultdict(set)
-    for book in read_books(connection):
+    for book in read_books(collection):
         edition = edition_of(book)
         evidence_in[edition] |= held[book.name] - idle
         for block in held[book.name] & in_doubt:
             editions[block].add(edition)
-    settled = _ruled_apart(connection, standing(connection, SEPARATING))
+    settled = _ruled_apart(collection, standing(collection, SEPARATING))
     linked = {edition: {edition} for edition in evidence_in}
 
     def meets_a_stranger(edition: Hashable, others: set[Hashable]) -> bool:
@@ -95,23 +94,23 @@ def _rank(connection: Connection) -> Iterator[tuple[tuple[bool, bool, bool], int
 
 def standings(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> dict[int, str]:
     """Say how blocks stand to this impression: its own, those left open, and those ruled apart."""
-    with connect(Path(collection)) as connection, snapshot(connection):
-        own = read_block(connection, impression).number
+    with Collection(collection).reading() as opened:
+        own = read_block(opened, impression).number
         said = {}
-        for pair in verdicts_on(connection, impression):
-            other = resolve_block(connection, pair.b if pair.a == impression else pair.a)
+        for pair in verdicts_on(opened, impression):
+            other = resolve_block(opened, pair.b if pair.a == impression else pair.a)
             if other and pair.judgement.verdict in (Verdict.SAME, Verdict.CANNOT_TELL):
                 said[other] = "The collection keeps them as two blocks until someone decides."
-        for one in standing_on(connection, blocks=[own], actions=SEPARATING):
-            others = {block for both in _ruled_apart(connection, [one]) if own in both for block in both}
+        for one in standing_on(opened, blocks=[own], actions=SEPARATING):
+            others = {block for both in _ruled_apart(opened, [one]) if own in both for block in both}
             decided = f"{one.author} has decided that these are two blocks (decision {one.number})."
             said |= dict.fromkeys(others, decided)
     return said | {own: f"The collection has both in block {own}."}
 
 
-def _ruled_apart(connection: Connection, decisions: list[Decision]) -> set[frozenset[int]]:
+def _ruled_apart(collection: Collection, decisions: list[Decision]) -> set[frozenset[int]]:
     """Return the pairs of blocks that these decisions separate."""
-    block_of = present_blocks(connection, decisions)
+    block_of = present_blocks(collection, decisions)
     pairs: set[frozenset[int]] = set()
     for decision in decisions:
         ruling = ruling_of(decision, block_of)

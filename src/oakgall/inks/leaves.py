@@ -7,6 +7,7 @@ from enum import StrEnum
 from itertools import count
 from pathlib import Path
 
+from oakgall.collection import Collection
 from oakgall.collection.captures import (
     CaptureOutline,
     DrawnRegion,
@@ -20,7 +21,6 @@ from oakgall.collection.captures import (
     read_kept_capture,
     read_kept_captures,
 )
-from oakgall.collection.database import connect, snapshot, transaction
 from oakgall.collection.ink_results import ResultEntry, delete_result, list_results, read_result
 from oakgall.collection.pages import Page, origin_of_page, page_by_id
 from oakgall.errors import Failure, InputError, UsageError
@@ -86,8 +86,8 @@ def bring_captures(
 def _bring(capture: Capture, collection: Path) -> int:
     stack = load_stack(capture)
     outline, jpeg = outline_of(stack), picture_of(capture, stack).jpeg
-    with connect(collection) as connection, transaction(connection):
-        return keep_capture(connection, capture, outline, jpeg)
+    with Collection(collection).changing() as opened:
+        return keep_capture(opened, capture, outline, jpeg)
 
 
 def leaves_in(path: Path) -> list[Path]:
@@ -107,8 +107,8 @@ def capture_of_page(number: int, *, collection: Path) -> Capture:
     page = page_by_id(collection, number)
     bands: tuple[Band, ...] = (Band(page.source, Light(), frame=page.frame),)
     if page.canvas:
-        with connect(collection) as connection:
-            manifest = origin_of_page(connection, number)
+        with Collection(collection).open() as opened:
+            manifest = origin_of_page(opened, number)
         bands = find_captures([f"{manifest}#{page.canvas.id or page.label}"], CaptureOptions())[0].bands
     return Capture(f"{page.book}, {page.label}", bands, book=page.book, page=page.label)
 
@@ -120,8 +120,8 @@ def taken_as(capture: Capture, *, aligned: bool, linear: bool) -> Capture:
 
 
 def kept_captures(*, collection: Path) -> list[KeptCapture]:
-    with connect(collection) as connection:
-        return read_kept_captures(connection)
+    with Collection(collection).open() as opened:
+        return read_kept_captures(opened)
 
 
 def kept_page(page: Page, *, collection: Path) -> KeptCapture | None:
@@ -133,28 +133,28 @@ def kept_page(page: Page, *, collection: Path) -> KeptCapture | None:
 
 
 def kept_capture(number: int, *, collection: Path) -> KeptCapture:
-    with connect(collection) as connection:
-        return read_kept_capture(connection, number)
+    with Collection(collection).open() as opened:
+        return read_kept_capture(opened, number)
 
 
 def capture_picture(number: int, *, collection: Path) -> bytes:
     """Return a reduced JPEG, which is there even when the files are offline."""
-    with connect(collection) as connection:
-        return read_capture_picture(connection, number)
+    with Collection(collection).open() as opened:
+        return read_capture_picture(opened, number)
 
 
 def remove_capture(number: int, *, collection: Path) -> None:
     """Forget a capture and its regions. Its files, and the results about it, stay."""
-    with connect(collection) as connection, transaction(connection):
-        delete_capture(connection, number)
+    with Collection(collection).changing() as opened:
+        delete_capture(opened, number)
 
 
 def draw_region(
     capture: int, box: Box, name: str = "", *, region: int | None = None, collection: Path
 ) -> DrawnRegion:
     """Keep a new region, or change `region`. The box is cut to the capture, and a missing name is made up."""
-    with connect(collection) as connection, transaction(connection):
-        kept = read_kept_capture(connection, capture)
+    with Collection(collection).changing() as opened:
+        kept = read_kept_capture(opened, capture)
         if region is not None and all(one.id != region for one in kept.regions):
             raise UsageError("That region has been deleted. Draw it again.")
         taken = {one.name for one in kept.regions if one.id != region}
@@ -164,12 +164,12 @@ def draw_region(
         box = box.intersection(kept.outline.box)
         if not box.area:
             raise UsageError(f"That box lies outside {kept.capture.name}. Draw it on the page.")
-        return put_region(connection, capture, region, name, box)
+        return put_region(opened, capture, region, name, box)
 
 
 def erase_region(capture: int, region: int, *, collection: Path) -> None:
-    with connect(collection) as connection, transaction(connection):
-        delete_region(connection, capture, region)
+    with Collection(collection).changing() as opened:
+        delete_region(opened, capture, region)
 
 
 def outline_of(stack: Stack) -> CaptureOutline:
@@ -243,15 +243,15 @@ def _regions(kept: Sequence[KeptCapture], or_whole: bool = False) -> list[Region
 
 def ink_results(*, collection: Path) -> list[ResultEntry]:
     """List the results, newest first: those of the commands too."""
-    with connect(collection) as connection, snapshot(connection):
-        return list_results(connection)
+    with Collection(collection).reading() as opened:
+        return list_results(opened)
 
 
 def ink_result(key: str, *, collection: Path) -> InkResult:
-    with connect(collection) as connection, snapshot(connection):
-        return read_result(connection, key, (InkComparison, InkSurvey, InkTyping))
+    with Collection(collection).reading() as opened:
+        return read_result(opened, key, (InkComparison, InkSurvey, InkTyping))
 
 
 def remove_result(key: str, *, collection: Path) -> None:
-    with connect(collection) as connection, transaction(connection):
-        delete_result(connection, key)
+    with Collection(collection).changing() as opened:
+        delete_result(opened, key)

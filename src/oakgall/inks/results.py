@@ -8,7 +8,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from oakgall.collection.database import connect, exists, transaction
+from oakgall.collection import Collection
 from oakgall.geometry import Region
 from oakgall.paths import Location
 from oakgall.reports.figures import MARKERS, PALETTE, Plotted, new_figure
@@ -66,14 +66,14 @@ def keep(collection: Location | None, result: InkResult) -> str:
 
     Return its key there, which is empty if it was not stored.
     """
-    if collection is None or not exists(Path(collection)):
+    if collection is None or not Collection(collection).exists:
         return ""
     from oakgall.collection.ink_results import keep_result
 
     sources = {band.source for capture in result.captures for band in capture.bands}
     digests = {source: _digest(source) for source in sources}
-    with connect(Path(collection)) as connection, transaction(connection):
-        return keep_result(connection, result, digests)
+    with Collection(collection).changing() as opened:
+        return keep_result(opened, result, digests)
 
 
 def _digest(source: str) -> str:

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
 from statistics import median
 
 import cv2
 import numpy as np
 
+from oakgall.collection import Collection
 from oakgall.collection.blocks import Block
 from oakgall.collection.books import printer_namer, read_scales
 from oakgall.collection.impressions import Impression
@@ -99,14 +99,12 @@ class Stock:
 WORTH_WORKERS = 200  # plates. Starting a worker takes as long as making fifty
 
 
-def take_stock(
-    connection: Connection, folder: Path, printer: str, imprints: Sequence[Imprint], jobs: int | None
-) -> Stock:
+def take_stock(collection: Collection, printer: str, imprints: Sequence[Imprint], jobs: int | None) -> Stock:
     """Return a printer's editions and blocks. A plate comes from a book with a known scale if it can."""
-    name = _find_printer(printer_namer(connection)(printer).text, imprints)
+    name = _find_printer(printer_namer(collection)(printer).text, imprints)
     editions = list_editions(name, imprints)
-    entries = list_stock(editions, imprints, StoredHoldings(connection))
-    jpegs, scales = Jpegs(connection), read_scales(connection)
+    entries = list_stock(editions, imprints, StoredHoldings(collection))
+    jpegs, scales = Jpegs(collection), read_scales(collection)
     choices = (
         [one for one in entry.impressions if one.page.book in scales] or entry.impressions
         for entry in entries
@@ -114,7 +112,9 @@ def take_stock(
     tasks = ({one: jpegs[one.id] for one in impressions} for impressions in choices)
     with start_workers(jobs) as workers:
         workers.in_process = workers.jobs == 1 or len(entries) < WORTH_WORKERS
-        chosen = workers.map(partial(choose_picture, size=plate_pixels(len(entries)), folder=folder), tasks)
+        chosen = workers.map(
+            partial(choose_picture, size=plate_pixels(len(entries)), folder=collection.folder), tasks
+        )
         plates = [
             Plate(entry, best, jpeg, scales.get(best.page.book))
             for entry, (best, jpeg) in zip(entries, chosen, strict=True)

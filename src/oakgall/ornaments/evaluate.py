@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from oakgall.collection.database import connect, snapshot
+from oakgall.collection import Collection
 from oakgall.collection.impressions import Impression, read_impressions
 from oakgall.collection.pictures import Jpegs
 from oakgall.errors import InputError, UsageError
@@ -109,9 +109,9 @@ def evaluate(
     if top < 1:
         raise UsageError(f"top is {top}. Ask for at least one result.")
     check_figure_path(figure)
-    with connect(Path(collection)) as connection, snapshot(connection):
-        blocks = read_labels(Path(labels), read_impressions(connection))
-        jpegs = {number: Jpegs(connection)[number] for number in blocks}
+    with Collection(collection).reading() as opened:
+        blocks = read_labels(Path(labels), read_impressions(opened))
+        jpegs = {number: Jpegs(opened)[number] for number in blocks}
     if not (queries := repeated(blocks)):
         raise InputError(
             f"{labels} gives no two impressions one block, so there is nothing to find. Add some."

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
-from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.index import extend_index, open_index
 from oakgall.collection.pictures import matched_after, read_jpeg
 from oakgall.collection.signatures import Signatures, load_signatures, save_signatures
@@ -21,20 +20,20 @@ from oakgall.vision.matching.shortlist import Codes
 AT_ONCE = 4096  # pictures whose codes are written together, which is 15 MB
 
 
-def update_index(connection: Connection, folder: Path, workers: Workers, progress: Progress) -> int:
+def update_index(collection: Collection, workers: Workers, progress: Progress) -> int:
     """Enter every picture that has been matched. Return the id up to which the index lacks none."""
-    last = open_index(connection, folder).last
-    missing = matched_after(connection, last)
-    coded = workers.map_each(_code, stored_jpegs(connection, missing))
+    last = open_index(collection).last
+    missing = matched_after(collection, last)
+    coded = workers.map_each(_code, stored_jpegs(collection, missing))
     waiting = counted(coded, len(missing), "Indexing", progress)
     while new := dict(islice(waiting, AT_ONCE)):
-        extend_index(connection, folder, last, new)
+        extend_index(collection, last, new)
         last = max(new)
     return last
 
 
-def stored_jpegs(connection: Connection, pictures: Sequence[int]) -> Iterator[tuple[int, bytes]]:
-    return ((picture, jpeg) for picture in pictures if (jpeg := read_jpeg(connection, picture)))
+def stored_jpegs(collection: Collection, pictures: Sequence[int]) -> Iterator[tuple[int, bytes]]:
+    return ((picture, jpeg) for picture in pictures if (jpeg := read_jpeg(collection, picture)))
 
 
 def describe_stored(stored: tuple[int, bytes]) -> tuple[Features, Codes]:
@@ -48,15 +47,15 @@ def _code(stored: tuple[int, bytes]) -> tuple[int, Codes]:
 
 
 def current_signatures(
-    connection: Connection, folder: Path, method: Method, workers: Workers, progress: Progress
+    collection: Collection, method: Method, workers: Workers, progress: Progress
 ) -> Signatures:
     """Return the signature of every picture that has been matched."""
-    signatures = load_signatures(connection, folder, method)
-    if missing := matched_after(connection, signatures.last):
-        signing = workers.map(partial(_sign_stored, method), stored_jpegs(connection, missing))
+    signatures = load_signatures(collection, method)
+    if missing := matched_after(collection, signatures.last):
+        signing = workers.map(partial(_sign_stored, method), stored_jpegs(collection, missing))
         signed = dict(counted(signing, len(missing), "Signing", progress))
         signatures = signatures.extended(list(signed), list(signed.values()))
-        save_signatures(connection, folder, method, signatures)
+        save_signatures(collection, method, signatures)
     return signatures
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import chain, combinations
 from pathlib import Path
 
+from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, blocks_in_several_books, read_blocks
 from oakgall.collection.books import read_books
-from oakgall.collection.database import connect, snapshot
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.reports.tables import Table
 from oakgall.reports.wording import yes_or_no
@@ -91,8 +91,8 @@ def links(*, collection: Location = DEFAULT_COLLECTION) -> list[Link]:
 
 
 def read_links(folder: Path) -> Links:
-    with connect(folder) as connection, snapshot(connection):
-        return Links(read_books(connection), read_blocks(connection, blocks_in_several_books(connection)))
+    with Collection(folder).reading() as collection:
+        return Links(read_books(collection), read_blocks(collection, blocks_in_several_books(collection)))
 
 
 def links_table(links: Iterable[Link]) -> Table:

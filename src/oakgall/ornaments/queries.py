@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 
-from oakgall.collection.database import connect, snapshot
+from oakgall.collection import Collection
 from oakgall.collection.impressions import Impression, read_impression
 from oakgall.collection.pages import Page
 from oakgall.collection.pictures import Jpegs
@@ -52,10 +52,10 @@ def queries_on_page(path: Path, name: str = "") -> list[QueryImage]:
 
 def query_from_impression(number: int, folder: Path) -> QueryImage:
     """Return the picture that the collection keeps, which needs no scan."""
-    with connect(folder) as connection, snapshot(connection):
-        if (impression := read_impression(connection, number)) is None:
+    with Collection(folder).reading() as collection:
+        if (impression := read_impression(collection, number)) is None:
             raise UsageError(f"{folder} has no impression {number}, or it has been withdrawn.")
-        page, jpeg = impression.page, Jpegs(connection)[number]
+        page, jpeg = impression.page, Jpegs(collection)[number]
     name = f"no. {number}, {page.book}, {page.label}"
     return QueryImage(name, impression.box, shown_of(impression), jpeg, page, impression)
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from sqlite3 import Connection
 
-from oakgall.collection.database import connect, snapshot
+from oakgall.collection import Collection
 from oakgall.collection.impressions import Impression, impressions_numbered
 from oakgall.collection.index import open_index
 from oakgall.collection.pictures import Jpegs, find_picture
@@ -99,8 +98,8 @@ def search(
         raise UsageError(f"top is {top}. Ask for at least one result.")
     folder, paths, method = Path(collection), as_paths(images), Method.named(method)
     failures: list[Failure] = []
-    with connect(folder) as connection, start_workers(jobs) as workers:
-        find = _finder(connection, folder, method, top, workers, progress)
+    with Collection(folder).open() as opened, start_workers(jobs) as workers:
+        find = _finder(opened, method, top, workers, progress)
         workers.in_process = len(paths) <= MAX_IN_PROCESS
         outcomes = workers.attempt(partial(read_queries, region=region, page=page, method=method), paths)
         found = find(_readable(paths, counted(outcomes, len(paths), "Searching", progress), failures))
@@ -111,25 +110,23 @@ def search_pictures(
     pictures: Sequence[QueryImage], folder: Path, *, top: int, method: Method, progress: Progress = silent
 ) -> list[list[Match]]:
     """Return up to `top` matches for each picture. An impression is no match for itself."""
-    with connect(folder) as connection, start_workers(None) as workers:
-        find = _finder(connection, folder, method, top, workers, progress)
+    with Collection(folder).open() as collection, start_workers(None) as workers:
+        find = _finder(collection, method, top, workers, progress)
         workers.in_process = True
         queries = (SearchTask.of(pictured, method) for pictured in pictures)
         return list(counted(find(queries), len(pictures), "Searching", progress))
 
 
 def _finder(
-    connection: Connection, folder: Path, method: Method, top: int, workers: Workers, progress: Progress
+    collection: Collection, method: Method, top: int, workers: Workers, progress: Progress
 ) -> Callable[[Iterable[SearchTask]], Iterator[list[Match]]]:
     """Bring up to date what the method searches in, and return what gives each query's matches."""
-    work = partial(find_matches, folder, update_index(connection, folder, workers, progress), top)
-    signatures = (
-        None if method is Method.AUTO else current_signatures(connection, folder, method, workers, progress)
-    )
+    work = partial(find_matches, collection.folder, update_index(collection, workers, progress), top)
+    signatures = None if method is Method.AUTO else current_signatures(collection, method, workers, progress)
 
     def find(queries: Iterable[SearchTask]) -> Iterator[list[Match]]:
         if signatures:
-            queries = map(partial(with_nearest_signatures, connection, signatures, top), queries)
+            queries = map(partial(with_nearest_signatures, collection, signatures, top), queries)
         return chain.from_iterable(workers.map(work, chunks(queries)))
 
     return find
@@ -154,7 +151,7 @@ def _readable(
 
 
 def with_nearest_signatures(
-    connection: Connection, signatures: Signatures, top: int, query: SearchTask
+    collection: Collection, signatures: Signatures, top: int, query: SearchTask
 ) -> SearchTask:
     """Return the query with the pictures whose signatures are nearest to its own."""
     assert query.signature is not None
@@ -162,30 +159,30 @@ def with_nearest_signatures(
     leads = (
         Hit(stored.impression, stored.block, None, float(alike[row]))
         for row in best_first(alike)
-        if (stored := find_picture(connection, int(signatures.pictures[row])))
+        if (stored := find_picture(collection, int(signatures.pictures[row])))
     )
     return replace(query, leads=list(islice(leads, top + 1)))
 
 
 def find_matches(folder: Path, indexed: int, top: int, queries: list[SearchTask]) -> list[list[Match]]:
     """Return up to `top` matches for each query. An impression is no match for itself."""
-    with connect(folder) as connection:
-        index = open_index(connection, folder, at_least=indexed)
+    with Collection(folder).open() as collection:
+        index = open_index(collection, at_least=indexed)
         keep_for_next_task(index)
-        with snapshot(connection):
-            judged = [_judge(connection, index, top, query) for query in queries]
+        with collection.snapshot():
+            judged = [_judge(collection, index, top, query) for query in queries]
             return [
-                _matches(connection, query.pictured, one) for query, one in zip(queries, judged, strict=True)
+                _matches(collection, query.pictured, one) for query, one in zip(queries, judged, strict=True)
             ]
 
 
-def _judge(connection: Connection, index: InvertedFile, top: int, query: SearchTask) -> list[JudgedHit]:
-    picture, jpegs = Picture.decode(query.pictured.jpeg), Jpegs(connection)
+def _judge(collection: Collection, index: InvertedFile, top: int, query: SearchTask) -> list[JudgedHit]:
+    picture, jpegs = Picture.decode(query.pictured.jpeg), Jpegs(collection)
     described, itself = extract_features(picture), query.pictured.impression and query.pictured.impression.id
 
     def by_codes(effort: ProbeBudget) -> Iterator[Hit]:
         for candidate in index.shortlist(described, max(top + 1, MIN_SHORTLIST), effort):
-            if (stored := find_picture(connection, candidate.number)) and stored.impression != itself:
+            if (stored := find_picture(collection, candidate.number)) and stored.impression != itself:
                 yield Hit(stored.impression, stored.block, candidate)
 
     if query.leads is None:
@@ -196,8 +193,8 @@ def _judge(connection: Connection, index: InvertedFile, top: int, query: SearchT
     return judge_hits(picture, leads, jpegs.__getitem__)[:top]
 
 
-def _matches(connection: Connection, query: QueryImage, judged: list[JudgedHit]) -> list[Match]:
-    impressions = impressions_numbered(connection, [one.impression for one in judged])
+def _matches(collection: Collection, query: QueryImage, judged: list[JudgedHit]) -> list[Match]:
+    impressions = impressions_numbered(collection, [one.impression for one in judged])
     return [
         Match(
             query.name,

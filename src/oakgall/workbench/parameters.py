@@ -13,8 +13,8 @@ from fastapi import Depends, Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import BeforeValidator
 
-from oakgall.collection.browsing import Window, choices
-from oakgall.collection.filters import Filters
+from oakgall.collection.browsing import Window
+from oakgall.collection.filters import Filters, read_choices
 from oakgall.collection.impressions import Impression
 from oakgall.collection.pages import page_by_id
 from oakgall.curation.dropped import KEY, open_dropped
@@ -78,7 +78,9 @@ WindowGiven = Annotated[Window, Depends(_window)]
 
 def render_list(request: Request, bench: Bench, name: str, filters: Filters, **values: Any) -> HTMLResponse:
     """Show a list under the form that filters it."""
-    values |= {"filters": filters, "choices": choices(bench.folder), "kinds": Kind, "is_at_hand": is_at_hand}
+    with bench.reading() as collection:
+        choices = read_choices(collection)
+    values |= {"filters": filters, "choices": choices, "kinds": Kind, "is_at_hand": is_at_hand}
     return render(request, f"browse/{name}.html", **values)
 
 

@@ -4,6 +4,7 @@ import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
@@ -13,6 +14,7 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 
+from oakgall.collection import Collection
 from oakgall.collection.decisions import in_words
 from oakgall.ornaments.wear.result import BookWear, Wear
 from oakgall.reports.wording import count_of
@@ -53,6 +55,9 @@ class Bench:
     scratch: Path  # private, and deleted when the workbench stops
     jobs: Jobs = field(default_factory=Jobs)
     shown_wear: deque[tuple[str, Wear | BookWear]] = field(default_factory=lambda: deque(maxlen=WEAR_KEPT))
+
+    def reading(self) -> AbstractContextManager[Collection]:
+        return Collection(self.folder).reading()
 
 
 def _bench(request: Request) -> Bench:

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import uvicorn
 
-from oakgall.collection.database import connect, is_damage
+from oakgall.collection import Collection
+from oakgall.collection.database import is_damage
 from oakgall.errors import CollectionError, OakgallError, UsageError
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.workbench.app import create_app
@@ -76,7 +77,7 @@ def serve(*, collection: Location = DEFAULT_COLLECTION, port: int | None = None)
 def _make_collection(folder: Path) -> None:
     """A damaged one is served all the same, since the workbench is where its owner can rebuild it."""
     try:
-        with connect(folder, create=True):
+        with Collection(folder).open(create=True):
             pass
     except CollectionError as error:
         if not is_damage(error.__cause__):

@@ -13,8 +13,8 @@ import numpy as np
 from fastapi import HTTPException, Response
 from PIL import Image
 
+from oakgall.collection import Collection
 from oakgall.collection.captures import CaptureOutline, ShownBand
-from oakgall.collection.database import connect
 from oakgall.collection.pages import Page, page_by_id
 from oakgall.collection.pictures import Jpegs
 from oakgall.errors import InputError, UsageError
@@ -110,8 +110,8 @@ class WebPage:
 
 def impression_picture(folder: Path, number: int, size: int | None = None) -> bytes:
     """Return the working picture as a JPEG. Given a size, it is reduced and its contrast is raised."""
-    with connect(folder) as connection:
-        jpeg = Jpegs(connection).get(number)
+    with Collection(folder).open() as collection:
+        jpeg = Jpegs(collection).get(number)
     if jpeg is None:
         raise UsageError(f"The collection has no impression {number}. It may have been withdrawn.")
     return plate(jpeg, size) if size else jpeg

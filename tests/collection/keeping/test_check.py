@@ -9,7 +9,7 @@ import pytest
 
 import oakgall
 from oakgall import Book, Box
-from oakgall.collection.database import connect, sole_job
+from oakgall.collection import Collection
 from oakgall.curation.add import steps
 
 PAGE = 4096  # bytes, of SQLite's
@@ -35,8 +35,8 @@ def overwrite(collection, start, length):
 
 
 def wreck_table(collection, name):
-    with connect(collection) as connection:
-        (root,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (name,)).fetchone()
+    with Collection(collection).open() as opened:
+        (root,) = opened.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (name,)).fetchone()
     overwrite(collection, (root - 1) * PAGE, PAGE)
 
 
@@ -106,7 +106,7 @@ def test_only_oakgalls_own_abandoned_files_are_deleted(say, collection, faults):
 
 
 def test_a_check_does_not_run_beside_another_job(say, collection):
-    with sole_job(collection), pytest.raises(oakgall.CollectionError, match="Another oakgall"):
+    with Collection(collection).sole_job(), pytest.raises(oakgall.CollectionError, match="Another oakgall"):
         oakgall.check(collection=collection)
 
 

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 import oakgall
 from oakgall import Box, UsageError
-from oakgall.collection.database import connect
+from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_GROUPING, standing
 from oakgall.collection.grouping import group_impressions, resolve_block, ruling_of
 from oakgall.collection.verdicts import verdicts_on
@@ -83,22 +83,22 @@ class Scholar(RuleBasedStateMachine):
         for one in impressions:
             assert self.page_of.setdefault(one.id, one.page) == one.page
             assert one.id not in self.gone
-        with connect(self.folder) as connection:
+        with Collection(self.folder).open() as collection:
             for number in self.page_of:
-                block = resolve_block(connection, number)
+                block = resolve_block(collection, number)
                 assert block <= number
-                assert resolve_block(connection, block) == block
-            for number, heir in connection.execute("SELECT id, heir FROM impressions WHERE heir"):
+                assert resolve_block(collection, block) == block
+            for number, heir in collection.execute("SELECT id, heir FROM impressions WHERE heir"):
                 assert heir in {
-                    one.id for one in impressions if one.block == resolve_block(connection, number)
+                    one.id for one in impressions if one.block == resolve_block(collection, number)
                 }
 
     @invariant()
     def blocks_are_those_derived_afresh_and_obey_the_decisions(self):
         block = {one.id: one.block for one in self.impressions()}
-        with connect(self.folder) as connection:
-            pairs = {pair for number in block for pair in verdicts_on(connection, number)}
-            said = standing(connection, ON_GROUPING)
+        with Collection(self.folder).open() as collection:
+            pairs = {pair for number in block for pair in verdicts_on(collection, number)}
+            said = standing(collection, ON_GROUPING)
         rulings = [ruling_of(one, block) for one in said]
         assert {frozenset(group) for group in group_impressions(block, pairs, rulings)} == {
             frozenset(number for number in block if block[number] == one) for one in block.values()

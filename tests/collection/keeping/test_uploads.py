@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import oakgall
-from oakgall.collection.database import connect
+from oakgall.collection import Collection
 from oakgall.collection.uploads import batch_folder, receiving, start_batch
 
 
@@ -21,9 +21,9 @@ def dropped(shop, collection):
 
 
 def keep_capture(collection, scan):
-    with connect(collection) as connection:
+    with Collection(collection).open() as opened:
         capture = json.dumps({"bands": [{"source": str(scan)}]})
-        connection.execute("INSERT INTO kept_captures VALUES (1, 'leaf', ?, '{}', x'')", (capture,))
+        opened.execute("INSERT INTO kept_captures VALUES (1, 'leaf', ?, '{}', x'')", (capture,))
 
 
 def test_dropped_books_and_captures_move_with_the_collection(dropped, collection, faults):
@@ -32,16 +32,16 @@ def test_dropped_books_and_captures_move_with_the_collection(dropped, collection
     book = moved / dropped.relative_to(collection)
     assert faults(moved) == {}
     assert oakgall.pages(collection=moved)[0].source == str(book / "f1.png")
-    with connect(moved) as connection:
-        (capture,) = connection.execute("SELECT capture FROM kept_captures").fetchone()
+    with Collection(moved).open() as opened:
+        (capture,) = opened.execute("SELECT capture FROM kept_captures").fetchone()
     assert json.loads(capture) == {"bands": [{"source": str(book / "f1.png")}]}
 
 
 def test_they_are_found_in_a_collection_that_comes_from_windows(dropped, collection, faults):
-    with connect(collection) as connection:
-        connection.execute(r"UPDATE uploads_folder SET prefix = 'D:\shop\uploads\'")
+    with Collection(collection).open() as opened:
+        opened.execute(r"UPDATE uploads_folder SET prefix = 'D:\shop\uploads\'")
         source = rf"D:\shop\uploads\1\{dropped.name}\%s.png"
-        connection.execute("UPDATE pages SET source = printf(?, label)", (source,))
+        opened.execute("UPDATE pages SET source = printf(?, label)", (source,))
     assert faults(collection) == {}
 
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
-from sqlite3 import Connection
 
-from oakgall.collection.database import transaction
+from oakgall.collection import Collection
 from oakgall.collection.impressions import PageAnalysis, store_analysis
 from oakgall.collection.pages import PageEntry, forget_unread_page, waiting_entries
 from oakgall.errors import Failure, InputError, UnseenError
@@ -59,22 +58,22 @@ class SentPage:
             raise UnseenError(f"{path} is not the file that was added under that name.")
 
 
-def analyse_waiting_pages(connection: Connection, web: Web, workers: Workers, progress: Progress) -> Analysed:
+def analyse_waiting_pages(collection: Collection, web: Web, workers: Workers, progress: Progress) -> Analysed:
     """Commit the pages in their order, so that impressions get the same numbers on any number of cores."""
-    waiting = waiting_entries(connection)
+    waiting = waiting_entries(collection)
     outcomes = counted(_outcomes(waiting, web, workers), len(waiting), "Finding ornaments", progress)
     analysed = Analysed()
     refused: dict[str, list[str]] = defaultdict(list)  # one message for a server, not one for each page
     for entry, outcome in zip(waiting, outcomes, strict=True):
-        with transaction(connection):
+        with collection.transaction():
             if isinstance(outcome, InputError):
-                forget_unread_page(connection, entry.id)
+                forget_unread_page(collection, entry.id)
                 if isinstance(outcome, ServerError):
                     refused[str(outcome)].append(entry.source)
                 else:
                     analysed.failures.append(Failure.of(entry.source, outcome))
             else:
-                store_analysis(connection, entry.id, outcome)
+                store_analysis(collection, entry.id, outcome)
                 analysed.pages += 1
                 analysed.impressions += len(outcome.sightings)
     for cause, (source, *others) in refused.items():

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from sqlite3 import Connection
 from typing import TypeAlias
 
+from oakgall.collection import Collection
 from oakgall.collection.books import book_by_content, book_name, books_from, create_book, move_book
-from oakgall.collection.database import transaction
 from oakgall.collection.impressions import withdraw_pages
 from oakgall.collection.pages import PageEntry, enter_page, entries_of, order_pages, update_page
 from oakgall.errors import Failure, InputError
@@ -32,7 +31,7 @@ class Entered:
 
 
 def enter_books(
-    connection: Connection,
+    collection: Collection,
     found: Sequence[BookFiles],
     marks: Mapping[str, Zoning],
     workers: Workers,
@@ -55,10 +54,10 @@ def enter_books(
             else:
                 scans.append(outcome)
         if scans:
-            with transaction(connection):
-                number = _book_of(connection, book, scans)
-                _enter_pages(connection, number, scans, marks)
-                entered.names[book.name] = book_name(connection, number)
+            with collection.transaction():
+                number = _book_of(collection, book, scans)
+                _enter_pages(collection, number, scans, marks)
+                entered.names[book.name] = book_name(collection, number)
     return entered
 
 
@@ -76,28 +75,28 @@ def identify(file: Path) -> Scan:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from error
 
 
-def _book_of(connection: Connection, files: BookFiles, scans: Sequence[Scan]) -> int:
+def _book_of(collection: Collection, files: BookFiles, scans: Sequence[Scan]) -> int:
     """Return the book that these scans belong to: by its folder, by its content, or a new one."""
     origin, now = str(files.folder), {scan.source: scan.digest for scan in scans}
     digests = set(now.values())
     # A folder that has been emptied and filled with other scans is no longer the book that it was.
-    for book in books_from(connection, origin):
-        for entry in entries_of(connection, book):
+    for book in books_from(collection, origin):
+        for entry in entries_of(collection, book):
             if entry.digest in digests or (entry.source not in now and Path(entry.source).exists()):
                 return book
-    if (moved := book_by_content(connection, scans)) is None:
-        return create_book(connection, files.name, origin)
-    if not any(Path(entry.source).exists() for entry in entries_of(connection, moved)):
-        move_book(connection, moved, origin)
+    if (moved := book_by_content(collection, scans)) is None:
+        return create_book(collection, files.name, origin)
+    if not any(Path(entry.source).exists() for entry in entries_of(collection, moved)):
+        move_book(collection, moved, origin)
     return moved
 
 
 def _enter_pages(
-    connection: Connection, book: int, scans: Sequence[Scan], marks: Mapping[str, Zoning]
+    collection: Collection, book: int, scans: Sequence[Scan], marks: Mapping[str, Zoning]
 ) -> None:
     """Pair each scan with the pages that it was before, and enter what is left as new."""
     held: dict[tuple[str, str], list[PageEntry]] = defaultdict(list)
-    for entry in entries_of(connection, book):
+    for entry in entries_of(collection, book):
         held[entry.digest, entry.source].append(entry)
     now = {_place(scan.source) for scan in scans}
     for scan, before in _pair_up(scans, list(held)).items():
@@ -105,14 +104,14 @@ def _enter_pages(
         if before and _place(before[1]) not in now and Path(before[1]).exists():
             continue  # a second copy of a file that is still in its place
         for entry in entries[: scan.frames]:
-            update_page(connection, entry, scan, marks.get(scan.source))
+            update_page(collection, entry, scan, marks.get(scan.source))
         if cut_off := entries[scan.frames :]:
-            withdraw_pages(connection, [entry.id for entry in cut_off])
+            withdraw_pages(collection, [entry.id for entry in cut_off])
         for frame in sorted(set(range(scan.frames)) - {entry.frame for entry in entries}):
-            enter_page(connection, book, scan, frame, marks.get(scan.source))
-    entries = entries_of(connection, book)
+            enter_page(collection, book, scan, frame, marks.get(scan.source))
+    entries = entries_of(collection, book)
     order_pages(
-        connection, sorted(entries, key=lambda one: (natural_key(Path(Path(one.source).name)), one.frame))
+        collection, sorted(entries, key=lambda one: (natural_key(Path(Path(one.source).name)), one.frame))
     )
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.books import (
     book_by_content,
     book_name,
@@ -15,7 +15,6 @@ from oakgall.collection.books import (
     create_book,
     describe_book,
 )
-from oakgall.collection.database import transaction
 from oakgall.collection.pages import PageEntry, enter_page, entries_of, order_pages, update_page
 from oakgall.curation.add.enter import pair_up
 from oakgall.errors import Failure
@@ -63,19 +62,19 @@ def read_web_books(sources: Sequence[str], web: Web, first: int | None, progress
 
 
 def enter_web_books(
-    connection: Connection, found: Sequence[WebBook], marks: Zoning | None, refresh: bool
+    collection: Collection, found: Sequence[WebBook], marks: Zoning | None, refresh: bool
 ) -> dict[str, str]:
     """Return the name of each manifest's book. The user's own catalogue data outranks the library's."""
     names = {}
     for one in found:
-        with transaction(connection):
-            number = _book_of(connection, one)
-            _enter_pages(connection, number, one.scans, marks)
-            name = names[one.source] = book_name(connection, number)
-            complete_book(connection, number, one.book)
+        with collection.transaction():
+            number = _book_of(collection, one)
+            _enter_pages(collection, number, one.scans, marks)
+            name = names[one.source] = book_name(collection, number)
+            complete_book(collection, number, one.book)
             if refresh:
                 terms = {key: one.book.other.get(key, "") for key in TERMS}
-                describe_book(connection, Book(name, other=terms))
+                describe_book(collection, Book(name, other=terms))
     return names
 
 
@@ -88,32 +87,32 @@ def _leave_no_trace(new_folders: Sequence[Path]) -> None:
             folder.rmdir()
 
 
-def _book_of(connection: Connection, found: WebBook) -> int:
+def _book_of(collection: Collection, found: WebBook) -> int:
     """Return the book that a manifest is: by its address, by its images, or a new one."""
     digests, canvases = {scan.digest for scan in found.scans}, set(map(_canvas_key, found.scans))
     # A file named manifest.json may since have been replaced by that of another book.
-    for book in books_from(connection, found.source):
-        if any(one.digest in digests or _canvas_key(one) in canvases for one in entries_of(connection, book)):
+    for book in books_from(collection, found.source):
+        if any(one.digest in digests or _canvas_key(one) in canvases for one in entries_of(collection, book)):
             return book
-    known = book_by_content(connection, found.scans)
-    return create_book(connection, found.book.name, found.source) if known is None else known
+    known = book_by_content(collection, found.scans)
+    return create_book(collection, found.book.name, found.source) if known is None else known
 
 
-def _enter_pages(connection: Connection, book: int, scans: Sequence[Scan], marks: Zoning | None) -> None:
-    held = entries_of(connection, book)
+def _enter_pages(collection: Collection, book: int, scans: Sequence[Scan], marks: Zoning | None) -> None:
+    held = entries_of(collection, book)
     paired = pair_up(
         [(one.digest, _canvas_key(one)) for one in scans], [(one.digest, _canvas_key(one)) for one in held]
     )
     numbers = []
     for position, scan in enumerate(scans):
         if position in paired:
-            update_page(connection, held[paired[position]], scan, marks)
+            update_page(collection, held[paired[position]], scan, marks)
             numbers.append(held[paired[position]].id)
         else:
-            numbers.append(enter_page(connection, book, scan, 0, marks))
+            numbers.append(enter_page(collection, book, scan, 0, marks))
     if len(paired) < len(scans) or len(paired) == len(held):  # an extract leaves its book's order alone
-        entries = {entry.id: entry for entry in entries_of(connection, book)}
-        order_pages(connection, [*map(entries.pop, numbers), *entries.values()])
+        entries = {entry.id: entry for entry in entries_of(collection, book)}
+        order_pages(collection, [*map(entries.pop, numbers), *entries.values()])
 
 
 def _canvas_key(page: Scan | PageEntry) -> str:

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
 
-from oakgall.collection.database import connect, transaction
+from oakgall.collection import Collection
 from oakgall.collection.grouping import SURE_STRENGTH, regroup
 from oakgall.collection.index import extend_index, open_index
 from oakgall.collection.pictures import (
@@ -59,30 +58,28 @@ class Trial:
     rivals: tuple[Rival, ...]
 
 
-def match_waiting_pictures(
-    connection: Connection, folder: Path, workers: Workers, progress: Progress
-) -> None:
-    indexed = update_index(connection, folder, workers, progress)
-    waiting = unmatched_pictures(connection)
-    described = workers.map_each(describe_stored, stored_jpegs(connection, waiting))
+def match_waiting_pictures(collection: Collection, workers: Workers, progress: Progress) -> None:
+    indexed = update_index(collection, workers, progress)
+    waiting = unmatched_pictures(collection)
+    described = workers.map_each(describe_stored, stored_jpegs(collection, waiting))
     done = 0
     for batch in _batches(waiting):
         progress("Matching", done, len(waiting))
         new = {picture: next(described) for picture in batch}
-        extend_index(connection, folder, indexed, {picture: codes for picture, (_, codes) in new.items()})
+        extend_index(collection, indexed, {picture: codes for picture, (_, codes) in new.items()})
         queries = chunks((picture, description) for picture, (description, _) in new.items())
-        shortlists = workers.local.map(partial(_shortlist, folder), queries)
-        trials = (prepare_trial(connection, *one) for handful in shortlists for one in handful)
+        shortlists = workers.local.map(partial(_shortlist, collection.folder), queries)
+        trials = (prepare_trial(collection, *one) for handful in shortlists for one in handful)
         judged = []
         for pairs in workers.map_each(run_trial, trials):
             judged += pairs
             progress("Matching", done := done + 1, len(waiting))
-        with transaction(connection):
+        with collection.transaction():
             for pair in judged:
-                store_verdict(connection, pair)
+                store_verdict(collection, pair)
             for picture in batch:
-                mark_matched(connection, picture)
-            regroup(connection, [pair.b for pair in judged])
+                mark_matched(collection, picture)
+            regroup(collection, [pair.b for pair in judged])
         indexed = max(indexed, batch[-1])
 
 
@@ -96,8 +93,8 @@ def _batches(waiting: list[int]) -> Iterator[list[int]]:
 
 
 def _shortlist(folder: Path, queries: list[tuple[int, Features]]) -> list[tuple[int, list[Candidate]]]:
-    with connect(folder) as connection:
-        index = open_index(connection, folder, at_least=queries[-1][0])
+    with Collection(folder).open() as collection:
+        index = open_index(collection, at_least=queries[-1][0])
     keep_for_next_task(index)
     return [
         (picture, worth_trying(replace(index, before=picture).shortlist(description, SHORTLIST)))
@@ -109,20 +106,20 @@ def worth_trying(shortlist: list[Candidate]) -> list[Candidate]:
     return [one for place, one in enumerate(shortlist) if place < ALWAYS_TRIED or one.is_promising]
 
 
-def prepare_trial(connection: Connection, picture: int, shortlist: list[Candidate]) -> Trial | None:
-    new = find_picture(connection, picture)
+def prepare_trial(collection: Collection, picture: int, shortlist: list[Candidate]) -> Trial | None:
+    new = find_picture(collection, picture)
     if new is None or new.is_duplicate:
         return None
     rivals: list[Rival] = []
     for candidate in shortlist:
-        stored = find_picture(connection, candidate.number)
+        stored = find_picture(collection, candidate.number)
         if stored is None or stored.is_duplicate:
             continue
         if sum(rival.stored.block == stored.block for rival in rivals) < CANDIDATES_OF_A_BLOCK:
-            rivals.append(Rival(stored, candidate, read_jpeg(connection, stored.id)))
+            rivals.append(Rival(stored, candidate, read_jpeg(collection, stored.id)))
         if len(rivals) == CANDIDATES:
             break
-    return Trial(new.impression, read_jpeg(connection, picture), tuple(rivals))
+    return Trial(new.impression, read_jpeg(collection, picture), tuple(rivals))
 
 
 def run_trial(trial: Trial | None) -> list[JudgedPair]:

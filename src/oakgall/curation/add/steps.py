@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.backup import back_up_changed_pages
 from oakgall.collection.books import describe_book, drop_empty_books, read_books
-from oakgall.collection.database import connect, exists, sole_job, transaction
 from oakgall.collection.pages import has_changed_scans
 from oakgall.curation.add import Added, AddRequest
 from oakgall.curation.add.analyse import analyse_waiting_pages
@@ -36,8 +35,10 @@ class Zonings:
 def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Added:
     folder, named = request.folder, request.sources
     crops, zones, refresh = request.crops, request.zones, request.refresh
-    if exists(folder):
-        with connect(folder):  # one that cannot be used is refused before anything is fetched into it
+    if Collection(folder).exists:
+        with Collection(
+            folder
+        ).open():  # one that cannot be used is refused before anything is fetched into it
             pass
     web = Web(folder / WEB_CACHE, request.pace, refresh)
     catalogue = read_books_table(Path(request.metadata)) if request.metadata else []
@@ -46,23 +47,23 @@ def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Add
     found = find_books(paths, partial(workers.local.attempt, count_pages))
     remote = read_web_books(manifests, web, request.first, progress)
     unread = (*found.failures, *remote.failures)
-    if unread and not found.books and not remote.books and not exists(folder):
+    if unread and not found.books and not remote.books and not Collection(folder).exists:
         raise InputError("\n".join(failure.cause for failure in unread))
     marked = find_zonings(found.books, crops=crops, zones=zones)
-    with connect(folder, create=bool(named)) as connection, sole_job(folder) as hold_pictures:
-        entered = enter_books(connection, found.books, marked.marks, workers.local, progress)
+    with Collection(folder).open(create=bool(named)) as collection, collection.sole_job() as hold_pictures:
+        entered = enter_books(collection, found.books, marked.marks, workers.local, progress)
         entered.names.update(
-            enter_web_books(connection, remote.books, WHOLE_IMAGE if crops else None, refresh)
+            enter_web_books(collection, remote.books, WHOLE_IMAGE if crops else None, refresh)
         )
-        if has_changed_scans(connection):
-            back_up_changed_pages(connection, folder)
-        analysed = analyse_waiting_pages(connection, web, workers, progress)
-        with transaction(connection):
-            drop_empty_books(connection)
-            unknown = _apply_catalogue(connection, catalogue, entered.names)
+        if has_changed_scans(collection):
+            back_up_changed_pages(collection)
+        analysed = analyse_waiting_pages(collection, web, workers, progress)
+        with collection.transaction():
+            drop_empty_books(collection)
+            unknown = _apply_catalogue(collection, catalogue, entered.names)
         hold_pictures()
-        match_waiting_pictures(connection, folder, workers, progress)
-        held = {book.name for book in read_books(connection)}
+        match_waiting_pictures(collection, workers, progress)
+        held = {book.name for book in read_books(collection)}
     names = tuple(name for name in dict.fromkeys(entered.names.values()) if name in held)
     failures = (*unread, *marked.failures, *entered.failures, *analysed.failures)
     unmarked = marked.unmarked + (sum(len(book.scans) for book in remote.books) if zones else 0)
@@ -71,12 +72,12 @@ def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Add
     )
 
 
-def _apply_catalogue(connection: Connection, catalogue: list[Book], names: dict[str, str]) -> tuple[str, ...]:
+def _apply_catalogue(collection: Collection, catalogue: list[Book], names: dict[str, str]) -> tuple[str, ...]:
     """Describe the books, which a catalogue may know by their folders. Return its entries for no book."""
     return tuple(
         entry.name
         for entry in catalogue
-        if not describe_book(connection, replace(entry, name=names.get(entry.name, entry.name)))
+        if not describe_book(collection, replace(entry, name=names.get(entry.name, entry.name)))
     )
 
 

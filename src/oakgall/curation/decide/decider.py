@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
 from uuid import uuid4
 
+from oakgall.collection import Collection
 from oakgall.collection.backup import back_up_latest
 from oakgall.collection.blocks import read_block
 from oakgall.collection.books import find_page, read_books
-from oakgall.collection.database import changing_boxes, connect, transaction
 from oakgall.collection.decisions import (
     ON_A_BOX,
     ON_GROUPING,
@@ -55,24 +54,24 @@ class Decider:
 
     def join(self, a: int, b: int) -> Decision:
         """Two impressions, and so their blocks, are one block."""
-        with connect(self.folder) as connection:
-            return self._record(connection, Action.JOIN, _pair(connection, a, b, apart=False))
+        with Collection(self.folder).open() as collection:
+            return self._record(collection, Action.JOIN, _pair(collection, a, b, apart=False))
 
     def not_same(self, a: int, b: int) -> Decision:
         """Two impressions are not from one block."""
-        with connect(self.folder) as connection:
-            return self._record(connection, Action.NOT_SAME, _pair(connection, a, b, apart=True))
+        with Collection(self.folder).open() as collection:
+            return self._record(collection, Action.NOT_SAME, _pair(collection, a, b, apart=True))
 
     def split(self, *impressions: int) -> Decision:
         """These impressions are a block of their own, apart from the rest of the one that they are in."""
-        with connect(self.folder) as connection:
-            taken = [impression_subject(connection, one) for one in dict.fromkeys(impressions)]
-            block = read_block(connection, impressions[0]).impressions if impressions else ()
+        with Collection(self.folder).open() as collection:
+            taken = [impression_subject(collection, one) for one in dict.fromkeys(impressions)]
+            block = read_block(collection, impressions[0]).impressions if impressions else ()
             members, chosen = {one.id for one in block}, set(impressions)
             if not chosen < members:
                 raise UsageError("Name some impressions of one block, and leave at least one in it.")
-            rest = [impression_subject(connection, one, apart=True) for one in sorted(members - chosen)]
-            return self._record(connection, Action.SPLIT, taken + rest)
+            rest = [impression_subject(collection, one, apart=True) for one in sorted(members - chosen)]
+            return self._record(collection, Action.SPLIT, taken + rest)
 
     def name(self, block: int, name: str) -> Decision:
         """The block has this name. Empty text clears it."""
@@ -96,29 +95,29 @@ class Decider:
 
     def add_box(self, book: str, page: str, box: Box) -> Decision:
         """There is an ornament here. The page is given by its label, or by its place as `#12`."""
-        with connect(self.folder) as connection:
-            number = find_page(connection, book, page)
-            if there := find_impression_at(connection, number, box):
+        with Collection(self.folder).open() as collection:
+            number = find_page(collection, book, page)
+            if there := find_impression_at(collection, number, box):
                 raise UsageError(f"Impression {there} is already there. Move its box instead.")
-            return self._record(connection, Action.ADD_BOX, [page_subject(connection, number)], str(box))
+            return self._record(collection, Action.ADD_BOX, [page_subject(collection, number)], str(box))
 
     def move_box(self, impression: int, box: Box) -> Decision:
         """An impression is here instead. It keeps its number, and is matched again."""
-        with connect(self.folder) as connection:
+        with Collection(self.folder).open() as collection:
             return self._record(
-                connection, Action.MOVE_BOX, [impression_subject(connection, impression)], str(box)
+                collection, Action.MOVE_BOX, [impression_subject(collection, impression)], str(box)
             )
 
     def delete_box(self, impression: int) -> Decision:
         """This is no ornament. Its number is withdrawn."""
-        with connect(self.folder) as connection:
-            return self._record(connection, Action.DELETE_BOX, [impression_subject(connection, impression)])
+        with Collection(self.folder).open() as collection:
+            return self._record(collection, Action.DELETE_BOX, [impression_subject(collection, impression)])
 
     def label(self, book: str, page: str, label: str) -> Decision:
         """The page has this signature or number."""
-        with connect(self.folder) as connection:
-            subject = page_subject(connection, find_page(connection, book, page))
-            return self._record(connection, Action.LABEL, [subject], label)
+        with Collection(self.folder).open() as collection:
+            subject = page_subject(collection, find_page(collection, book, page))
+            return self._record(collection, Action.LABEL, [subject], label)
 
     def scale(
         self, book: str, *, dpi: float | None = None, height: float | None = None, page: str = "#1"
@@ -126,40 +125,40 @@ class Decider:
         """A book was scanned at `dpi` pixels an inch, or so that the image of `page` is `height` mm tall."""
         if (dpi is None) == (height is None):
             raise UsageError("Give a scale either in pixels an inch or as a page's height in millimetres.")
-        with connect(self.folder) as connection:
-            subject = page_subject(connection, find_page(connection, book, page))
+        with Collection(self.folder).open() as collection:
+            subject = page_subject(collection, find_page(collection, book, page))
             if height:
                 dpi = subject.place.height * MM_PER_INCH / height
-            return self._record(connection, Action.SCALE, [subject], f"{dpi or 0:g}")
+            return self._record(collection, Action.SCALE, [subject], f"{dpi or 0:g}")
 
     def printer(self, spelling: str, name: str) -> Decision:
         """Wherever the catalogue has this spelling, the printer called `name` is meant."""
-        with connect(self.folder) as connection:
-            check_printer(connection, spelling)
-            return self._record(connection, Action.PRINTER, [], name, spelling)
+        with Collection(self.folder).open() as collection:
+            check_printer(collection, spelling)
+            return self._record(collection, Action.PRINTER, [], name, spelling)
 
     def undo(self, number: int | None = None) -> Decision:
         """Take back a decision, by default the author's latest. Return the one that was taken back."""
-        with connect(self.folder) as connection:
+        with Collection(self.folder).open() as collection:
             if number is None:
-                chosen = latest_standing_by(connection, self.author)
+                chosen = latest_standing_by(collection, self.author)
             else:
-                chosen = find_decision(connection, number)
+                chosen = find_decision(collection, number)
             if chosen is None or chosen.undone or chosen.action is Action.UNDO:
                 raise UsageError(
                     "There is no such decision to undo. Find its number in the list of decisions."
                 )
-            self._record(connection, Action.UNDO, [], chosen.key)
+            self._record(collection, Action.UNDO, [], chosen.key)
             return replace(chosen, undone=True)
 
     def _on_block(self, action: Action, block: int, value: str) -> Decision:
-        with connect(self.folder) as connection:
-            first = read_block(connection, block).impressions[0]
-            return self._record(connection, action, [impression_subject(connection, first.id)], value)
+        with Collection(self.folder).open() as collection:
+            first = read_block(collection, block).impressions[0]
+            return self._record(collection, action, [impression_subject(collection, first.id)], value)
 
     def _record(
         self,
-        connection: Connection,
+        collection: Collection,
         action: Action,
         subjects: Sequence[Subject],
         value: str = "",
@@ -169,19 +168,19 @@ class Decider:
         decision = Decision(
             uuid4().hex, now, self.author, action, tuple(subjects), str(value).strip(), spelling
         )
-        with recording(connection, self.folder, [decision]) as record:
+        with recording(collection, [decision]) as record:
             return record(decision)
 
 
-def _pair(connection: Connection, a: int, b: int, *, apart: bool) -> list[Subject]:
+def _pair(collection: Collection, a: int, b: int, *, apart: bool) -> list[Subject]:
     """A block keeps its number when its first impression is withdrawn, and another then stands for it."""
     a, b = (
-        one if read_impression(connection, one) else read_block(connection, one).impressions[0].id
+        one if read_impression(collection, one) else read_block(collection, one).impressions[0].id
         for one in (a, b)
     )
     if a == b:
         raise UsageError(f"Name two impressions, not {a} twice.")
-    return [impression_subject(connection, a), impression_subject(connection, b, apart=apart)]
+    return [impression_subject(collection, a), impression_subject(collection, b, apart=apart)]
 
 
 # -- Check decisions and record them, wherever they come from.
@@ -193,36 +192,36 @@ MAX_TEXT_LENGTH = 20_000  # characters
 
 @contextmanager
 def recording(
-    connection: Connection, folder: Path, decisions: Sequence[Decision]
+    collection: Collection, decisions: Sequence[Decision]
 ) -> Iterator[Callable[[Decision], Decision]]:
     """Give the function that records these decisions. At the end they are backed up, and boxes matched."""
-    record = partial(_record, connection, folder)
-    if not any(changes_pictures(connection, decision) for decision in decisions):
+    record = partial(_record, collection)
+    if not any(changes_pictures(collection, decision) for decision in decisions):
         yield record
-        back_up_latest(connection, folder)
+        back_up_latest(collection)
         return
     # Loaded here, so that a name or a note does not wait for the index.
     from oakgall.curation.add.match import match_waiting_pictures
     from oakgall.parallel import start_workers
 
-    with changing_boxes(folder) as is_alone, start_workers(None) as workers:
+    with collection.changing_boxes() as is_alone, start_workers(None) as workers:
         yield record
-        back_up_latest(connection, folder)
+        back_up_latest(collection)
         workers.in_process = len(decisions) == 1
         if is_alone:
-            match_waiting_pictures(connection, folder, workers, silent)
+            match_waiting_pictures(collection, workers, silent)
 
 
-def check_printer(connection: Connection, spelling: str) -> None:
-    known = {read_name(book.printer).text.casefold() for book in read_books(connection)} - {""}
+def check_printer(collection: Collection, spelling: str) -> None:
+    known = {read_name(book.printer).text.casefold() for book in read_books(collection)} - {""}
     if read_name(spelling).text.casefold() not in known:
         raise UsageError(f"No book has the printer {spelling}. Spell it as the list of books does.")
 
 
-def _record(connection: Connection, folder: Path, decision: Decision) -> Decision:
+def _record(collection: Collection, decision: Decision) -> Decision:
     _check(decision)
-    with transaction(connection):
-        return apply(connection, folder, decision)
+    with collection.transaction():
+        return apply(collection, decision)
 
 
 def _check(decision: Decision) -> None:
@@ -250,66 +249,66 @@ def _check(decision: Decision) -> None:
 # -- Write a decision in the log, and bring the collection into line with it, as one change.
 
 
-def apply(connection: Connection, folder: Path, decision: Decision) -> Decision:
+def apply(collection: Collection, decision: Decision) -> Decision:
     """Return the decision with its number. The caller holds the transaction."""
     if decision.action is Action.ADD_BOX and decision.subjects[0].page:
         (subject,) = decision.subjects
-        number = _put(connection, folder, subject, Box.parse(decision.value))
+        number = _put(collection, subject, Box.parse(decision.value))
         decision = replace(decision, subjects=(replace(subject, impression=number),))
-    logged = append_decision(connection, decision)
-    changed = find_decision(connection, decision.value) if decision.action is Action.UNDO else logged
+    logged = append_decision(collection, decision)
+    changed = find_decision(collection, decision.value) if decision.action is Action.UNDO else logged
     assert changed is not None
     if changed.action in ON_A_BOX and decision.action is not Action.ADD_BOX:
-        _settle_box(connection, folder, changed)
+        _settle_box(collection, changed)
     if changed.action is Action.LABEL and changed.subjects[0].page:
-        as_found = _first_about(connection, changed, (Action.LABEL,)).subjects[0].place
-        reset_label(connection, changed.subjects[0].page, as_found.label)
+        as_found = _first_about(collection, changed, (Action.LABEL,)).subjects[0].place
+        reset_label(collection, changed.subjects[0].page, as_found.label)
     if changed.action in (*ON_GROUPING, *ON_A_BOX):
-        regroup(connection, [one.impression for one in changed.subjects if one.impression])
+        regroup(collection, [one.impression for one in changed.subjects if one.impression])
     return logged
 
 
-def changes_pictures(connection: Connection, decision: Decision) -> bool:
-    target = find_decision(connection, decision.value) if decision.action is Action.UNDO else decision
+def changes_pictures(collection: Collection, decision: Decision) -> bool:
+    target = find_decision(collection, decision.value) if decision.action is Action.UNDO else decision
     return target is not None and target.action in ON_A_BOX
 
 
-def _settle_box(connection: Connection, folder: Path, changed: Decision) -> None:
+def _settle_box(collection: Collection, changed: Decision) -> None:
     """Put an impression where its standing decisions leave it, whichever of them have been undone."""
     (subject,) = changed.subjects
     if subject.page is None or subject.impression is None:
         return
-    first = _first_about(connection, changed, ON_A_BOX)
-    said = standing_on(connection, impressions=[subject.impression], actions=ON_A_BOX)
+    first = _first_about(collection, changed, ON_A_BOX)
+    said = standing_on(collection, impressions=[subject.impression], actions=ON_A_BOX)
     is_deleted = any(one.action is Action.DELETE_BOX for one in said)
     if is_deleted or (first.action is Action.ADD_BOX and first.undone):
-        withdraw_impression(connection, subject.impression)
+        withdraw_impression(collection, subject.impression)
     elif said:
-        _put(connection, folder, said[-1].subjects[0], Box.parse(said[-1].value))
+        _put(collection, said[-1].subjects[0], Box.parse(said[-1].value))
     elif found := first.subjects[0].place.box:
-        _put(connection, folder, first.subjects[0], found)
+        _put(collection, first.subjects[0], found)
 
 
-def _first_about(connection: Connection, changed: Decision, actions: tuple[Action, ...]) -> Decision:
+def _first_about(collection: Collection, changed: Decision, actions: tuple[Action, ...]) -> Decision:
     """Return the first decision on the same thing, which remembers it as it was before any."""
     (subject,) = changed.subjects
-    numbers = connection.execute(
+    numbers = collection.execute(
         "SELECT decision FROM subjects WHERE page = ? AND impression IS ? ORDER BY decision",
         (subject.page, subject.impression),
     ).fetchall()
-    earlier = (find_decision(connection, number) for (number,) in numbers)
+    earlier = (find_decision(collection, number) for (number,) in numbers)
     return next(one for one in earlier if one and one.action in actions)
 
 
-def _put(connection: Connection, folder: Path, subject: Subject, box: Box) -> int:
+def _put(collection: Collection, subject: Subject, box: Box) -> int:
     """Cut a box's picture from the scan, which may have been replaced by a larger one since."""
     if subject.page is None:
         raise UsageError(f"Page {subject.place.label} of {subject.place.book} has been removed.")
     from oakgall.ornaments.detection.scans import crop_box  # other decisions need no image library
 
-    page = read_page(connection, subject.page)
+    page = read_page(collection, subject.page)
     box = box.scaled(page.width / subject.place.width, page.height / subject.place.height)
-    sighting = crop_box(page, box, folder)
-    for (kind,) in connection.execute("SELECT kind FROM impressions WHERE id = ?", (subject.impression,)):
+    sighting = crop_box(page, box, collection.folder)
+    for (kind,) in collection.execute("SELECT kind FROM impressions WHERE id = ?", (subject.impression,)):
         sighting = replace(sighting, kind=kind)
-    return place_impression(connection, subject.impression, subject.page, sighting)
+    return place_impression(collection, subject.impression, subject.page, sighting)

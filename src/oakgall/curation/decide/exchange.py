@@ -1,13 +1,12 @@
 """Carry decisions to another collection of the same scans, whose numbers may differ."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.backup import as_line, read_decision_file
-from oakgall.collection.database import connect, snapshot
 from oakgall.collection.decisions import (
     ON_A_BOX,
     Action,
@@ -44,7 +43,7 @@ class Imported:
 
 @dataclass(frozen=True, slots=True)
 class Placer:
-    connection: Connection
+    collection: Collection
     _numbers: dict[int | None, int | None] = field(default_factory=dict)  # ours for theirs, as far as met
 
     def ours(self, theirs: Decision) -> Decision:
@@ -52,7 +51,7 @@ class Placer:
         datetime.fromisoformat(theirs.made_at)  # raises ValueError unless it is a time
         if not has_its_subjects(theirs):
             raise InputError("it does not say what it is about")
-        if theirs.action is Action.UNDO and not find_decision(self.connection, theirs.value):
+        if theirs.action is Action.UNDO and not find_decision(self.collection, theirs.value):
             raise InputError("it undoes a decision that is not here")
         subjects = tuple(self._subject(theirs, one) for one in theirs.subjects)
         return replace(theirs, subjects=subjects, number=0, undone=False)
@@ -68,8 +67,8 @@ class Placer:
             raise InputError("its page has no size")
         if theirs.page is None:  # its book was removed, so it is kept for the record alone
             return replace(theirs, impression=None)
-        page = find_page_of(self.connection, place)
-        ours = page_subject(self.connection, page)
+        page = find_page_of(self.collection, place)
+        ours = page_subject(self.collection, page)
         if decision.action is Action.ADD_BOX:  # it may have been detected here, or drawn by both
             drawn = _on(ours.place, Box.parse(decision.value), place)
             ours = self._there(page, drawn, theirs) or ours
@@ -84,14 +83,14 @@ class Placer:
         return replace(ours, place=sized, apart=theirs.apart)
 
     def _there(self, page: int, box: Box, theirs: Subject) -> Subject | None:
-        if not (there := impressions_at(self.connection, page, box)):
+        if not (there := impressions_at(self.collection, page, box)):
             return None
         met = self._numbers.get(theirs.impression)
-        return impression_subject(self.connection, met if met is not None and met in there else there[0])
+        return impression_subject(self.collection, met if met is not None and met in there else there[0])
 
     def _once_there(self, page: Subject, box: Box) -> Subject | None:
         """Return an impression that a decision has since moved from this place, or deleted."""
-        for decision in standing_on(self.connection, pages=[page.page or 0], actions=ON_A_BOX):
+        for decision in standing_on(self.collection, pages=[page.page or 0], actions=ON_A_BOX):
             (was,) = decision.subjects
             then = was.place.box and _on(page.place, was.place.box, was.place)
             if then and then.overlap(box) >= SAME_BOX_OVERLAP:
@@ -101,8 +100,8 @@ class Placer:
 
 def export_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTION) -> int:
     """Write the whole log as JSON Lines, with no path in it. Return how many decisions it has."""
-    with connect(Path(collection)) as connection, snapshot(connection):
-        lines = [as_line(as_it_stands(connection, one)) for one in read_log(connection)]
+    with Collection(collection).reading() as opened:
+        lines = [as_line(as_it_stands(opened, one)) for one in read_log(opened)]
     try:
         with Path(file).open("xb") as out:
             out.writelines(lines)
@@ -113,11 +112,11 @@ def export_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTIO
 
 def import_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTION) -> Imported:
     """Take in the decisions that are new, under their authors and times. Doing it again changes nothing."""
-    folder, read = Path(collection), read_decision_file(Path(file))
+    read = read_decision_file(Path(file))
     if read.damaged and not read.decisions:
         raise InputError(f"{file} is not a whole file from `oakgall decide export`.")
-    with connect(folder) as connection:
-        taken, left_out = take_in(connection, folder, read.decisions.values())
+    with Collection(collection).open() as opened:
+        taken, left_out = take_in(opened, list(read.decisions.values()))
     causes = [f"Line {line} of {file} is damaged or cut short, and was left out." for line in read.damaged]
     causes += [
         f"Decision {one.number} of {file} ({one.action}) was left out: {why}" for one, why in left_out.items()
@@ -126,14 +125,12 @@ def import_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTIO
     return Imported(tuple(taken), known, tuple(Failure(str(file), cause) for cause in causes))
 
 
-def take_in(
-    connection: Connection, folder: Path, log: Collection[Decision]
-) -> tuple[list[Decision], dict[Decision, str]]:
+def take_in(collection: Collection, log: Sequence[Decision]) -> tuple[list[Decision], dict[Decision, str]]:
     """Record the decisions that are new here. Return them, and why any other could not be placed."""
-    new = [one for one in log if not find_decision(connection, one.key)]
-    taken, left_out, placer = [], {}, Placer(connection)
+    new = [one for one in log if not find_decision(collection, one.key)]
+    taken, left_out, placer = [], {}, Placer(collection)
     if new:
-        with recording(connection, folder, new) as record:
+        with recording(collection, new) as record:
             for theirs in new:
                 try:
                     taken.append(record(placer.ours(theirs)))

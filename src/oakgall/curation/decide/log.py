@@ -4,9 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from sqlite3 import Connection
 
-from oakgall.collection.database import connect, snapshot
+from oakgall.collection import Collection
 from oakgall.collection.decisions import (
     ON_GROUPING,
     Action,
@@ -83,13 +82,13 @@ class _Upheld:
 
 def decisions(*, collection: Location = DEFAULT_COLLECTION) -> list[Decision]:
     """Return every decision, by number. Those that were undone are among them, as is each undoing."""
-    with connect(Path(collection)) as connection:
-        return read_log(connection)
+    with Collection(collection).open() as opened:
+        return read_log(opened)
 
 
 def latest_decisions(folder: Path, count: int, skip: int) -> list[Decision]:
-    with connect(folder) as connection:
-        return read_latest(connection, count, skip)
+    with Collection(folder).open() as collection:
+        return read_latest(collection, count, skip)
 
 
 def contradictions(
@@ -99,12 +98,12 @@ def contradictions(
 
     With `involving`, return only those in which that decision has a part, without reading the whole log.
     """
-    with connect(Path(collection)) as connection, snapshot(connection):
+    with Collection(collection).reading() as opened:
         if involving is None:
-            said = standing(connection, ON_GROUPING) + on_blocks_with_rival_values(connection)
+            said = standing(opened, ON_GROUPING) + on_blocks_with_rival_values(opened)
         else:
-            said = _around(connection, involving)
-        found = find_contradictions(said, present_blocks(connection, said))
+            said = _around(opened, involving)
+        found = find_contradictions(said, present_blocks(opened, said))
     return [one for one in found if involving is None or involving in (one.overruled, *one.by)]
 
 
@@ -124,17 +123,17 @@ def decisions_table(log: Iterable[Decision], clashes: Iterable[Contradiction] | 
     return Table(("decision", "time", "author", "action", "about", "value", "state"), rows)
 
 
-def _around(connection: Connection, decision: Decision) -> list[Decision]:
+def _around(collection: Collection, decision: Decision) -> list[Decision]:
     """Return the decisions that this one may contradict, with all that it would take to explain that."""
     if decision.undone:
         return []
-    blocks = set(present_blocks(connection, [decision]).values())
+    blocks = set(present_blocks(collection, [decision]).values())
     if decision.action not in ON_GROUPING:
-        return standing_on(connection, blocks=blocks, actions=[decision.action])
+        return standing_on(collection, blocks=blocks, actions=[decision.action])
     # A join that does not hold has an end in a second block, and the cause may lie partly there.
-    near = standing_on(connection, blocks=blocks, actions=ON_GROUPING)
-    further = set(present_blocks(connection, near).values())
-    return near if further == blocks else standing_on(connection, blocks=further, actions=ON_GROUPING)
+    near = standing_on(collection, blocks=blocks, actions=ON_GROUPING)
+    further = set(present_blocks(collection, near).values())
+    return near if further == blocks else standing_on(collection, blocks=further, actions=ON_GROUPING)
 
 
 def find_contradictions(decisions: Sequence[Decision], block_of: Mapping[int, int]) -> list[Contradiction]:

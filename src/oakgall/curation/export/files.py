@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.blocks import read_blocks
 from oakgall.collection.books import read_books
-from oakgall.collection.database import connect, snapshot
 from oakgall.collection.impressions import (
     Impression,
     each_impression,
@@ -58,15 +57,15 @@ def export(
     root, forms = Path(folder), _forms(only)
     paths = [root / name for form, names in FILES.items() if form in forms for name in names]
     failures: list[Failure] = []
-    with connect(Path(collection)) as connection, snapshot(connection):
+    with Collection(collection).reading() as opened:
         if taken := next((path for path in paths if path.exists()), None):
             raise UsageError(f"{taken} is already there, and may have been edited. Export to another folder.")
         root.mkdir(parents=True, exist_ok=True)
         if forms & {Form.TABLES, Form.NETWORK}:
-            _write_findings(connection, forms, root)
+            _write_findings(opened, forms, root)
         if Form.ANNOTATIONS in forms:
-            _write_annotations(impressions_on_canvases(connection), root / "annotations.json")
-        to_cut = read_impressions(connection) if Form.CROPS in forms else []
+            _write_annotations(impressions_on_canvases(opened), root / "annotations.json")
+        to_cut = read_impressions(opened) if Form.CROPS in forms else []
     if Form.CROPS in forms:
         failures += _write_crops(to_cut, root / "crops", Path(collection), jobs, progress)
     return Exported(tuple(path for path in paths if path.exists()), tuple(failures))
@@ -90,16 +89,16 @@ def _forms(only: Iterable[Form | str]) -> set[Form]:
         raise UsageError(f"{error}. Choose from {', '.join(Form)}.") from None
 
 
-def _write_findings(connection: Connection, forms: set[Form], root: Path) -> None:
-    books, blocks = read_books(connection), read_blocks(connection)
+def _write_findings(collection: Collection, forms: set[Form], root: Path) -> None:
+    books, blocks = read_books(collection), read_blocks(collection)
     links = Links(books, blocks)
 
     def tables() -> dict[str, Table]:
         """Each writer gets its own, since the long ones are read as they are written."""
         each = (
             books_table(books),
-            pages_table(each_page(connection)),
-            impressions_table(each_impression(connection)),
+            pages_table(each_page(collection)),
+            impressions_table(each_impression(collection)),
             blocks_table(blocks),
             links_table(links),
         )

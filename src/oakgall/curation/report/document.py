@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, read_blocks
-from oakgall.collection.database import connect, snapshot
 from oakgall.collection.ink_results import read_results
 from oakgall.collection.pages import count_pages
 from oakgall.collection.provenance import begin_document, check_destination
@@ -59,26 +59,26 @@ def report(
     """
     if printer is not None and (attributions or wear):
         raise UsageError("A printer's catalogue shows no attributions or wear. Write two reports.")
-    folder, path = Path(collection), Path(output).absolute()
-    with connect(folder) as connection, snapshot(connection):
-        imprints = read_imprints(connection)
+    path = Path(output).absolute()
+    with Collection(collection).reading() as opened:
+        imprints = read_imprints(opened)
         books = [one.book for one in imprints]
-        check_destination(connection, folder, path)
+        check_destination(opened, path)
         if printer is not None:
-            stock = take_stock(connection, folder, printer, imprints, jobs)
+            stock = take_stock(opened, printer, imprints, jobs)
             title = title or f"The blocks of {stock.printer}"
-            write_catalogue(begin_document(connection, folder, title, books), stock, path)
+            write_catalogue(begin_document(opened, title, books), stock, path)
             return path
         contents = ReportContents(
-            **vars(begin_document(connection, folder, title or folder.resolve().name, books)),
+            **vars(begin_document(opened, title or opened.folder.resolve().name, books)),
             books=books,
-            page_counts=count_pages(connection),
-            blocks=read_blocks(connection),
+            page_counts=count_pages(opened),
+            blocks=read_blocks(opened),
             attributions=attributions,
             wear=wear,
-            ink_comparisons=read_results(connection, InkComparison),
-            ink_surveys=read_results(connection, InkSurvey),
-            ink_typings=read_results(connection, InkTyping),
+            ink_comparisons=read_results(opened, InkComparison),
+            ink_surveys=read_results(opened, InkSurvey),
+            ink_typings=read_results(opened, InkTyping),
         )
         write_report(contents, path)
     return path

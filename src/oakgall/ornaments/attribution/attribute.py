@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, read_blocks
 from oakgall.collection.books import book_name, find_book, printer_namer, read_books
-from oakgall.collection.database import connect, snapshot
 from oakgall.collection.impressions import impressions_numbered, read_impressions
 from oakgall.collection.pages import PAGE_COLUMNS, Page, each_page, page_from
 from oakgall.collection.verdicts import verdicts_on
@@ -22,20 +21,20 @@ from oakgall.vision.matching.verdict import Verdict
 class StoredHoldings:
     """It remembers what it has read, so it must not outlive the connection's snapshot."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
         self._pages: dict[str, tuple[Page, ...]] = {}
         self._ornaments: dict[str, dict[Page, list[Block]]] = {}
         self._blocks: dict[int, Block] = {}
 
     def pages(self, book: str) -> tuple[Page, ...]:
         if book not in self._pages:
-            self._pages[book] = tuple(each_page(self._connection, book))
+            self._pages[book] = tuple(each_page(self._collection, book))
         return self._pages[book]
 
     def ornaments(self, book: str) -> dict[Page, list[Block]]:
         if book not in self._ornaments:
-            rows = self._connection.execute(
+            rows = self._collection.execute(
                 f"""SELECT block, {PAGE_COLUMNS} FROM books JOIN pages ON book = books.id
                 JOIN impressions ON page = pages.id WHERE name = ? ORDER BY position, block""",
                 (book,),
@@ -53,7 +52,7 @@ class StoredHoldings:
 
     def _read(self, numbers: set[int]) -> None:
         if missing := [number for number in numbers if number not in self._blocks]:
-            self._blocks |= {one.number: one for one in read_blocks(self._connection, missing)}
+            self._blocks |= {one.number: one for one in read_blocks(self._collection, missing)}
 
 
 def attribute(
@@ -63,52 +62,49 @@ def attribute(
 
     `dossier` names an HTML file in which to picture the evidence. The finding is not stored.
     """
-    folder = Path(collection)
-    with connect(folder) as connection, snapshot(connection):
-        book = book_name(connection, find_book(connection, book))
-        imprints = read_imprints(connection)
+    with Collection(collection).reading() as opened:
+        book = book_name(opened, find_book(opened, book))
+        imprints = read_imprints(opened)
         own = next(one for one in imprints if one.book.name == book)
-        found = attribute_book(own, imprints, StoredHoldings(connection), _copies(connection, book))
+        found = attribute_book(own, imprints, StoredHoldings(opened), _copies(opened, book))
         if dossier is not None:
-            _write_dossier(connection, folder, found, imprints, Path(dossier))
+            _write_dossier(opened, found, imprints, Path(dossier))
     return found
 
 
-def read_imprints(connection: Connection) -> list[Imprint]:
-    name_of, years_of = printer_namer(connection), cache(read_years)
+def read_imprints(collection: Collection) -> list[Imprint]:
+    name_of, years_of = printer_namer(collection), cache(read_years)
     return complete_imprints(
-        [Imprint(book, name_of(book.printer), years_of(book.date)) for book in read_books(connection)]
+        [Imprint(book, name_of(book.printer), years_of(book.date)) for book in read_books(collection)]
     )
 
 
-def _copies(connection: Connection, book: str) -> list[tuple[int, int]]:
+def _copies(collection: Collection, book: str) -> list[tuple[int, int]]:
     """Return the pairs of blocks of which one is in this book, and one was recut from the other."""
     pairs = [
         pair
-        for one in read_impressions(connection, book=book)
-        for pair in verdicts_on(connection, one.id)
+        for one in read_impressions(collection, book=book)
+        for pair in verdicts_on(collection, one.id)
         if pair.judgement.verdict is Verdict.COPY
     ]
-    ends = impressions_numbered(connection, (end for pair in pairs for end in (pair.a, pair.b)))
+    ends = impressions_numbered(collection, (end for pair in pairs for end in (pair.a, pair.b)))
     return [(ends[pair.a].block, ends[pair.b].block) for pair in pairs]
 
 
-def _write_dossier(
-    connection: Connection, folder: Path, found: Attribution, imprints: list[Imprint], path: Path
-) -> None:
+def _write_dossier(collection: Collection, found: Attribution, imprints: list[Imprint], path: Path) -> None:
     # Pictures and templates take longer to load than a finding takes to reach.
     from oakgall.collection.provenance import begin_document, check_destination
     from oakgall.ornaments.attribution.dossier import write_dossier
 
-    check_destination(connection, folder, path)
+    check_destination(collection, path)
     title = f"Who printed {found.imprint.book.name}?"
-    document = begin_document(connection, folder, title, [one.book for one in imprints])
+    document = begin_document(collection, title, [one.book for one in imprints])
     write_dossier(document, found, path)
 
 
 def printers(*, collection: Location = DEFAULT_COLLECTION) -> dict[str, int]:
     """Return how many books each printer has, with merged spellings as one, in alphabetical order."""
-    with connect(Path(collection)) as connection, snapshot(connection):
-        name_of = printer_namer(connection)
-        counts = Counter(name_of(book.printer).text for book in read_books(connection))
+    with Collection(collection).reading() as opened:
+        name_of = printer_namer(opened)
+        counts = Counter(name_of(book.printer).text for book in read_books(opened))
     return {name: counts[name] for name in sorted(counts, key=str.casefold) if name}

@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
-from sqlite3 import Connection
 
+from oakgall.collection import Collection
 from oakgall.collection.blocks import blocks_in, read_block
 from oakgall.collection.books import book_name, find_book, read_books
-from oakgall.collection.database import connect, snapshot
 from oakgall.collection.pictures import Jpegs
 from oakgall.ornaments.wear.order import (
     Study,
@@ -69,8 +67,8 @@ def wear_of_book(
 class Examiner:
     """Answers questions about one state of a collection, and looks at each block only once."""
 
-    def __init__(self, connection: Connection, books: Iterable[Book], workers: Workers) -> None:
-        self._connection = connection
+    def __init__(self, collection: Collection, books: Iterable[Book], workers: Workers) -> None:
+        self._collection = collection
         self._workers = workers
         self._books = {book.name: book for book in books}
         years = {name: read_years(book.date) for name, book in self._books.items()}
@@ -84,7 +82,7 @@ class Examiner:
         return order_editions(study, self._study(self._companions(study)) if study.marks else [])
 
     def wear_of_book(self, name: str) -> BookWear:
-        name = book_name(self._connection, find_book(self._connection, name))
+        name = book_name(self._collection, find_book(self._collection, name))
         numbers = sorted(self._blocks_of(self._editions[name]))
         self._study(numbers)  # together, so that they share the workers
         return bound_book(self._books[name], [self.wear(one) for one in numbers], self._editions)
@@ -105,13 +103,13 @@ class Examiner:
     def _cost(self, number: int) -> int:
         """Return how many impressions there are to examine: none, if the block can order nothing."""
         if number not in self._costs:
-            block = read_block(self._connection, number)
+            block = read_block(self._collection, number)
             self._costs[number] = 0 if find_obstacle(block, self._editions) else len(block.impressions)
         return self._costs[number]
 
     def _blocks_of(self, edition: Edition) -> set[int]:
         if edition not in self._blocks:
-            self._blocks[edition] = blocks_in(self._connection, (book.name for book in edition.books))
+            self._blocks[edition] = blocks_in(self._collection, (book.name for book in edition.books))
         return self._blocks[edition]
 
     def _study(self, numbers: list[int]) -> list[Study]:
@@ -126,7 +124,7 @@ class Examiner:
             (examine_pictures(self._jpegs(one), self._workers.map) for one in large),
         )
         for number, (marks, pictures) in zip([*small, *large], examined, strict=True):
-            block = read_block(self._connection, number)
+            block = read_block(self._collection, number)
             self._studies[number] = study_block(block, marks, pictures, self._editions)
         return [self._studies[one] for one in numbers]
 
@@ -134,13 +132,13 @@ class Examiner:
         """One scan that was added twice is one witness."""
         if not self._cost(number):
             return {}
-        block, jpegs = read_block(self._connection, number), Jpegs(self._connection)
+        block, jpegs = read_block(self._collection, number), Jpegs(self._collection)
         distinct = {jpegs[one.id]: one.id for one in reversed(block.impressions)}
         return {impression: jpeg for jpeg, impression in distinct.items()}
 
 
 @contextmanager
 def _examiner(collection: Location, jobs: int | None) -> Iterator[Examiner]:
-    with connect(Path(collection)) as connection, snapshot(connection), start_workers(jobs) as workers:
+    with Collection(collection).reading() as opened, start_workers(jobs) as workers:
         workers.in_process = True
-        yield Examiner(connection, read_books(connection), workers)
+        yield Examiner(opened, read_books(opened), workers)

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
 import oakgall
-from oakgall.collection.browsing import open_book
+from oakgall.collection.books import find_book
 from oakgall.errors import UsageError
 from oakgall.ornaments.links import Link, links_table, read_links
 from oakgall.ornaments.wear.result import BookWear, Wear
@@ -63,7 +63,8 @@ def questions(request: Request, bench: BenchGiven) -> HTMLResponse:
 
 @pages.get("/attribution")
 def attribution_page(request: Request, bench: BenchGiven, book: str) -> HTMLResponse:
-    open_book(bench.folder, book)  # a wrong name is refused here, and not inside the frame
+    with bench.reading() as collection:
+        find_book(collection, book)  # a wrong name is refused here, and not inside the frame
     return render(request, "answers/document.html", title=f"Who printed {book}?", document="dossier")
 
 

@@ -21,13 +21,15 @@ def list_blocks(
     bench: BenchGiven, filters: FiltersGiven, window: WindowGiven, order: BlockOrder = BlockOrder.NUMBER
 ) -> Listing[ListedBlock]:
     """List the blocks. The letter `none` keeps those that have not been given one."""
-    return browsing.list_blocks(bench.folder, filters, window, order)
+    with bench.reading() as collection:
+        return browsing.list_blocks(collection, filters, window, order)
 
 
 @api.get("/blocks/{number}")
 def read_block(number: Number, bench: BenchGiven) -> OpenBlock:
     """Give a block, by any number that it has had, with its impressions and the decisions on it."""
-    return browsing.open_block(bench.folder, number)
+    with bench.reading() as collection:
+        return browsing.open_block(collection, number)
 
 
 @pages.get("/blocks")
@@ -48,7 +50,8 @@ def show_letters(
 ) -> HTMLResponse:
     # By number and not by offset, since each letter that is given takes a block off this list.
     wanted = replace(filters, kind=Kind.INITIAL, letter=filters.letter or NO_LETTER)
-    listing = browsing.list_blocks(bench.folder, wanted, window, after=after)
+    with bench.reading() as collection:
+        listing = browsing.list_blocks(collection, wanted, window, after=after)
     return render_list(request, bench, "letters", filters, listing=listing, after=after)
 
 

@@ -7,7 +7,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from oakgall.collection import browsing
 from oakgall.collection.browsing import ListedBook, Listing, OpenBook
-from oakgall.collection.filters import Choices
+from oakgall.collection.filters import Choices, read_choices
 from oakgall.curation.books import Removed, describe, divide, remove
 from oakgall.sources.books import Book
 from oakgall.workbench.parameters import FiltersGiven, WindowGiven, render_list
@@ -22,19 +22,22 @@ Text = Annotated[str, Body(embed=True)]
 @api.get("/books")
 def list_books(bench: BenchGiven, filters: FiltersGiven, window: WindowGiven) -> Listing[ListedBook]:
     """List the books by name. A kind or a letter keeps those that have such an ornament."""
-    return browsing.list_books(bench.folder, filters, window)
+    with bench.reading() as collection:
+        return browsing.list_books(collection, filters, window)
 
 
 @api.get("/filters")
 def list_choices(bench: BenchGiven) -> Choices:
     """Give the printers and letters by which lists can be filtered."""
-    return browsing.choices(bench.folder)
+    with bench.reading() as collection:
+        return read_choices(collection)
 
 
 @api.get("/books/view")
 def read_book(book: str, bench: BenchGiven) -> OpenBook:
     """Give a book's catalogue data, counts and scale."""
-    return browsing.open_book(bench.folder, book)
+    with bench.reading() as collection:
+        return browsing.open_book(collection, book)
 
 
 @api.put("/books")
@@ -75,5 +78,6 @@ def show_book(
     request: Request, bench: BenchGiven, filters: FiltersGiven, window: WindowGiven
 ) -> HTMLResponse:
     opened = read_book(filters.book, bench)
-    listing = browsing.list_pages(bench.folder, filters, window)
+    with bench.reading() as collection:
+        listing = browsing.list_pages(collection, filters, window)
     return render_list(request, bench, "book", filters, opened=opened, listing=listing)

@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from oakgall.collection import browsing
 from oakgall.collection.browsing import ListedPage, Listing, OpenPage
+from oakgall.collection.subjects import impression_subject
 from oakgall.errors import InputError
 from oakgall.workbench.parameters import FiltersGiven, Number, WindowGiven, render_list
 from oakgall.workbench.responses import BenchGiven, jpeg_response, render
@@ -26,13 +27,15 @@ class ScanState:
 @api.get("/pages")
 def list_pages(bench: BenchGiven, filters: FiltersGiven, window: WindowGiven) -> Listing[ListedPage]:
     """List the pages in order, with their impressions. A kind or a letter keeps those that have one such."""
-    return browsing.list_pages(bench.folder, filters, window)
+    with bench.reading() as collection:
+        return browsing.list_pages(collection, filters, window)
 
 
 @api.get("/pages/{number}")
 def read_page(number: Number, bench: BenchGiven) -> OpenPage:
     """Give a page with its impressions, their blocks, its place in its book and the decisions on it."""
-    return browsing.open_page(bench.folder, number)
+    with bench.reading() as collection:
+        return browsing.open_page(collection, number)
 
 
 @pages.get("/books/pages")
@@ -50,7 +53,9 @@ def show_page(number: Number, request: Request, bench: BenchGiven) -> HTMLRespon
 
 @pages.get("/impressions/{number}")
 def show_impression(number: Number, bench: BenchGiven) -> RedirectResponse:
-    return RedirectResponse(f"/pages/{browsing.page_of(bench.folder, number)}?impression={number}")
+    with bench.reading() as collection:
+        page = impression_subject(collection, number).page
+    return RedirectResponse(f"/pages/{page}?impression={number}")
 
 
 @api.get("/impressions/{number}/picture", response_class=Response)
