@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from oakgall.collection import Collection
 from oakgall.collection.decisions import Action, said_of_blocks
@@ -11,6 +12,23 @@ from oakgall.collection.grouping import resolve_block
 from oakgall.collection.impressions import Impression, each_impression, impressions_of_blocks
 from oakgall.errors import UsageError
 from oakgall.vision.detection import Kind
+
+# SQL for a group of a block's impressions: the commonest kind among them, and of equals the first.
+DETECTED_KIND = """iif(min(kind) = max(kind), min(kind), (
+    SELECT kind FROM impressions AS own WHERE own.block = impressions.block AND own.page IS NOT NULL
+    GROUP BY kind ORDER BY count(*) DESC, min(id) LIMIT 1))"""
+CAST_KINDS = (Kind.FLEURON,)  # were cast by the hundred and sold to many shops
+
+
+class NoEvidence(Enum):
+    """Why a block links no books, names no printer and orders no editions."""
+
+    EXCLUDED = auto()
+    CAST = auto()
+
+    @classmethod
+    def of(cls, kind: Kind, excluded: bool) -> "NoEvidence | None":
+        return cls.EXCLUDED if excluded else cls.CAST if kind in CAST_KINDS else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +47,32 @@ class Block:
     def books(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(impression.page.book for impression in self.impressions))
 
+    @property
+    def is_evidence(self) -> bool:
+        return NoEvidence.of(self.kind, self.excluded) is None
+
+
+def block_kind(detected: str, said: Mapping[Action, str]) -> Kind:
+    """A kind that a person gave outranks the one that `DETECTED_KIND` gives."""
+    return Kind(said.get(Action.KIND) or detected)
+
 
 def read_blocks(collection: Collection, numbers: Iterable[int] | None = None) -> list[Block]:
     """Return all of the blocks, or those with these present numbers, in order."""
-    if numbers is None:
-        return _blocks(each_impression(collection), said_of_blocks(collection))
-    wanted = list(numbers)
-    return _blocks(impressions_of_blocks(collection, wanted), said_of_blocks(collection, blocks=wanted))
+    wanted = None if numbers is None else list(numbers)
+    members = defaultdict(list)
+    for impression in (
+        each_impression(collection) if wanted is None else impressions_of_blocks(collection, wanted)
+    ):
+        members[impression.block].append(impression)
+    said, blocks = said_of_blocks(collection, blocks=wanted), []
+    mixed = _detected_kinds(collection, [number for number, own in members.items() if len(own) > 1])
+    for number, own in sorted(members.items()):
+        given = said.get(number, {})
+        kind = block_kind(mixed.get(number, own[0].kind), given)
+        name, letter, note = (given.get(action, "") for action in (Action.NAME, Action.LETTER, Action.NOTE))
+        blocks.append(Block(number, kind, tuple(own), name, letter, note, Action.EXCLUDE in given))
+    return blocks
 
 
 def read_block(collection: Collection, cited: int) -> Block:
@@ -47,18 +84,10 @@ def read_block(collection: Collection, cited: int) -> Block:
     return blocks[0]
 
 
-def _blocks(impressions: Iterable[Impression], said: Mapping[int, Mapping[Action, str]]) -> list[Block]:
-    members = defaultdict(list)
-    for impression in impressions:
-        members[impression.block].append(impression)
-    blocks = []
-    for number, own in sorted(members.items()):
-        given = said.get(number, {})
-        kinds = [one.kind for one in own]
-        kind = max(dict.fromkeys(kinds), key=kinds.count)
-        name, letter, note = (given.get(action, "") for action in (Action.NAME, Action.LETTER, Action.NOTE))
-        blocks.append(Block(number, kind, tuple(own), name, letter, note, Action.EXCLUDE in given))
-    return blocks
+def _detected_kinds(collection: Collection, blocks: Iterable[int]) -> dict[int, str]:
+    select = f"""SELECT block, {DETECTED_KIND} FROM impressions
+        WHERE block IN (SELECT value FROM json_each(?)) AND +page IS NOT NULL GROUP BY block"""
+    return dict(collection.execute(select, (json.dumps(list(blocks)),)).fetchall())
 
 
 def blocks_in(collection: Collection, books: Iterable[str]) -> set[int]:
@@ -81,19 +110,13 @@ def blocks_by_book(collection: Collection) -> dict[str, set[int]]:
     return {name: set(json.loads(blocks)) for name, blocks in rows}
 
 
-def blocks_that_link_nobody(collection: Collection) -> set[int]:
-    """Return the fleurons, and the blocks that a person has excluded."""
-    rows = collection.execute(
-        """SELECT block FROM impressions WHERE page IS NOT NULL
-        AND block IN (SELECT block FROM impressions WHERE kind = ?1)
-        GROUP BY block HAVING 2 * sum(kind = ?1) > count(*)""",
-        (Kind.FLEURON,),
-    )
+def blocks_that_are_no_evidence(collection: Collection) -> set[int]:
+    """Return their numbers, without reading the blocks that cannot be among them."""
     said = said_of_blocks(collection, [Action.KIND, Action.EXCLUDE])
-    corrected = {block for block, given in said.items() if Action.KIND in given}
-    named = {
+    select = "SELECT DISTINCT block FROM impressions WHERE kind IN (SELECT value FROM json_each(?))"
+    suspects = {block for (block,) in collection.execute(select, (json.dumps(CAST_KINDS),))} | said.keys()
+    return {
         block
-        for block, given in said.items()
-        if Action.EXCLUDE in given or given[Action.KIND] == Kind.FLEURON
+        for block, detected in _detected_kinds(collection, suspects).items()
+        if NoEvidence.of(block_kind(detected, given := said.get(block, {})), Action.EXCLUDE in given)
     }
-    return {block for (block,) in rows} - corrected | named

@@ -6,7 +6,7 @@ from sqlite3 import Row
 from typing import Generic, TypeVar
 
 from oakgall.collection import Collection
-from oakgall.collection.blocks import Block, read_block
+from oakgall.collection.blocks import DETECTED_KIND, Block, block_kind, read_block
 from oakgall.collection.books import (
     book_from,
     book_name,
@@ -37,10 +37,6 @@ Item = TypeVar("Item")
 SAMPLES = 4  # pictures beside a book
 
 _ON_PAGES = "impressions JOIN pages ON pages.id = page"
-# As in `read_block`: the commonest among a block's impressions, and of equals the first.
-_KIND_SEEN = """iif(min(kind) = max(kind), min(kind), (
-    SELECT kind FROM impressions AS own WHERE own.block = impressions.block AND own.page IS NOT NULL
-    GROUP BY kind ORDER BY count(*) DESC, min(id) LIMIT 1))"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,7 +154,7 @@ def list_blocks(
         & on_names(collection, filters.text)
         & on_ornaments(collection, replace(filters, kind=None))
     )
-    having = in_books.inside("max({})") & on_ornaments(collection, replace(filters, letter=""), _KIND_SEEN)
+    having = in_books.inside("max({})") & on_ornaments(collection, replace(filters, letter=""), DETECTED_KIND)
     # Pages are read three times as fast in the order that they were entered in as block by block.
     joined = "impressions NOT INDEXED CROSS JOIN pages ON pages.id = page"
     select = Condition(
@@ -183,7 +179,7 @@ def listed_pages(collection: Collection, ids: list[int]) -> list[ListedPage]:
 def listed_blocks(collection: Collection, numbers: list[int]) -> list[ListedBlock]:
     said, wanted = said_of_blocks(collection, blocks=numbers), among("block", numbers)
     rows = collection.execute(
-        f"""SELECT block, {_KIND_SEEN} AS kind, count(*) AS impressions, count(DISTINCT book) AS books,
+        f"""SELECT block, {DETECTED_KIND} AS kind, count(*) AS impressions, count(DISTINCT book) AS books,
         min(impressions.id) AS sample FROM {_ON_PAGES} WHERE {wanted.sql} GROUP BY block""",
         wanted.values,
     )
@@ -218,7 +214,7 @@ def _listed_book(collection: Collection, book: int) -> ListedBook:
 
 
 def _listed_block(row: Row, said: dict[Action, str]) -> ListedBlock:
-    kind = Kind(said.get(Action.KIND) or row["kind"])
+    kind = block_kind(row["kind"], said)
     given = said.get(Action.NAME, ""), said.get(Action.LETTER, ""), Action.EXCLUDE in said
     return ListedBlock(row["block"], kind, *given, row["impressions"], row["books"], row["sample"])
 

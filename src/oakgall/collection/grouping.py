@@ -13,10 +13,7 @@ from dataclasses import dataclass, field
 from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_GROUPING, Decision, standing_on
 from oakgall.collection.verdicts import JudgedPair, verdicts_on_block
-from oakgall.vision.matching.verdict import Verdict, strength
-
-# A link this strong is far beyond any that two blocks have shown, and needs no second one.
-SURE_STRENGTH = 1.8
+from oakgall.vision.matching.verdict import SURE_STRENGTH, Verdict, strength
 
 
 @dataclass(frozen=True, slots=True)

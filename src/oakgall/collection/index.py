@@ -16,6 +16,7 @@ import numpy as np
 from oakgall.collection import Collection
 from oakgall.collection.pictures import digest_of, gone_pictures
 from oakgall.errors import CollectionError
+from oakgall.files import temporary_file
 from oakgall.vision.arrays import Array
 from oakgall.vision.matching.inverted_file import KEY, learned, merged
 from oakgall.vision.matching.shortlist import KEYPOINT_COLUMNS, OUTLINE_COLUMNS, Codes, InvertedFile
@@ -73,8 +74,8 @@ def open_index_file(folder: Path, segment: IndexFile, thorough: bool) -> Codes |
 
 def write_index_file(folder: Path, after: int, last: int, stamp: int, parts: Sequence[Codes]) -> IndexFile:
     """Merge the codes into one file, which gets its name only when it is whole."""
-    partial, checksum = folder / "next.partial", 0
-    try:
+    checksum = 0
+    with temporary_file(folder) as partial:
         with partial.open("wb") as file:
             for tables in ([part.outlines for part in parts], [part.spots for part in parts]):
                 for rows in _in_order(tables):
@@ -85,8 +86,6 @@ def write_index_file(folder: Path, after: int, last: int, stamp: int, parts: Seq
         status, outlines = partial.stat(), sum(len(part.outlines) for part in parts)
         segment = IndexFile(after, last, stamp, outlines, status.st_size, status.st_mtime_ns, checksum)
         partial.replace(folder / segment.name)
-    finally:
-        partial.unlink(missing_ok=True)
     return segment
 
 

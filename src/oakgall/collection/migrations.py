@@ -5,9 +5,9 @@ from contextlib import closing
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from uuid import uuid4
 
 from oakgall.errors import CollectionError
+from oakgall.files import temporary_file
 
 SCHEMA = files("oakgall.collection") / "schema"
 DERIVED_FILES = ("cache/index/*.codes", "cache/mst.npz", "cache/pgh.npz")  # within a collection
@@ -54,8 +54,7 @@ def _forget_predecessor(folder: Path) -> None:
 
 def _copy_first(connection: sqlite3.Connection, version: int, backup: Path) -> None:
     """Give a copy the backup's name only once it has proved whole, so no half replaces an earlier one."""
-    partial = backup.with_name(f"{uuid4().hex}.part")
-    try:
+    with temporary_file(backup.parent) as partial:
         with closing(sqlite3.connect(partial)) as copy:
             connection.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, which can be read anywhere
@@ -67,8 +66,6 @@ def _copy_first(connection: sqlite3.Connection, version: int, backup: Path) -> N
                     f"is damaged ({state}). Run `oakgall check --rebuild` with the oakgall that made it."
                 )
         partial.replace(backup)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _version(connection: sqlite3.Connection) -> int:

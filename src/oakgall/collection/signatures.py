@@ -12,6 +12,7 @@ import numpy as np
 
 from oakgall.collection import Collection
 from oakgall.collection.pictures import digest_of
+from oakgall.files import atomic_write
 from oakgall.vision.arrays import Array, Floats
 from oakgall.vision.lettrine import Method
 from oakgall.vision.lettrine.signature import VERSION
@@ -61,14 +62,10 @@ def save_cache(collection: Collection, name: str, version: str, last: int, array
     They go through NumPy, whose archive has checksums, and which opens any path on Windows.
     """
     path = _path(collection.folder, name)
-    partial = path.with_name(f"{uuid4().hex}.npz")
     with suppress(OSError):
         path.parent.mkdir(exist_ok=True)
-        try:
-            np.savez(partial, last=last, stamp=_stamp(collection, version, last), **arrays)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with atomic_write(path) as draft, draft.open("wb") as file:
+            np.savez(file, last=last, stamp=_stamp(collection, version, last), **arrays)
 
 
 def _path(folder: Path, name: str) -> Path:

@@ -1,7 +1,6 @@
 """Verify a collection, and repair what can be derived again."""
 
 import os
-import re
 import time
 import zipfile
 from collections import Counter, defaultdict
@@ -35,6 +34,7 @@ from oakgall.curation.add.match import match_waiting_pictures
 from oakgall.curation.decide.exchange import take_in
 from oakgall.curation.dropped import DROPPED, is_as_dropped
 from oakgall.errors import CollectionError, InputError
+from oakgall.files import ABANDONED_AFTER_S, TEMPORARY_NAME
 from oakgall.ornaments.detection.scans import crop_box
 from oakgall.ornaments.indexing import update_index
 from oakgall.parallel import Workers, start_workers
@@ -42,7 +42,7 @@ from oakgall.paths import BACKUP_FILE, DEFAULT_COLLECTION, WEB_CACHE, Location
 from oakgall.progress import Progress, counted, silent
 from oakgall.reports.tables import Table
 from oakgall.reports.wording import count_of
-from oakgall.sources.iiif.web import ABANDONED_AFTER_S, damaged_downloads
+from oakgall.sources.iiif.web import damaged_downloads
 
 
 class CheckedPart(StrEnum):
@@ -172,13 +172,11 @@ def _by_part(found: Sequence[Observation]) -> Iterator[Observation]:
 
 # -- Clear away damaged caches, which are made again on use, and what killed runs have left behind.
 
-_TEMPORARY = re.compile(r"[0-9a-f]{32}\.(part|npz)(-wal|-shm|-journal)?")
-
 
 def check_caches(folder: Path) -> Iterator[Observation]:
     cache = folder / "cache"
     strays = [path for path in (*folder.iterdir(), *cache.rglob("*")) if _is_abandoned(path)]
-    arrays = [path for path in cache.glob("*.npz") if not _TEMPORARY.fullmatch(path.name)]
+    arrays = [path for path in cache.glob("*.npz") if not TEMPORARY_NAME.fullmatch(path.name)]
     damaged = [
         *(path for path in arrays if not _is_whole_archive(path)),
         *damaged_downloads(folder / WEB_CACHE),
@@ -197,7 +195,8 @@ def _is_abandoned(path: Path) -> bool:
     """Readers write caches too, and hold no lock, so a young file may be in use."""
     with suppress(OSError):
         return (
-            bool(_TEMPORARY.fullmatch(path.name)) and time.time() - path.stat().st_mtime > ABANDONED_AFTER_S
+            bool(TEMPORARY_NAME.fullmatch(path.name))
+            and time.time() - path.stat().st_mtime > ABANDONED_AFTER_S
         )
     return False
 

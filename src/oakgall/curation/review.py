@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from oakgall.collection import Collection
-from oakgall.collection.blocks import blocks_by_book, blocks_that_link_nobody, read_block
+from oakgall.collection.blocks import blocks_by_book, blocks_that_are_no_evidence, read_block
 from oakgall.collection.books import read_books
 from oakgall.collection.decisions import Action, Decision, present_blocks, standing, standing_on
 from oakgall.collection.grouping import resolve_block, ruling_of
@@ -62,7 +62,7 @@ def review_queue(folder: Path, limit: int | None = None) -> Queue:
 
 def _rank(collection: Collection) -> Iterator[tuple[tuple[bool, bool, bool], int, int]]:
     """Yield each pair after its uses: as evidence, as two editions' first link, and as any link."""
-    verdicts, idle = open_verdicts(collection), blocks_that_link_nobody(collection)
+    verdicts, idle = open_verdicts(collection), blocks_that_are_no_evidence(collection)
     in_doubt = {block for _, _, *blocks in verdicts for block in blocks}
     held = blocks_by_book(collection)
     evidence_in: dict[Hashable, set[int]] = defaultdict(set)

@@ -2,11 +2,11 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import cv2
 
@@ -17,7 +17,7 @@ from oakgall.sources.captures import Capture, CapturePicture
 from oakgall.sources.captures.loading import load_stack
 from oakgall.vision.arrays import Grey
 from oakgall.vision.false_colour import for_display
-from oakgall.vision.mask import find_writing
+from oakgall.vision.mask import Writing, find_writing
 from oakgall.vision.spectrum.tiles import Tiles, measure_tiles
 from oakgall.vision.stack import Plane, Stack
 from oakgall.vision.texture.features import MIN_INK
@@ -26,7 +26,6 @@ from oakgall.vision.texture.samples import InkSample, find_segments, sample_ink
 MAX_CAPTURES_AT_ONCE = 2  # read at once. Each holds a whole stack: 1.5 GB for 12 bands of 60 MP
 MIN_INSIDE = 0.8  # share of a box. A hand overshoots an edge; more than this is another image's box
 
-Result = TypeVar("Result")
 
 PICTURE_SIZE = 1200  # pixels, as the square root of the area: small writing is still legible
 PICTURE_QUALITY = 80
@@ -35,6 +34,18 @@ PICTURE_QUALITY = 80
 MARGINS = (8, 128)
 
 CONTEXT = 640  # pixels each way for a second look: in a box of two large letters, the mask finds nothing
+
+
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class Examined(Generic[Found]):
+    """What was found in some captures, less those that could not be read."""
+
+    pictures: tuple[CapturePicture, ...]
+    findings: tuple[Found, ...]
+    failures: tuple[Failure, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -52,6 +63,121 @@ class Sampled:
     failures: tuple[Failure, ...]
 
 
+def examine_captures(
+    examine: Callable[[Capture, Stack], tuple[CapturePicture, Iterable[Found]]],
+    captures: Sequence[Capture],
+    progress: Progress,
+    step: str = "Reading captures",
+    at_once: int = MAX_CAPTURES_AT_ONCE,
+) -> Examined[Found]:
+    """Load and examine each capture. If examining one raises an error, the rest are not begun."""
+
+    def work(capture: Capture) -> Examined[Found]:
+        try:
+            loaded = [load_stack(capture)]
+        except InputError as error:
+            return Examined((), (), (Failure(capture.bands[0].source, str(error)),))
+        failures = loaded[0].failures
+        picture, findings = examine(capture, loaded.pop())  # which may let the stack go before it is done
+        return Examined((picture,), tuple(findings), failures)
+
+    pool = ThreadPoolExecutor(min(at_once, os.cpu_count() or 1))
+    try:
+        parts = list(counted(pool.map(work, captures), len(captures), step, progress))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return Examined(
+        tuple(picture for part in parts for picture in part.pictures),
+        tuple(finding for part in parts for finding in part.findings),
+        tuple(failure for part in parts for failure in part.failures),
+    )
+
+
+def measure_captures(
+    captures: Sequence[Capture], regions: Sequence[Region] | None, progress: Progress
+) -> Measured:
+    """Measure the tiles of these regions or, given None, of each capture as a region named after it."""
+
+    def measure(capture: Capture, stack: Stack) -> tuple[CapturePicture, list[tuple[Region, Tiles]]]:
+        placed = _placed(regions or [Region(capture.name, capture.name, stack.box)], stack)
+        return picture_of(capture, stack), [(region, _tiles(stack, region)) for region in placed]
+
+    examined = examine_captures(measure, captures, progress)
+    found = {region.name: (region, tiles) for region, tiles in examined.findings}
+    ordered = [found[named.name] for named in regions or captures if named.name in found]
+    return Measured(
+        examined.pictures,
+        tuple(region for region, _ in ordered),
+        tuple(tiles for _, tiles in ordered),
+        examined.failures,
+    )
+
+
+def sample_captures(
+    captures: Sequence[Capture], regions: Sequence[Region] | None, progress: Progress
+) -> Sampled:
+    """Sample the ink of these regions or, given None, of the writing that is found in each capture."""
+
+    def sample(capture: Capture, stack: Stack) -> tuple[CapturePicture, list[InkSample]]:
+        if not stack.reflected:
+            raise InputError(f"{capture.name} has only fluorescence. Add a visible or infrared image of it.")
+        samples = list(
+            _found(stack) if regions is None else map(partial(_sample, stack), _placed(regions, stack))
+        )
+        clearest = max(
+            stack.reflected, key=lambda plane: sum(ink.visibility[plane.light].clarity for ink in samples)
+        )
+        return picture_of(capture, stack, clearest), samples
+
+    examined = examine_captures(sample, captures, progress)
+    order = {region.name: place for place, region in enumerate(regions or ())}
+    samples = sorted(examined.findings, key=lambda ink: order.get(ink.region.name, 0))
+    return Sampled(examined.pictures, tuple(samples), examined.failures)
+
+
+def _placed(regions: Iterable[Region], stack: Stack) -> list[Region]:
+    return [place_region(region, stack) for region in regions if region.capture == stack.name]
+
+
+def _look_wider(
+    stack: Stack,
+    region: Region,
+    margins: Iterable[tuple[float, float]],
+    measure: Callable[[Box, Writing], Found],
+    is_enough: Callable[[Found], object],
+) -> list[Found]:
+    """Measure a region with each margin in turn, until the mask finds enough writing in it.
+
+    The narrowest comes first, since darker neighbours would hide a faint stamp from the mask. But a box of
+    one or two large letters may show it too little support.
+    """
+    looks = []
+    for around in dict.fromkeys(region.box.grown(*margin).intersection(stack.box) for margin in margins):
+        looks.append(measure(around, find_writing(stack.crop(around))))
+        if is_enough(looks[-1]):
+            break
+    return looks
+
+
+def _tiles(stack: Stack, region: Region) -> Tiles:
+    def measure(around: Box, writing: Writing) -> Tiles:
+        return measure_tiles(stack.crop(around), writing, region.mask(around))
+
+    return _look_wider(stack, region, ((margin, margin) for margin in MARGINS), measure, len)[-1]
+
+
+def _sample(stack: Stack, region: Region) -> InkSample:
+    box = region.box
+
+    def measure(around: Box, writing: Writing) -> InkSample:
+        own = Box(box.x - around.x, box.y - around.y, box.width, box.height).slices
+        return sample_ink(region, stack.crop(box), writing.ink[own], writing.support[own])
+
+    margins = (0, 0), (max(0, CONTEXT - box.width) / 2, max(0, CONTEXT - box.height) / 2)
+    looks = _look_wider(stack, region, margins, measure, lambda sample: sample.ink.mean() >= MIN_INK)
+    return max(looks, key=lambda sample: sample.ink.sum())
+
+
 def place_region(region: Region, stack: Stack) -> Region:
     """Return the region cut to the capture's edges, or refuse one that was drawn on another image."""
     box = region.box.intersection(stack.box)
@@ -61,21 +187,6 @@ def place_region(region: Region, stack: Stack) -> Region:
             f"{stack.width}x{stack.height}. Give its place in the upright, full-size image's pixels."
         )
     return replace(region, box=box)
-
-
-def for_each_capture(
-    work: Callable[[Capture], Result],
-    captures: Sequence[Capture],
-    progress: Progress,
-    step: str = "Reading captures",
-    at_once: int = MAX_CAPTURES_AT_ONCE,
-) -> list[Result]:
-    """Return the work's result for each capture. If one raises an error, the rest are not begun."""
-    pool = ThreadPoolExecutor(min(at_once, os.cpu_count() or 1))
-    try:
-        return list(counted(pool.map(work, captures), len(captures), step, progress))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def displayed(planes: Sequence[Plane]) -> list[Grey]:
@@ -97,89 +208,6 @@ def picture_of(capture: Capture, stack: Stack, clearest: Plane | None = None) ->
     return CapturePicture(
         capture.name, stack.width, stack.height, jpeg, capture.bands, capture.book, capture.page
     )
-
-
-def measure_captures(
-    captures: Sequence[Capture], regions: Sequence[Region] | None, progress: Progress
-) -> Measured:
-    """Measure these regions or, given None, each capture as one region that is named after it."""
-    parts = for_each_capture(partial(_measure, regions=regions), captures, progress)
-    found = {
-        one.name: (one, tiles) for part in parts for one, tiles in zip(part.regions, part.tiles, strict=True)
-    }
-    names = [one.name for one in regions or captures if one.name in found]
-    return Measured(
-        tuple(picture for part in parts for picture in part.captures),
-        tuple(found[name][0] for name in names),
-        tuple(found[name][1] for name in names),
-        tuple(failure for part in parts for failure in part.failures),
-    )
-
-
-def _measure(capture: Capture, regions: Sequence[Region] | None) -> Measured:
-    try:
-        stack = load_stack(capture)
-    except InputError as error:
-        return Measured((), (), (), (Failure(capture.bands[0].source, str(error)),))
-    whole = [Region(capture.name, capture.name, stack.box)]
-    placed = tuple(
-        place_region(region, stack) for region in regions or whole if region.capture == capture.name
-    )
-    tiles = tuple(_tiles(stack, region) for region in placed)
-    return Measured((picture_of(capture, stack),), placed, tiles, stack.failures)
-
-
-def _tiles(stack: Stack, region: Region) -> Tiles:
-    """A box of one or two large letters may show the mask too little support. Then it looks wider."""
-    for box in dict.fromkeys(region.box.grown(one, one).intersection(stack.box) for one in MARGINS):
-        crop = stack.crop(box)
-        if len(tiles := measure_tiles(crop, find_writing(crop), region.mask(box))):
-            break
-    return tiles
-
-
-def sample_captures(
-    captures: Sequence[Capture], regions: Sequence[Region] | None, progress: Progress
-) -> Sampled:
-    """Sample these regions or, given None, the writing that is found in each capture."""
-    parts = for_each_capture(partial(_sample, regions=regions), captures, progress)
-    order = {region.name: place for place, region in enumerate(regions or ())}
-    samples = (sample for part in parts for sample in part.samples)
-    return Sampled(
-        tuple(picture for part in parts for picture in part.captures),
-        tuple(sorted(samples, key=lambda sample: order.get(sample.region.name, 0))),
-        tuple(failure for part in parts for failure in part.failures),
-    )
-
-
-def _sample(capture: Capture, regions: Sequence[Region] | None) -> Sampled:
-    try:
-        stack = load_stack(capture)
-    except InputError as error:
-        return Sampled((), (), (Failure(capture.bands[0].source, str(error)),))
-    if not stack.reflected:
-        raise InputError(f"{capture.name} has only fluorescence. Add a visible or infrared image of it.")
-    samples = tuple(_found(stack) if regions is None else _marked(stack, regions))
-    clearest = max(stack.reflected, key=lambda one: sum(s.visibility[one.light].clarity for s in samples))
-    return Sampled((picture_of(capture, stack, clearest),), samples, stack.failures)
-
-
-def _marked(stack: Stack, regions: Sequence[Region]) -> Iterator[InkSample]:
-    for region in (one for one in regions if one.capture == stack.name):
-        placed = place_region(region, stack)
-        # The box alone comes first, since darker neighbours would hide a faint stamp from the mask.
-        sample = _masked_in(stack, placed, placed.box)
-        if sample.ink.mean() < MIN_INK:
-            wider = placed.box.grown(*(max(0, CONTEXT - side) / 2 for side in sample.ink.shape[::-1]))
-            again = _masked_in(stack, placed, wider.intersection(stack.box))
-            sample = max(sample, again, key=lambda one: one.ink.sum())
-        yield sample
-
-
-def _masked_in(stack: Stack, region: Region, around: Box) -> InkSample:
-    box, writing = region.box, find_writing(stack.crop(around))
-    own = Box(box.x - around.x, box.y - around.y, box.width, box.height).slices
-    return sample_ink(region, stack.crop(box), writing.ink[own], writing.support[own])
 
 
 def _found(stack: Stack) -> Iterator[InkSample]:

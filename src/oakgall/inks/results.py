@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from oakgall.collection import Collection
+from oakgall.files import sha256_of
 from oakgall.geometry import Region
 from oakgall.paths import Location
 from oakgall.reports.figures import MARKERS, PALETTE, Plotted, new_figure
@@ -85,8 +86,7 @@ def _digest(source: str) -> str:
     if not file.is_file():  # the result already names it among its failures
         return ""
     try:
-        with file.open("rb") as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()
+        return sha256_of(file)
     except PermissionError:
         return ""
 

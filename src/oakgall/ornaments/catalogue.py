@@ -27,12 +27,11 @@ from oakgall.ornaments.attribution.evidence import (
     witnesses_of,
 )
 from oakgall.ornaments.attribution.result import Imprint
-from oakgall.ornaments.detection.scans import read_crop
+from oakgall.ornaments.detection.scans import read_grey_crop
 from oakgall.parallel import start_workers
 from oakgall.reports.html import Document, write_html
 from oakgall.reports.thumbnails import PIXEL_BUDGET, Thumbnails
 from oakgall.sources.books import MM_PER_INCH, edition_of
-from oakgall.sources.images.tones import to_grey
 from oakgall.sources.imprints import Years
 from oakgall.vision.arrays import Floats
 from oakgall.vision.detection import Kind
@@ -145,10 +144,10 @@ def _picture(impression: Impression, size: int, jpegs: Mapping[int, bytes], fold
     if page.canvas is not None or min(size, box.size) <= MAX_SIZE:
         return jpegs[impression.id]
     try:
-        crop = read_crop(page, box, folder)
+        grey = read_grey_crop(page, impression.box, folder)
     except InputError:  # a collection does without its scans
         return jpegs[impression.id]
-    return cv2.imencode(".jpg", resized(to_grey(crop), min(size, box.size)))[1].tobytes()
+    return cv2.imencode(".jpg", resized(grey, min(size, box.size)))[1].tobytes()
 
 
 # -- Gather one printer's editions and blocks, and choose the impression that shows each block best.

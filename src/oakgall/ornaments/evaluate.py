@@ -145,27 +145,27 @@ def _rank_by_cuts(
     described = workers.map_each(describe_stored, ((place, stored[one]) for place, one in numbers.items()))
     index = InvertedFile((Codes.joined([codes for _, codes in described]),), len(numbers))
 
-    def leads_of(description: Features, effort: ProbeBudget) -> list[Hit]:
+    def hits_of(description: Features, effort: ProbeBudget) -> list[Hit]:
         shortlist = index.shortlist(description, max(top, MIN_SHORTLIST), effort)
         return [Hit(numbers[one.number], numbers[one.number], one) for one in shortlist]
 
     def task(query: bytes) -> tuple[bytes, list[Hit], dict[int, bytes]]:
-        leads = leads_of(extract_features(Picture.decode(query)), QUICK)
-        return query, leads, {lead.impression: stored[lead.impression] for lead in leads}
+        hits = hits_of(extract_features(Picture.decode(query)), QUICK)
+        return query, hits, {hit.impression: stored[hit.impression] for hit in hits}
 
     def ranking(query: bytes, judged: list[JudgedHit]) -> list[int]:
         if not is_found(judged):  # which is rare, since a query that is stored finds itself
             description = extract_features(picture := Picture.decode(query))
-            leads = leads_of(description, THOROUGH)
-            judged = look_again(picture, description, judged, leads, stored.__getitem__)
+            hits = hits_of(description, THOROUGH)
+            judged = look_again(picture, description, judged, hits, stored.__getitem__)
         return [one.impression for one in judged[:top]]
 
     return map(ranking, queries, workers.map(_first_look, map(task, queries)))
 
 
 def _first_look(task: tuple[bytes, list[Hit], dict[int, bytes]]) -> list[JudgedHit]:
-    query, leads, jpegs = task
-    return judge_hits(Picture.decode(query), leads, jpegs.__getitem__)
+    query, hits, jpegs = task
+    return judge_hits(Picture.decode(query), hits, jpegs.__getitem__)
 
 
 def repeated(labels: Mapping[int, str]) -> list[int]:

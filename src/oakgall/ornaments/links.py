@@ -14,7 +14,6 @@ from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.reports.tables import Table
 from oakgall.reports.wording import yes_or_no
 from oakgall.sources.books import Book, edition_of
-from oakgall.vision.detection import Kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +33,13 @@ class Link:
 class Links:
     """Every pair of these books that shares a block, those that share most first.
 
-    Fleurons were cast by the hundred and sold to many shops, so they link nobody. Nor does a block that
-    a person has excluded. One block in thousands of books makes millions of links, so each is made only when
-    it is reached.
+    Only blocks that are evidence count. One block in thousands of books makes millions of links, so each is
+    made only when it is reached.
     """
 
     def __init__(self, books: Sequence[Book], blocks: Iterable[Block]) -> None:
         self._books = books
-        self._blocks = [one for one in blocks if one.kind is not Kind.FLEURON and not one.excluded]
+        self._blocks = [one for one in blocks if one.is_evidence]
         # From here on, books and blocks go by their places in those two lists.
         places = {book.name: place for place, book in enumerate(books)}
         self._holders = [sorted(places[name] for name in block.books) for block in self._blocks]

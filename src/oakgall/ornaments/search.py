@@ -69,7 +69,7 @@ class SearchResults:
 class SearchTask:
     pictured: QueryImage
     signature: Floats | None = None  # for the lettrine methods
-    leads: list[Hit] | None = None  # which the signature has chosen
+    hits: list[Hit] | None = None  # which the signature has chosen
 
     @classmethod
     def of(cls, pictured: QueryImage, method: Method) -> "SearchTask":
@@ -156,12 +156,12 @@ def with_nearest_signatures(
     """Return the query with the pictures whose signatures are nearest to its own."""
     assert query.signature is not None
     alike = similarities(query.signature, signatures.values)
-    leads = (
+    hits = (
         Hit(stored.impression, stored.block, None, float(alike[row]))
         for row in best_first(alike)
         if (stored := find_picture(collection, int(signatures.pictures[row])))
     )
-    return replace(query, leads=list(islice(leads, top + 1)))
+    return replace(query, hits=list(islice(hits, top + 1)))
 
 
 def find_matches(folder: Path, indexed: int, top: int, queries: list[SearchTask]) -> list[list[Match]]:
@@ -185,12 +185,12 @@ def _judge(collection: Collection, index: InvertedFile, top: int, query: SearchT
             if (stored := find_picture(collection, candidate.number)) and stored.impression != itself:
                 yield Hit(stored.impression, stored.block, candidate)
 
-    if query.leads is None:
+    if query.hits is None:
         return look_twice(picture, described, by_codes, jpegs.__getitem__)[:top]
-    verifiable = {lead.impression: lead.candidate for lead in by_codes(QUICK)}
-    others = (lead for lead in query.leads if lead.impression != itself)
-    leads = (replace(lead, candidate=verifiable.get(lead.impression)) for lead in others)
-    return judge_hits(picture, leads, jpegs.__getitem__)[:top]
+    verifiable = {hit.impression: hit.candidate for hit in by_codes(QUICK)}
+    others = (hit for hit in query.hits if hit.impression != itself)
+    hits = (replace(hit, candidate=verifiable.get(hit.impression)) for hit in others)
+    return judge_hits(picture, hits, jpegs.__getitem__)[:top]
 
 
 def _matches(collection: Collection, query: QueryImage, judged: list[JudgedHit]) -> list[Match]:

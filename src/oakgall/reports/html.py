@@ -8,6 +8,7 @@ from typing import Self
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from oakgall.errors import OakgallError
+from oakgall.files import atomic_write
 from oakgall.reports.thumbnails import data_address
 from oakgall.reports.wording import count_of
 
@@ -37,16 +38,14 @@ def write_html(
     if path.exists() and not path.is_file():
         raise OakgallError(f"{path} is not a file. Name a file for the report, such as report.html.")
     pieces = _environment(filters).get_template(template).generate(context)
-    partial = path.with_name(f".{path.name}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            # A file name that is not valid Unicode must not cost the whole report.
-            with partial.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-                file.writelines(pieces)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        # A file name that is not valid Unicode must not cost the whole report.
+        with (
+            atomic_write(path) as draft,
+            draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file,
+        ):
+            file.writelines(pieces)
     except OSError as error:
         raise OakgallError(f"{path} cannot be written: {error.strerror}. Name another place.") from error
 

@@ -120,12 +120,16 @@ def ceiling_of(full_scale: int) -> int:
     return full_scale - full_scale // 1024
 
 
+def sensor_bits(brightest: float) -> int:
+    """Return the depth of the camera that wrote 16-bit samples up to this value."""
+    return next(bits for bits in _SENSOR_DEPTHS if brightest < 2**bits)
+
+
 def full_scale_of(image: Array) -> int:
     """Return the value at which an image saturates, allowing for 12 or 14 bits kept in 16."""
     if image.dtype == np.uint8:
         return 255
-    brightest = int(image.max())
-    return next(2**bits - 1 for bits in _SENSOR_DEPTHS if brightest < 2**bits)
+    return 2 ** sensor_bits(int(image.max())) - 1
 
 
 def planes_of(

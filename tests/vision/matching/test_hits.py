@@ -12,11 +12,11 @@ def judge():
 
     def judge_against(query, stored):
         jpegs, examined = [encode_picture(grey) for _, grey in stored], []
-        leads = [
+        hits = [
             Hit(place, block, place_on(extract_features(Picture(query)), extract_features(Picture(grey))))
             for place, (block, grey) in enumerate(stored)
         ]
-        judged = judge_hits(Picture(query), leads, lambda place: examined.append(place) or jpegs[place])
+        judged = judge_hits(Picture(query), hits, lambda place: examined.append(place) or jpegs[place])
         return {one.impression: one.judgement for one in judged}, examined
 
     return judge_against
@@ -52,14 +52,14 @@ def look(printed):
     def look_for(query, listed):
         made, picture = [], Picture(query)
 
-        def leads_by(effort):
+        def hits_by(effort):
             made.append(effort)
             return [Hit(design, design, Candidate(design, (), (0,))) for design in listed[effort]]
 
         judged = look_twice(
             picture,
             extract_features(picture),
-            leads_by,
+            hits_by,
             lambda design: encode_picture(printed(design, size=380)),
         )
         return {one.impression: one.judgement.verdict for one in judged}, made

@@ -4,17 +4,15 @@ Looking only backwards matters. The first impression of a headpiece in a new boo
 other books, where otherwise its fifty repeats in its own book would fill its shortlist.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from oakgall.collection import Collection
-from oakgall.collection.grouping import SURE_STRENGTH, regroup
+from oakgall.collection.grouping import regroup
 from oakgall.collection.index import extend_index, open_index
 from oakgall.collection.pictures import (
-    StoredPicture,
     find_picture,
     mark_matched,
     read_jpeg,
@@ -26,10 +24,9 @@ from oakgall.parallel import Workers, chunks
 from oakgall.parallel.worker import keep_for_next_task
 from oakgall.progress import Progress
 from oakgall.vision.matching.descriptors import Features
+from oakgall.vision.matching.hits import Hit, judge_hits, may_change_a_block
 from oakgall.vision.matching.picture import Picture
 from oakgall.vision.matching.shortlist import Candidate
-from oakgall.vision.matching.verdict import Verdict, judge, strength
-from oakgall.vision.matching.verify import verify
 
 # Pictures are committed in batches, and each sees the blocks as they stood before its batch. A batch grows
 # with the collection, because the blocks that it touches are derived afresh, and those grow too.
@@ -37,25 +34,16 @@ MIN_BATCH, MAX_BATCH, BATCH_SHARE = 128, 1024, 1 / 4
 
 SHORTLIST = 24
 CANDIDATES, CANDIDATES_OF_A_BLOCK = 12, 3  # sent for verification
-ENOUGH_LINKS, LINKS_TO_A_BLOCK = 4, 2  # one link groups a picture, and more let it join groups safely
-STRANGERS = 3  # end the trial. After a sure link one does
 ALWAYS_TRIED = 2  # at the head of the shortlist, however little speaks for them
 
 
 @dataclass(frozen=True, slots=True)
-class Rival:
-    stored: StoredPicture
-    candidate: Candidate
-    jpeg: bytes
-
-
-@dataclass(frozen=True, slots=True)
-class Trial:
+class VerificationTask:
     """A new impression, and the earlier ones that may be from its block, likeliest first."""
 
     impression: int
-    jpeg: bytes
-    rivals: tuple[Rival, ...]
+    hits: tuple[Hit, ...]
+    jpegs: dict[int, bytes]  # of them all, by impression
 
 
 def match_waiting_pictures(collection: Collection, workers: Workers, progress: Progress) -> None:
@@ -69,9 +57,9 @@ def match_waiting_pictures(collection: Collection, workers: Workers, progress: P
         extend_index(collection, indexed, {picture: codes for picture, (_, codes) in new.items()})
         queries = chunks((picture, description) for picture, (description, _) in new.items())
         shortlists = workers.local.map(partial(_shortlist, collection.folder), queries)
-        trials = (prepare_trial(collection, *one) for handful in shortlists for one in handful)
+        tasks = (verification_task(collection, *found) for chunk in shortlists for found in chunk)
         judged = []
-        for pairs in workers.map_each(run_trial, trials):
+        for pairs in workers.map_each(verify_task, tasks):
             judged += pairs
             progress("Matching", done := done + 1, len(waiting))
         with collection.transaction():
@@ -106,39 +94,28 @@ def worth_trying(shortlist: list[Candidate]) -> list[Candidate]:
     return [one for place, one in enumerate(shortlist) if place < ALWAYS_TRIED or one.is_promising]
 
 
-def prepare_trial(collection: Collection, picture: int, shortlist: list[Candidate]) -> Trial | None:
+def verification_task(
+    collection: Collection, picture: int, shortlist: list[Candidate]
+) -> VerificationTask | None:
     new = find_picture(collection, picture)
     if new is None or new.is_duplicate:
         return None
-    rivals: list[Rival] = []
+    hits: list[Hit] = []
+    jpegs = {new.impression: read_jpeg(collection, picture)}
     for candidate in shortlist:
         stored = find_picture(collection, candidate.number)
         if stored is None or stored.is_duplicate:
             continue
-        if sum(rival.stored.block == stored.block for rival in rivals) < CANDIDATES_OF_A_BLOCK:
-            rivals.append(Rival(stored, candidate, read_jpeg(collection, stored.id)))
-        if len(rivals) == CANDIDATES:
+        if sum(hit.block == stored.block for hit in hits) < CANDIDATES_OF_A_BLOCK:
+            hits.append(Hit(stored.impression, stored.block, candidate))
+            jpegs[stored.impression] = read_jpeg(collection, stored.id)
+        if len(hits) == CANDIDATES:
             break
-    return Trial(new.impression, read_jpeg(collection, picture), tuple(rivals))
+    return VerificationTask(new.impression, tuple(hits), jpegs)
 
 
-def run_trial(trial: Trial | None) -> list[JudgedPair]:
-    """Verify the rivals in turn, until more of them would change nothing."""
-    if trial is None or not (query := Picture.decode(trial.jpeg)).is_legible:
+def verify_task(task: VerificationTask | None) -> list[JudgedPair]:
+    if task is None or not (query := Picture.decode(task.jpegs[task.impression])).is_legible:
         return []
-    judged = []
-    links: Counter[int] = Counter()
-    patience, sure = STRANGERS, False
-    for rival in trial.rivals:
-        if links.total() >= ENOUGH_LINKS or patience <= 0:
-            break
-        if links[rival.stored.block] < LINKS_TO_A_BLOCK:
-            found = verify(query, Picture.decode(rival.jpeg), rival.candidate)
-            judgement = judge(found.judgement.agreement, wholes=True)
-            judged.append(JudgedPair(rival.stored.impression, trial.impression, judgement))
-            links[rival.stored.block] += judgement.verdict is Verdict.SAME
-            if judgement.verdict is Verdict.SAME and strength(judgement.agreement) >= SURE_STRENGTH:
-                sure = True
-            elif judgement.verdict is Verdict.DIFFERENT:
-                patience = 0 if sure else patience - 1
-    return judged
+    results = judge_hits(query, task.hits, task.jpegs.__getitem__, may_change_a_block, wholes=True)
+    return [JudgedPair(hit.impression, task.impression, hit.judgement) for hit in results if not hit.inferred]

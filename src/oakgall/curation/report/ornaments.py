@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from oakgall.collection.blocks import Block
+from oakgall.collection.blocks import CAST_KINDS, Block
 from oakgall.collection.impressions import Impression
 from oakgall.ornaments.links import Link, Links
 from oakgall.sources.books import Book, edition_of
-from oakgall.vision.detection import Kind
 
 # Pairs grow as the square of the books. Past these counts, the report says how many it leaves out.
 MAX_LINKS_LISTED = 1000
@@ -102,7 +101,7 @@ def _repeated(books: Sequence[Book], blocks: Sequence[Block]) -> list[Block]:
 
     def interest(block: Block) -> tuple[bool, int, int, int]:
         spread = len({editions[name] for name in block.books})
-        return block.kind is Kind.FLEURON, -spread, -len(block.impressions), block.number
+        return block.kind in CAST_KINDS, -spread, -len(block.impressions), block.number
 
     return sorted((block for block in blocks if len(block.impressions) > 1), key=interest)
 

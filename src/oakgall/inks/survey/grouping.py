@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from oakgall.vision.arrays import Array, Floats, Mask
+from oakgall.vision.clustering import spread_seeds
 from oakgall.vision.ink_verdicts import InkPair, InkVerdict
 from oakgall.vision.spectrum.densities import shapes_of, tones_of
 from oakgall.vision.spectrum.tiles import Tiles
@@ -128,20 +129,20 @@ def _pieces(points: Floats) -> Array:
 
     Each seed is the point farthest from the others, so that a few words get their own among thousands.
     """
-    seeds = [np.median(points, axis=0)]
-    distances = np.linalg.norm(points - seeds[0], axis=1)
-    while len(seeds) < MAX_SEEDS and distances.max() > SEED_SPACING:
-        # Every other seed is drawn from the bulk, or outliers would take them all.
-        order = np.argsort(distances)
-        weight = np.cumsum(distances[order] ** 2)
-        at = order[-MIN_TILES // 2] if len(seeds) % 2 else order[np.searchsorted(weight, weight[-1] / 3)]
-        seeds.append(points[at])
-        distances = np.minimum(distances, np.linalg.norm(points - points[at], axis=1))
-    centres = np.array(seeds)
+    centres = spread_seeds(points, np.median(points, axis=0), MAX_SEEDS, _next_seed)
     for _ in range(ROUNDS):
         nearest = np.argmin((centres**2).sum(axis=1) - 2 * points @ centres.T, axis=1)
         centres = np.array([points[nearest == one].mean(axis=0) for one in np.unique(nearest)])
     return np.asarray(nearest)
+
+
+def _next_seed(squared: Floats, seeds: int) -> int | None:
+    """Every other seed is drawn from the bulk, or outliers would take them all."""
+    if squared.max() <= SEED_SPACING**2:
+        return None
+    order = np.argsort(squared)
+    weight = np.cumsum(squared[order])
+    return int(order[-MIN_TILES // 2] if seeds % 2 else order[np.searchsorted(weight, weight[-1] / 3)])
 
 
 def _joined(points: Floats, clusters: list[Array]) -> list[Array]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, groupby
 from typing import Protocol
 
-from oakgall.collection.blocks import Block
+from oakgall.collection.blocks import Block, NoEvidence
 from oakgall.collection.impressions import Impression
 from oakgall.collection.pages import Page
 from oakgall.ornaments.attribution.result import Ground, Imprint, SetAside, SharedBlock, Stretch, Witness
@@ -181,10 +181,8 @@ class Sieve:
 
     def void(self, block: Block) -> Ground | None:
         """Return why a block says nothing about any book's printer, if it does not."""
-        if block.excluded:
-            return Ground.EXCLUDED
-        if block.kind is Kind.FLEURON:
-            return Ground.FLOWER
+        if why := NoEvidence.of(block.kind, block.excluded):
+            return {NoEvidence.EXCLUDED: Ground.EXCLUDED, NoEvidence.CAST: Ground.FLOWER}[why]
         seen = witnesses_of(block, self._own_edition) + witnesses_of(block, self.others)
         if is_bookplate(block, seen, self.holdings):
             return Ground.BOOKPLATE
@@ -327,4 +325,4 @@ class Partners:
 
 
 def _can_tell(block: Block) -> bool:
-    return len(block.impressions) > 1 and block.kind is not Kind.FLEURON and not block.excluded
+    return len(block.impressions) > 1 and block.is_evidence

@@ -18,7 +18,7 @@ from oakgall.sources.iiif.web import Web
 from oakgall.sources.images.reading import GreyImage, read_grey, read_image
 from oakgall.sources.images.tones import to_grey
 from oakgall.sources.zones import Zoning
-from oakgall.vision.arrays import Array
+from oakgall.vision.arrays import Array, Grey
 from oakgall.vision.detection import Detection, Kind
 from oakgall.vision.detection.crops import MIN_PAGE_SIZE, is_ornament, is_plain_capital
 from oakgall.vision.detection.detector import PAGE_SIZE, VERSION, find_ornaments, kind_of_crop, pages_in
@@ -169,6 +169,12 @@ def _picture(image: GreyImage, box: Box) -> bytes:
     return encode_picture(image.cut(box))
 
 
+def read_grey_crop(page: Page, box: Box, folder: Path) -> Grey:
+    """Return what a working picture shows of a page, which is the box and a margin, at full resolution."""
+    return to_grey(read_crop(page, with_margin(box, page.width, page.height), folder))
+
+
 def crop_box(page: Page, box: Box, folder: Path) -> Crop:
-    grey = to_grey(read_crop(page, with_margin(box, page.width, page.height), folder))
+    """Return the ornament in a box that a person has drawn."""
+    grey = read_grey_crop(page, box, folder)
     return Crop(box, kind_of_crop(grey), encode_picture(grey))

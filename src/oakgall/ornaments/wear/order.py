@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations, product
 
-from oakgall.collection.blocks import Block
+from oakgall.collection.blocks import Block, NoEvidence
 from oakgall.collection.impressions import Impression
 from oakgall.geometry import Box
 from oakgall.ornaments.wear.result import BookWear, Edition, Repair, State, Step, Wear
@@ -13,7 +13,6 @@ from oakgall.sources.books import Book, edition_of
 from oakgall.sources.imprints import Years
 from oakgall.vision.arrays import Grey
 from oakgall.vision.damage import Mark, Shape
-from oakgall.vision.detection import Kind
 
 # -- Which impressions of a block can bear one another out.
 
@@ -161,10 +160,11 @@ class Study:
 
 def find_obstacle(block: Block, editions: Mapping[str, Edition]) -> str:
     """Return why no damage could make this block order anything, or nothing if it could."""
-    if block.excluded:
-        return "it has been excluded as evidence"
-    if block.kind is Kind.FLEURON:
-        return "it is a fleuron, and those were cast by the hundred"
+    if why := NoEvidence.of(block.kind, block.excluded):
+        return {
+            NoEvidence.EXCLUDED: "it has been excluded as evidence",
+            NoEvidence.CAST: "it is a fleuron, and those were cast by the hundred",
+        }[why]
     if len({one.page for one in block.impressions}) < len(block.impressions):
         return "it stands twice on one page, so there were several casts of it"
     if len({editions[name] for name in block.books}) < 2:

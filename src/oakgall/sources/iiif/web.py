@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from oakgall.errors import InputError, UsageError
+from oakgall.files import ABANDONED_AFTER_S, sha256_of, temporary_file
 from oakgall.sources.iiif.errors import PassingError, too_large
 from oakgall.sources.iiif.presentation import Json, JsonDocument
 from oakgall.sources.images.reading import read_grey, read_image
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 # -- A folder of downloads that keeps to a size, by dropping those that were used longest ago.
 
 SLACK = 0.02  # the share of the capacity that a process writes between two looks at the whole folder
-ABANDONED_AFTER_S = 3600  # seconds, after which a partial file belongs to a run that was killed
 
 _room: Counter[Path] = Counter()  # bytes that this process may write to each folder before it looks again
 
@@ -45,15 +45,12 @@ class Downloads:
     def receiving(self, key: str) -> Iterator[Path]:
         """Give a path to download to. The file is kept only if the block ends without an error."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        partial = self.folder / f"{os.urandom(16).hex()}.part"
-        try:
+        with temporary_file(self.folder) as partial:
             yield partial
             _room[self.folder] -= partial.stat().st_size
             with suppress(PermissionError):  # on Windows, while another worker reads its own copy
                 _seal_of(self._path(key)).write_bytes(_digest(partial, self._path(key).name))
                 partial.replace(self._path(key))
-        finally:
-            partial.unlink(missing_ok=True)
         if _room[self.folder] < 0:
             _room[self.folder] = round(self.capacity * SLACK)
             self._prune()
@@ -95,8 +92,7 @@ def _seal_of(path: Path) -> Path:
 
 
 def _digest(path: Path, name: str) -> bytes:
-    with path.open("rb") as file:
-        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}\n".encode()
+    return f"{sha256_of(path)}  {name}\n".encode()
 
 
 Download = TypeVar("Download")

@@ -7,8 +7,7 @@ import numpy as np
 
 from oakgall.sources.images.formats import UnusableImageError
 from oakgall.vision.arrays import Array, Grey
-
-_SENSOR_DEPTHS = (8, 10, 12, 14, 16)  # bits that cameras write, unscaled, into 16-bit samples
+from oakgall.vision.stack import sensor_bits
 
 
 def fill_range(samples: Array, bits: int) -> Array:
@@ -88,5 +87,5 @@ def to_eight_bits(samples: Array, whole: Array | None = None) -> Array:
         return samples
     # A few hot pixels must not darken the page.
     brightest = np.quantile((samples if whole is None else whole)[::4, ::4], 0.999)
-    bits = next(bits for bits in _SENSOR_DEPTHS if brightest < 2**bits)
+    bits = sensor_bits(brightest)
     return np.minimum(samples >> (bits - 8), 255).astype(np.uint8)

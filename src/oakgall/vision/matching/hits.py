@@ -2,14 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from oakgall.vision.matching.descriptors import Features, extract_features
 from oakgall.vision.matching.inverted_file import ProbeBudget
 from oakgall.vision.matching.overlay import agreeing_part
 from oakgall.vision.matching.picture import Part, Picture
 from oakgall.vision.matching.shortlist import QUICK, THOROUGH, Candidate, place_on
-from oakgall.vision.matching.verdict import COVERED, Agreement, Judgement, Verdict
+from oakgall.vision.matching.verdict import (
+    COVERED,
+    SURE_STRENGTH,
+    Agreement,
+    Judgement,
+    Verdict,
+    judge,
+    strength,
+)
 from oakgall.vision.matching.verify import verify
 
 MIN_SHORTLIST = 20
@@ -17,7 +25,11 @@ MIN_SHORTLIST = 20
 MAX_MISSES, MAX_FAINT_MISSES = 10, 5
 # So many impressions speak for their whole block: its others are then the same too, or are left out.
 CONFIRMATIONS = 2
-PLACED_AFRESH = 8  # in a second look, so many of the first leads have every code compared with the query's
+
+ENOUGH_LINKS = 4  # one link groups a picture, and more let it join groups safely
+MAX_GROUPING_MISSES = 3
+
+PLACED_AFRESH = 8  # in a second look, so many of the first hits have every code compared with the query's
 UNLIKE = 0.4  # of design: well short of any copy's
 UNEXAMINED = Judgement(
     Verdict.CANNOT_TELL,
@@ -43,6 +55,8 @@ class JudgedHit:
     query_part: Part | None = None  # what agrees of the query, unless that is all of it or none
     part: Part | None = None  # and of the stored picture
 
+    inferred: bool = False  # from other impressions of its block, and not measured
+
     @property
     def proves_all(self) -> bool:
         """Tell whether both pictures are one block throughout. The letter in a factotum would not be."""
@@ -50,15 +64,48 @@ class JudgedHit:
         return self.judgement.verdict is Verdict.SAME and agreement.covers_larger > COVERED
 
 
+@dataclass(slots=True)
+class Tally:
+    """What has been found so far along a shortlist. A miss is a verdict of `different`."""
+
+    confirming: dict[int, list[JudgedHit]] = field(default_factory=lambda: defaultdict(list))  # by block
+    unlike: Counter[int] = field(default_factory=Counter)  # by block: its plain misses, less its other hits
+    misses: int = 0
+    misses_in_a_row: int = 0
+    is_sure: bool = False  # of some block
+    missed_since_sure: bool = False
+
+    def count(self, block: int, judgement: Judgement) -> None:
+        is_miss = judgement.verdict is Verdict.DIFFERENT
+        self.misses += is_miss
+        self.misses_in_a_row = self.misses_in_a_row + 1 if is_miss else 0
+        self.unlike[block] += 1 if is_miss and judgement.agreement.design < UNLIKE else -1
+        self.missed_since_sure |= is_miss and self.is_sure
+        self.is_sure |= judgement.verdict is Verdict.SAME and strength(judgement.agreement) >= SURE_STRENGTH
+
+
+def may_be_listed(hit: Hit, tally: Tally) -> bool:
+    """A search goes on for as long as it may find something to show."""
+    promising = hit.candidate is not None and hit.candidate.is_promising
+    limit = MAX_MISSES if promising else MAX_FAINT_MISSES
+    return tally.misses_in_a_row < limit and tally.unlike[hit.block] < CONFIRMATIONS
+
+
+def may_change_a_block(hit: Hit, tally: Tally) -> bool:
+    """Grouping stops as soon as further verdicts would leave the blocks as they are."""
+    links = sum(map(len, tally.confirming.values()))
+    return links < ENOUGH_LINKS and tally.misses < MAX_GROUPING_MISSES and not tally.missed_since_sure
+
+
 def look_twice(
     query: Picture,
     described: Features,
-    leads_by: Callable[[ProbeBudget], Iterable[Hit]],
+    hits_by: Callable[[ProbeBudget], Iterable[Hit]],
     jpeg_of: Callable[[int], bytes],
 ) -> list[JudgedHit]:
-    """Judge the leads of a quick look in the index, and of a thorough one if none is the query's block."""
-    first = judge_hits(query, leads_by(QUICK), jpeg_of)
-    return first if is_found(first) else look_again(query, described, first, leads_by(THOROUGH), jpeg_of)
+    """Judge the hits of a quick look in the index, and of a thorough one if none is the query's block."""
+    first = judge_hits(query, hits_by(QUICK), jpeg_of)
+    return first if is_found(first) else look_again(query, described, first, hits_by(THOROUGH), jpeg_of)
 
 
 def is_found(judged: Iterable[JudgedHit]) -> bool:
@@ -69,67 +116,64 @@ def look_again(
     query: Picture,
     described: Features,
     first: list[JudgedHit],
-    leads: Iterable[Hit],
+    hits: Iterable[Hit],
     jpeg_of: Callable[[int], bytes],
 ) -> list[JudgedHit]:
-    """Add to a first look's judgements each of these leads that proves not to be `different`."""
+    """Add to a first look's judgements each of these hits that proves not to be `different`."""
     if not query.is_legible:
         return first
     judged = {one.impression: one for one in first}
-    for place, lead in enumerate(leads):
-        if (known := judged.get(lead.impression)) and known.judgement.verdict is not Verdict.DIFFERENT:
+    for place, hit in enumerate(hits):
+        if (known := judged.get(hit.impression)) and known.judgement.verdict is not Verdict.DIFFERENT:
             continue
-        stored = Picture.decode(jpeg_of(lead.impression))
+        stored = Picture.decode(jpeg_of(hit.impression))
         if place < PLACED_AFRESH:
-            lead = replace(lead, candidate=place_on(described, extract_features(stored)))
-        if (one := _examine(query, lead, stored)).judgement.verdict is not Verdict.DIFFERENT:
-            judged[lead.impression] = one
+            hit = replace(hit, candidate=place_on(described, extract_features(stored)))
+        if (one := _examine(query, hit, stored)).judgement.verdict is not Verdict.DIFFERENT:
+            judged[hit.impression] = one
     return _best_first(judged.values())
 
 
-def judge_hits(query: Picture, leads: Iterable[Hit], jpeg_of: Callable[[int], bytes]) -> list[JudgedHit]:
+def judge_hits(
+    query: Picture,
+    hits: Iterable[Hit],
+    jpeg_of: Callable[[int], bytes],
+    is_worth_verifying: Callable[[Hit, Tally], bool] = may_be_listed,
+    *,
+    wholes: bool = False,
+) -> list[JudgedHit]:
     """Return the impressions with their judgements against a query's picture, best first."""
-    judged = []
-    witnesses: dict[int, list[JudgedHit]] = defaultdict(list)
-    unlike: Counter[int] = Counter()
-    strangers = 0
-    for lead in leads:
-        promising = lead.candidate is not None and lead.candidate.is_promising
-        patient = (
-            strangers < (MAX_MISSES if promising else MAX_FAINT_MISSES) and unlike[lead.block] < CONFIRMATIONS
-        )
-        if len(witnesses[lead.block]) >= CONFIRMATIONS:
-            one = _inferred(lead, witnesses[lead.block])
-        elif not patient:
+    results, tally = [], Tally()
+    for hit in hits:
+        if len(confirming := tally.confirming[hit.block]) >= CONFIRMATIONS:
+            judged = _inferred(hit, confirming)
+        elif not is_worth_verifying(hit, tally):
             continue
-        elif lead.candidate is None:
-            one = JudgedHit(lead.impression, UNEXAMINED)
-        elif (one := _examine(query, lead, Picture.decode(jpeg_of(lead.impression)))).proves_all:
-            witnesses[lead.block].append(one)
-        if lead.similarity is None:
-            different = one.judgement.verdict is Verdict.DIFFERENT
-            strangers = strangers + 1 if different else 0
-            unlike[lead.block] += 1 if different and one.judgement.agreement.design < UNLIKE else -1
+        elif hit.candidate is None:
+            judged = JudgedHit(hit.impression, UNEXAMINED)
+        elif (judged := _examine(query, hit, Picture.decode(jpeg_of(hit.impression)), wholes)).proves_all:
+            confirming.append(judged)
+        if hit.similarity is None:
+            tally.count(hit.block, judged.judgement)
         else:
-            one = replace(one, judgement=replace(one.judgement, score=round(lead.similarity, 4)))
-        judged.append(one)
-    return _best_first(judged)
+            judged = replace(judged, judgement=replace(judged.judgement, score=round(hit.similarity, 4)))
+        results.append(judged)
+    return _best_first(results)
 
 
 def _best_first(judged: Iterable[JudgedHit]) -> list[JudgedHit]:
     return sorted(judged, key=lambda one: -one.judgement.score)
 
 
-def _examine(query: Picture, lead: Hit, stored: Picture) -> JudgedHit:
-    assert lead.candidate is not None
-    found = verify(query, stored, lead.candidate)
-    return JudgedHit(
-        lead.impression, found.judgement, agreeing_part(found, query), agreeing_part(found, stored)
-    )
+def _examine(query: Picture, hit: Hit, stored: Picture, wholes: bool = False) -> JudgedHit:
+    assert hit.candidate is not None
+    found = verify(query, stored, hit.candidate)
+    judgement = judge(found.judgement.agreement, wholes=wholes)
+    return JudgedHit(hit.impression, judgement, agreeing_part(found, query), agreeing_part(found, stored))
 
 
-def _inferred(lead: Hit, witnesses: list[JudgedHit]) -> JudgedHit:
-    weakest = min((one.judgement for one in witnesses), key=lambda judgement: judgement.score)
-    numbers = " and ".join(str(one.impression) for one in witnesses)
+def _inferred(hit: Hit, confirming: list[JudgedHit]) -> JudgedHit:
+    weakest = min((one.judgement for one in confirming), key=lambda judgement: judgement.score)
+    numbers = " and ".join(str(one.impression) for one in confirming)
     reason = f"The fine cuts coincide with those of nos. {numbers}, from the same block as this one."
-    return JudgedHit(lead.impression, replace(weakest, reason=reason))
+    return JudgedHit(hit.impression, replace(weakest, reason=reason), inferred=True)

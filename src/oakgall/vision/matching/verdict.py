@@ -11,6 +11,9 @@ CLOSEST_COPY = {62: 0.14, 90: 0.20, 130: 0.29, 170: 0.36}
 # margin above it is for closer ones in books not yet seen.
 PROOF = 1.25
 DOUBT = 0.92
+
+SURE_STRENGTH = 1.8  # far beyond any that two blocks have shown, so such a link needs no second one
+
 MIN_CUTS, MIN_FIT = 0.95, 1.05  # neither measure may make up for the other's failure
 MIN_CROSSWISE = 0.9  # real impressions of one block have 1.07 or more; 1 in 100 roughened ones has less
 PIECE_AGREES = 0.36  # a replaced third of a picture stays under this 98 times in 100

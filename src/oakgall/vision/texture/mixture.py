@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from oakgall.vision.arrays import Floats
+from oakgall.vision.clustering import spread_seeds
 
 # -- One Gaussian mixture for all windows: EM, with K by minimum description length.
 
@@ -82,13 +83,13 @@ def _best_start(points: Floats, clusters: int, rng: np.random.Generator) -> Mixt
 
 def _first_guess(points: Floats, clusters: int, rng: np.random.Generator) -> Floats:
     """Give each point to the nearest of some well-spread ones (k-means++ seeding)."""
-    distances: list[Floats] = []
-    odds = np.ones(len(points))
-    for _ in range(clusters):
-        centre = points[rng.choice(len(points), p=odds / odds.sum())]
-        distances.append(((points - centre) ** 2).sum(axis=1))
-        odds = np.min(distances, axis=0) + 1e-12  # never all zero, even if the points coincide
-    return np.eye(clusters)[np.argmin(distances, axis=0)]
+
+    def draw(distances: Floats, _: int = 0) -> int:
+        odds = distances + 1e-12  # never all zero, even if the points coincide
+        return int(rng.choice(len(points), p=odds / odds.sum()))
+
+    seeds = spread_seeds(points, points[draw(np.zeros(len(points)))], clusters, draw)
+    return np.eye(clusters)[np.argmin([((points - seed) ** 2).sum(axis=1) for seed in seeds], axis=0)]
 
 
 def _expect_and_maximise(points: Floats, posteriors: Floats) -> Mixture:
