@@ -47,28 +47,31 @@ def blends(projection: Projection, real: np.ndarray, count: int, rng: np.random.
 
 
 def made_up(
-    first: int, last: int, spots: np.ndarray, outlines: np.ndarray, rng: np.random.Generator
+    first: int, last: int, keypoints: np.ndarray, outlines: np.ndarray, rng: np.random.Generator
 ) -> Codes:
     numbers = np.arange(first, last + 1) << 24
     x, y = rng.integers(1024 - 60, 1024 + 60, (2, len(numbers) * STORED_KEYPOINTS))
     labels = np.repeat(numbers, STORED_KEYPOINTS) | rng.integers(3, size=len(x)) << 22 | x << 11 | y
-    spot, outline = learned().spot, learned().outline
+    keypoint, outline = learned().keypoint, learned().outline
     return Codes(
-        inverted_lists(spot, blends(spot, spots, len(labels), rng), labels),
+        inverted_lists(keypoint, blends(keypoint, keypoints, len(labels), rng), labels),
         inverted_lists(outline, blends(outline, outlines, len(numbers), rng), numbers),
     )
 
 
-def recall(index: InvertedFile, histograms: np.ndarray) -> float:
-    """Return the share of these spots whose nearest stored code, if it is within reach, the index finds."""
-    spot, tables = learned().spot, [part.spots for part in index.parts]
-    codes, exact = spot.codes(spot.vectors(histograms)).view(np.uint64), np.full(len(histograms), 128)
+def recall(index: InvertedFile, descriptors: np.ndarray) -> float:
+    """Return the share of these keypoints whose nearest stored code, if within reach, the index finds."""
+    keypoint, tables = learned().keypoint, [part.keypoints for part in index.parts]
+    codes, exact = (
+        keypoint.codes(keypoint.vectors(descriptors)).view(np.uint64),
+        np.full(len(descriptors), 128),
+    )
     for rows in (table[start : start + 2**15] for table in tables for start in range(0, len(table), 2**15)):
         low, high = np.ascontiguousarray(rows[:, CODE:].T).view(np.uint64)
         found = [(np.bitwise_count(low ^ a) + np.bitwise_count(high ^ b)).min() for a, b in codes]
         exact = np.minimum(exact, found)
-    plan = QUICK.plan(spot, index.last * STORED_KEYPOINTS)
-    near = find_neighbours(spot, histograms, tables, plan, MAX_KEYPOINT_HAMMING_DISTANCE).nearest(1)
+    plan = QUICK.plan(keypoint, index.last * STORED_KEYPOINTS)
+    near = find_neighbours(keypoint, descriptors, tables, plan, MAX_KEYPOINT_HAMMING_DISTANCE).nearest(1)
     return np.sum(near.distance == exact[near.query]) / np.sum(exact <= MAX_KEYPOINT_HAMMING_DISTANCE)
 
 
@@ -90,7 +93,7 @@ def print_searches(folder: Path, queries: list[tuple[Features, set[int]]], sampl
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(features=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("others", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
@@ -103,9 +106,9 @@ def main() -> None:
         stored |= {number: Codes.of(number, one) for number, one in own.items()}
         queries += [(one, set(own)) for one in members[1::2]]
     others = [described(file) for file in sorted(options.others.iterdir())]
-    spots = np.concatenate(oriented(np.concatenate([one.histograms for one in others]), KEYPOINT_CELLS))
+    keypoints = np.concatenate(oriented(np.concatenate([one.descriptors for one in others]), KEYPOINT_CELLS))
     outlines = np.concatenate(oriented(np.concatenate([one.outline for one in others]), OUTLINE_CELLS))
-    sample = rng.permutation(np.concatenate([one.histograms[:STORED_KEYPOINTS] for one, _ in queries]))[
+    sample = rng.permutation(np.concatenate([one.descriptors[:STORED_KEYPOINTS] for one, _ in queries]))[
         :SAMPLE
     ]
     with (
@@ -116,7 +119,7 @@ def main() -> None:
         last, writing = len(stored), 0.0
         for size in options.sizes:
             while (after := last) < size:
-                new = made_up(after + 1, last := min(after + AT_ONCE, size), spots, outlines, rng)
+                new = made_up(after + 1, last := min(after + AT_ONCE, size), keypoints, outlines, rng)
                 writing -= time.process_time()
                 extend_index(collection, after, {last: new})
                 writing += time.process_time()

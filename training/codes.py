@@ -47,8 +47,8 @@ def reprint(picture: Picture, rng: np.random.Generator) -> tuple[Picture, Floats
 
 
 def histogram_pairs(pictures: list[Picture], rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Return the histograms of spots and of outlines, each as (original, reprint) x cases x bins."""
-    spots, outlines = [], []
+    """Return the histograms of keypoints and of outlines, each as (original, reprint) x cases x bins."""
+    keypoints, outlines = [], []
     for picture in pictures:
         for turn in range(REPRINTS):
             again, move = reprint(picture, rng)
@@ -58,8 +58,8 @@ def histogram_pairs(pictures: list[Picture], rng: np.random.Generator) -> tuple[
             there = here @ move.T + rng.normal(0, 0.7 / size, here.shape)
             inside = (np.abs(there) < again.extent / 2 - 1 / size).all(axis=1)
             original = keypoint_descriptors(picture, size, here[inside])
-            spots.append([original, keypoint_descriptors(again, size, there[inside])])
-    return np.concatenate(spots, axis=1), np.concatenate(outlines, axis=1)
+            keypoints.append([original, keypoint_descriptors(again, size, there[inside])])
+    return np.concatenate(keypoints, axis=1), np.concatenate(outlines, axis=1)
 
 
 def learn(pairs: Floats, cells: int, kept: int, bits: int, rng: np.random.Generator) -> Projection:
@@ -94,19 +94,19 @@ def learn_centres(vectors: Floats, levels: tuple[int, ...], rng: np.random.Gener
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(features=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--output", type=Path, default=SHIPPED)
     options = parser.parse_args()
     rng = np.random.default_rng(0)
     files = [file for book in find_books([options.folder]).books for file in book.files]
     pictures = [Picture.decode(encode_picture(read_grey(file).pixels)) for file in files]
-    spots, outlines = histogram_pairs(pictures, rng)
-    spot = learn(spots, KEYPOINT_CELLS, kept=48, bits=128, rng=rng)
+    keypoints, outlines = histogram_pairs(pictures, rng)
+    keypoint = learn(keypoints, KEYPOINT_CELLS, kept=48, bits=128, rng=rng)
     outline = learn(outlines, OUTLINE_CELLS, kept=128, bits=512, rng=rng)
     arrays = {}
     for name, projection, pairs, cells, levels in (
-        ("spot", spot, spots, KEYPOINT_CELLS, SPOT_LEVELS),
+        ("spot", keypoint, keypoints, KEYPOINT_CELLS, SPOT_LEVELS),
         ("outline", outline, outlines, OUTLINE_CELLS, OUTLINE_LEVELS),
     ):
         vectors = projection.vectors(oriented(np.concatenate(pairs), cells))

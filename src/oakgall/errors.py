@@ -1,7 +1,9 @@
 """The errors that users see. Each message says what is wrong, where, and what to do."""
 
+import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import SupportsIndex
 
 
 class OakgallError(Exception):
@@ -47,3 +49,11 @@ def suggest(wanted: str, names: Iterable[str]) -> str:
     known, wanted = {name.casefold(): name for name in names}, wanted.casefold()
     near = [key for key in known if wanted and wanted in key][:3] or get_close_matches(wanted, known)
     return f"Did you mean {' or '.join(known[key] for key in near)}?" if near else ""
+
+
+def as_number(given: SupportsIndex) -> int:
+    """Return the number of an impression, a block or a decision. SQLite would store NumPy's as bytes."""
+    try:
+        return operator.index(given)
+    except TypeError:
+        raise UsageError(f"{given!r} is not a whole number. Take one from a listing.") from None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
@@ -21,6 +22,13 @@ class Box:
     y: int
     width: int
     height: int
+
+    def __post_init__(self) -> None:
+        # NumPy's integers overflow, and neither SQLite nor JSON takes them.
+        if not type(self.x) is type(self.y) is type(self.width) is type(self.height) is int:
+            for name in ("x", "y", "width", "height"):
+                if isinstance(side := getattr(self, name), Integral):
+                    object.__setattr__(self, name, int(side))
 
     @classmethod
     def from_edges(cls, left: float, top: float, right: float, bottom: float) -> "Box":

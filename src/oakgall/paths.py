@@ -27,10 +27,6 @@ BACKUP_FILE = Path("backup", "decisions.jsonl")  # within a collection
 WEB_CACHE = Path("cache", "iiif")  # within a collection
 
 
-def as_paths(given: Location | Iterable[Location]) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | PathLike) else [Path(one) for one in given]
-
-
 def refuse_to_overwrite(output: Location, inputs: Iterable[Location]) -> None:
     """Raise an error if writing the output would destroy one of the inputs, under whatever name."""
     if Path(output).exists() and any(Path(one).exists() and Path(one).samefile(output) for one in inputs):

@@ -8,7 +8,7 @@ import oakgall
 from oakgall.collection import Collection
 from oakgall.collection import index as segments
 from oakgall.collection.index import INDEX, drop_damaged, extend_index, open_index
-from oakgall.ornaments.indexing import describe_stored, stored_jpegs
+from oakgall.ornaments.indexing import features_of_stored, stored_jpegs
 from oakgall.vision.matching.shortlist import Codes
 
 
@@ -29,7 +29,7 @@ def files(collection):
 def codes(crop_book, collection):
     add(crop_book("a", **{f"f{pull}": (1 + pull % 3, pull) for pull in range(14)}), collection)
     with Collection(collection).open() as opened:
-        return {one[0]: describe_stored(one)[1] for one in stored_jpegs(opened, range(1, 15))}
+        return {one[0]: features_of_stored(one)[1] for one in stored_jpegs(opened, range(1, 15))}
 
 
 def test_pictures_entered_one_by_one_make_few_files_with_the_same_rows(codes, collection, monkeypatch):
@@ -41,8 +41,10 @@ def test_pictures_entered_one_by_one_make_few_files_with_the_same_rows(codes, co
         index = open_index(opened)
     assert index.last == 14
     assert len(index.parts) == len(files(collection)) <= 3
-    assert all((np.diff(part.spots[:, 0]) >= 0).all() for part in index.parts)
-    np.testing.assert_array_equal(Codes.joined(index.parts).spots, Codes.joined([*codes.values()]).spots)
+    assert all((np.diff(part.keypoints[:, 0]) >= 0).all() for part in index.parts)
+    np.testing.assert_array_equal(
+        Codes.joined(index.parts).keypoints, Codes.joined([*codes.values()]).keypoints
+    )
 
 
 def test_no_gap_is_left_where_the_index_was_removed_meanwhile(codes, collection):

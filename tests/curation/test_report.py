@@ -11,7 +11,6 @@ from PIL import Image
 
 from oakgall.collection.blocks import Block
 from oakgall.collection.impressions import Impression
-from oakgall.collection.pages import Page
 from oakgall.curation.report import ornaments as ornament_layout
 from oakgall.curation.report.document import ReportContents, write_report
 from oakgall.errors import Failure, OakgallError
@@ -20,7 +19,7 @@ from oakgall.inks.compare import InkComparison
 from oakgall.inks.infrared import InkTyping
 from oakgall.inks.survey.result import InkGroup, InkMap, InkPassage, InkSurvey
 from oakgall.reports import thumbnails
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, Page
 from oakgall.sources.captures import CapturePicture
 from oakgall.vision.detection import Kind
 from oakgall.vision.ink_verdicts import InkMethod, InkPair, InkVerdict, Unit

@@ -87,7 +87,7 @@ def test_one_name_is_not_read_as_a_list_of_its_letters(tables):
 
 
 def test_one_pages_bands_are_not_taken_for_pages(tables):
-    with pytest.raises(UsageError, match="--visible and --infrared"):
+    with pytest.raises(UsageError, match="visible and infrared pair"):
         type_inks(sorted(tables.bands.parent.glob("f1r_*.tif")))
 
 

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from oakgall.collection.impressions import Impression
-from oakgall.collection.pages import Page
 from oakgall.geometry import Box
 from oakgall.ornaments.catalogue import best_impression
+from oakgall.sources.books import Page
 from oakgall.specimens.printed.press import Presswork, print_impression
 from oakgall.vision.detection import Kind
 from oakgall.vision.matching.picture import encode_picture

@@ -3,10 +3,9 @@ from itertools import combinations
 
 from oakgall.collection.blocks import Block
 from oakgall.collection.impressions import Impression
-from oakgall.collection.pages import Page
 from oakgall.geometry import Box
 from oakgall.ornaments.links import Link, Links
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, Page
 from oakgall.vision.detection import Kind
 
 

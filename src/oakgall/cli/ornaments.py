@@ -65,8 +65,8 @@ def search(
     exit_on(results.failures)
 
 
-def file_or_number(text: str) -> Path | int:
-    return int(text) if text.isdecimal() and len(text) < 16 and not Path(text).exists() else Path(text)
+def file_or_number(text: str) -> str | int:
+    return int(text) if text.isdecimal() and len(text) < 16 and not Path(text).exists() else text
 
 
 @app.command()
@@ -82,9 +82,7 @@ def compare(
 ) -> None:
     """Tell whether two pictures come from the same block, from a copy of it, or from different blocks."""
     found = oakgall.compare(file_or_number(a), file_or_number(b), collection=collection, figure=figure)
-    parts = (str(part) if part else None for part in (found.part_a, found.part_b))
-    row = (a, b, found.judgement.score, found.judgement.verdict, found.judgement.reason, *parts)
-    show(("a", "b", "score", "verdict", "reason", "part_a", "part_b"), [row], format, output)
+    show(*found.table(), format, output)
 
 
 @app.command()

@@ -10,7 +10,7 @@ from oakgall.collection import Collection
 from oakgall.collection.decisions import Action, said_of_blocks
 from oakgall.collection.grouping import resolve_block
 from oakgall.collection.impressions import Impression, each_impression, impressions_of_blocks
-from oakgall.errors import UsageError
+from oakgall.errors import UsageError, as_number
 from oakgall.vision.detection import Kind
 
 # SQL for a group of a block's impressions: the commonest kind among them, and of equals the first.
@@ -77,7 +77,7 @@ def read_blocks(collection: Collection, numbers: Iterable[int] | None = None) ->
 
 def read_block(collection: Collection, cited: int) -> Block:
     """Return a block by any number that it has had, or by that of any of its impressions."""
-    if (number := resolve_block(collection, cited)) is None:
+    if (number := resolve_block(collection, as_number(cited))) is None:
         raise UsageError(f"The collection has no block {cited}. Take its number from the list of blocks.")
     if not (blocks := read_blocks(collection, [number])):
         raise UsageError(f"Block {cited} has been withdrawn.")

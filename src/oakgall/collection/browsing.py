@@ -27,9 +27,9 @@ from oakgall.collection.filters import (
     on_ornaments,
 )
 from oakgall.collection.impressions import Impression, read_impressions_on
-from oakgall.collection.pages import PAGE_COLUMNS, Page, page_from, read_page
+from oakgall.collection.pages import PAGE_COLUMNS, page_from, read_page
 from oakgall.errors import UsageError
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, Page
 from oakgall.vision.detection import Kind
 
 Item = TypeVar("Item")

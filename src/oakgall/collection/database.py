@@ -138,11 +138,11 @@ def is_damage(error: BaseException | None) -> bool:
 def _explained(error: sqlite3.DatabaseError, folder: Path) -> str:
     """SQLite says "full" only of a plain write. A quota, or no room for its log, gives vaguer errors."""
     if is_damage(error):
-        return f"The database in {folder} is damaged ({error}). Run `oakgall check --rebuild` to save it."
+        return f"The database in {folder} is damaged ({error}). To save it, check and rebuild it."
     name = getattr(error, "sqlite_errorname", "")
     if not name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
         return f"The collection in {folder} cannot be used: {error}."
-    advice = "What is done is kept: make room, and run the command again to carry on."
+    advice = "What is done is kept: make room, and try again to carry on."
     if name == "SQLITE_FULL" or (folder.exists() and shutil.disk_usage(folder).free < MIN_FREE_BYTES):
         return f"The disk that holds {folder} is full. {advice}"
     if name in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"):

@@ -9,11 +9,13 @@ from sqlite3 import Row
 from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_A_BOX, Action, said_of_blocks, standing_on
 from oakgall.collection.grouping import regroup
-from oakgall.collection.pages import PAGE_COLUMNS, Page, page_from
+from oakgall.collection.pages import PAGE_COLUMNS, page_from
 from oakgall.collection.pictures import drop_picture, store_picture
 from oakgall.collection.verdicts import first_match_in_block
+from oakgall.errors import as_number
 from oakgall.geometry import Box
 from oakgall.paths import as_typed
+from oakgall.sources.books import Page
 from oakgall.vision.detection import Kind
 
 SAME_BOX_OVERLAP = 0.5  # overlap at which a box on a page that is read anew is the one that was there
@@ -50,7 +52,7 @@ class PageAnalysis:
 
     width: int
     height: int
-    sightings: tuple[Crop, ...]
+    crops: tuple[Crop, ...]
     method: str
 
 
@@ -82,7 +84,7 @@ def impressions_on_canvases(collection: Collection) -> list[Impression]:
 
 
 def read_impression(collection: Collection, number: int) -> Impression | None:
-    return next(_each(collection, "impressions.id = ?", number), None)
+    return next(_each(collection, "impressions.id = ?", as_number(number)), None)
 
 
 def read_impressions_on(collection: Collection, pages: list[int]) -> dict[int, list[Impression]]:
@@ -109,7 +111,7 @@ def store_analysis(collection: Collection, page: int, analysis: PageAnalysis) ->
     places = [one.place for one in by_hand]
     settled += [_rescaled(one.box, one.width, one.height, analysis) for one in places if one.box]
     free = {number: box for number, box in earlier.items() if number not in pinned}
-    found_again = _place_crops(collection, page, analysis.sightings, free, settled)
+    found_again = _place_crops(collection, page, analysis.crops, free, settled)
     named = {subject.impression for one in said for subject in one.subjects}
     for number in sorted(earlier.keys() - found_again):
         if number in named:
@@ -125,21 +127,19 @@ def store_analysis(collection: Collection, page: int, analysis: PageAnalysis) ->
 
 
 def _place_crops(
-    collection: Collection, page: int, sightings: Iterable[Crop], free: dict[int, Box], settled: list[Box]
+    collection: Collection, page: int, crops: Iterable[Crop], free: dict[int, Box], settled: list[Box]
 ) -> set[int]:
     """Enter each under the number of a `free` box in its place or, unless that is `settled`, a new one.
 
     Return the numbers that were found again.
     """
     unseen = dict(free)
-    for sighting in sightings:
-        if there := [
-            number for number, box in unseen.items() if box.overlap(sighting.box) >= SAME_BOX_OVERLAP
-        ]:
+    for crop in crops:
+        if there := [number for number, box in unseen.items() if box.overlap(crop.box) >= SAME_BOX_OVERLAP]:
             del unseen[there[0]]
-            place_impression(collection, there[0], page, sighting)
-        elif all(box.overlap(sighting.box) < SAME_BOX_OVERLAP for box in settled):
-            place_impression(collection, None, page, sighting)
+            place_impression(collection, there[0], page, crop)
+        elif all(box.overlap(crop.box) < SAME_BOX_OVERLAP for box in settled):
+            place_impression(collection, None, page, crop)
     return free.keys() - unseen.keys()
 
 
@@ -166,17 +166,17 @@ def withdraw_impression(collection: Collection, number: int) -> None:
     drop_picture(collection, number)
 
 
-def place_impression(collection: Collection, number: int | None, page: int, sighting: Crop) -> int:
+def place_impression(collection: Collection, number: int | None, page: int, crop: Crop) -> int:
     """Put the impression of this number, or a new one, where the ornament was seen."""
-    box = sighting.box
+    box = crop.box
     (number,) = collection.execute(
         """INSERT INTO impressions (id, page, x, y, width, height, kind) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
         ON CONFLICT (id) DO UPDATE
         SET page = ?2, x = ?3, y = ?4, width = ?5, height = ?6, kind = ?7, heir = NULL RETURNING id""",
-        (number, page, box.x, box.y, box.width, box.height, sighting.kind),
+        (number, page, box.x, box.y, box.width, box.height, crop.kind),
     ).fetchone()
     collection.execute("UPDATE impressions SET block = id WHERE id = ? AND block IS NULL", (number,))
-    store_picture(collection, number, sighting.picture)
+    store_picture(collection, number, crop.picture)
     return number
 
 

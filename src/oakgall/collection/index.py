@@ -22,10 +22,10 @@ from oakgall.vision.matching.inverted_file import KEY, learned, merged
 from oakgall.vision.matching.shortlist import KEYPOINT_COLUMNS, OUTLINE_COLUMNS, Codes, InvertedFile
 
 # -- The files of the search index. Each holds the codes of a run of pictures, and is never changed.
-# A file is the table of outlines and then that of spots, as they lie in memory, so that it is mapped and
+# A file is the table of outlines and then that of keypoints, as they lie in memory, so that it is mapped and
 # not read. All that is needed to trust it is in its name.
 
-ROWS_AT_ONCE = 2**20  # of a merge, which is 32 MB of spots
+ROWS_AT_ONCE = 2**20  # of a merge, which is 32 MB of keypoints
 _NAME = re.compile(r"([0-9a-f]+-){6}[0-9a-f]+\.codes")
 # The first touch of each mapped page is most of a look-up in a large index, so a mapping in use is shared.
 _mapped: WeakValueDictionary[tuple[Path, int], mmap.mmap] = WeakValueDictionary()
@@ -67,8 +67,8 @@ def open_index_file(folder: Path, segment: IndexFile, thorough: bool) -> Codes |
                 return None
             with suppress(OSError):  # it has only been copied, and need not be read again
                 os.utime(path, ns=(segment.written, segment.written))
-        outlines, spots = np.split(np.frombuffer(content, np.int64), [segment.outlines * OUTLINE_COLUMNS])
-        return Codes(spots.reshape(-1, KEYPOINT_COLUMNS), outlines.reshape(-1, OUTLINE_COLUMNS))
+        outlines, keypoints = np.split(np.frombuffer(content, np.int64), [segment.outlines * OUTLINE_COLUMNS])
+        return Codes(keypoints.reshape(-1, KEYPOINT_COLUMNS), outlines.reshape(-1, OUTLINE_COLUMNS))
     return None
 
 
@@ -77,7 +77,7 @@ def write_index_file(folder: Path, after: int, last: int, stamp: int, parts: Seq
     checksum = 0
     with temporary_file(folder) as partial:
         with partial.open("wb") as file:
-            for tables in ([part.outlines for part in parts], [part.spots for part in parts]):
+            for tables in ([part.outlines for part in parts], [part.keypoints for part in parts]):
                 for rows in _in_order(tables):
                     checksum = zlib.crc32(rows.data, checksum)
                     file.write(rows.data)
@@ -177,7 +177,7 @@ def _last(chain: dict[IndexFile, Codes]) -> int:
 
 def _check_reach(chain: dict[IndexFile, Codes], picture: int, folder: Path) -> None:
     if _last(chain) < picture:
-        raise CollectionError(f"{folder / INDEX} was changed while it was in use. Run the command again.")
+        raise CollectionError(f"{folder / INDEX} was changed while it was in use. Try again.")
 
 
 def _remove_all_but(files: Path, kept: set[str]) -> None:

@@ -63,7 +63,7 @@ def _copy_first(connection: sqlite3.Connection, version: int, backup: Path) -> N
             if (state := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise CollectionError(
                     f"The collection in {backup.parent} was not brought to the present format, because it "
-                    f"is damaged ({state}). Run `oakgall check --rebuild` with the oakgall that made it."
+                    f"is damaged ({state}). Check and rebuild it with the oakgall that made it."
                 )
         partial.replace(backup)
 

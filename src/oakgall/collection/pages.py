@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from sqlite3 import Row
 from typing import TypeVar
@@ -10,27 +10,13 @@ from typing import TypeVar
 from oakgall.collection import Collection
 from oakgall.errors import UsageError
 from oakgall.paths import as_typed
-from oakgall.sources.books import Scan
+from oakgall.sources.books import Page, Scan
 from oakgall.sources.iiif import Canvas
 from oakgall.sources.zones import Zoning
 
 Record = TypeVar("Record", Zoning, Canvas)
 
 PAGE_COLUMNS = "books.name, pages.label, pages.source, pages.frame, pages.width, pages.height, pages.canvas"
-
-
-@dataclass(frozen=True, slots=True)
-class Page:
-    """A place in a book. The width and height are those of its upright, full-size image."""
-
-    book: str
-    label: str
-    source: str = field(repr=False)  # a file's absolute path, or an address
-    frame: int = field(repr=False)  # which image of that source, from 0
-    width: int = field(repr=False)
-    height: int = field(repr=False)
-    # If it came through IIIF. The image covers all of it
-    canvas: Canvas | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +27,7 @@ class PageEntry:
     source: str
     frame: int
     digest: str
-    marks: Zoning | None
+    zoning: Zoning | None
     canvas: Canvas | None
 
 
@@ -91,7 +77,7 @@ def has_changed_scans(collection: Collection) -> bool:
     return collection.execute(select).fetchone() is not None
 
 
-def enter_page(collection: Collection, volume: int, scan: Scan, frame: int, marks: Zoning | None) -> int:
+def enter_page(collection: Collection, volume: int, scan: Scan, frame: int, zoning: Zoning | None) -> int:
     return collection.execute(
         """INSERT INTO pages (book, volume, position, label, source, frame, digest, marks, canvas)
         VALUES (?1, ?1, 0, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING id""",
@@ -101,19 +87,19 @@ def enter_page(collection: Collection, volume: int, scan: Scan, frame: int, mark
             scan.source,
             frame,
             scan.digest,
-            _as_json(marks),
+            _as_json(zoning),
             _as_json(scan.canvas),
         ),
     ).fetchone()[0]
 
 
-def update_page(collection: Collection, entry: PageEntry, scan: Scan, marks: Zoning | None) -> None:
-    """Point a page at its file as it now is. If that is another image, or other marks, it is read again.
+def update_page(collection: Collection, entry: PageEntry, scan: Scan, zoning: Zoning | None) -> None:
+    """Point a page at its file as it now is. If that is another image, or other zones, it is read again.
 
-    Marks that were given once hold until others are given.
+    Zones that were given once hold until others are given.
     """
-    marks = marks or entry.marks
-    changed = (entry.digest, entry.marks) != (scan.digest, marks)
+    zoning = zoning or entry.zoning
+    changed = (entry.digest, entry.zoning) != (scan.digest, zoning)
     collection.execute(
         """UPDATE pages SET source = ?, label = ?, digest = ?, marks = ?, canvas = ?,
         analysed_by = iif(?, NULL, analysed_by) WHERE id = ?""",
@@ -121,7 +107,7 @@ def update_page(collection: Collection, entry: PageEntry, scan: Scan, marks: Zon
             scan.source,
             _label(scan, entry.frame),
             scan.digest,
-            _as_json(marks),
+            _as_json(zoning),
             _as_json(scan.canvas),
             changed,
             entry.id,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_A_BLOCK, Decision, Place, Subject
 from oakgall.collection.impressions import SAME_BOX_OVERLAP
-from oakgall.errors import InputError, UsageError
+from oakgall.errors import InputError, UsageError, as_number
 from oakgall.geometry import Box
 
 
@@ -19,6 +19,7 @@ def page_subject(collection: Collection, page: int) -> Subject:
 
 
 def impression_subject(collection: Collection, number: int, *, apart: bool = False) -> Subject:
+    number = as_number(number)
     row = collection.execute(
         "SELECT page, x, y, width, height FROM impressions WHERE id = ?", (number,)
     ).fetchone()

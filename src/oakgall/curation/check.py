@@ -147,8 +147,8 @@ def _damaged(fault: str) -> Observation:
     return Observation(
         CheckedPart.DATABASE,
         CheckState.WRONG,
-        f"It is damaged ({fault}), so nothing else was checked. Close every other oakgall, and run "
-        "`oakgall check --rebuild`. That saves all that can be read, and keeps the damaged file.",
+        f"It is damaged ({fault}), so nothing else was checked. Close every other oakgall, and "
+        "rebuild the database. That saves all that can be read, and keeps the damaged file.",
     )
 
 
@@ -161,7 +161,7 @@ def _rebuild(folder: Path, fault: str) -> Observation:
         CheckedPart.DATABASE,
         CheckState.WRONG,
         f"{done} Rows of these tables were lost: {', '.join(gone)}. Add your books and catalogue again, "
-        "which reads only what is missing, and run `oakgall check` to restore the decisions about that.",
+        "which reads only what is missing, and check again to restore the decisions about that.",
     )
 
 

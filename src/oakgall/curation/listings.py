@@ -8,11 +8,11 @@ from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, read_block, read_blocks
 from oakgall.collection.books import find_book, read_books
 from oakgall.collection.impressions import Impression, each_impression
-from oakgall.collection.pages import Page, each_page
+from oakgall.collection.pages import each_page
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.reports.tables import Table
 from oakgall.reports.wording import yes_or_no
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, Page
 from oakgall.sources.imprints import read_name, read_years
 
 _DETAILS = ("title", "printer", "date", "edition", "publisher", "place", "shelfmark")

@@ -7,16 +7,16 @@ from typing import Any
 from oakgall.collection.blocks import Block
 from oakgall.collection.decisions import Decision
 from oakgall.collection.impressions import Impression
-from oakgall.collection.pages import Page
 from oakgall.curation.decide.log import decisions_table
 from oakgall.curation.listings import blocks_table, books_table, impressions_table, pages_table
 from oakgall.curation.review import OpenPair, review_table
 from oakgall.errors import Failure, UsageError
 from oakgall.ornaments.links import Link, links_table
-from oakgall.ornaments.search import Match, matches_table
+from oakgall.ornaments.queries import Match
+from oakgall.ornaments.search import matches_table
 from oakgall.ornaments.wear.result import Ordering, orderings_table
 from oakgall.reports.tables import Table
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, Page
 
 # A result that answers a question has a `table` of its own. These records come in lists.
 _LISTINGS: dict[type, Callable[[Any], Table]] = {

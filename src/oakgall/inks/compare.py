@@ -12,7 +12,14 @@ import numpy as np
 
 from oakgall.errors import Failure, InputError, UsageError
 from oakgall.geometry import Region
-from oakgall.inks.reading import Measured, Sampled, measure_captures, sample_captures
+from oakgall.inks.reading import (
+    Measured,
+    RegionsLike,
+    Sampled,
+    find_with_regions,
+    measure_captures,
+    sample_captures,
+)
 from oakgall.inks.results import (
     InkResult,
     curves_figure,
@@ -28,7 +35,7 @@ from oakgall.progress import Progress, counted, silent
 from oakgall.reports.figures import check_figure_path, save_plot
 from oakgall.reports.tables import Table
 from oakgall.sources.captures import Capture, CaptureOptions, CapturePicture
-from oakgall.sources.captures.finding import CaptureLike, RegionsLike, find_with_regions
+from oakgall.sources.captures.finding import CaptureLike
 from oakgall.vision.ink_verdicts import InkMethod, InkPair, Unit
 from oakgall.vision.spectrum.tiles import Tiles, join_tiles
 from oakgall.vision.spectrum.verdict import SPECTRUM_VERSION, InkCurve, Sample, curve_of, judge
@@ -113,7 +120,8 @@ def compare_inks(
 ) -> InkComparison:
     """Say of every pair of regions whether their inks are different, and why.
 
-    `regions` is a table's path or a list of `Region`s. With none, or with `by="capture"`, whole captures are
+    `regions` is a table's path, or a list of `Region`s, boxes or a survey's passages.
+    With none, or with `by="capture"`, whole captures are
     compared. The method `auto` is spectrum, or texture if there is only one band. `figure` names a file for
     spectrum's curves. Texture takes `clusters`, a `band` in nm, `colour`, and a folder for its `figures`.
     The rest is as for `survey_inks`.
@@ -143,7 +151,7 @@ def _check_options(method: str, by: str, clusters: int | None, has_regions: bool
         if value not in choices:
             raise UsageError(f"'{value}' is no choice for {name}. Use {' or '.join(choices)}.")
     if by == Unit.REGION and not has_regions:
-        raise UsageError("There are no regions to compare. Give a table of them with --regions.")
+        raise UsageError("There are no regions to compare. Mark some, or compare whole captures.")
     if clusters is not None and not 1 <= clusters <= MAX_CLUSTERS:
         raise UsageError(f"The number of clusters must be from 1 to {MAX_CLUSTERS}, not {clusters}.")
 
@@ -161,7 +169,7 @@ def _narrowed(method: InkMethod, for_spectrum: bool, for_texture: bool) -> InkMe
     texture = for_texture or method is InkMethod.TEXTURE
     if spectrum and texture:
         raise UsageError(
-            "--figure is for spectrum, and --clusters, --band, --colour and --figures are for texture. "
+            "One figure is for spectrum. Clusters, band, colour and a folder of figures are for texture. "
             "Use one method at a time."
         )
     return InkMethod.SPECTRUM if spectrum else InkMethod.TEXTURE if texture else method

@@ -12,12 +12,13 @@ import numpy as np
 from oakgall.errors import Failure, InputError, UsageError
 from oakgall.geometry import Region
 from oakgall.inks.compare import InkComparison, compare_inks
+from oakgall.inks.reading import RegionsLike, find_with_regions
 from oakgall.paths import Location
 from oakgall.progress import Progress, silent
 from oakgall.reports.figures import Plotted, check_figure_path, save_plot
 from oakgall.reports.tables import Table, rounded
 from oakgall.sources.captures import CaptureOptions
-from oakgall.sources.captures.finding import CaptureLike, RegionsLike, find_with_regions
+from oakgall.sources.captures.finding import CaptureLike
 from oakgall.vision.ink_verdicts import InkMethod, InkPair, InkVerdict, Unit
 
 if TYPE_CHECKING:

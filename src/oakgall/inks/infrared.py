@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from oakgall.errors import Failure, InputError
 from oakgall.geometry import Region
-from oakgall.inks.reading import measure_captures
+from oakgall.inks.reading import RegionsLike, find_with_regions, measure_captures
 from oakgall.inks.results import (
     InkResult,
     curves_figure,
@@ -21,7 +21,7 @@ from oakgall.progress import Progress, silent
 from oakgall.reports.figures import check_figure_path, save_plot
 from oakgall.reports.tables import Table
 from oakgall.sources.captures import CaptureOptions, CapturePicture
-from oakgall.sources.captures.finding import CaptureLike, RegionsLike, find_with_regions
+from oakgall.sources.captures.finding import CaptureLike
 from oakgall.vision.spectrum.fading import VERSION, InkType, ink_type
 from oakgall.vision.spectrum.verdict import Sample
 
@@ -70,7 +70,8 @@ def type_inks(
 ) -> InkTyping:
     """Say whether each region's ink fades in infrared, and which kinds of ink fit that.
 
-    `regions` is a table's path or a list of `Region`s. With none, all the writing of each capture is judged
+    `regions` is a table's path, or a list of `Region`s, boxes or a survey's passages.
+    With none, all the writing of each capture is judged
     together. `figure` names a PNG, SVG or PDF file for the curves. The rest is as for `survey_inks`.
     """
     check_figure_path(figure)

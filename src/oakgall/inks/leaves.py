@@ -22,7 +22,7 @@ from oakgall.collection.captures import (
     read_kept_captures,
 )
 from oakgall.collection.ink_results import ResultEntry, delete_result, list_results, read_result
-from oakgall.collection.pages import Page, origin_of_page, page_by_id
+from oakgall.collection.pages import origin_of_page, page_by_id
 from oakgall.errors import Failure, InputError, UsageError
 from oakgall.geometry import Box, Region
 from oakgall.inks.compare import InkComparison, compare_inks
@@ -32,15 +32,15 @@ from oakgall.inks.results import InkResult, keep
 from oakgall.inks.survey.result import InkSurvey
 from oakgall.inks.survey.survey import survey_inks
 from oakgall.progress import Progress, counted, silent
-from oakgall.sources.captures import Band, Capture, CaptureOptions
+from oakgall.sources.books import Page
+from oakgall.sources.captures import Capture, CaptureOptions
 from oakgall.sources.captures.choices import names_canvases
-from oakgall.sources.captures.finding import CaptureLike, find_captures
+from oakgall.sources.captures.finding import CaptureLike, capture_of_page, find_captures
 from oakgall.sources.captures.loading import load_stack
 from oakgall.sources.envi import header_of
 from oakgall.sources.folders import images_in, natural_key
 from oakgall.vision.false_colour import false_colour_planes
 from oakgall.vision.ink_verdicts import InkMethod, Unit
-from oakgall.vision.light import Light
 from oakgall.vision.stack import Stack
 
 
@@ -102,15 +102,11 @@ def leaves_in(path: Path) -> list[Path]:
     raise InputError(f"{path} holds no images. Choose the folder that the scans are in.")
 
 
-def capture_of_page(number: int, *, collection: Path) -> Capture:
-    """Return a page as a capture. A IIIF canvas brings every band that its library offers."""
+def capture_of_page_number(number: int, *, collection: Path) -> Capture:
     page = page_by_id(collection, number)
-    bands: tuple[Band, ...] = (Band(page.source, Light(), frame=page.frame),)
-    if page.canvas:
-        with Collection(collection).open() as opened:
-            manifest = origin_of_page(opened, number)
-        bands = find_captures([f"{manifest}#{page.canvas.id or page.label}"], CaptureOptions())[0].bands
-    return Capture(f"{page.book}, {page.label}", bands, book=page.book, page=page.label)
+    with Collection(collection).open() as opened:
+        manifest = origin_of_page(opened, number)
+    return capture_of_page(page, manifest)
 
 
 def taken_as(capture: Capture, *, aligned: bool, linear: bool) -> Capture:

@@ -6,15 +6,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic, TypeVar
+from pathlib import Path
+from typing import Generic, TypeAlias, TypeVar
 
 import cv2
 
-from oakgall.errors import Failure, InputError
+from oakgall.errors import Failure, InputError, UsageError
 from oakgall.geometry import Box, Region
+from oakgall.inks.survey.result import InkPassage
 from oakgall.progress import Progress, counted
-from oakgall.sources.captures import Capture, CapturePicture
+from oakgall.sources.captures import Capture, CaptureOptions, CapturePicture
+from oakgall.sources.captures.finding import CaptureLike, as_list, find_captures
 from oakgall.sources.captures.loading import load_stack
+from oakgall.sources.captures.memory import without_pixels
+from oakgall.sources.regions import named_apart, read_regions
 from oakgall.vision.arrays import Grey
 from oakgall.vision.false_colour import for_display
 from oakgall.vision.mask import Writing, find_writing
@@ -35,6 +40,8 @@ MARGINS = (8, 128)
 
 CONTEXT = 640  # pixels each way for a second look: in a box of two large letters, the mask finds nothing
 
+
+RegionsLike: TypeAlias = Path | str | Sequence[Region | InkPassage | Box]  # a table, or the regions
 
 Found = TypeVar("Found")
 
@@ -61,6 +68,52 @@ class Sampled:
     captures: tuple[CapturePicture, ...]  # those that could be read
     samples: tuple[InkSample, ...]  # in the order of the regions
     failures: tuple[Failure, ...]
+
+
+def find_with_regions(
+    names: CaptureLike | Sequence[CaptureLike], options: CaptureOptions | None, regions: RegionsLike | None
+) -> tuple[list[Capture], list[Region] | None]:
+    """Return the captures asked for or, given regions, those that they mark and the regions."""
+    captures = find_captures(names, options)
+    if regions is None:
+        return captures, None
+    known = [capture.name for capture in captures]
+    if (
+        as_list(names) and options and options.bands
+    ):  # the table of regions may cover the rest of the manuscript
+        known += [capture.name for capture in find_captures((), CaptureOptions(options.bands))]
+    if isinstance(regions, Path | str):
+        rows = read_regions(Path(regions), dict.fromkeys(known))
+    else:
+        rows = _checked(named_apart(_as_regions(regions, captures)), known)
+    marked = {row.capture for row in rows} & {capture.name for capture in captures}
+    if not marked:
+        raise InputError(f"None of the regions is on {', '.join(one.name for one in captures)}.")
+    return [one for one in captures if one.name in marked], [row for row in rows if row.capture in marked]
+
+
+def _checked(regions: list[Region], captures: Sequence[str]) -> list[Region]:
+    if not regions or len({region.name for region in regions}) < len(regions):
+        raise UsageError("Give one region or more, each with a name of its own.")
+    for region in regions:
+        if region.capture not in captures:
+            raise UsageError(
+                f"The region {region.name} is on {region.capture}, which is not among the captures."
+            )
+    return regions
+
+
+def _as_regions(given: Sequence[Region | InkPassage | Box], captures: Sequence[Capture]) -> list[Region]:
+    regions = []
+    for number, region in enumerate(given, start=1):
+        if isinstance(region, InkPassage):
+            region = Region(f"passage {number}", region.capture, region.box)
+        elif isinstance(region, Box):
+            if len(captures) > 1:
+                raise UsageError("A box does not say which capture it is on. Give a Region, which does.")
+            region = Region(f"region {number}", captures[0].name, region)
+        regions.append(region)
+    return regions
 
 
 def examine_captures(
@@ -205,9 +258,8 @@ def picture_of(capture: Capture, stack: Stack, clearest: Plane | None = None) ->
     small = [replace(one, pixels=cv2.resize(one.pixels, size, None, 0, 0, cv2.INTER_AREA)) for one in shown]
     picture = cv2.merge(displayed(small))
     jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes()
-    return CapturePicture(
-        capture.name, stack.width, stack.height, jpeg, capture.bands, capture.book, capture.page
-    )
+    bands = tuple(map(without_pixels, capture.bands))
+    return CapturePicture(capture.name, stack.width, stack.height, jpeg, bands, capture.book, capture.page)
 
 
 def _found(stack: Stack) -> Iterator[InkSample]:

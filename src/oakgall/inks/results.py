@@ -15,6 +15,7 @@ from oakgall.paths import Location
 from oakgall.reports.figures import MARKERS, PALETTE, Plotted, new_figure
 from oakgall.reports.tables import Table
 from oakgall.sources.captures import CapturePicture
+from oakgall.sources.captures.memory import IN_MEMORY
 from oakgall.vision.ink_verdicts import InkMethod, InkPair
 from oakgall.vision.light import INFRARED_FROM
 from oakgall.vision.spectrum.verdict import InkCurve
@@ -80,7 +81,7 @@ def keep(collection: Location | None, result: InkResult) -> str:
 def _digest(source: str) -> str:
     from oakgall.sources.captures.choices import names_canvases
 
-    if names_canvases(source):  # a canvas is known by its address
+    if source.startswith(IN_MEMORY) or names_canvases(source):  # its checksum or address says what it is
         return hashlib.sha256(source.encode()).hexdigest()
     file = Path(source)
     if not file.is_file():  # the result already names it among its failures

@@ -14,7 +14,7 @@ from oakgall.collection import Collection
 from oakgall.collection.impressions import Impression, read_impressions
 from oakgall.collection.pictures import Jpegs
 from oakgall.errors import InputError, UsageError
-from oakgall.ornaments.indexing import describe_stored, sign_jpeg
+from oakgall.ornaments.indexing import features_of_stored, sign_jpeg
 from oakgall.parallel import Workers, start_workers
 from oakgall.paths import DEFAULT_COLLECTION, Location, as_typed
 from oakgall.progress import Progress, counted, silent
@@ -142,11 +142,11 @@ def _rank_by_cuts(
     stored: Mapping[int, bytes], queries: Sequence[bytes], top: int, workers: Workers
 ) -> Iterator[list[int]]:
     numbers = dict(enumerate(stored, start=1))
-    described = workers.map_each(describe_stored, ((place, stored[one]) for place, one in numbers.items()))
+    described = workers.map_each(features_of_stored, ((place, stored[one]) for place, one in numbers.items()))
     index = InvertedFile((Codes.joined([codes for _, codes in described]),), len(numbers))
 
-    def hits_of(description: Features, effort: ProbeBudget) -> list[Hit]:
-        shortlist = index.shortlist(description, max(top, MIN_SHORTLIST), effort)
+    def hits_of(features: Features, budget: ProbeBudget) -> list[Hit]:
+        shortlist = index.shortlist(features, max(top, MIN_SHORTLIST), budget)
         return [Hit(numbers[one.number], numbers[one.number], one) for one in shortlist]
 
     def task(query: bytes) -> tuple[bytes, list[Hit], dict[int, bytes]]:
@@ -155,9 +155,9 @@ def _rank_by_cuts(
 
     def ranking(query: bytes, judged: list[JudgedHit]) -> list[int]:
         if not is_found(judged):  # which is rare, since a query that is stored finds itself
-            description = extract_features(picture := Picture.decode(query))
-            hits = hits_of(description, THOROUGH)
-            judged = look_again(picture, description, judged, hits, stored.__getitem__)
+            features = extract_features(picture := Picture.decode(query))
+            hits = hits_of(features, THOROUGH)
+            judged = look_again(picture, features, judged, hits, stored.__getitem__)
         return [one.impression for one in judged[:top]]
 
     return map(ranking, queries, workers.map(_first_look, map(task, queries)))
@@ -216,7 +216,7 @@ def _by_number(row: Row, numbers: set[int]) -> int:
     number = row.number("impression")
     if number not in numbers:
         raise row.error(
-            f"the collection has no impression {row.text('impression')}. `oakgall impressions` lists them."
+            f"the collection has no impression {row.text('impression')}. See the list of impressions."
         )
     return int(number)
 

@@ -36,14 +36,14 @@ def stored_jpegs(collection: Collection, pictures: Sequence[int]) -> Iterator[tu
     return ((picture, jpeg) for picture in pictures if (jpeg := read_jpeg(collection, picture)))
 
 
-def describe_stored(stored: tuple[int, bytes]) -> tuple[Features, Codes]:
+def features_of_stored(stored: tuple[int, bytes]) -> tuple[Features, Codes]:
     picture, jpeg = stored
-    description = extract_features(Picture.decode(jpeg))
-    return description, Codes.of(picture, description)
+    features = extract_features(Picture.decode(jpeg))
+    return features, Codes.of(picture, features)
 
 
 def _code(stored: tuple[int, bytes]) -> tuple[int, Codes]:
-    return stored[0], describe_stored(stored)[1]
+    return stored[0], features_of_stored(stored)[1]
 
 
 def current_signatures(

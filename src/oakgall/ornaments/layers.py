@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from oakgall.geometry import Box
-from oakgall.ornaments.queries import QueryImage, query_from_image
-from oakgall.paths import Location
+from oakgall.ornaments.queries import QueryLike, as_query, resolve_query
+from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.reports.figures import PALETTE, Plotted, new_figure, save_plot
 from oakgall.reports.tables import Table
 from oakgall.vision.arrays import Floats, Grey
@@ -50,20 +50,23 @@ class Lettrine(Plotted):
         return draw_layers(self)
 
 
-def layers(image: Location, *, region: Box | None = None, figure: Location | None = None) -> Lettrine:
-    """Return the layers of an image or its `region`, measured, and draw them in `figure`."""
-    return layers_of(query_from_image(Path(image), region), figure)
-
-
-def layers_of(pictured: QueryImage, figure: Location | None = None) -> Lettrine:
-    grey = Picture.decode(pictured.jpeg).grey
+def layers(
+    image: QueryLike,
+    *,
+    region: Box | None = None,
+    figure: Location | None = None,
+    collection: Location = DEFAULT_COLLECTION,
+) -> Lettrine:
+    """Return the layers of an image, its `region` or an impression, measured, and draw them in `figure`."""
+    query = as_query(resolve_query(image, Path(collection)), region)
+    grey = Picture.decode(query.jpeg).grey
     measured = tuple(
         MeasuredLayer(
             layer, spanning_tree(layer.axes.centres / layer.size), cast_votes(layer.axes).sum(axis=0)
         )
         for layer in find_layers(grey)
     )
-    lettrine = Lettrine(pictured.name, grey, measured)
+    lettrine = Lettrine(query.name, grey, measured)
     save_plot(lettrine, figure)
 
     return lettrine

@@ -1,13 +1,14 @@
 """Find the impressions in a collection that are most like a picture."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any, cast
 
 from oakgall.collection import Collection
-from oakgall.collection.impressions import Impression, impressions_numbered
+from oakgall.collection.impressions import impressions_numbered
 from oakgall.collection.index import open_index
 from oakgall.collection.pictures import Jpegs, find_picture
 from oakgall.collection.signatures import Signatures
@@ -15,18 +16,22 @@ from oakgall.errors import Failure, InputError, UsageError
 from oakgall.geometry import Box
 from oakgall.ornaments.indexing import current_signatures, sign_jpeg, update_index
 from oakgall.ornaments.queries import (
+    Match,
     QueryImage,
+    QueryLike,
+    as_query,
     locate,
     queries_on_page,
-    query_from_image,
+    resolve_query,
     shown_of,
     shows_a_page,
 )
 from oakgall.parallel import Workers, chunks, start_workers
 from oakgall.parallel.worker import keep_for_next_task, time_limit
-from oakgall.paths import DEFAULT_COLLECTION, Location, as_paths
+from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.progress import Progress, counted, silent
 from oakgall.reports.tables import Table
+from oakgall.sources.images.memory import ImageSource, image_names
 from oakgall.vision.arrays import Floats
 from oakgall.vision.lettrine import Method
 from oakgall.vision.lettrine.signature import best_first, similarities
@@ -35,23 +40,9 @@ from oakgall.vision.matching.hits import MIN_SHORTLIST, Hit, JudgedHit, judge_hi
 from oakgall.vision.matching.inverted_file import ProbeBudget
 from oakgall.vision.matching.picture import Picture
 from oakgall.vision.matching.shortlist import QUICK, InvertedFile
-from oakgall.vision.matching.verdict import Judgement
 
-MAX_IN_PROCESS = 4  # so few images are searched in less time than it takes to start workers
-
-
-@dataclass(frozen=True, slots=True)
-class Match:
-    """One result of a search."""
-
-    query: str
-    query_box: Box = field(repr=False)
-    rank: int
-    impression: Impression
-    judgement: Judgement
-    # What agrees, in the query file's pixels; None if that is all, or nothing
-    query_part: Box | None = field(default=None, repr=False)
-    part: Box | None = field(default=None, repr=False)  # the same of the impression, in its page's pixels
+# So few images, or pictures that have been read, are searched in less time than it takes to start workers.
+MAX_UNREAD_IN_PROCESS, MAX_IN_PROCESS = 4, 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,17 +58,17 @@ class SearchResults:
 
 @dataclass(frozen=True, slots=True)
 class SearchTask:
-    pictured: QueryImage
+    query: QueryImage
     signature: Floats | None = None  # for the lettrine methods
     hits: list[Hit] | None = None  # which the signature has chosen
 
     @classmethod
-    def of(cls, pictured: QueryImage, method: Method) -> "SearchTask":
-        return cls(pictured, None if method is Method.AUTO else sign_jpeg(pictured.jpeg, method))
+    def of(cls, query: QueryImage, method: Method) -> "SearchTask":
+        return cls(query, None if method is Method.AUTO else sign_jpeg(query.jpeg, method))
 
 
 def search(
-    images: Location | Iterable[Location],
+    images: QueryLike | Iterable[QueryLike],
     *,
     collection: Location = DEFAULT_COLLECTION,
     region: Box | None = None,
@@ -89,32 +80,23 @@ def search(
 ) -> SearchResults:
     """Return up to `top` matches for each image, or for its `region`; with `page`, for each ornament.
 
-    An image that looks like a page of text is searched by its ornaments even without `page`.
+    An image that looks like a page of text is searched by its ornaments even without `page`. An impression,
+    or its number, may stand for an image, and is no match for itself.
     The methods `mst` and `pgh` choose, order and score the matches. No verdict rests on them.
     """
     if page and region:
         raise UsageError("Search either a region or every ornament on the page, not both.")
     if top < 1:
         raise UsageError(f"top is {top}. Ask for at least one result.")
-    folder, paths, method = Path(collection), as_paths(images), Method.named(method)
+    method, sources = Method.named(method), _resolved(images, Path(collection))
     failures: list[Failure] = []
-    with Collection(folder).open() as opened, start_workers(jobs) as workers:
+    with Collection(collection).open() as opened, start_workers(jobs) as workers:
         find = _finder(opened, method, top, workers, progress)
-        workers.in_process = len(paths) <= MAX_IN_PROCESS
-        outcomes = workers.attempt(partial(read_queries, region=region, page=page, method=method), paths)
-        found = find(_readable(paths, counted(outcomes, len(paths), "Searching", progress), failures))
+        unread = sum(not isinstance(source, QueryImage) for source in sources)
+        workers.in_process = unread <= MAX_UNREAD_IN_PROCESS and len(sources) <= MAX_IN_PROCESS
+        outcomes = workers.attempt(partial(read_queries, region=region, page=page, method=method), sources)
+        found = find(_readable(sources, counted(outcomes, len(sources), "Searching", progress), failures))
         return SearchResults(tuple(chain.from_iterable(found)), tuple(failures))
-
-
-def search_pictures(
-    pictures: Sequence[QueryImage], folder: Path, *, top: int, method: Method, progress: Progress = silent
-) -> list[list[Match]]:
-    """Return up to `top` matches for each picture. An impression is no match for itself."""
-    with Collection(folder).open() as collection, start_workers(None) as workers:
-        find = _finder(collection, method, top, workers, progress)
-        workers.in_process = True
-        queries = (SearchTask.of(pictured, method) for pictured in pictures)
-        return list(counted(find(queries), len(pictures), "Searching", progress))
 
 
 def _finder(
@@ -124,71 +106,84 @@ def _finder(
     work = partial(find_matches, collection.folder, update_index(collection, workers, progress), top)
     signatures = None if method is Method.AUTO else current_signatures(collection, method, workers, progress)
 
-    def find(queries: Iterable[SearchTask]) -> Iterator[list[Match]]:
+    def find(tasks: Iterable[SearchTask]) -> Iterator[list[Match]]:
         if signatures:
-            queries = map(partial(with_nearest_signatures, collection, signatures, top), queries)
-        return chain.from_iterable(workers.map(work, chunks(queries)))
+            tasks = map(partial(with_nearest_signatures, collection, signatures, top), tasks)
+        return chain.from_iterable(workers.map(work, chunks(tasks)))
 
     return find
 
 
+def _resolved(images: QueryLike | Iterable[QueryLike], folder: Path) -> list[ImageSource | QueryImage]:
+    is_one = (
+        isinstance(images, str) or not isinstance(images, Iterable) or getattr(images, "ndim", 1) in (2, 3)
+    )
+    given: list[Any] = [images] if is_one else list(cast(Iterable[QueryLike], images))
+    return [
+        resolve_query(image, folder, name) for image, name in zip(given, image_names(len(given)), strict=True)
+    ]
+
+
 @time_limit()
-def read_queries(path: Path, region: Box | None, page: bool, method: Method) -> list[SearchTask]:
-    pictures = queries_on_page(path, str(path)) if page else [query_from_image(path, region, str(path))]
-    if not (page or region) and shows_a_page(pictures[0]):
-        pictures = queries_on_page(path, str(path)) or pictures
-    return [SearchTask.of(pictured, method) for pictured in pictures]
+def read_queries(
+    source: ImageSource | QueryImage, region: Box | None, page: bool, method: Method
+) -> list[SearchTask]:
+    if isinstance(source, QueryImage):
+        return [SearchTask.of(as_query(source, region), method)]
+    name = str(source)
+    queries = queries_on_page(source, name) if page else [as_query(source, region, name)]
+    if not (page or region) and shows_a_page(queries[0]):
+        queries = queries_on_page(source, name) or queries
+    return [SearchTask.of(query, method) for query in queries]
 
 
 def _readable(
-    paths: list[Path], outcomes: Iterable[list[SearchTask] | InputError], failures: list[Failure]
+    sources: Sequence[object], outcomes: Iterable[list[SearchTask] | InputError], failures: list[Failure]
 ) -> Iterator[SearchTask]:
-    for path, outcome in zip(paths, outcomes, strict=True):
+    for source, outcome in zip(sources, outcomes, strict=True):
         if isinstance(outcome, InputError):
-            failures.append(Failure.of(str(path), outcome))
+            failures.append(Failure.of(str(source), outcome))
         else:
             yield from outcome
 
 
 def with_nearest_signatures(
-    collection: Collection, signatures: Signatures, top: int, query: SearchTask
+    collection: Collection, signatures: Signatures, top: int, task: SearchTask
 ) -> SearchTask:
     """Return the query with the pictures whose signatures are nearest to its own."""
-    assert query.signature is not None
-    alike = similarities(query.signature, signatures.values)
+    assert task.signature is not None
+    alike = similarities(task.signature, signatures.values)
     hits = (
         Hit(stored.impression, stored.block, None, float(alike[row]))
         for row in best_first(alike)
         if (stored := find_picture(collection, int(signatures.pictures[row])))
     )
-    return replace(query, hits=list(islice(hits, top + 1)))
+    return replace(task, hits=list(islice(hits, top + 1)))
 
 
-def find_matches(folder: Path, indexed: int, top: int, queries: list[SearchTask]) -> list[list[Match]]:
+def find_matches(folder: Path, indexed: int, top: int, tasks: list[SearchTask]) -> list[list[Match]]:
     """Return up to `top` matches for each query. An impression is no match for itself."""
     with Collection(folder).open() as collection:
         index = open_index(collection, at_least=indexed)
         keep_for_next_task(index)
         with collection.snapshot():
-            judged = [_judge(collection, index, top, query) for query in queries]
-            return [
-                _matches(collection, query.pictured, one) for query, one in zip(queries, judged, strict=True)
-            ]
+            judged = [_judge(collection, index, top, task) for task in tasks]
+            return [_matches(collection, task.query, one) for task, one in zip(tasks, judged, strict=True)]
 
 
-def _judge(collection: Collection, index: InvertedFile, top: int, query: SearchTask) -> list[JudgedHit]:
-    picture, jpegs = Picture.decode(query.pictured.jpeg), Jpegs(collection)
-    described, itself = extract_features(picture), query.pictured.impression and query.pictured.impression.id
+def _judge(collection: Collection, index: InvertedFile, top: int, task: SearchTask) -> list[JudgedHit]:
+    picture, jpegs = Picture.decode(task.query.jpeg), Jpegs(collection)
+    described, itself = extract_features(picture), task.query.impression and task.query.impression.id
 
-    def by_codes(effort: ProbeBudget) -> Iterator[Hit]:
-        for candidate in index.shortlist(described, max(top + 1, MIN_SHORTLIST), effort):
+    def by_codes(budget: ProbeBudget) -> Iterator[Hit]:
+        for candidate in index.shortlist(described, max(top + 1, MIN_SHORTLIST), budget):
             if (stored := find_picture(collection, candidate.number)) and stored.impression != itself:
                 yield Hit(stored.impression, stored.block, candidate)
 
-    if query.hits is None:
+    if task.hits is None:
         return look_twice(picture, described, by_codes, jpegs.__getitem__)[:top]
     verifiable = {hit.impression: hit.candidate for hit in by_codes(QUICK)}
-    others = (hit for hit in query.hits if hit.impression != itself)
+    others = (hit for hit in task.hits if hit.impression != itself)
     hits = (replace(hit, candidate=verifiable.get(hit.impression)) for hit in others)
     return judge_hits(picture, hits, jpegs.__getitem__)[:top]
 

@@ -54,11 +54,11 @@ class Workers:
         """Yield each task's result, in order, for work that no input should be able to break."""
         for outcome in self.attempt(work, tasks):
             if isinstance(outcome, InputError):
-                raise OakgallError(f"A worker failed: {outcome} Run the command again to carry on.")
+                raise OakgallError(f"A worker failed: {outcome} Try again to carry on.")
             yield outcome
 
     def map_each(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        """Do as `map` does, for tasks so short that they are handed out by the handful."""
+        """Do as `map` does, for tasks so short that they are handed out by the chunk."""
         return chain.from_iterable(self.map(partial(_each, work), chunks(tasks)))
 
     def close(self) -> None:
@@ -82,8 +82,8 @@ def start_workers(jobs: int | None) -> Iterator[Workers]:
 
 def chunks(tasks: Iterable[Task]) -> Iterator[list[Task]]:
     waiting = iter(tasks)
-    while handful := list(islice(waiting, CHUNK_SIZE)):
-        yield handful
+    while chunk := list(islice(waiting, CHUNK_SIZE)):
+        yield chunk
 
 
 def _each(work: Callable[[Task], Result], tasks: list[Task]) -> list[Result]:

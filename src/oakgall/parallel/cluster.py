@@ -144,7 +144,7 @@ class DaskWorkers(Workers):
             if (waited := time.monotonic() - start) >= WORKERS_TIMEOUT_S:
                 raise ClusterError(
                     f"The scheduler at {self._address} has had no worker for {WORKERS_TIMEOUT_S} seconds. "
-                    f"Start some with `dask worker {self._address}`, and run the command again to carry on."
+                    f"Start some with `dask worker {self._address}`, and try again to carry on."
                 )
             self._progress("Waiting for the cluster's workers", int(waited), WORKERS_TIMEOUT_S)
             time.sleep(POLL_INTERVAL_S)
@@ -168,7 +168,7 @@ class DaskWorkers(Workers):
             return pickle.loads(future.result())
         raise ClusterError(
             f"The cluster at {self._address} could not run a task: {error!r}. Check that its workers "
-            f"have {self._release} and enough memory, and run the command again to carry on."
+            f"have {self._release} and enough memory, and try again to carry on."
         ) from error
 
     def _second_opinion(
@@ -179,7 +179,7 @@ class DaskWorkers(Workers):
         if isinstance(error, UnseenError) and not isinstance(outcome, InputError):
             raise ClusterError(
                 f"The worker on {host} does not see the scans as this machine does: {error} "
-                "Give every worker the same files under the same paths, and run the command again."
+                "Give every worker the same files under the same paths, and try again."
             )
         return outcome
 
@@ -196,7 +196,7 @@ class DaskWorkers(Workers):
         except Exception as error:  # Dask raises many kinds, and plain Exception too
             raise ClusterError(
                 f"The scheduler at {self._address} was lost. What is done is kept: "
-                "start it again, and run the command again to carry on."
+                "start it again, and try again to carry on."
             ) from error
 
 

@@ -34,6 +34,20 @@ class Book:
 
 
 @dataclass(frozen=True, slots=True)
+class Page:
+    """A place in a book. The width and height are those of its upright, full-size image."""
+
+    book: str
+    label: str
+    source: str = field(repr=False)  # a file's absolute path, or an address
+    frame: int = field(repr=False)  # which image of that source, from 0
+    width: int = field(repr=False)
+    height: int = field(repr=False)
+    # If it came through IIIF. The image covers all of it
+    canvas: Canvas | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Scan:
     """A source of pages as it is now, known by its content."""
 

@@ -198,7 +198,7 @@ def read_layers(cube: Cube, groups: Sequence[Sequence[int]]) -> Layers:
     if len(groups) * cube.width * cube.height > MAX_SAMPLES:
         raise InputError(
             f"{cube.header} is too large: {len(groups)} bands of {cube.width} x {cube.height} pixels, where "
-            f"the limit is {MAX_SAMPLES // 10**6:,} million samples. Cut it into parts, or use --leave-out."
+            f"the limit is {MAX_SAMPLES // 10**6:,} million samples. Cut it into parts, or leave out bands."
         )
     try:
         gain, full_scale = _scale(cube, [band for group in groups for band in group])

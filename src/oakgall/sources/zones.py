@@ -171,22 +171,22 @@ def find_zones(images: Sequence[Path]) -> tuple[dict[Path, Zoning], list[Failure
     The nearest files win: those in the folder, then in a folder within it, then in the one above.
     """
     folder, stems = images[0].parent, {_key(image.stem): image for image in images}
-    marks: dict[Path, Zoning] = {}
+    zoning: dict[Path, Zoning] = {}
     failures: list[Failure] = []
     for place, pattern in ((folder, "*"), (folder, "*/*"), (folder.parent, "*")):
-        if len(marks) == len(stems):
+        if len(zoning) == len(stems):
             break
         found, unread = _versions(sorted(place.glob(f"{pattern}.[xX][mM][lL]")), stems)
         failures += unread
         for image, versions in found.items():
-            if image in marks:
+            if image in zoning:
                 continue
             if len(versions) > 1:
                 files = " and ".join(map(str, versions.values()))
                 failures.append(Failure(str(image), f"{files} mark {image} differently. Keep one of them."))
             else:
-                (marks[image],) = versions
-    return marks, failures
+                (zoning[image],) = versions
+    return zoning, failures
 
 
 def _versions(
@@ -202,7 +202,7 @@ def _versions(
             failures.append(Failure(str(file), str(error)))
             continue
         if layout and (image := _image_of(file, layout, stems)):
-            found[image][_marks(layout)] = file
+            found[image][_zoning(layout)] = file
     return found, failures
 
 
@@ -242,7 +242,7 @@ def _key(stem: str) -> str:
     return as_typed(stem).casefold()
 
 
-def _marks(layout: Layout) -> Zoning:
+def _zoning(layout: Layout) -> Zoning:
     zones = dict.fromkeys(_zone(outline, layout) for outline in layout.outlines)
     return Zoning(
         zones=tuple(sorted(zones, key=lambda zone: (zone.top, zone.left))), shape=layout.width / layout.height

@@ -98,11 +98,11 @@ def _lay_on(frame: int, jpegs: Mapping[int, bytes], each: MapFunction) -> dict[i
 
 def _lay_batch(frame: bytes, jpegs: Mapping[int, bytes]) -> dict[int, _Laid]:
     fixed = Picture.decode(frame)
-    description = extract_features(fixed)
+    features = extract_features(fixed)
     laid = {}
     for number, jpeg in jpegs.items():
         picture = Picture.decode(jpeg)
-        found = verify(fixed, picture, place_on(description, extract_features(picture))).perfected()
+        found = verify(fixed, picture, place_on(features, extract_features(picture))).perfected()
         fit = found.registration
         if fit and fit.frame is fixed and not fit.warp.mirrored and cuts_coincide(found.judgement.agreement):
             aligned = align(fit, SIZE, found.agreeing)

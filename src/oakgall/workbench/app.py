@@ -15,7 +15,6 @@ from oakgall.errors import CollectionError, OakgallError
 from oakgall.workbench import views
 from oakgall.workbench.guard import Guard
 from oakgall.workbench.responses import Bench, render
-from oakgall.workbench.wording import reworded
 
 
 def view_modules() -> list[ModuleType]:
@@ -46,7 +45,7 @@ def create_app(bench: Bench, token: str, port: int) -> FastAPI:
 
 def _explain(request: Request, error: Exception) -> Response:
     is_collections = isinstance(error, CollectionError)
-    status, message = 409 if is_collections else 400, reworded(str(error))
+    status, message = 409 if is_collections else 400, str(error)
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):

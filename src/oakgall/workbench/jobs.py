@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 
 from oakgall.errors import OakgallError
 from oakgall.progress import Progress
-from oakgall.workbench.wording import reworded
 
 Work: TypeAlias = Callable[[Progress], Mapping[str, Any]]
 
@@ -70,12 +69,12 @@ class Jobs:
         job = self.latest(kind)
         return job is not None and job.is_active
 
-    def stop(self, patience: float) -> None:
+    def stop(self, timeout: float) -> None:
         """Cancel them all. One that takes longer to notice is cut off, which leaves a collection sound."""
         for job in self.all.values():
             job.cancel()
         for thread in self._threads:
-            thread.join(patience)
+            thread.join(timeout)
 
 
 def _run(job: Job, work: Work) -> None:
@@ -92,4 +91,4 @@ def _run(job: Job, work: Work) -> None:
     except Exception as error:
         if not isinstance(error, OakgallError | OSError):
             logging.getLogger(__name__).exception("%s failed", job.title)
-        job.error, job.state = reworded(str(error)) or type(error).__name__, JobState.FAILED
+        job.error, job.state = str(error) or type(error).__name__, JobState.FAILED

@@ -52,8 +52,8 @@ class About:
     impression: Impression | None
 
     @classmethod
-    def of(cls, reference: str, pictured: QueryImage) -> "About":
-        return cls(reference, pictured.name, pictured.shown, pictured.impression)
+    def of(cls, reference: str, query: QueryImage) -> "About":
+        return cls(reference, query.name, query.shown, query.impression)
 
 
 def _filters(

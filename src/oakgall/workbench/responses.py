@@ -19,7 +19,6 @@ from oakgall.collection.decisions import in_words
 from oakgall.ornaments.wear.result import BookWear, Wear
 from oakgall.reports.wording import count_of
 from oakgall.workbench.jobs import Jobs
-from oakgall.workbench.wording import reworded
 
 WEAR_KEPT = 2  # findings, for their figures. Each holds 65 kB of every impression
 
@@ -32,7 +31,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters.update(counted=count_of, in_words=in_words, reworded=reworded)
+templates.filters.update(counted=count_of, in_words=in_words)
 templates.filters.update(book_address=lambda name: f"/books/view?{urlencode({'book': name})}")
 
 FigureFormat: TypeAlias = Literal["png", "svg", "pdf"]

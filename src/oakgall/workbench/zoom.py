@@ -15,7 +15,7 @@ from PIL import Image
 
 from oakgall.collection import Collection
 from oakgall.collection.captures import CaptureOutline, ShownBand
-from oakgall.collection.pages import Page, page_by_id
+from oakgall.collection.pages import page_by_id
 from oakgall.collection.pictures import Jpegs
 from oakgall.errors import InputError, UsageError
 from oakgall.files import file_stamp
@@ -24,6 +24,7 @@ from oakgall.inks.leaves import capture_picture, check_online, files_of, kept_ca
 from oakgall.inks.reading import displayed
 from oakgall.ornaments.detection.scans import check_unchanged, open_canvas, overview_reduction
 from oakgall.reports.thumbnails import plate
+from oakgall.sources.books import Page
 from oakgall.sources.captures import Capture
 from oakgall.sources.captures.loading import load_stack
 from oakgall.sources.iiif import Canvas

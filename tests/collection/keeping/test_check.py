@@ -155,7 +155,7 @@ def test_after_worse_damage_the_books_are_added_again(say, shop, collection, cat
 def test_the_command_line_leads_from_a_damaged_database_to_a_sound_one(say, collection, run):
     wreck_table(collection, "impressions_by_block"), overwrite(collection, 0, 50)
     refused = run("blocks", "-c", collection)
-    assert (refused.returncode, "oakgall check --rebuild" in refused.stderr) == (1, True)
+    assert (refused.returncode, "check and rebuild it" in refused.stderr) == (1, True)
     found = run("check", "-c", collection, "--format", "json")
     assert (found.returncode, [one["state"] for one in json.loads(found.stdout)]) == (1, ["wrong"])
     assert run("check", "-c", collection, "--rebuild", "-j", 1, "-o", "found.csv").returncode == 0

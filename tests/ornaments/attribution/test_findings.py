@@ -4,12 +4,11 @@ import pytest
 
 from oakgall.collection.blocks import Block
 from oakgall.collection.impressions import Impression
-from oakgall.collection.pages import Page
 from oakgall.geometry import Box
 from oakgall.ornaments.attribution.evidence import complete_imprints
 from oakgall.ornaments.attribution.findings import attribute_book
 from oakgall.ornaments.attribution.result import Ground, Imprint
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, Page
 from oakgall.sources.imprints import read_name, read_years
 from oakgall.vision.detection import Kind
 

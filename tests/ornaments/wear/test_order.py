@@ -6,10 +6,9 @@ import pytest
 
 from oakgall.collection.blocks import Block
 from oakgall.collection.impressions import Impression
-from oakgall.collection.pages import Page
 from oakgall.geometry import Box
 from oakgall.ornaments.wear.order import bound_book, editions_of, find_obstacle, order_editions, study_block
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, Page
 from oakgall.sources.imprints import read_years
 from oakgall.vision.damage import Mark, Shape
 from oakgall.vision.detection import Kind

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from oakgall import CaptureOptions, InputError, UsageError, add, view_capture
-from oakgall.inks.leaves import capture_of_page
+from oakgall.inks.leaves import capture_of_page_number
 from oakgall.sources.captures.finding import find_captures
 from oakgall.sources.captures.loading import load_stack
 
@@ -89,5 +89,5 @@ def test_real_labels_give_bands_and_no_processed_views(real_data):
 
 def test_a_page_that_came_through_iiif_is_a_capture_of_all_its_bands(manifest, tmp_path):
     add(manifest, collection=tmp_path / "collection", jobs=1)
-    capture = capture_of_page(1, collection=tmp_path / "collection")
+    capture = capture_of_page_number(1, collection=tmp_path / "collection")
     assert (capture.page, lights(capture)) == ("f1r", ["broadband", "940 nm", "fluorescence"])

@@ -8,12 +8,12 @@ import pytest
 from PIL import Image
 
 import oakgall
-from oakgall.collection.pages import Page
 from oakgall.curation.export.annotations import annotation_page
 from oakgall.errors import InputError
 from oakgall.geometry import Box
 from oakgall.ornaments.detection import scans
 from oakgall.ornaments.detection.scans import read_crop
+from oakgall.sources.books import Page
 from oakgall.sources.images import read_image
 from oakgall.specimens.printed.library import make_library
 

@@ -64,7 +64,7 @@ def test_retry_after_is_obeyed_in_seconds_and_as_a_date(library, web, clock, sta
 
 def test_a_busy_server_is_asked_ever_more_slowly_and_then_named(library, web, clock):
     library.interfere = lambda path: (503, {}, b"")
-    with pytest.raises(InputError, match=r"is busy.*--pace"):
+    with pytest.raises(InputError, match=r"is busy.*lower pace"):
         web.document(f"{library.address}/a", True, bool)
     assert clock.slept == [0.001, 0.002, 0.004, 0.008, 0.016]
 

@@ -31,9 +31,9 @@ def index(printed):
 @pytest.mark.parametrize("orientation", range(8))
 def test_permuting_a_histogram_equals_turning_the_picture(printed, orientation):
     upright, other = Picture(printed(1)), Picture(turned(printed(1), orientation))
-    spots = find_keypoints(upright, 128)
-    permuted = oriented(keypoint_descriptors(upright, 128, spots), KEYPOINT_CELLS)[orientation]
-    direct = keypoint_descriptors(other, 128, spots @ ORIENTATIONS[orientation].T)
+    keypoints = find_keypoints(upright, 128)
+    permuted = oriented(keypoint_descriptors(upright, 128, keypoints), KEYPOINT_CELLS)[orientation]
+    direct = keypoint_descriptors(other, 128, keypoints @ ORIENTATIONS[orientation].T)
     np.testing.assert_allclose(permuted, direct, atol=0.02)
     outline = oriented(outline_descriptor(upright), OUTLINE_CELLS)[orientation]
     np.testing.assert_allclose(outline, outline_descriptor(other), atol=0.01)
@@ -56,7 +56,7 @@ def test_a_fifth_of_a_block_finds_the_whole_and_its_place(index, printed):
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 900), (200, 200)])
-def test_a_blank_or_degenerate_picture_has_a_description(index, shape):
+def test_a_blank_or_degenerate_picture_has_a_features(index, shape):
     picture = Picture.decode(encode_picture(np.full(shape, 200, np.uint8)))
     assert not any(candidate.poses for candidate in index.shortlist(extract_features(picture), 3))
 
@@ -67,4 +67,4 @@ def test_a_working_picture_is_reduced_but_never_enlarged(printed):
 
 
 def test_a_thorough_look_reads_every_code_of_one_picture():
-    assert THOROUGH.plan(learned().spot, STORED_KEYPOINTS) == (0, 1)
+    assert THOROUGH.plan(learned().keypoint, STORED_KEYPOINTS) == (0, 1)

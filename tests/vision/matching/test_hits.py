@@ -47,14 +47,14 @@ def test_a_block_that_is_plainly_another_is_listed_only_twice(judge, printed):
 
 @pytest.fixture
 def look(printed):
-    """Return the verdicts by design when each effort lists these designs unplaced, and the efforts made."""
+    """Return the verdicts by design when each budget lists these designs unplaced, and the budgets made."""
 
     def look_for(query, listed):
         made, picture = [], Picture(query)
 
-        def hits_by(effort):
-            made.append(effort)
-            return [Hit(design, design, Candidate(design, (), (0,))) for design in listed[effort]]
+        def hits_by(budget):
+            made.append(budget)
+            return [Hit(design, design, Candidate(design, (), (0,))) for design in listed[budget]]
 
         judged = look_twice(
             picture,

@@ -32,9 +32,9 @@ class AddRequest:
                 "There is nothing to add. Name a folder of scans, a manifest or a catalogue table."
             )
         if self.crops and self.zones:
-            raise UsageError("A crop has no zones. Give --crops or --zones, not both.")
+            raise UsageError("A crop has no zones. Ask for crops or for zones, not both.")
         if self.first is not None and self.first < 1:
-            raise UsageError(f"--first is the number of books to take, so it cannot be {self.first}.")
+            raise UsageError(f"The number of books to take first cannot be {self.first}.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,7 +75,7 @@ def analyse_waiting_pages(collection: Collection, web: Web, workers: Workers, pr
             else:
                 store_analysis(collection, entry.id, outcome)
                 analysed.pages += 1
-                analysed.impressions += len(outcome.sightings)
+                analysed.impressions += len(outcome.crops)
     for cause, (source, *others) in refused.items():
         more = f" and {len(others)} more of the pages" if others else ""
         analysed.failures.append(Failure(source, f"{source}{more} could not be fetched. {cause}"))
@@ -98,16 +98,16 @@ def analyse_sent_page(sent: SentPage) -> PageAnalysis:
 
 def analyse_page(entry: PageEntry, web: Web) -> PageAnalysis:
     if entry.canvas:
-        return analyse_canvas(entry.canvas, web, is_crop=entry.marks is not None)
+        return analyse_canvas(entry.canvas, web, is_crop=entry.zoning is not None)
     return _analyse_file(entry)
 
 
 @time_limit()
 def _analyse_file(entry: PageEntry) -> PageAnalysis:
     path = Path(entry.source)
-    if entry.marks is None:
+    if entry.zoning is None:
         return analyse_scan(path, entry.frame)
-    return analyse_crop(path, entry.frame) if entry.marks.is_crop else analyse_zones(path, entry.marks)
+    return analyse_crop(path, entry.frame) if entry.zoning.is_crop else analyse_zones(path, entry.zoning)
 
 
 @lru_cache(maxsize=4)

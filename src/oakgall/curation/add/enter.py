@@ -33,7 +33,7 @@ class Entered:
 def enter_books(
     collection: Collection,
     found: Sequence[BookFiles],
-    marks: Mapping[str, Zoning],
+    zonings: Mapping[str, Zoning],
     workers: Workers,
     progress: Progress,
 ) -> Entered:
@@ -46,7 +46,7 @@ def enter_books(
         for file in book.files:
             if isinstance(outcome := by_file[file], InputError):
                 entered.failures.append(Failure.of(str(file), outcome))
-            elif outcome.frames > 1 and marks.get(outcome.source, WHOLE_IMAGE) != WHOLE_IMAGE:
+            elif outcome.frames > 1 and zonings.get(outcome.source, WHOLE_IMAGE) != WHOLE_IMAGE:
                 cause = (
                     f"{file} holds {outcome.frames} pages, and its layout file marks one. Save them singly."
                 )
@@ -56,7 +56,7 @@ def enter_books(
         if scans:
             with collection.transaction():
                 number = _book_of(collection, book, scans)
-                _enter_pages(collection, number, scans, marks)
+                _enter_pages(collection, number, scans, zonings)
                 entered.names[book.name] = book_name(collection, number)
     return entered
 
@@ -92,7 +92,7 @@ def _book_of(collection: Collection, files: BookFiles, scans: Sequence[Scan]) ->
 
 
 def _enter_pages(
-    collection: Collection, book: int, scans: Sequence[Scan], marks: Mapping[str, Zoning]
+    collection: Collection, book: int, scans: Sequence[Scan], zonings: Mapping[str, Zoning]
 ) -> None:
     """Pair each scan with the pages that it was before, and enter what is left as new."""
     held: dict[tuple[str, str], list[PageEntry]] = defaultdict(list)
@@ -104,11 +104,11 @@ def _enter_pages(
         if before and _place(before[1]) not in now and Path(before[1]).exists():
             continue  # a second copy of a file that is still in its place
         for entry in entries[: scan.frames]:
-            update_page(collection, entry, scan, marks.get(scan.source))
+            update_page(collection, entry, scan, zonings.get(scan.source))
         if cut_off := entries[scan.frames :]:
             withdraw_pages(collection, [entry.id for entry in cut_off])
         for frame in sorted(set(range(scan.frames)) - {entry.frame for entry in entries}):
-            enter_page(collection, book, scan, frame, marks.get(scan.source))
+            enter_page(collection, book, scan, frame, zonings.get(scan.source))
     entries = entries_of(collection, book)
     order_pages(
         collection, sorted(entries, key=lambda one: (natural_key(Path(Path(one.source).name)), one.frame))

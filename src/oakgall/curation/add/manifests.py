@@ -52,9 +52,7 @@ def read_web_books(sources: Sequence[str], web: Web, first: int | None, progress
                 found.books.append(WebBook(manifest.source, book_of(manifest), tuple(scans)))
                 found.without_image += len(manifest.canvases) - len(scans)
             else:
-                cause = (
-                    f"{manifest.source} is a manifest with no images. If it should have some, try --refresh."
-                )
+                cause = f"{manifest.source} is a manifest with no images. If it should have some, refresh it."
                 found.failures.append(Failure(manifest.source, cause))
     if sources and not found.books:
         _leave_no_trace(new_folders)
@@ -62,14 +60,14 @@ def read_web_books(sources: Sequence[str], web: Web, first: int | None, progress
 
 
 def enter_web_books(
-    collection: Collection, found: Sequence[WebBook], marks: Zoning | None, refresh: bool
+    collection: Collection, found: Sequence[WebBook], zoning: Zoning | None, refresh: bool
 ) -> dict[str, str]:
     """Return the name of each manifest's book. The user's own catalogue data outranks the library's."""
     names = {}
     for one in found:
         with collection.transaction():
             number = _book_of(collection, one)
-            _enter_pages(collection, number, one.scans, marks)
+            _enter_pages(collection, number, one.scans, zoning)
             name = names[one.source] = book_name(collection, number)
             complete_book(collection, number, one.book)
             if refresh:
@@ -98,7 +96,7 @@ def _book_of(collection: Collection, found: WebBook) -> int:
     return create_book(collection, found.book.name, found.source) if known is None else known
 
 
-def _enter_pages(collection: Collection, book: int, scans: Sequence[Scan], marks: Zoning | None) -> None:
+def _enter_pages(collection: Collection, book: int, scans: Sequence[Scan], zoning: Zoning | None) -> None:
     held = entries_of(collection, book)
     paired = pair_up(
         [(one.digest, _canvas_key(one)) for one in scans], [(one.digest, _canvas_key(one)) for one in held]
@@ -106,10 +104,10 @@ def _enter_pages(collection: Collection, book: int, scans: Sequence[Scan], marks
     numbers = []
     for position, scan in enumerate(scans):
         if position in paired:
-            update_page(collection, held[paired[position]], scan, marks)
+            update_page(collection, held[paired[position]], scan, zoning)
             numbers.append(held[paired[position]].id)
         else:
-            numbers.append(enter_page(collection, book, scan, 0, marks))
+            numbers.append(enter_page(collection, book, scan, 0, zoning))
     if len(paired) < len(scans) or len(paired) == len(held):  # an extract leaves its book's order alone
         entries = {entry.id: entry for entry in entries_of(collection, book)}
         order_pages(collection, [*map(entries.pop, numbers), *entries.values()])

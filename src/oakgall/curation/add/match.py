@@ -19,7 +19,7 @@ from oakgall.collection.pictures import (
     unmatched_pictures,
 )
 from oakgall.collection.verdicts import JudgedPair, store_verdict
-from oakgall.ornaments.indexing import describe_stored, stored_jpegs, update_index
+from oakgall.ornaments.indexing import features_of_stored, stored_jpegs, update_index
 from oakgall.parallel import Workers, chunks
 from oakgall.parallel.worker import keep_for_next_task
 from oakgall.progress import Progress
@@ -49,13 +49,13 @@ class VerificationTask:
 def match_waiting_pictures(collection: Collection, workers: Workers, progress: Progress) -> None:
     indexed = update_index(collection, workers, progress)
     waiting = unmatched_pictures(collection)
-    described = workers.map_each(describe_stored, stored_jpegs(collection, waiting))
+    described = workers.map_each(features_of_stored, stored_jpegs(collection, waiting))
     done = 0
     for batch in _batches(waiting):
         progress("Matching", done, len(waiting))
         new = {picture: next(described) for picture in batch}
         extend_index(collection, indexed, {picture: codes for picture, (_, codes) in new.items()})
-        queries = chunks((picture, description) for picture, (description, _) in new.items())
+        queries = chunks((picture, features) for picture, (features, _) in new.items())
         shortlists = workers.local.map(partial(_shortlist, collection.folder), queries)
         tasks = (verification_task(collection, *found) for chunk in shortlists for found in chunk)
         judged = []
@@ -85,8 +85,8 @@ def _shortlist(folder: Path, queries: list[tuple[int, Features]]) -> list[tuple[
         index = open_index(collection, at_least=queries[-1][0])
     keep_for_next_task(index)
     return [
-        (picture, worth_trying(replace(index, before=picture).shortlist(description, SHORTLIST)))
-        for picture, description in queries
+        (picture, worth_trying(replace(index, before=picture).shortlist(features, SHORTLIST)))
+        for picture, features in queries
     ]
 
 

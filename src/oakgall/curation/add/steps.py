@@ -27,9 +27,9 @@ from oakgall.sources.zones import WHOLE_IMAGE, Zoning, find_zones
 
 @dataclass(frozen=True, slots=True)
 class Zonings:
-    marks: dict[str, Zoning] = field(default_factory=dict)  # by source
+    zonings: dict[str, Zoning] = field(default_factory=dict)  # by source
     failures: tuple[Failure, ...] = ()
-    unmarked: int = 0
+    without_zones: int = 0
 
 
 def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Added:
@@ -49,9 +49,9 @@ def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Add
     unread = (*found.failures, *remote.failures)
     if unread and not found.books and not remote.books and not Collection(folder).exists:
         raise InputError("\n".join(failure.cause for failure in unread))
-    marked = find_zonings(found.books, crops=crops, zones=zones)
+    zoned = find_zonings(found.books, crops=crops, zones=zones)
     with Collection(folder).open(create=bool(named)) as collection, collection.sole_job() as hold_pictures:
-        entered = enter_books(collection, found.books, marked.marks, workers.local, progress)
+        entered = enter_books(collection, found.books, zoned.zonings, workers.local, progress)
         entered.names.update(
             enter_web_books(collection, remote.books, WHOLE_IMAGE if crops else None, refresh)
         )
@@ -65,10 +65,10 @@ def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Add
         match_waiting_pictures(collection, workers, progress)
         held = {book.name for book in read_books(collection)}
     names = tuple(name for name in dict.fromkeys(entered.names.values()) if name in held)
-    failures = (*unread, *marked.failures, *entered.failures, *analysed.failures)
-    unmarked = marked.unmarked + (sum(len(book.scans) for book in remote.books) if zones else 0)
+    failures = (*unread, *zoned.failures, *entered.failures, *analysed.failures)
+    without_zones = zoned.without_zones + (sum(len(book.scans) for book in remote.books) if zones else 0)
     return Added(
-        names, analysed.pages, analysed.impressions, failures, unknown, unmarked, remote.without_image
+        names, analysed.pages, analysed.impressions, failures, unknown, without_zones, remote.without_image
     )
 
 
@@ -86,6 +86,6 @@ def find_zonings(books: Sequence[BookFiles], *, crops: bool, zones: bool) -> Zon
     if not zones:
         return Zonings({str(file): WHOLE_IMAGE for file in files} if crops else {})
     found = [find_zones(book.files) for book in books]
-    marks = {str(file): one for own, _ in found for file, one in own.items()}
+    zonings = {str(file): one for own, _ in found for file, one in own.items()}
     failures = dict.fromkeys(failure for _, own in found for failure in own)
-    return Zonings(marks, tuple(failures), len(files) - len(marks))
+    return Zonings(zonings, tuple(failures), len(files) - len(zonings))

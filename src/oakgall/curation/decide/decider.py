@@ -29,7 +29,7 @@ from oakgall.collection.grouping import regroup
 from oakgall.collection.impressions import place_impression, read_impression, withdraw_impression
 from oakgall.collection.pages import read_page, reset_label
 from oakgall.collection.subjects import find_impression_at, impression_subject, page_subject
-from oakgall.errors import UsageError
+from oakgall.errors import UsageError, as_number
 from oakgall.geometry import Box
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.progress import silent
@@ -143,7 +143,7 @@ class Decider:
             if number is None:
                 chosen = latest_standing_by(collection, self.author)
             else:
-                chosen = find_decision(collection, number)
+                chosen = find_decision(collection, as_number(number))
             if chosen is None or chosen.undone or chosen.action is Action.UNDO:
                 raise UsageError(
                     "There is no such decision to undo. Find its number in the list of decisions."
@@ -308,7 +308,7 @@ def _put(collection: Collection, subject: Subject, box: Box) -> int:
 
     page = read_page(collection, subject.page)
     box = box.scaled(page.width / subject.place.width, page.height / subject.place.height)
-    sighting = crop_box(page, box, collection.folder)
+    crop = crop_box(page, box, collection.folder)
     for (kind,) in collection.execute("SELECT kind FROM impressions WHERE id = ?", (subject.impression,)):
-        sighting = replace(sighting, kind=kind)
-    return place_impression(collection, subject.impression, subject.page, sighting)
+        crop = replace(crop, kind=kind)
+    return place_impression(collection, subject.impression, subject.page, crop)

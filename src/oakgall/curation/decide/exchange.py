@@ -114,7 +114,7 @@ def import_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTIO
     """Take in the decisions that are new, under their authors and times. Doing it again changes nothing."""
     read = read_decision_file(Path(file))
     if read.damaged and not read.decisions:
-        raise InputError(f"{file} is not a whole file from `oakgall decide export`.")
+        raise InputError(f"{file} is not a whole file of exported decisions.")
     with Collection(collection).open() as opened:
         taken, left_out = take_in(opened, list(read.decisions.values()))
     causes = [f"Line {line} of {file} is damaged or cut short, and was left out." for line in read.damaged]

@@ -29,9 +29,9 @@ def survey_inks(
 ) -> InkSurvey:
     """Find the writing of whole pages and group it by ink, with no regions marked.
 
-    A capture is an image, a cube, a folder of bands, a IIIF manifest, or a name in `options.bands`. One that
-    cannot be read is named in the result's `failures`. `figure` names a PNG, SVG or PDF file for the map.
-    If `collection` names one that exists, the survey is kept in it.
+    A capture is an image, a cube, a folder of bands, a IIIF manifest, a name in `options.bands`, a `Page`, or
+    a dict of images by wavelength. One that cannot be read is named in the result's `failures`. `figure`
+    names a PNG, SVG or PDF file for the map. If `collection` names one that exists, the survey is kept in it.
     """
     check_figure_path(figure)
     found = find_captures(captures, options)

@@ -8,12 +8,13 @@ from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, read_blocks
 from oakgall.collection.books import book_name, find_book, printer_namer, read_books
 from oakgall.collection.impressions import impressions_numbered, read_impressions
-from oakgall.collection.pages import PAGE_COLUMNS, Page, each_page, page_from
+from oakgall.collection.pages import PAGE_COLUMNS, each_page, page_from
 from oakgall.collection.verdicts import verdicts_on
 from oakgall.ornaments.attribution.evidence import complete_imprints
 from oakgall.ornaments.attribution.findings import attribute_book
 from oakgall.ornaments.attribution.result import Attribution, Imprint
 from oakgall.paths import DEFAULT_COLLECTION, Location
+from oakgall.sources.books import Page
 from oakgall.sources.imprints import read_years
 from oakgall.vision.matching.verdict import Verdict
 

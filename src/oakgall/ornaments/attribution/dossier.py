@@ -7,7 +7,6 @@ from itertools import count
 from pathlib import Path
 
 from oakgall.collection.impressions import Impression
-from oakgall.collection.pages import Page
 from oakgall.ornaments.attribution.result import (
     Attribution,
     Ground,
@@ -19,7 +18,7 @@ from oakgall.ornaments.attribution.result import (
 )
 from oakgall.reports.html import Document, write_html
 from oakgall.reports.thumbnails import Thumbnails
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, Page
 
 MAX_WITNESSES_PICTURED = 3  # of one block. The rest are listed
 

@@ -9,9 +9,8 @@ from typing import Protocol
 
 from oakgall.collection.blocks import Block, NoEvidence
 from oakgall.collection.impressions import Impression
-from oakgall.collection.pages import Page
 from oakgall.ornaments.attribution.result import Ground, Imprint, SetAside, SharedBlock, Stretch, Witness
-from oakgall.sources.books import edition_of
+from oakgall.sources.books import Page, edition_of
 from oakgall.sources.imprints import Name, Years
 from oakgall.vision.detection import Kind
 

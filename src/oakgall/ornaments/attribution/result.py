@@ -7,10 +7,9 @@ from enum import StrEnum
 
 from oakgall.collection.blocks import Block
 from oakgall.collection.impressions import Impression
-from oakgall.collection.pages import Page
 from oakgall.reports.tables import Table
 from oakgall.reports.wording import count_of
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, Page
 from oakgall.sources.imprints import Name, Years
 
 
@@ -157,7 +156,7 @@ def _remarks(attribution: Attribution) -> Iterator[str]:
         yield f"Not counted, {ground}: block{'s' * (len(group) > 1)} {numbers}."
         if ground is Ground.TWO_SHOPS:
             names = sorted({seen.imprint.printer.text for one in group for seen in one.witnesses} - {""})
-            yield f"  Those shops: {'; '.join(names)}. `oakgall decide printer` merges two spellings of one."
+            yield f"  Those shops: {'; '.join(names)}. If those are spellings of one printer, merge them."
 
 
 def _likeness(aside: SetAside) -> str:

@@ -7,14 +7,15 @@ from functools import lru_cache
 from pathlib import Path
 
 from oakgall.collection.impressions import Crop, PageAnalysis
-from oakgall.collection.pages import Page
 from oakgall.errors import InputError, UsageError
 from oakgall.files import file_stamp
 from oakgall.geometry import Box
 from oakgall.paths import WEB_CACHE
+from oakgall.sources.books import Page
 from oakgall.sources.iiif import Canvas
 from oakgall.sources.iiif.images import CanvasImage, relative
 from oakgall.sources.iiif.web import Web
+from oakgall.sources.images.memory import ImageSource
 from oakgall.sources.images.reading import GreyImage, read_grey, read_image
 from oakgall.sources.images.tones import to_grey
 from oakgall.sources.zones import Zoning
@@ -29,19 +30,19 @@ OVERVIEW_SIZE = 1.5 * PAGE_SIZE  # px; an opening is read at 1.41 times a single
 FAILED_SERVER_COOLDOWN_S = 60  # seconds for which crops are not asked of a server that keeps failing
 
 
-def analyse_scan(path: Path, frame: int = 0) -> PageAnalysis:
+def analyse_scan(path: ImageSource, frame: int = 0) -> PageAnalysis:
     """Return the ornaments on a page. It is decoded no more finely than each step needs."""
     image = read_grey(path, frame, at_least=PAGE_SIZE)
     if image.whole.size < MIN_PAGE_SIZE and is_ornament(image.pixels):
         return _as_crop(image)
     image = _at_least(PAGE_SIZE * math.sqrt(pages_in(image.pixels)), image, path, frame)
     found = _detect(image)
-    crops = [with_margin(one.box, image.width, image.height) for one in found]
-    image = _fine_enough(image, path, frame, crops)
-    sightings = tuple(
-        Crop(one.box, one.kind, _picture(image, crop)) for one, crop in zip(found, crops, strict=True)
+    boxes = [with_margin(one.box, image.width, image.height) for one in found]
+    image = _fine_enough(image, path, frame, boxes)
+    crops = tuple(
+        Crop(one.box, one.kind, _picture(image, box)) for one, box in zip(found, boxes, strict=True)
     )
-    return PageAnalysis(image.width, image.height, sightings, VERSION)
+    return PageAnalysis(image.width, image.height, crops, VERSION)
 
 
 def analyse_crop(path: Path, frame: int = 0) -> PageAnalysis:
@@ -56,44 +57,44 @@ def analyse_canvas(canvas: Canvas, web: Web, is_crop: bool) -> PageAnalysis:
     overview = GreyImage(page.read(page.whole, overview_reduction(page.whole)), width, height)
     if is_crop:
         return _as_crop(overview)
-    sightings = tuple(
+    crops = tuple(
         Crop(one.box, one.kind, encode_picture(page.read(with_margin(one.box, width, height))))
         for one in _detect(overview)
     )
-    return PageAnalysis(width, height, sightings, VERSION)
+    return PageAnalysis(width, height, crops, VERSION)
 
 
 def overview_reduction(whole: Box) -> float:
     return max(1, whole.size / OVERVIEW_SIZE)
 
 
-def analyse_zones(path: Path, marks: Zoning) -> PageAnalysis:
+def analyse_zones(path: Path, zoning: Zoning) -> PageAnalysis:
     """Return the ornaments that a layout file marks, less plain capitals, which link nobody."""
     image = read_grey(path, at_least=PAGE_SIZE)
-    if abs(math.log(marks.shape * image.height / image.width)) > SAME_SHAPE:
+    if abs(math.log(zoning.shape * image.height / image.width)) > SAME_SHAPE:
         raise InputError(
             f"{path} is {image.width}x{image.height}, but its zones were drawn on a page of another shape. "
-            "Give the image that they were drawn on, or leave out --zones."
+            "Give the image that they were drawn on, or add it without zones."
         )
     boxes = [
         Part(zone.left, zone.top, zone.right, zone.bottom).box(image.width, image.height)
-        for zone in marks.zones
+        for zone in zoning.zones
     ]
     marked = [
         (box, zone.kind)
-        for box, zone in zip(boxes, marks.zones, strict=True)
+        for box, zone in zip(boxes, zoning.zones, strict=True)
         if min(box.width, box.height) >= MIN_SIDE
     ]
     image = _fine_enough(image, path, 0, [box for box, _ in marked])
-    sightings = []
+    crops = []
     for box, kind in marked:
-        crop = image.cut(with_margin(box, image.width, image.height))
+        grey = image.cut(with_margin(box, image.width, image.height))
         if kind is not Kind.INITIAL or not is_plain_capital(image.cut(box)):
-            sightings.append(Crop(box, kind or kind_of_crop(crop), encode_picture(crop)))
-    return PageAnalysis(image.width, image.height, tuple(sightings), "zones")
+            crops.append(Crop(box, kind or kind_of_crop(grey), encode_picture(grey)))
+    return PageAnalysis(image.width, image.height, tuple(crops), "zones")
 
 
-def crop_region(path: Path, region: Box | None = None) -> tuple[Box, bytes]:
+def crop_region(path: ImageSource, region: Box | None = None) -> tuple[Box, bytes]:
     """Return a part of an image, or all of it, with its working picture."""
     image = read_grey(path, at_least=MAX_SIZE)
     box = image.whole
@@ -150,17 +151,17 @@ def _detect(image: GreyImage) -> list[Detection]:
 
 
 def _as_crop(image: GreyImage) -> PageAnalysis:
-    sighting = Crop(image.whole, kind_of_crop(image.pixels), _picture(image, image.whole))
-    return PageAnalysis(image.width, image.height, (sighting,), VERSION)
+    crop = Crop(image.whole, kind_of_crop(image.pixels), _picture(image, image.whole))
+    return PageAnalysis(image.width, image.height, (crop,), VERSION)
 
 
-def _fine_enough(image: GreyImage, path: Path, frame: int, crops: list[Box]) -> GreyImage:
+def _fine_enough(image: GreyImage, path: ImageSource, frame: int, boxes: list[Box]) -> GreyImage:
     """Return the image, decoded again if these crops need more of its pixels."""
-    needed = image.whole.size * max((min(1, MAX_SIZE / crop.size) for crop in crops), default=0)
+    needed = image.whole.size * max((min(1, MAX_SIZE / crop.size) for crop in boxes), default=0)
     return _at_least(needed, image, path, frame)
 
 
-def _at_least(size: float, image: GreyImage, path: Path, frame: int) -> GreyImage:
+def _at_least(size: float, image: GreyImage, path: ImageSource, frame: int) -> GreyImage:
     enough = math.sqrt(image.pixels.size) >= min(size, image.whole.size)
     return image if enough else read_grey(path, frame, at_least=size)
 

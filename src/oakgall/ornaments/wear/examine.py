@@ -9,6 +9,7 @@ from oakgall.collection import Collection
 from oakgall.collection.blocks import blocks_in, read_block
 from oakgall.collection.books import book_name, find_book, read_books
 from oakgall.collection.pictures import Jpegs
+from oakgall.errors import as_number
 from oakgall.ornaments.wear.order import (
     Study,
     bound_book,
@@ -44,7 +45,7 @@ def wear(
     """
     check_figure_path(figure)
     with _examiner(collection, jobs) as examiner:
-        found = examiner.wear(block)
+        found = examiner.wear(as_number(block))
     save_plot(found, figure)
     return found
 

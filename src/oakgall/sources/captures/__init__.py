@@ -7,8 +7,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oakgall.vision.light import Light
+
+if TYPE_CHECKING:
+    from oakgall.sources.images.memory import ImageLike
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +46,8 @@ class CaptureOptions:
     """Where captures come from, and how they are to be read. Every call about inks takes these."""
 
     bands: Path | str | None = None  # a table of capture, file, wavelength_nm
-    visible: Path | str | None = None  # with `infrared`, a capture of two photographs
-    infrared: Path | str | None = None
+    visible: "ImageLike | None" = None  # with `infrared`, a capture of two photographs
+    infrared: "ImageLike | None" = None
     leave_out: Sequence[str] = ()  # wavelengths, ranges of them, or file names
     white: Path | str | None = None  # an image, or a folder with one for each band
     dark: Path | str | None = None

@@ -17,7 +17,7 @@ from oakgall.vision.light import INFRARED_FROM, SOME_INFRARED, Light
 
 # -- A folder of bands, whose file names say what each one is.
 
-_NOT_BANDS = {"mask", "false", "white", "dark", "flat"}  # results, and the frames for --white and --dark
+_NOT_BANDS = {"mask", "false", "white", "dark", "flat"}  # results, and white and dark frames
 
 
 def read_folder(folder: Path, leaving: frozenset[str]) -> Capture:
@@ -36,7 +36,7 @@ def read_folder(folder: Path, leaving: frozenset[str]) -> Capture:
     if unnamed:
         raise InputError(
             f"{unnamed[0]} has no wavelength in its name. A folder is the bands of one page: add one, "
-            "such as _940nm or _colour, or use --leave-out. For several pages, name the images."
+            "such as _940nm or _colour, or leave it out. For several pages, name the images."
         )
     if not bands:
         raise InputError(f"{folder} holds no images of bands. Name an image, or the folder of one page.")
@@ -69,7 +69,7 @@ def check_distinct(bands: list[Band]) -> None:
         if seen.setdefault(band.light, band) != band and not band.light.fluorescence:
             raise InputError(
                 f"{_name(seen[band.light])} and {_name(band)} are both {band.light}. "
-                "Give each page a folder of its own, or list the files in a table for --bands."
+                "Give each page a folder of its own, or list the files in a bands table."
             )
 
 
@@ -124,7 +124,7 @@ def _cube_bands(cube: Cube) -> tuple[Band, ...]:
     if not usable:
         raise InputError(
             f"{cube.header} gives no wavelengths of usable bands. Add them to it, or list the bands "
-            "in a table for --bands, with a frame column."
+            "in a bands table, with a frame column."
         )
     if not WAVELENGTHS[0] <= min(usable.values()) <= max(usable.values()) <= WAVELENGTHS[1]:
         raise InputError(

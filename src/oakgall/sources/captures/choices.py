@@ -64,7 +64,7 @@ def fetch_band(band: Band) -> Array:
         offered = ", ".join(choice.label or "unlabelled" for choice in canvas.choices)[:300]
         raise InputError(
             f"{band.source} offers no image whose label names its light: {offered}. "
-            "Download its bands, and list them in a table for --bands."
+            "Download its bands, and list them in a bands table."
         )
     return fetch_image(canvas.choices[band.frame], _web())
 

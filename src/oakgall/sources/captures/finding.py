@@ -1,14 +1,15 @@
 """From what the user named to captures and regions. No pixel is read."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from oakgall.errors import InputError, UsageError
-from oakgall.geometry import Region
 from oakgall.paths import absolute, as_typed
+from oakgall.sources.books import Page
 from oakgall.sources.captures import Band, Capture, CaptureOptions
 from oakgall.sources.captures.bands import bands_in, read_captures, read_folder
 from oakgall.sources.captures.choices import names_canvases, read_canvases
@@ -19,39 +20,59 @@ from oakgall.sources.captures.lights import (
     parse_light,
     words,
 )
+from oakgall.sources.captures.memory import LoadedBand, band_of, capture_of_bands
 from oakgall.sources.folders import images_in
-from oakgall.sources.regions import named_apart, read_regions
+from oakgall.sources.images.memory import ImageLike, image_names
 from oakgall.vision.light import SOME_INFRARED, Light
 
-CaptureLike: TypeAlias = Path | str | Capture
-RegionsLike: TypeAlias = Path | str | Sequence[Region]  # a table of regions, or the regions themselves
+CaptureLike: TypeAlias = ImageLike | Mapping[Any, ImageLike] | Page | Capture
 
 
 def find_captures(
-    names: CaptureLike | Sequence[CaptureLike], options: CaptureOptions | None
+    given: CaptureLike | Sequence[CaptureLike], options: CaptureOptions | None
 ) -> list[Capture]:
-    """Return the captures that are named. Records hold their own options, and are taken as they are."""
-    names, options = _listed(names), options or CaptureOptions()
-    records = [one for one in names if isinstance(one, Capture)]
-    if records:
-        if len({one.name for one in records}) < len(names) or options != CaptureOptions():
+    """Return the captures that are named. A `Capture` holds its own options, and is taken as it is."""
+    names, options = as_list(given), options or CaptureOptions()
+    if records := [name for name in names if isinstance(name, Capture)]:
+        has_options = (
+            options.visible is not None or options.infrared is not None or options != CaptureOptions()
+        )
+        if len({record.name for record in records}) < len(names) or has_options:
             raise UsageError("Give each Capture a name of its own, and no paths or options beside them.")
         return records
-    found = _captures_named([one for one in names if not isinstance(one, Capture)], options)
+    found = _captures_named(list(map(_path_or_capture, names, image_names(len(names)))), options)
     if not options.bands:
         _refuse_loose_bands(found)
     return found
 
 
+def capture_of_page(page: Page, manifest: str = "") -> Capture:
+    """Return a page as a capture. A IIIF canvas brings every band that its manifest offers."""
+    bands: tuple[Band, ...] = (Band(page.source, Light(), frame=page.frame),)
+    if page.canvas:
+        bands = read_canvases(f"{manifest or page.canvas.manifest}#{page.canvas.id or page.label}")[0].bands
+    return Capture(f"{page.book}, {page.label}", bands, book=page.book, page=page.label)
+
+
+def _path_or_capture(given: CaptureLike, name: str) -> Path | str | Capture:
+    if isinstance(given, str | Capture):
+        return given
+    if isinstance(given, PathLike):
+        return Path(given)
+    if isinstance(given, Page):
+        return capture_of_page(given)
+    return capture_of_bands(given if isinstance(given, Mapping) else {None: given}, name)
+
+
 def find_capture(name: CaptureLike | None, options: CaptureOptions | None) -> Capture:
-    first, *others = find_captures(name or (), options)
+    first, *others = find_captures(() if name is None else name, options)
     if others:
         raise UsageError(f"That is {len(others) + 1} captures. Name one of them, such as {first.name}.")
     return first
 
 
-def _listed(names: CaptureLike | Sequence[CaptureLike]) -> Sequence[CaptureLike]:
-    return [names] if isinstance(names, CaptureLike) else names
+def as_list(given: CaptureLike | Sequence[CaptureLike]) -> Sequence[CaptureLike]:
+    return given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
 
 
 def _refuse_loose_bands(captures: Sequence[Capture]) -> None:
@@ -61,53 +82,24 @@ def _refuse_loose_bands(captures: Sequence[Capture]) -> None:
         first, second = captures[:2]
         raise UsageError(
             f"{first.name} and {second.name} are in different lights, but each would be taken for a page "
-            "of its own. Give one page's images as --visible and --infrared, or as a folder of their own."
+            "of its own. Give one page's images as a visible and infrared pair, or as a folder."
         )
 
 
-def find_with_regions(
-    names: CaptureLike | Sequence[CaptureLike], options: CaptureOptions | None, regions: RegionsLike | None
-) -> tuple[list[Capture], list[Region] | None]:
-    """Return the captures asked for or, given regions, those that they mark and the regions."""
-    captures = find_captures(names, options)
-    if regions is None:
-        return captures, None
-    known = [capture.name for capture in captures]
-    if names and options and options.bands:  # the table of regions may cover the rest of the manuscript
-        known += [capture.name for capture in find_captures((), CaptureOptions(options.bands))]
-    if isinstance(regions, Path | str):
-        rows = read_regions(Path(regions), dict.fromkeys(known))
-    else:
-        rows = _checked(named_apart(regions), known)
-    marked = {row.capture for row in rows} & {capture.name for capture in captures}
-    if not marked:
-        raise InputError(f"None of the regions is on {', '.join(one.name for one in captures)}.")
-    return [one for one in captures if one.name in marked], [row for row in rows if row.capture in marked]
-
-
-def _checked(regions: list[Region], captures: Sequence[str]) -> list[Region]:
-    if not regions or len({region.name for region in regions}) < len(regions):
-        raise UsageError("Give one region or more, each with a name of its own.")
-    for region in regions:
-        if region.capture not in captures:
-            raise UsageError(
-                f"The region {region.name} is on {region.capture}, which is not among the captures."
-            )
-    return regions
-
-
-def _captures_named(names: Sequence[Path | str], options: CaptureOptions) -> list[Capture]:
+def _captures_named(names: Sequence[Path | str | Capture], options: CaptureOptions) -> list[Capture]:
     """Return the captures named or, given no names, all that the options describe. No pixel is read."""
     leaving = [part.strip() for one in options.leave_out for part in _parts(str(one))]
     listed = {one.name: one for one in read_captures(Path(options.bands))} if options.bands else {}
     found = [capture for name in dict.fromkeys(names) for capture in _named(name, listed, leaving)]
-    if options.visible or options.infrared:
+    if options.visible is not None or options.infrared is not None:
         found.append(_pair(options))
     captures = _told_apart(found or list(listed.values()))
     if not captures:
-        raise UsageError("Name an image or a folder of bands, or give --bands, or --visible and --infrared.")
+        raise UsageError("Name an image, a folder of bands, a bands table, or a visible and infrared pair.")
     if options.page and len(captures) > 1:
-        raise UsageError("--page fits one capture. For several, add a page column to the bands table.")
+        raise UsageError(
+            "A page's label fits one capture. For several, add a page column to the bands table."
+        )
     for asked in leaving:
         _check_meant(asked, captures)
     return [_as_chosen(_without(capture, leaving), options) for capture in captures]
@@ -118,7 +110,9 @@ def _parts(text: str) -> list[str]:
     return text.split(",") if all(map(parse_light, text.split(","))) else [text]
 
 
-def _named(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str]) -> list[Capture]:
+def _named(name: Path | str | Capture, listed: dict[str, Capture], leaving: Sequence[str]) -> list[Capture]:
+    if isinstance(name, Capture):
+        return [name]
     if capture := listed.get(as_typed(str(name))):
         return [capture]
     return read_canvases(name) if names_canvases(name) else [_at_path(name, listed, leaving)]
@@ -139,17 +133,25 @@ def _at_path(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str
 
 
 def _pair(options: CaptureOptions) -> Capture:
-    if not options.visible or not options.infrared:
-        raise UsageError("--visible and --infrared go together. To use one image, name it with no option.")
-    first, second = absolute(options.visible), absolute(options.infrared)
-    if first.resolve() == second.resolve():
-        raise UsageError(f"{first} is given as both --visible and --infrared. Name two photographs.")
-    visible = Band(str(first), named_light(first.stem) or Light())
-    infrared = Band(str(second), named_light(second.stem) or SOME_INFRARED)
-    for band, option, wanted in ((visible, "--visible", False), (infrared, "--infrared", True)):
-        if band.light.infrared != wanted or band.light.fluorescence:
-            raise UsageError(f"{band.source} is {band.light} by its name, which does not fit {option}.")
-    return Capture(first.stem, (visible, infrared))
+    if options.visible is None or options.infrared is None:
+        raise UsageError(
+            "A visible and an infrared photograph go together. Give both, or name one as a capture."
+        )
+    visible, infrared = (
+        band_of(options.visible, Light(), "image"),
+        band_of(options.infrared, SOME_INFRARED, "image"),
+    )
+    if Path(visible.source).resolve() == Path(infrared.source).resolve():
+        raise UsageError(f"{visible.source} is given as both visible and infrared. Name two photographs.")
+    bands = tuple(
+        replace(band, light=named_light(Path(band.source).stem) or band.light) for band in (visible, infrared)
+    )
+    for band, role in zip(bands, ("visible", "infrared"), strict=True):
+        if band.light.infrared != (role == "infrared") or band.light.fluorescence:
+            raise UsageError(
+                f"{band.source} is {band.light} by its name, so it is not the {role} photograph."
+            )
+    return Capture("image" if isinstance(visible, LoadedBand) else Path(visible.source).stem, bands)
 
 
 def _told_apart(captures: list[Capture]) -> list[Capture]:
@@ -202,7 +204,7 @@ def _as_chosen(capture: Capture, options: CaptureOptions) -> Capture:
     )
     book, page = options.book or capture.book, options.page or capture.page
     if page and not book:
-        raise UsageError(f"{capture.name} has a page but no book. Add --book, or a book column.")
+        raise UsageError(f"{capture.name} has a page but no book. Name its book, or add a book column.")
     return replace(capture, bands=bands, book=book, page=page, aligned=options.aligned)
 
 

@@ -13,6 +13,7 @@ from oakgall.errors import Failure, InputError
 from oakgall.sources.captures import Band, Capture
 from oakgall.sources.captures.bands import cube_bands_of
 from oakgall.sources.captures.choices import fetch_band, names_canvases
+from oakgall.sources.captures.memory import LoadedBand
 from oakgall.sources.envi import Cube, header_of, read_cube, read_layers
 from oakgall.sources.images.reading import count_frames, is_raw, read_image
 from oakgall.vision.arrays import Array
@@ -78,6 +79,8 @@ def _planes(band: Band, exposure: int, in_cubes: Mapping[Band, Plane]) -> tuple[
 
 def _image(band: Band) -> tuple[Array, bool]:
     """Return a band's pixels, and whether they are a camera's raw values."""
+    if isinstance(band, LoadedBand):
+        return read_image(band.image), False
     if names_canvases(band.source):
         return fetch_band(band), False
     path = Path(band.source)
@@ -114,7 +117,7 @@ def _unregistered(band: Band, planes: Sequence[Plane], capture: Capture, grid: S
         band.source,
         f"{band.source}{page} was left out: too little of it matches {first}. "
         "Check that both show the same page, flat and in focus."
-        + (" If nothing moved between them, add --aligned." if same_size else ""),
+        + (" If nothing moved between them, say that they are aligned." if same_size else ""),
     )
 
 
@@ -164,7 +167,9 @@ def _reference_layers(file: str, cube: Cube, groups: Sequence[Sequence[int]]) ->
         )
     layers = read_layers(other, groups)
     if layers.gain != 1:
-        raise InputError(f"{cube.header} holds computed values. Use --white and --dark on raw counts only.")
+        raise InputError(
+            f"{cube.header} holds computed values. White and dark frames correct raw counts only."
+        )
     if other.height == cube.height:
         return layers.images
     lines = (np.rint(image.mean(axis=0)).astype(image.dtype) for image in layers.images)

@@ -33,13 +33,13 @@ def web_address(address: str, base: httpx.URL | None = None) -> httpx.URL:
 
 
 def permitted_ips(url: httpx.URL, private: bool) -> list[IPAddress]:
-    """Return the host's numbers that may be reached: the public ones, and perhaps the `private` ones."""
+    """Return the host's IP addresses that may be reached: the public ones, and perhaps the `private` ones."""
     try:
-        numbers = [ip_address(number) for number in resolve(url.raw_host.decode("ascii"))]
+        ips = [ip_address(ip) for ip in resolve(url.raw_host.decode("ascii"))]
     except (OSError, UnicodeError) as error:
         raise httpx.ConnectError("no server of that name was found") from error
-    # Link-local numbers are where a cloud machine hands out its credentials, and never hold a library.
-    permitted = [one for one in numbers if is_public(one) or (private and not _inner(one).is_link_local)]
+    # Link-local IP addresses are where a cloud machine hands out its credentials, and never hold a library.
+    permitted = [one for one in ips if is_public(one) or (private and not _inner(one).is_link_local)]
     if not permitted:
         raise ServerError(
             f"{url.host} is a private address, and is barred. A public server or a manifest file may name "
@@ -48,22 +48,22 @@ def permitted_ips(url: httpx.URL, private: bool) -> list[IPAddress]:
     return permitted
 
 
-def is_public(number: IPAddress) -> bool:
-    inner = _inner(number)
+def is_public(ip: IPAddress) -> bool:
+    inner = _inner(ip)
     return inner.is_global and not (inner.is_multicast or getattr(inner, "is_site_local", False))
 
 
-def send(url: httpx.URL, numbers: list[IPAddress], accept: str) -> tuple[httpx.Response, IPAddress]:
-    """Ask the first of these numbers that answers. A second look-up of the name could give another."""
+def send(url: httpx.URL, ips: list[IPAddress], accept: str) -> tuple[httpx.Response, IPAddress]:
+    """Ask the first of these IP addresses that answers. A second look-up of the name could give another."""
     headers = {"Host": url.netloc.decode("ascii"), "Accept": accept}
     name = url.raw_host.decode("ascii")
-    for number in numbers:
-        proxy = _proxy(url) if is_public(number) else None
+    for ip in ips:
+        proxy = _proxy(url) if is_public(ip) else None
         client = _client(name, proxy)
-        target = url if proxy else url.copy_with(host=str(number))
+        target = url if proxy else url.copy_with(host=str(ip))
         request = client.build_request("GET", target, headers=headers, extensions={"sni_hostname": name})
         try:
-            return client.send(request, stream=True), number
+            return client.send(request, stream=True), ip
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             failure = error
     raise failure
@@ -80,7 +80,7 @@ def transport(proxy: str | None) -> httpx.BaseTransport:
 
 @lru_cache(maxsize=16)
 def _client(host: str, proxy: str | None) -> httpx.Client:
-    """Return a client for one name, since names that share a number must not share a TLS connection."""
+    """Return a client for one name, since names that share an IP address must not share a TLS connection."""
     headers = {"User-Agent": f"oakgall/{version('oakgall')}", "Accept-Encoding": "gzip"}
     return httpx.Client(transport=transport(proxy), headers=headers, timeout=TIMEOUT)
 
@@ -92,10 +92,10 @@ def _proxy(url: httpx.URL) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _inner(number: IPAddress) -> IPAddress:
-    """Return the IPv4 number that an IPv6 one stands for, if it does."""
-    if isinstance(number, IPv4Address) or number.is_loopback:
-        return number
-    if any(number in network for network in _HOLDS_IPV4):
-        return IPv4Address(int(number) & 0xFFFFFFFF)
-    return number.sixtofour or number
+def _inner(ip: IPAddress) -> IPAddress:
+    """Return the IPv4 address that an IPv6 one stands for, if it does."""
+    if isinstance(ip, IPv4Address) or ip.is_loopback:
+        return ip
+    if any(ip in network for network in _HOLDS_IPV4):
+        return IPv4Address(int(ip) & 0xFFFFFFFF)
+    return ip.sixtofour or ip

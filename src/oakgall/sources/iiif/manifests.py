@@ -136,7 +136,7 @@ def _entries(
 def _too_many(source: str, size: str) -> InputError:
     return InputError(
         f"{source} is a IIIF collection of {size}, so none was fetched. Give the addresses of the "
-        "manifests that you want, or say how many to take with --first."
+        "manifests that you want, or say how many to take first."
     )
 
 

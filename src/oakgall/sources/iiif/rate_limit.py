@@ -25,7 +25,7 @@ SERVER_FAILURE_WEIGHT = (
 
 
 @dataclass(slots=True)
-class _Standing:
+class _ServerState:
     pace: float | None = None  # as the user last set it
     asked: float = 0  # this and the other times are seconds since 1970
     usual_gap: float = 0  # seconds after that request, if the user has set no pace
@@ -47,48 +47,48 @@ class RateLimiter:
             LARGE_IMAGE_RATE_LIMITS.get(self.name, DEFAULT_RATE_LIMIT) if side > LARGE else DEFAULT_RATE_LIMIT
         )
         while True:
-            with self._standing() as standing:
+            with self._state() as state:
                 now = time.time()
-                self._give_up_if_need_be(standing, now)
-                standing.pace = pace or standing.pace
-                standing.asked = min(standing.asked, now)  # the clock may have been put back
-                gap = 60 / standing.pace if standing.pace else standing.usual_gap
-                wait = max(standing.asked + gap, standing.held_until) - now
+                self._give_up_if_need_be(state, now)
+                state.pace = pace or state.pace
+                state.asked = min(state.asked, now)  # the clock may have been put back
+                gap = 60 / state.pace if state.pace else state.usual_gap
+                wait = max(state.asked + gap, state.held_until) - now
                 if wait <= 0:
-                    standing.asked, standing.usual_gap = now, 60 / usual if public else 0
+                    state.asked, state.usual_gap = now, 60 / usual if public else 0
                     return
             time.sleep(wait)
 
     def hold(self, seconds: float) -> None:
         """Keep every worker away for so long."""
-        with self._standing() as standing:
-            standing.held_until = max(standing.held_until, time.time() + seconds)
+        with self._state() as state:
+            state.held_until = max(state.held_until, time.time() + seconds)
 
     def strike(self, error: ServerError) -> None:
-        with self._standing() as standing:
-            earlier = standing.strikes if standing.struck >= self.since else 0
-            standing.strikes = earlier + (SERVER_FAILURE_WEIGHT if error.whole_server else 1)
-            standing.struck, standing.cause = time.time(), str(error)
+        with self._state() as state:
+            earlier = state.strikes if state.struck >= self.since else 0
+            state.strikes = earlier + (SERVER_FAILURE_WEIGHT if error.whole_server else 1)
+            state.struck, state.cause = time.time(), str(error)
 
     def answered(self) -> None:
-        with self._standing() as standing:
-            standing.strikes = 0
+        with self._state() as state:
+            state.strikes = 0
 
-    def _give_up_if_need_be(self, standing: _Standing, now: float) -> None:
-        if standing.strikes >= MAX_FAILURES and standing.struck >= self.since:
-            raise ServerError(standing.cause)
-        if standing.held_until - now > MAX_WAIT_S:
-            until = time.strftime("%Y-%m-%d %H:%M", time.localtime(standing.held_until))
+    def _give_up_if_need_be(self, state: _ServerState, now: float) -> None:
+        if state.strikes >= MAX_FAILURES and state.struck >= self.since:
+            raise ServerError(state.cause)
+        if state.held_until - now > MAX_WAIT_S:
+            until = time.strftime("%Y-%m-%d %H:%M", time.localtime(state.held_until))
             raise ServerError(f"{self.name} asks to be left alone until {until}. Try again then.")
 
     @contextmanager
-    def _standing(self) -> Iterator[_Standing]:
+    def _state(self) -> Iterator[_ServerState]:
         self.folder.mkdir(parents=True, exist_ok=True)
         path = self.folder / f"{hashlib.sha256(self.name.encode()).hexdigest()[:16]}.json"
         with FileLock(path.with_suffix(".lock")):
             try:
-                standing = _Standing(**json.loads(path.read_bytes()))
+                state = _ServerState(**json.loads(path.read_bytes()))
             except (FileNotFoundError, ValueError, TypeError):
-                standing = _Standing()
-            yield standing
-            path.write_text(json.dumps(asdict(standing)), "ascii")
+                state = _ServerState()
+            yield state
+            path.write_text(json.dumps(asdict(state)), "ascii")

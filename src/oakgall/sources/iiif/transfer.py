@@ -51,17 +51,17 @@ class Transfer:
             except PassingError as error:
                 last = attempt >= error.attempts
                 if error.wait is not None or not last:
-                    self._host.hold(BACK_OFF_S * 2 ** (attempt - 1) if error.wait is None else error.wait)
+                    self._limiter.hold(BACK_OFF_S * 2 ** (attempt - 1) if error.wait is None else error.wait)
                 if last:
-                    self._host.strike(error)
+                    self._limiter.strike(error)
                     raise ServerError(str(error)) from error
             else:
                 break
-        self._host.answered()
+        self._limiter.answered()
         return content
 
     @property
-    def _host(self) -> RateLimiter:
+    def _limiter(self) -> RateLimiter:
         return RateLimiter(self.url.netloc.decode("ascii"), self.hosts, self.since)
 
     def _follow(self, path: Path) -> None:
@@ -73,7 +73,7 @@ class Transfer:
                     self.url = guard.web_address(response.headers["Location"], self.url)
         except (httpx.RequestError, httpx.InvalidURL) as error:
             raise PassingError(
-                f"The connection to {self._host.name} failed: {printable(str(error)) or 'it timed out'}. "
+                f"The connection to {self._limiter.name} failed: {printable(str(error)) or 'it timed out'}. "
                 "Check the address and your network, and try again. What was fetched is kept."
             ) from error
         raise InputError(
@@ -82,13 +82,13 @@ class Transfer:
 
     def _send(self) -> httpx.Response:
         try:
-            numbers = guard.permitted_ips(self.url, self.private)
+            ips = guard.permitted_ips(self.url, self.private)
         except httpx.ConnectError:
-            self._host.await_turn(self.pace, False, self.side)  # so that a lost name is given up too
+            self._limiter.await_turn(self.pace, False, self.side)  # so that a lost name is given up too
             raise
-        self._host.await_turn(self.pace, any(map(guard.is_public, numbers)), self.side)
-        response, number = guard.send(self.url, numbers, self.accept)
-        self.private = self.private and not guard.is_public(number)
+        self._limiter.await_turn(self.pace, any(map(guard.is_public, ips)), self.side)
+        response, ip = guard.send(self.url, ips, self.accept)
+        self.private = self.private and not guard.is_public(ip)
         return response
 
     def _receive(self, response: httpx.Response, path: Path) -> None:
@@ -112,7 +112,7 @@ class Transfer:
         if response.status_code != 200 or is_web_page(start):
             error = refusal(self.url, response, start)
             if isinstance(error, ServerError) and not isinstance(error, PassingError):
-                self._host.strike(error)
+                self._limiter.strike(error)
             raise error
 
 
@@ -142,7 +142,7 @@ def refusal(url: httpx.URL, response: httpx.Response, start: bytes) -> InputErro
     if status in (429, 503):
         return PassingError(
             f"{host} is busy, or limits how fast it is asked (HTTP {status}). Try again later, "
-            "with a lower --pace. What was fetched is kept.",
+            "with a lower pace. What was fetched is kept.",
             _retry_after(headers),
             attempts=6,
         )

@@ -12,6 +12,7 @@ import numpy as np
 from oakgall.errors import InputError
 from oakgall.geometry import Box
 from oakgall.sources.images.formats import DecodeRequest, Frame, ImageFormat, UnusableImageError, identify
+from oakgall.sources.images.memory import ImageSource, LoadedImage
 from oakgall.sources.images.tones import to_grey
 from oakgall.vision.arrays import Array, Grey
 
@@ -56,13 +57,13 @@ def frame_labels(path: Path) -> list[tuple[str, ...]]:
         return _decoder(ImageFormat.TIFF).frame_labels(path) if _format(path) is ImageFormat.TIFF else []
 
 
-def read_image(path: Path, frame: int = 0) -> Array:
+def read_image(path: ImageSource, frame: int = 0) -> Array:
     """Return a frame upright and at its own depth: uint8 or uint16, rows x columns (x RGB)."""
     with _naming_failures(path):
         return _upright(_decode(path, DecodeRequest(frame))).pixels
 
 
-def read_grey(path: Path, frame: int = 0, at_least: float | None = None) -> GreyImage:
+def read_grey(path: ImageSource, frame: int = 0, at_least: float | None = None) -> GreyImage:
     """Return a frame upright in 8-bit grey.
 
     Given `at_least`, it is reduced where the format makes that cheap, but the square root of
@@ -94,7 +95,9 @@ def _decoder(found: ImageFormat) -> ModuleType:
     return import_module(f"oakgall.sources.images.{_DECODERS[found]}")
 
 
-def _decode(path: Path, request: DecodeRequest) -> Frame:
+def _decode(path: ImageSource, request: DecodeRequest) -> Frame:
+    if isinstance(path, LoadedImage):
+        return Frame(path.pixels, path.pixels.shape[1], path.pixels.shape[0])
     found = _format(path)
     if request.frame != 0 and found not in _PAGED:
         raise UnusableImageError(f"has one page, so there is no page {request.frame + 1}.")
@@ -117,7 +120,7 @@ def _upright(frame: Frame) -> Frame:
 
 
 @contextmanager
-def _naming_failures(path: Path) -> Iterator[None]:
+def _naming_failures(path: ImageSource) -> Iterator[None]:
     try:
         yield
     except UnusableImageError as error:

@@ -42,19 +42,22 @@ class Keypoints:
 class Features:
     """What a picture is stored and looked up by."""
 
-    spots: Keypoints
-    histograms: Floats  # a row for each spot
+    keypoints: Keypoints
+    descriptors: Floats  # a row for each keypoint
     outline: Floats  # one row
 
 
 def extract_features(picture: Picture) -> Features:
-    spots = [find_keypoints(picture, size) for size in SIZES]
-    histograms = np.concatenate(
-        [keypoint_descriptors(picture, size, positions) for size, positions in zip(SIZES, spots, strict=True)]
+    keypoints = [find_keypoints(picture, size) for size in SIZES]
+    descriptors = np.concatenate(
+        [
+            keypoint_descriptors(picture, size, positions)
+            for size, positions in zip(SIZES, keypoints, strict=True)
+        ]
     )
     return Features(
-        Keypoints(np.concatenate(spots), np.repeat(SIZES, [len(positions) for positions in spots])),
-        histograms,
+        Keypoints(np.concatenate(keypoints), np.repeat(SIZES, [len(positions) for positions in keypoints])),
+        descriptors,
         outline_descriptor(picture),
     )
 
@@ -96,9 +99,9 @@ def outline_descriptor(picture: Picture) -> Floats:
     return _rooted((weights @ rows).reshape(1, -1))
 
 
-def oriented(histograms: Floats, cells: int) -> Floats:
+def oriented(descriptors: Floats, cells: int) -> Floats:
     """Return the histograms as each orientation of the picture would give them."""
-    return histograms[:, _permutations(cells)].swapaxes(0, 1)
+    return descriptors[:, _permutations(cells)].swapaxes(0, 1)
 
 
 def _direction_planes(image: Array) -> Floats:
@@ -115,8 +118,8 @@ def _direction_planes(image: Array) -> Floats:
     return planes.reshape(*image.shape, DIRECTIONS)
 
 
-def _rooted(histograms: Floats) -> Floats:
-    return np.sqrt(np.maximum(histograms, 0) / (histograms.sum(axis=1, keepdims=True) + 1e-6))
+def _rooted(descriptors: Floats) -> Floats:
+    return np.sqrt(np.maximum(descriptors, 0) / (descriptors.sum(axis=1, keepdims=True) + 1e-6))
 
 
 @cache

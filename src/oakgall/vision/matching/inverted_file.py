@@ -74,9 +74,9 @@ class Projection:
     spread: Floats  # dimensions x bits
     cells: ResidualQuantiser
 
-    def vectors(self, histograms: Floats) -> Floats:
+    def vectors(self, descriptors: Floats) -> Floats:
         """Return a unit vector for each histogram, as rows."""
-        vectors = (histograms.reshape(-1, len(self.mean)) - self.mean) @ self.axes
+        vectors = (descriptors.reshape(-1, len(self.mean)) - self.mean) @ self.axes
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def codes(self, vectors: Floats) -> Array:
@@ -86,7 +86,7 @@ class Projection:
 
 @dataclass(frozen=True, slots=True)
 class LearnedCodes:
-    spot: Projection
+    keypoint: Projection
     outline: Projection
     version: str  # changes with the numbers above, so that an index of older codes is rebuilt
 
@@ -96,7 +96,7 @@ def learned() -> LearnedCodes:
     """Return what `training.codes` learned, from the file that ships in the package."""
     content = (files("oakgall.vision") / "learned" / "codes.npz").read_bytes()
     with np.load(io.BytesIO(content)) as stored:
-        spot, outline = (
+        keypoint, outline = (
             Projection(
                 stored[f"{name}_mean"],
                 stored[f"{name}_axes"],
@@ -107,7 +107,7 @@ def learned() -> LearnedCodes:
             )
             for name in ("spot", "outline")
         )
-    return LearnedCodes(spot, outline, hashlib.sha256(content).hexdigest()[:12])
+    return LearnedCodes(keypoint, outline, hashlib.sha256(content).hexdigest()[:12])
 
 
 # -- Find the stored codes that are nearest to a query's, in tables that may be too large for memory.
@@ -122,17 +122,17 @@ class ProbeBudget:
     """How much of the tables is read for each code of a query, however long they are."""
 
     rows: int
-    least_probes: int  # cells. With fewer, a neighbour is too often just over a border
-    most_probes: int
+    min_probes: int  # cells. With fewer, a neighbour is too often just over a border
+    max_probes: int
 
     def plan(self, projection: Projection, stored: int) -> tuple[int, int]:
         """Return the depth and the number of the cells to read, among this many stored codes."""
         if stored <= self.rows:
             return 0, 1
         for depth in range(1, len(projection.cells.levels) + 1):
-            if (probes := self.rows * projection.cells.count(depth) // stored) >= self.least_probes:
-                return depth, min(probes, self.most_probes)
-        return depth, self.least_probes
+            if (probes := self.rows * projection.cells.count(depth) // stored) >= self.min_probes:
+                return depth, min(probes, self.max_probes)
+        return depth, self.min_probes
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +141,7 @@ class Neighbours:
 
     query: Array  # which of the query's codes
     label: Array
-    distance: Array  # bits
+    distance: Array  # Hamming, in bits
 
     def __getitem__(self, rows: Array) -> "Neighbours":
         return Neighbours(self.query[rows], self.label[rows], self.distance[rows])
@@ -154,8 +154,8 @@ class Neighbours:
         return self[order[kept]]
 
 
-def inverted_lists(projection: Projection, histograms: Floats, labels: Array) -> Array:
-    vectors = projection.vectors(histograms)
+def inverted_lists(projection: Projection, descriptors: Floats, labels: Array) -> Array:
+    vectors = projection.vectors(descriptors)
     return merged([np.column_stack([projection.cells.keys(vectors), labels, projection.codes(vectors)])])
 
 
@@ -165,10 +165,10 @@ def merged(tables: Sequence[Array]) -> Array:
 
 
 def find_neighbours(
-    projection: Projection, histograms: Floats, tables: Sequence[Array], plan: tuple[int, int], within: int
+    projection: Projection, descriptors: Floats, tables: Sequence[Array], plan: tuple[int, int], within: int
 ) -> Neighbours:
     """Return the stored codes, in the cells that are planned, that differ in at most `within` bits."""
-    vectors = projection.vectors(histograms)
+    vectors = projection.vectors(descriptors)
     codes, keys = projection.codes(vectors), projection.cells.nearest(vectors, *plan)
     order = np.argsort(keys, axis=None)  # so that each table is read from its start to its end
     first, owner = keys.ravel()[order], order // keys.shape[1]

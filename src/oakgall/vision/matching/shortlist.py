@@ -31,7 +31,9 @@ from oakgall.vision.matching.inverted_file import (
 
 # -- Like codes vote for a stored picture and for the way that the query lies on it.
 
-CODE_SPREAD = 28.0  # bits of 128: a hit's vote falls off as a Gaussian of its distance
+CODE_SPREAD = (
+    28.0  # bits of Hamming distance: a correspondence's vote falls off as a Gaussian of its distance
+)
 SHIFT_BIN = 0.2  # sizes of the stored picture
 RIVAL_SHARE = 0.5  # another orientation with this share of the best one's votes is tried as well
 MAX_POSES = 3
@@ -45,9 +47,9 @@ ALWAYS_POSED, MIN_VOTES = 6, 0.6  # pictures after these first ones need so many
 
 @dataclass(frozen=True, slots=True)
 class Correspondences:
-    """Pairs of like codes, one row for each: a spot of the query, and one of a stored picture."""
+    """Pairs of like codes, one row for each: a keypoint of the query, and one of a stored picture."""
 
-    spot: Array
+    keypoint: Array
     orientation: Array
     number: Array
     position: Floats
@@ -61,7 +63,7 @@ class Pose:
 
     matrix: Floats  # 2 x 3, from the query's positions to the stored picture's
     votes: float
-    voters: Floats  # the positions of the query's spots that say so most firmly
+    voters: Floats  # the positions of the query's keypoints that say so most firmly
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,7 @@ class Candidate:
     """A stored picture that may show the query's block."""
 
     number: int
-    poses: tuple[Pose, ...] = ()  # from its spots, best first
+    poses: tuple[Pose, ...] = ()  # from its keypoints, best first
     orientations: tuple[int, ...] = ()  # in which its outline is like the query's
     outline_distance: int = UNRELATED  # bits, in the best of them
 
@@ -79,16 +81,18 @@ class Candidate:
         return votes >= PROMISING_VOTES or self.outline_distance <= PROMISING_OUTLINE
 
 
-def hough_vote(spots: Keypoints, hits: Correspondences, count: int) -> list[Candidate]:
+def hough_vote(keypoints: Keypoints, correspondences: Correspondences, count: int) -> list[Candidate]:
     """Return the pictures with the most votes for one orientation, scale and shift, best first."""
-    if not len(hits.spot):
+    if not len(correspondences.keypoint):
         return []
-    weight = np.exp(-((hits.distance / CODE_SPREAD) ** 2))
-    # A stretch of plain frame is like a thousand others, and must not outvote one rare spot.
-    weight /= np.sqrt(np.bincount(hits.spot, weight)[hits.spot] + 0.05)
-    turned = (spots.positions @ ORIENTATIONS.swapaxes(1, 2))[hits.orientation, hits.spot]
-    scale = spots.sizes[hits.spot] / hits.size
-    bins = _bins(hits, scale, hits.position - scale[:, None] * turned)
+    weight = np.exp(-((correspondences.distance / CODE_SPREAD) ** 2))
+    # A stretch of plain frame is like a thousand others, and must not outvote one rare keypoint.
+    weight /= np.sqrt(np.bincount(correspondences.keypoint, weight)[correspondences.keypoint] + 0.05)
+    turned = (keypoints.positions @ ORIENTATIONS.swapaxes(1, 2))[
+        correspondences.orientation, correspondences.keypoint
+    ]
+    scale = keypoints.sizes[correspondences.keypoint] / correspondences.size
+    bins = _bins(correspondences, scale, correspondences.position - scale[:, None] * turned)
     keys, member = np.unique(bins, return_inverse=True)
     votes = np.bincount(member.ravel(), np.tile(weight, len(bins)))
     member = member.reshape(bins.shape)
@@ -98,21 +102,23 @@ def hough_vote(spots: Keypoints, hits: Correspondences, count: int) -> list[Cand
         poses = []
         for winner in winners:
             voters = np.flatnonzero(member[keys[winner] & 3] == winner)
-            pose = _fit(turned[voters], hits.position[voters], weight[voters], scale[voters])
-            pose[:, :2] = pose[:, :2] @ ORIENTATIONS[hits.orientation[voters[0]]]
+            pose = _fit(turned[voters], correspondences.position[voters], weight[voters], scale[voters])
+            pose[:, :2] = pose[:, :2] @ ORIENTATIONS[correspondences.orientation[voters[0]]]
             firm = voters[weight[voters] >= FIRM_SHARE * weight[voters].max()]
-            poses.append(Pose(pose, float(votes[winner]), spots.positions[hits.spot[firm]]))
+            poses.append(
+                Pose(pose, float(votes[winner]), keypoints.positions[correspondences.keypoint[firm]])
+            )
         candidates.append(Candidate(number, tuple(poses)))
     return candidates
 
 
-def _bins(hits: Correspondences, scale: Floats, shift: Floats) -> Array:
-    """Return each hit's bin in four grids, half a bin apart, so that no edge can split a cluster.
+def _bins(correspondences: Correspondences, scale: Floats, shift: Floats) -> Array:
+    """Return each correspondence's bin in four grids, half a bin apart, so that no edge can split a cluster.
 
     A bin's key is the picture's number, then orientation (3 bits), scale (3), x (6), y (6) and grid (2).
     """
     level = np.rint(2 * np.log2(scale)).astype(np.int64) + 4
-    head = (hits.number << 3 | hits.orientation) << 3 | level
+    head = (correspondences.number << 3 | correspondences.orientation) << 3 | level
     x, y = np.clip(np.floor(2 * shift / SHIFT_BIN).astype(np.int64) + 63, 0, 126).T
     grid = np.arange(4)[:, None]
     return ((head << 6 | (x + (grid & 1)) >> 1) << 6 | (y + (grid >> 1)) >> 1) << 2 | grid
@@ -141,7 +147,7 @@ def _fit(source: Floats, target: Floats, weight: Floats, scale: Floats) -> Float
     share = weight / weight.sum()
     a, b = source @ [1, 1j], target @ [1, 1j]
     mean_a, mean_b = share @ a, share @ b
-    stiffness = 0.004  # sizes squared: spots that all lie within about 0.06 say little about scale
+    stiffness = 0.004  # sizes squared: keypoints that all lie within about 0.06 say little about scale
     factor = (share @ ((b - mean_b) * np.conj(a - mean_a)) + stiffness * (share @ scale)) / (
         share @ np.abs(a - mean_a) ** 2 + stiffness
     )
@@ -149,19 +155,19 @@ def _fit(source: Floats, target: Floats, weight: Floats, scale: Floats) -> Float
     return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag]])
 
 
-QUICK = ProbeBudget(rows=100, least_probes=3, most_probes=4)
+QUICK = ProbeBudget(rows=100, min_probes=3, max_probes=4)
 # Puts the right picture first for 2 more in 100 partial queries among 10,000, and reads all of one picture.
-THOROUGH = ProbeBudget(rows=400, least_probes=12, most_probes=16)
+THOROUGH = ProbeBudget(rows=400, min_probes=12, max_probes=16)
 # A quarter of this lost a clogged impression among 50,000.
-OUTLINE_BUDGET = ProbeBudget(rows=16_000, least_probes=64, most_probes=256)
+OUTLINE_BUDGET = ProbeBudget(rows=16_000, min_probes=64, max_probes=256)
 NEIGHBOURS = 12  # stored codes that vote for each code of the query
-MAX_KEYPOINT_HAMMING_DISTANCE = 33  # bits of 128; 38 doubles the hits, and finds no more pictures
+MAX_KEYPOINT_HAMMING_DISTANCE = 33  # bits of 128; 38 doubles the correspondences, and finds no more pictures
 MAX_OUTLINE_HAMMING_DISTANCE = 230  # bits of 512
 KEYPOINT_COLUMNS, OUTLINE_COLUMNS = CODE + 128 // 64, CODE + 512 // 64
 SYMMETRY_SHARE = 0.7  # of the best orientation's lead over an unrelated outline, for another to be tried
 
-# A stored code's label holds all that the vote needs, so that a hit costs no second look-up:
-# the picture's number, then the spot's size (2 bits) and its x and y (11 bits each).
+# A stored code's label holds all that the vote needs, so that a correspondence costs no second look-up:
+# the picture's number, then the keypoint's size (2 bits) and its x and y (11 bits each).
 _POSITION_BITS, _KEYPOINT_BITS = 11, 24
 _STEPS_PER_SIZE = 128
 
@@ -170,20 +176,20 @@ _STEPS_PER_SIZE = 128
 class Codes:
     """The tables of some pictures' codes."""
 
-    spots: Array
+    keypoints: Array
     outlines: Array
 
     @classmethod
-    def of(cls, number: int, description: Features) -> "Codes":
-        kept = description.spots.sizes >= min(STORED_SIZES)
+    def of(cls, number: int, features: Features) -> "Codes":
+        kept = features.keypoints.sizes >= min(STORED_SIZES)
         return cls(
-            inverted_lists(learned().spot, description.histograms[kept], _labels(number, description)[kept]),
-            inverted_lists(learned().outline, description.outline, np.array([number << _KEYPOINT_BITS])),
+            inverted_lists(learned().keypoint, features.descriptors[kept], _labels(number, features)[kept]),
+            inverted_lists(learned().outline, features.outline, np.array([number << _KEYPOINT_BITS])),
         )
 
     @classmethod
     def joined(cls, parts: Sequence["Codes"]) -> "Codes":
-        return cls(merged([part.spots for part in parts]), merged([part.outlines for part in parts]))
+        return cls(merged([part.keypoints for part in parts]), merged([part.outlines for part in parts]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -195,26 +201,29 @@ class InvertedFile:
     gone: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # rising
     before: float = math.inf  # and so are this one and all that follow
 
-    def shortlist(self, query: Features, count: int, effort: ProbeBudget = QUICK) -> list[Candidate]:
-        """Return up to `count` pictures by their spots and as many by their outlines, likeliest first."""
-        by_spots = hough_vote(query.spots, self._hits(query, effort), count)
-        found = {candidate.number: candidate for candidate in by_spots}
-        places = {candidate.number: float(place) for place, candidate in enumerate(by_spots)}
+    def shortlist(self, query: Features, count: int, budget: ProbeBudget = QUICK) -> list[Candidate]:
+        """Return up to `count` pictures by their keypoints and as many by their outlines, likeliest first."""
+        by_keypoints = hough_vote(query.keypoints, self._correspondences(query, budget), count)
+        found = {candidate.number: candidate for candidate in by_keypoints}
+        places = {candidate.number: float(place) for place, candidate in enumerate(by_keypoints)}
         for place, like in enumerate(self._like_outlines(query, count)):
             poses = found.get(like.number, like).poses
             found[like.number] = Candidate(like.number, poses, like.orientations, like.outline_distance)
             places[like.number] = min(places.get(like.number, count), place + 0.5)
         return sorted(found.values(), key=lambda candidate: places[candidate.number])
 
-    def _hits(self, query: Features, effort: ProbeBudget) -> Correspondences:
-        plan = effort.plan(learned().spot, self._held * STORED_KEYPOINTS)
-        tables, histograms = [part.spots for part in self.parts], oriented(query.histograms, KEYPOINT_CELLS)
-        found = find_neighbours(learned().spot, histograms, tables, plan, MAX_KEYPOINT_HAMMING_DISTANCE)
+    def _correspondences(self, query: Features, budget: ProbeBudget) -> Correspondences:
+        plan = budget.plan(learned().keypoint, self._held * STORED_KEYPOINTS)
+        tables, descriptors = (
+            [part.keypoints for part in self.parts],
+            oriented(query.descriptors, KEYPOINT_CELLS),
+        )
+        found = find_neighbours(learned().keypoint, descriptors, tables, plan, MAX_KEYPOINT_HAMMING_DISTANCE)
         found = self._present(found).nearest(NEIGHBOURS)
-        orientation, spot = np.divmod(found.query, max(1, len(query.histograms)))
+        orientation, keypoint = np.divmod(found.query, max(1, len(query.descriptors)))
         steps = np.column_stack([found.label >> _POSITION_BITS, found.label]) & (2**_POSITION_BITS - 1)
         return Correspondences(
-            spot=spot,
+            keypoint=keypoint,
             orientation=orientation,
             number=found.label >> _KEYPOINT_BITS,
             position=(steps - 2 ** (_POSITION_BITS - 1)) / _STEPS_PER_SIZE,
@@ -225,8 +234,8 @@ class InvertedFile:
     def _like_outlines(self, query: Features, count: int) -> list[Candidate]:
         """Return the pictures with the nearest outlines, each with the orientations that fit it."""
         plan = OUTLINE_BUDGET.plan(learned().outline, self._held)
-        tables, histograms = [part.outlines for part in self.parts], oriented(query.outline, OUTLINE_CELLS)
-        found = find_neighbours(learned().outline, histograms, tables, plan, MAX_OUTLINE_HAMMING_DISTANCE)
+        tables, descriptors = [part.outlines for part in self.parts], oriented(query.outline, OUTLINE_CELLS)
+        found = find_neighbours(learned().outline, descriptors, tables, plan, MAX_OUTLINE_HAMMING_DISTANCE)
         found = self._present(found).nearest(count)
         fits: dict[int, dict[int, int]] = defaultdict(dict)  # the distance in each orientation
         rows = np.column_stack([found.distance, found.label >> _KEYPOINT_BITS, found.query]).tolist()
@@ -257,9 +266,9 @@ def _by_outline(number: int, distances: dict[int, int]) -> Candidate:
     return Candidate(number, (), tuple(turn for turn, bits in distances.items() if bits <= limit), nearest)
 
 
-def _labels(number: int, description: Features) -> Array:
+def _labels(number: int, features: Features) -> Array:
     middle = 2 ** (_POSITION_BITS - 1)
-    steps = np.rint(description.spots.positions * _STEPS_PER_SIZE).astype(np.int64)
+    steps = np.rint(features.keypoints.positions * _STEPS_PER_SIZE).astype(np.int64)
     x, y = (np.clip(steps, -middle, middle - 1) + middle).T
-    level = np.argmax(description.spots.sizes[:, None] == STORED_SIZES, axis=1)
+    level = np.argmax(features.keypoints.sizes[:, None] == STORED_SIZES, axis=1)
     return number << _KEYPOINT_BITS | level << 2 * _POSITION_BITS | x << _POSITION_BITS | y

@@ -132,7 +132,7 @@ def _measure_cuts(fine: Registration, agreement: Agreement, size: int) -> Measur
 # -- Try a candidate's poses, and judge the pair by the one that fits best.
 
 RIVAL_FIT = 0.8  # a pose with this share of the best one's rough correlation may be the right one
-PIECE_MARGIN = 0.07  # sizes around the spots that voted, which is about what each of them saw
+PIECE_MARGIN = 0.07  # sizes around the keypoints that voted, which is about what each of them saw
 
 
 @dataclass(frozen=True, slots=True)

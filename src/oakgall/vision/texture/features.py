@@ -150,7 +150,7 @@ def shared_colours(samples: Sequence[InkSample]) -> list[str]:
     if len(shared) < 2:
         raise UsageError(
             "Colour features need a colour scan of every capture, or two visible bands that all of them "
-            "have. Leave out --colour, or the captures that have none."
+            "have. Compare without colour, or leave out the captures that have none."
         )
     return shared
 

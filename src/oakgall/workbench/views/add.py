@@ -1,6 +1,6 @@
 """Add books, and verify and repair the collection. Both are jobs."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Request
@@ -13,7 +13,6 @@ from oakgall.errors import CollectionError
 from oakgall.progress import Progress
 from oakgall.workbench.jobs import Job
 from oakgall.workbench.responses import BenchGiven, render
-from oakgall.workbench.wording import reworded
 
 pages = APIRouter()
 api = APIRouter(tags=["Books"])
@@ -39,9 +38,7 @@ def add_books(asked: Addition, bench: BenchGiven) -> Job:
         raise CollectionError("Books are being added already. Wait for them, or cancel that.")
 
     def work(progress: Progress) -> dict[str, object]:
-        added = add(**asdict(asked), collection=bench.folder, progress=progress)
-        failures = tuple(replace(one, cause=reworded(one.cause)) for one in added.failures)
-        return asdict(replace(added, failures=failures))
+        return asdict(add(**asdict(asked), collection=bench.folder, progress=progress))
 
     return bench.jobs.start("add", "Adding books", work)
 

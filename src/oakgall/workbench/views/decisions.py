@@ -17,7 +17,6 @@ from oakgall.errors import InputError
 from oakgall.geometry import Box
 from oakgall.vision.detection import Kind
 from oakgall.workbench.responses import Bench, BenchGiven, render, written
-from oakgall.workbench.wording import reworded
 
 pages, api = APIRouter(), APIRouter(tags=["Decisions"])
 
@@ -214,5 +213,5 @@ def _take_in(bench: Bench, content: bytes) -> TakenIn:
             done = import_decisions(path, collection=bench.folder)
         except InputError as error:
             raise InputError(str(error).replace(str(path), "That")) from error
-    causes = [reworded(one.cause).replace(str(path), "the file") for one in done.failures]
+    causes = [one.cause.replace(str(path), "the file") for one in done.failures]
     return TakenIn(len(done.taken), done.known, causes)

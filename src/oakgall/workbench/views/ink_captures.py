@@ -23,7 +23,6 @@ from oakgall.vision.ink_verdicts import InkMethod
 from oakgall.workbench.jobs import Job, Work
 from oakgall.workbench.responses import Bench, BenchGiven, jpeg_response, render
 from oakgall.workbench.views.pages import ScanState
-from oakgall.workbench.wording import reworded
 from oakgall.workbench.zoom import release_stack, tile_response, zoomable_band, zoomable_copy
 
 pages = APIRouter(prefix="/inks")
@@ -104,7 +103,7 @@ def capture(number: int, request: Request, bench: BenchGiven) -> HTMLResponse:
         "inks/capture.html",
         kept=one,
         summary=asdict(CaptureSummary.of(one)),
-        causes=[reworded(failure.cause) for failure in one.outline.failures],
+        causes=[failure.cause for failure in one.outline.failures],
         results=[
             entry for entry in ink_results(collection=bench.folder) if one.capture.name in entry.captures
         ],
@@ -135,7 +134,7 @@ def open_band(number: int, band: int, bench: BenchGiven) -> ScanState:
     try:
         zoomable_band(number, band, collection=bench.folder)
     except InputError as error:
-        return ScanState(reworded(str(error)))
+        return ScanState(str(error))
     return ScanState("")
 
 
@@ -191,7 +190,7 @@ def bring_captures(given: Bringing, bench: BenchGiven) -> Job:
 @api.post("/pages/{number}")
 def bring_page(number: int, bench: BenchGiven) -> Job:
     """Keep a page of the collection as a capture."""
-    return _bring(bench, [leaves.capture_of_page(number, collection=bench.folder)])
+    return _bring(bench, [leaves.capture_of_page_number(number, collection=bench.folder)])
 
 
 @api.post("/captures/{number}/reading")
@@ -221,7 +220,7 @@ def _bring(
         brought = leaves.bring_captures(names, options, name=name, collection=bench.folder, progress=progress)
         return {
             "numbers": brought.numbers,
-            "failures": [reworded(one.cause) for one in brought.failures],
+            "failures": [one.cause for one in brought.failures],
         }
 
     return _start(bench, "Bringing captures", work)

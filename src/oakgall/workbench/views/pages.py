@@ -12,7 +12,6 @@ from oakgall.collection.subjects import impression_subject
 from oakgall.errors import InputError
 from oakgall.workbench.parameters import FiltersGiven, Number, WindowGiven, render_list
 from oakgall.workbench.responses import BenchGiven, jpeg_response, render
-from oakgall.workbench.wording import reworded
 from oakgall.workbench.zoom import impression_picture, page_thumbnail, tile_response, zoomable_page
 
 pages = APIRouter()
@@ -78,7 +77,7 @@ def open_scan(number: Number, bench: BenchGiven) -> ScanState:
     try:
         zoomable_page(bench.folder, number)
     except InputError as error:
-        return ScanState(reworded(str(error)))
+        return ScanState(str(error))
     return ScanState("")
 
 

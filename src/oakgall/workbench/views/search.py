@@ -1,6 +1,6 @@
 """Search by a dropped picture, an impression, or a box on a page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -8,12 +8,12 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
+import oakgall
 from oakgall.collection.impressions import SAME_BOX_OVERLAP
 from oakgall.curation.dropped import keep_dropped
 from oakgall.curation.review import standings
 from oakgall.geometry import Box
-from oakgall.ornaments.queries import QueryImage, best_grey, shown_of
-from oakgall.ornaments.search import Match, search_pictures
+from oakgall.ornaments.queries import Match, QueryImage, best_grey, shown_of
 from oakgall.progress import Progress
 from oakgall.reports.thumbnails import grey_jpeg
 from oakgall.vision.lettrine import Method
@@ -96,20 +96,20 @@ def start_search(
     def work(progress: Progress) -> dict[str, list[Searched]]:
         folder = bench.folder
         queries = resolve_ornaments(folder, picture) if every else {picture: resolve(folder, picture)}
-        found = search_pictures([*queries.values()], folder, top=top, method=method, progress=progress)
+        found = oakgall.search(queries.values(), collection=folder, top=top, method=method, progress=progress)
         return {
             "searches": [
-                Searched(About.of(reference, query), list(_results(folder, query, matches)))
-                for (reference, query), matches in zip(queries.items(), found, strict=True)
+                Searched(About.of(reference, query), list(_results(folder, query, found.matches)))
+                for reference, query in queries.items()
             ]
         }
 
     return bench.jobs.start("search", "Searching", work)
 
 
-def _results(folder: Path, query: QueryImage, matches: list[Match]) -> Iterator[Result]:
+def _results(folder: Path, query: QueryImage, matches: Iterable[Match]) -> Iterator[Result]:
     held = standings(query.impression.id, collection=folder) if query.impression else {}
-    for match in matches:
+    for match in (match for match in matches if match.query_box == query.box):
         found = match.impression
         in_box = found.page == query.source and found.box.overlap(query.box) >= SAME_BOX_OVERLAP
         yield Result(
