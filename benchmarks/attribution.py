@@ -29,8 +29,8 @@ ROWS = (
 
 def score(truth: TradeBook, found: Attribution, known: set[str]) -> Counter[str]:
     """Either shop of a shared book is right. A book is `outside` if none that printed it signs anything."""
-    names = [one.printer for one in found.candidates]
-    likely = {one.printer for one in found.candidates if one.finding is Finding.LIKELY}
+    names = [candidate.printer for candidate in found.candidates]
+    likely = {candidate.printer for candidate in found.candidates if candidate.finding is Finding.LIKELY}
     true = set(truth.printers)
     where = "inside" if true & known else "outside"
     shared = len(true & known) > 1
@@ -48,8 +48,8 @@ def score(truth: TradeBook, found: Attribution, known: set[str]) -> Counter[str]
 
 def run(seed: int, jobs: int | None) -> Counter[str]:
     trade = make_trade(np.random.default_rng(seed))
-    known = {one.book.printer for one in trade}
-    unsigned = [one for one in trade if not one.book.printer]
+    known = {specimen.book.printer for specimen in trade}
+    unsigned = [specimen for specimen in trade if not specimen.book.printer]
     counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         books, collection = Path(scratch, "books"), Path(scratch, "collection")

@@ -40,7 +40,7 @@ def main() -> None:
     options = parser.parse_args()
     rounds = [[time_once(options.folder, jobs) for jobs in (1, options.jobs)] for _ in range(ROUNDS)]
     for name in rounds[0][0]:
-        one, more = (statistics.median(each[name] for each in taken) for taken in zip(*rounds, strict=True))
+        one, more = (statistics.median(times[name] for times in taken) for taken in zip(*rounds, strict=True))
         print(
             f"{name:16}{one:6.2f} s with 1 worker, {more:6.2f} s with {options.jobs}: {one / more:.2f} times"
         )

@@ -54,12 +54,16 @@ class Outcome:
 
 def outcome_of(labels: tuple[Label, ...], detections: list[Detection]) -> Outcome:
     outcome = Outcome()
-    left = [each for each in detections if each.kind != Kind.FLEURON]
+    left = [detection for detection in detections if detection.kind != Kind.FLEURON]
     for label in sorted(labels, key=lambda label: label.kind == Kind.FLEURON):
         if label.kind == Kind.FLEURON:
-            left = [each for each in left if each.box.intersection(label.box).area < each.box.area / 2]
+            left = [
+                detection
+                for detection in left
+                if detection.box.intersection(label.box).area < detection.box.area / 2
+            ]
             continue
-        best = max(left, key=lambda each: each.box.overlap(label.box), default=None)
+        best = max(left, key=lambda detection: detection.box.overlap(label.box), default=None)
         if best and best.box.overlap(label.box) >= MIN_OVERLAP:
             left.remove(best)
             outcome.hits.append((label, best))
@@ -79,7 +83,7 @@ def as_scanned(page: LabelledPage, condition: str) -> Scan:
         picture = (picture * np.interp(np.arange(width), [0, width / 2], [0.25, 1])).astype(np.uint8)
     elif condition == "opening":  # the page facing itself
         picture = np.hstack([picture, picture])
-        labels += tuple(replace(each, box=replace(each.box, x=each.box.x + width)) for each in labels)
+        labels += tuple(replace(label, box=replace(label.box, x=label.box.x + width)) for label in labels)
     return Scan(f"{page.book}-{page.file.stem}", picture, labels)
 
 
@@ -126,8 +130,8 @@ def measure_pages(scans: Iterable[Scan], network: Network, overlays: Path | None
     print_share("recall", len(hits), wanted.total())
     print_share("recall of initials", found[Kind.INITIAL], wanted[Kind.INITIAL])
     print_share("precision", len(hits), len(hits) + sum(len(outcome.spurious) for outcome in outcomes))
-    print_share("kind right", sum(label.kind == each.kind for label, each in hits), len(hits))
-    print(f"{'median overlap':28}{np.median([label.box.overlap(each.box) for label, each in hits]):.3f}")
+    print_share("kind right", sum(label.kind == detection.kind for label, detection in hits), len(hits))
+    print(f"{'median overlap':28}{np.median([label.box.overlap(seen.box) for label, seen in hits]):.3f}")
     print(f"{'CPU ms a page':28}{1000 * detecting / len(outcomes):.1f}  ({ratio:.1f} x preparing it)")
 
 
@@ -136,16 +140,21 @@ def measure_trials(count: int, seed: int, network: Network, overlays: Path | Non
     for name in TRIALS:
         scans = (Scan(f"{name} {n}", *page) for n, page in enumerate(trial_pages(name, count, seed)))
         outcomes = outcomes_on(scans, network, overlays)
-        right = sum(not (each.missed or each.spurious) for each in outcomes)
-        hits, missed = sum(len(each.hits) for each in outcomes), sum(len(each.missed) for each in outcomes)
-        false = sum(len(each.spurious) for each in outcomes)
+        right = sum(not (outcome.missed or outcome.spurious) for outcome in outcomes)
+        hits, missed = (
+            sum(len(outcome.hits) for outcome in outcomes),
+            sum(len(outcome.missed) for outcome in outcomes),
+        )
+        false = sum(len(outcome.spurious) for outcome in outcomes)
         print(f"{name:24}{f'{right}/{count}':13}{f'{hits}/{hits + missed}':14}{false}")
 
 
 def measure_crops(crops: list[LabelledCrop], network: Network) -> None:
     pictures = [read_grey(crop.file) for crop in crops]
     start = time.process_time()
-    named = [(crop.kind, kind_of_crop(each, network)) for crop, each in zip(crops, pictures, strict=True)]
+    named = [
+        (crop.kind, kind_of_crop(picture, network)) for crop, picture in zip(crops, pictures, strict=True)
+    ]
     seconds = time.process_time() - start
     blocks = [said for kind, said in named if kind != Kind.FLEURON]
     fleurons = [said for kind, said in named if kind == Kind.FLEURON]

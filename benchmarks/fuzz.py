@@ -134,9 +134,9 @@ def iiif_cases(data: Path, scratch: Path) -> dict[str, Case]:
         path.name: json.loads(path.read_bytes()) for path in sorted(data.glob("formats/iiif/*.json"))
     }
     infos, collections = (
-        [one for name, one in documents.items() if word in name] for word in ("info_", "collection")
+        [document for name, document in documents.items() if word in name] for word in ("info_", "collection")
     )
-    manifests = [one for one in documents.values() if one not in infos + collections]
+    manifests = [document for document in documents.values() if document not in infos + collections]
     plain = {"width": 600, "height": 800, "profile": "level2"}
 
     def books(rng: Random, originals: list[Any], pages: int) -> None:
@@ -152,7 +152,7 @@ def iiif_cases(data: Path, scratch: Path) -> dict[str, Case]:
                 raise InputError(found.cause)
             book, scans = book_of(found), scans_of(found)
             json.dumps(
-                [book.name, book.other, [(one.source, one.label) for one in scans]], ensure_ascii=False
+                [book.name, book.other, [(scan.source, scan.label) for scan in scans]], ensure_ascii=False
             ).encode()
             for scan in scans[:pages]:
                 look_at(CanvasImage(scan.canvas, web, grey=True))
@@ -191,7 +191,7 @@ def envi_cases(data: Path, scratch: Path) -> dict[str, Case]:
         (scratch / "cube.hdr").write_text("\n".join(lines), "utf-8", "replace")
         (scratch / "cube.img").write_bytes(samples)
         read = read_cube(scratch / "cube.hdr")
-        assert all(0 < one < 10**6 for one in read.wavelengths), "an absurd wavelength"
+        assert all(0 < wavelength < 10**6 for wavelength in read.wavelengths), "an absurd wavelength"
         bands_in(scratch / "cube.hdr")
         layers = read_layers(read, [[0], range(read.bands)])
         assert 0 < layers.gain < math.inf, "an absurd gain"
@@ -223,9 +223,9 @@ def layout_cases(data: Path, scratch: Path) -> dict[str, Case]:
         marks, failures = find_zones([folder / "f1.png"])
         if failures:
             raise InputError(failures[0].cause)
-        for one in marks.values():
-            assert 1e-6 < one.shape < 1e6, "an absurd page"
-            assert all(0 <= z.left <= z.right <= 1 and 0 <= z.top <= z.bottom <= 1 for z in one.zones), (
+        for zoning in marks.values():
+            assert 1e-6 < zoning.shape < 1e6, "an absurd page"
+            assert all(0 <= z.left <= z.right <= 1 and 0 <= z.top <= z.bottom <= 1 for z in zoning.zones), (
                 "a bad box"
             )
 
@@ -252,9 +252,9 @@ def outcome_of(case: Case, seed: int) -> str:
         return "refused"
     except Exception as error:
         *_, where = (
-            one
-            for one in traceback.extract_tb(error.__traceback__)
-            if re.search("oakgall|fuzz", one.filename) and one.name != "_hung"
+            frame
+            for frame in traceback.extract_tb(error.__traceback__)
+            if re.search("oakgall|fuzz", frame.filename) and frame.name != "_hung"
         )
         said = str(error) if isinstance(error, AssertionError) else type(error).__name__
         return f"{said} in {Path(where.filename).name}, line {where.lineno}"

@@ -39,8 +39,11 @@ def grow(folder: Path, sizes: list[int]) -> tuple[Path, dict[int, Path]]:
             if before and not growing.exists():
                 shutil.copytree(collections[before], growing)
             cost = run_oakgall("add", *books[before // CROPS : size // CROPS], "--crops", "-c", growing)
-            each = 1000 * cost.seconds / (size - before)
-            print(f"adding up to {size}: {each:.0f} ms an impression, {cost.megabytes:.0f} MB", flush=True)
+            per_impression = 1000 * cost.seconds / (size - before)
+            print(
+                f"adding up to {size}: {per_impression:.0f} ms an impression, {cost.megabytes:.0f} MB",
+                flush=True,
+            )
             growing.rename(collections[size])
         before = size
     return held_back, collections
@@ -74,14 +77,15 @@ def time_once(book: Path, collection: Path) -> dict[str, float]:
 def print_times(book: Path, collections: dict[int, Path]) -> None:
     rounds = [[time_once(book, collection) for collection in collections.values()] for _ in range(ROUNDS)]
     for name in rounds[0][0]:
-        figures = [statistics.median(one[name] for one in taken) for taken in zip(*rounds, strict=True)]
+        figures = [statistics.median(times[name] for times in taken) for taken in zip(*rounds, strict=True)]
         steps = (f"x{later / earlier:.2f}" for earlier, later in pairwise(figures))
         print(f"{name:28}", *(f"{figure:8.3g}" for figure in figures), *steps, flush=True)
 
 
 def print_grouping(collection: Path) -> None:
     found = {
-        one.id: (one.block, block_of(one.page.source)) for one in oakgall.impressions(collection=collection)
+        impression.id: (impression.block, block_of(impression.page.source))
+        for impression in oakgall.impressions(collection=collection)
     }
     both, said, true = (
         sum(count * (count - 1) // 2 for count in Counter(keys).values())
@@ -101,7 +105,10 @@ def print_real(real: Path, collection: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(collection, Path(scratch, "copy"))
         oakgall.add(queries, collection=copy, crops=True)
-        blocks = {Path(one.page.source).name: one.block for one in oakgall.impressions(collection=copy)}
+        blocks = {
+            Path(impression.page.source).name: impression.block
+            for impression in oakgall.impressions(collection=copy)
+        }
         matches = oakgall.search(queries, collection=copy).matches
     members, first, wrong = defaultdict(set), {}, set()
     for name, block in blocks.items():

@@ -83,7 +83,10 @@ def print_searches(folder: Path, queries: list[tuple[Features, set[int]]], sampl
         fresh = (time.process_time() - start) / FRESH
         index, start = open_index(collection), time.process_time()
     places = [
-        next((place for place, one in enumerate(index.shortlist(query, 20)) if one.number in own), np.inf)
+        next(
+            (place for place, candidate in enumerate(index.shortlist(query, 20)) if candidate.number in own),
+            np.inf,
+        )
         for query, own in queries
     ]
     kept = (time.process_time() - start) / len(queries)
@@ -102,15 +105,19 @@ def main() -> None:
         blocks[row.text("block")].append(described(options.folder / row.text("file")))
     stored, queries = {}, []
     for members in blocks.values():
-        own = {len(stored) + place: one for place, one in enumerate(members[::2], start=1)}
-        stored |= {number: Codes.of(number, one) for number, one in own.items()}
-        queries += [(one, set(own)) for one in members[1::2]]
+        own = {len(stored) + place: features for place, features in enumerate(members[::2], start=1)}
+        stored |= {number: Codes.of(number, features) for number, features in own.items()}
+        queries += [(features, set(own)) for features in members[1::2]]
     others = [described(file) for file in sorted(options.others.iterdir())]
-    keypoints = np.concatenate(oriented(np.concatenate([one.descriptors for one in others]), KEYPOINT_CELLS))
-    outlines = np.concatenate(oriented(np.concatenate([one.outline for one in others]), OUTLINE_CELLS))
-    sample = rng.permutation(np.concatenate([one.descriptors[:STORED_KEYPOINTS] for one, _ in queries]))[
-        :SAMPLE
-    ]
+    keypoints = np.concatenate(
+        oriented(np.concatenate([features.descriptors for features in others]), KEYPOINT_CELLS)
+    )
+    outlines = np.concatenate(
+        oriented(np.concatenate([features.outline for features in others]), OUTLINE_CELLS)
+    )
+    sample = rng.permutation(
+        np.concatenate([features.descriptors[:STORED_KEYPOINTS] for features, _ in queries])
+    )[:SAMPLE]
     with (
         tempfile.TemporaryDirectory() as scratch,
         Collection(folder := Path(scratch)).open(create=True) as collection,

@@ -49,7 +49,7 @@ def by_spectrum(captures: Sequence[Capture], regions: Sequence[Region]) -> Judge
 
 def by_texture(captures: Sequence[Capture], regions: Sequence[Region]) -> Judge:
     pairs = {
-        frozenset((one.a, one.b)): one for one in compare_by_texture(captures, regions, Unit.REGION).pairs
+        frozenset((pair.a, pair.b)): pair for pair in compare_by_texture(captures, regions, Unit.REGION).pairs
     }
     return lambda a, b, _: pairs[frozenset((a, b))]
 
@@ -67,7 +67,9 @@ def labelled_pairs(folder: Path, method: str) -> Iterator[Labelled]:
         box = Box(*(int(row.text(column)) for column in "xywh"))
         groups[row.text("group")].append(Region(name(row), row.text("capture"), box))
     for group in dict.fromkeys(row.text("group") for row in labels):
-        used = [one for one in captures if any(one.name == region.capture for region in groups[group])]
+        used = [
+            capture for capture in captures if any(capture.name == region.capture for region in groups[group])
+        ]
         judged = {"spectrum": by_spectrum, "texture": by_texture}[method](used, groups[group])
         for row in labels:
             if row.text("group") == group:
@@ -86,11 +88,13 @@ def summary(results: Sequence[tuple[Labelled, InkPair]]) -> str:
         return f"{sum(hits)}/{len(hits)}"
 
     figures = {
-        "false alarms": called(InkVerdict.DIFFERENT, lambda one: one.same),
-        "missed": called(InkVerdict.INDISTINGUISHABLE, lambda one: not one.same),
-        "found": called(InkVerdict.DIFFERENT, lambda one: not one.same and one.dark),
-        "coloured": called(InkVerdict.DIFFERENT, lambda one: not one.same and not one.dark),
-        "decided": called(InkVerdict.INDISTINGUISHABLE, lambda one: one.same and one.one_capture),
+        "false alarms": called(InkVerdict.DIFFERENT, lambda labelled: labelled.same),
+        "missed": called(InkVerdict.INDISTINGUISHABLE, lambda labelled: not labelled.same),
+        "found": called(InkVerdict.DIFFERENT, lambda labelled: not labelled.same and labelled.dark),
+        "coloured": called(InkVerdict.DIFFERENT, lambda labelled: not labelled.same and not labelled.dark),
+        "decided": called(
+            InkVerdict.INDISTINGUISHABLE, lambda labelled: labelled.same and labelled.one_capture
+        ),
     }
     a, b = (
         np.array([pair.similarity for label, pair in results if label.dark and label.same is same], float)

@@ -119,7 +119,9 @@ def main() -> None:
         end = processor_time()
         found = oakgall.impressions(collection=collection)
         size = sum(file.stat().st_size for file in Path(collection).rglob("*.*"))
-    print_verdicts(labels, {Path(one.page.source).name: one.block for one in found}, results.matches)
+    print_verdicts(
+        labels, {Path(impression.page.source).name: impression.block for impression in found}, results.matches
+    )
     print_closest(labels, results.matches)
     unit = yardstick(queries)
     print(f"{'yardsticks to add a crop':34}{(middle - start) / added.pages / unit:.2f}")

@@ -76,7 +76,7 @@ def print_method(method: Method, jpegs: Mapping[int, bytes], labels: Mapping[int
 def print_variants(jpegs: Mapping[int, bytes], labels: Mapping[int, str]) -> None:
     layers = [find_layers(Picture.decode(jpeg).grey) for jpeg in jpegs.values()]
     for name, sign in VARIANTS.items():
-        values = np.array([sign(one) for one in layers], np.float32)
+        values = np.array([sign(layer) for layer in layers], np.float32)
         rankings = {
             query: best_first(similarities(values[query], values)).tolist() for query in repeated(labels)
         }

@@ -84,7 +84,7 @@ def main():
     stacks = [load_stack(capture) for capture in captures]
     pairs = [(stack.reflected[0].pixels, stack.reflected[-1].pixels) for stack in stacks]
     accuracy(
-        [pair for pair, one in zip(pairs, captures, strict=True) if len(one.bands) > 1],
+        [pair for pair, capture in zip(pairs, captures, strict=True) if len(capture.bands) > 1],
         np.random.default_rng(0),
     )
     wrong = [register(this[0], following[1]) is not None for this, following in itertools.pairwise(pairs)]

@@ -72,7 +72,7 @@ def write_specimens(
 
 def summary(comparison: InkComparison) -> str:
     inks = evaluate_comparison(comparison)
-    relabelled = tuple(replace(one, other={"ink": one.other["hand"]}) for one in comparison.regions)
+    relabelled = tuple(replace(region, other={"ink": region.other["hand"]}) for region in comparison.regions)
     hands = evaluate_comparison(replace(comparison, regions=relabelled))
     distances = np.array(inks.distances, float)
     others = np.where(np.eye(len(distances), dtype=bool), np.inf, distances).min(axis=1)

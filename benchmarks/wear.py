@@ -52,20 +52,22 @@ def allowed(trade: Sequence[TradeBook]) -> Iterator[Key]:
 
 
 def score(trade: Sequence[TradeBook], collection: Path, dated: bool) -> Counter[str]:
-    years = {one.book.name: one.year for one in trade}
-    patterns = {(one.book.name, pull.label): pull.pattern for one in trade for pull in one.pulls}
+    years = {specimen.book.name: specimen.year for specimen in trade}
+    patterns = {
+        (specimen.book.name, pull.label): pull.pattern for specimen in trade for pull in specimen.pulls
+    }
     counts: Counter[str] = Counter()
     asserted = set()
     with Collection(collection).open() as opened, start_workers(1) as workers:
         workers.in_process = True
-        books = [one if dated else oakgall.Book(one.name) for one in read_books(opened)]
+        books = [book if dated else oakgall.Book(book.name) for book in read_books(opened)]
         examiner = Examiner(opened, books, workers)
         for block in oakgall.blocks(collection=collection):
             pattern = patterns[block.impressions[0].page.book, block.impressions[0].page.label]
-            for one in examiner.wear(block.number).orderings():
-                asserted.add((pattern, one.earlier.name, one.later.name))
-                wrong = years[one.earlier.name] >= years[one.later.name]
-                counts.update(asserted=1, wrong=wrong, flagged=wrong and one.against_dates)
+            for ordering in examiner.wear(block.number).orderings():
+                asserted.add((pattern, ordering.earlier.name, ordering.later.name))
+                wrong = years[ordering.earlier.name] >= years[ordering.later.name]
+                counts.update(asserted=1, wrong=wrong, flagged=wrong and ordering.against_dates)
     truth = set(allowed(trade))
     counts.update(allowed=len(truth), found=len(truth & asserted))
     return counts

@@ -11,6 +11,7 @@ import typer
 
 import oakgall
 from oakgall.cli.main import app
+from oakgall.reports.figures import Plotted
 
 DOCS = Path(__file__).parent
 COMMON = ("collection", "format", "output", "jobs")
@@ -40,11 +41,20 @@ A table that is too wide for the terminal leaves out its empty columns, and puts
 LIBRARY = """# The library
 
 Everything here is in `import oakgall`. Each function does what its command does, and returns frozen records.
-A `Location` is a path or a string. `progress` is called with a step's name, how many are done, and the total.
 Errors that users should see are `OakgallError`s. Scripts and notebooks need no `__main__` guard.
 [The guides](../README.md#manual) and [Notebooks](notebooks.md) have examples.
 `docs/write_references.py` writes this page.
+
+| Argument | Is |
+|---|---|
+| `Location` | a path or a string |
+| `ImageLike` | a file's `Location`, a PIL image, or an array of rows x columns, grey or RGB |
+| `QueryLike` | an `ImageLike`, a `Page`, an `Impression` or its number, a `Match` or a `Block` |
+| `CaptureLike` | an `ImageLike`, a dict of them by wavelength, a `Page`, a `Capture`, or a capture's name |
+| `RegionsLike` | a table's `Location`, or a list of `Region`s, `Box`es or a survey's passages |
+| `Progress` | a function that is called with a step's name, how many are done, and the total |
 """
+ALIASES = ("QueryLike", "CaptureLike", "RegionsLike", "ImageLike", "Location")  # each before those in it
 
 
 def each_command(command, words: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
@@ -56,22 +66,22 @@ def each_command(command, words: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
 
 
 def command_section(words: tuple[str, ...], command) -> Iterator[str]:
-    arguments = [one for one in command.params if one.param_type_name == "argument"]
-    options = [one for one in command.params if one.param_type_name == "option"]
-    common = [one for one in options if one.name in COMMON and is_usual(one)]
+    arguments = [parameter for parameter in command.params if parameter.param_type_name == "argument"]
+    options = [parameter for parameter in command.params if parameter.param_type_name == "option"]
+    common = [option for option in options if option.name in COMMON and is_usual(option)]
     usage = [
         "oakgall",
         *words,
         *map(argument_name, arguments),
-        *(f"[{min(one.opts, key=len)}]" for one in common),
+        *(f"[{min(option.opts, key=len)}]" for option in common),
     ]
     yield from ("", f"## {' '.join(words)}", "", f"`{' '.join(usage)}`", "", inspect.cleandoc(command.help))
-    rows = [(argument_name(one), one) for one in arguments if one.help]
-    rows += [(option_name(one), one) for one in options if one not in common]
+    rows = [(argument_name(argument), argument) for argument in arguments if argument.help]
+    rows += [(option_name(option), option) for option in options if option not in common]
     if rows:
         yield from ("", "| | |", "|---|---|")
-    for name, one in rows:
-        yield f"| `{name}` | {one.help or ''}{default_of(one)} |"
+    for name, given in rows:
+        yield f"| `{name}` | {given.help or ''}{default_of(given)} |"
 
 
 def is_usual(option) -> bool:
@@ -91,17 +101,18 @@ def option_name(option) -> str:
 def default_of(parameter) -> str:
     default = parameter.default
     if isinstance(default, enum.Enum):
-        return (
-            f" One of {', '.join(f'`{one.value}`' for one in type(default))}; by default `{default.value}`."
-        )
+        choices = ", ".join(f"`{choice.value}`" for choice in type(default))
+        return f" One of {choices}; by default `{default.value}`."
     return f" By default `{default}`." if default and default is not True else ""
 
 
 def signature(name: str, function) -> str:
     """Return a definition as it would be written, with types by their short names."""
     found = inspect.signature(function)
-    parts = [str(one) for one in found.parameters.values() if one.name != "self"]
-    if keywords := [one for one in found.parameters.values() if one.kind is one.KEYWORD_ONLY]:
+    parts = [str(parameter) for parameter in found.parameters.values() if parameter.name != "self"]
+    if keywords := [
+        parameter for parameter in found.parameters.values() if parameter.kind is parameter.KEYWORD_ONLY
+    ]:
         parts.insert(parts.index(str(keywords[0])), "*")
     parts, returned = (
         [short(part) for part in parts],
@@ -112,9 +123,11 @@ def signature(name: str, function) -> str:
 
 
 def short(text: str) -> str:
+    for alias in ALIASES:
+        spelt = inspect.formatannotation(getattr(oakgall, alias))
+        text = text.replace(spelt, alias).replace(spelt.removeprefix("Union[").removesuffix("]"), alias)
     for pattern, plain in (
-        (r"\b(?:[a-z_0-9]+\.)+(?=[A-Z])", ""),
-        (r"str \| PathLike\[str\]", "Location"),
+        (r"\b(?:[A-Za-z_0-9]+\.)+(?=[A-Z])(?<!Method\.)(?<!Unit\.)", ""),
         (r"Callable\[\[str, int, int\], None\] = <function .*>", "Progress = silent"),
         (r"(?:Posix|Windows)Path\(('.*')\)", r"\1"),
         (r"<\w+\.\w+: ('[^']*')>", r"\1"),
@@ -130,15 +143,16 @@ def function_section(name: str, function) -> Iterator[str]:
 
 def class_section(name: str, kind: type) -> Iterator[str]:
     said = kind.__doc__ if kind.__doc__ and not kind.__doc__.startswith(f"{name}(") else ""
-    members = {key: one for key, one in vars(kind).items() if not key.startswith("_")}
+    inherited = vars(Plotted) if issubclass(kind, Plotted) else {}
+    members = {key: member for key, member in {**vars(kind), **inherited}.items() if not key.startswith("_")}
     if issubclass(kind, enum.Enum):
-        parts = [one.value for one in kind]
+        parts = [choice.value for choice in kind]
     elif dataclasses.is_dataclass(kind):
-        parts = [one.name for one in dataclasses.fields(kind) if not one.name.startswith("_")]
-        parts += [key for key, one in members.items() if isinstance(one, property)]
-        parts += [f"{key}()" for key, one in members.items() if inspect.isfunction(one)]
+        parts = [field.name for field in dataclasses.fields(kind) if not field.name.startswith("_")]
+        parts += [key for key, member in members.items() if isinstance(member, property)]
+        parts += [f"{key}()" for key, member in members.items() if inspect.isfunction(member)]
     else:
-        parts = []
+        parts = [f"{key}()" for key, member in members.items() if inspect.isfunction(member)]
     summary = " ".join(said.split("\n\n")[0].split())
     yield f"| `{name}` | {summary} | {', '.join(f'`{part}`' for part in parts)} |"
 
@@ -146,22 +160,22 @@ def class_section(name: str, kind: type) -> Iterator[str]:
 def library_page() -> Iterator[str]:
     public = {name: getattr(oakgall, name) for name in sorted(oakgall.__all__)}
     yield from (LIBRARY, "## Functions")
-    for name, one in public.items():
-        if not inspect.isclass(one):
-            yield from function_section(name, one)
+    for name, value in public.items():
+        if inspect.isfunction(value):
+            yield from function_section(name, value)
     yield from ("", "## What `decide` returns", "")
-    for name, one in vars(oakgall.Decider).items():
-        if inspect.isfunction(one) and not name.startswith("_"):
-            arguments = ", ".join(list(inspect.signature(one).parameters)[1:])
-            yield f"- `{name}({arguments})`: {' '.join((one.__doc__ or '').split())}"
+    for name, value in vars(oakgall.Decider).items():
+        if inspect.isfunction(value) and not name.startswith("_"):
+            arguments = ", ".join(list(inspect.signature(value).parameters)[1:])
+            yield f"- `{name}({arguments})`: {' '.join((value.__doc__ or '').split())}"
     yield from ("", "## Records and errors", "", "| Class | Is | Has |", "|---|---|---|")
-    for name, one in public.items():
-        if inspect.isclass(one):
-            yield from class_section(name, one)
+    for name, value in public.items():
+        if inspect.isclass(value):
+            yield from class_section(name, value)
 
 
 def main() -> None:
-    sections = (command_section(*one) for one in each_command(typer.main.get_command(app)))
+    sections = (command_section(*entry) for entry in each_command(typer.main.get_command(app)))
     commands = [COMMANDS.rstrip(), *(line for section in sections for line in section)]
     for name, lines in (("commands.md", commands), ("library.md", library_page())):
         (DOCS / name).write_text("\n".join(lines) + "\n", "utf-8", newline="\n")

@@ -16,6 +16,15 @@ from oakgall.specimens.printed.designs import draw_design
 from oakgall.specimens.printed.press import print_impression
 from oakgall.vision.detection import Kind
 
+# Whatever needs one of these fixtures has the mark. A test of over a second or so marks itself `slow`.
+MARKS = {"browser": "browser", "real_data": "slow", "demo_made": "slow", "start": "slow"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for fixture in MARKS.keys() & item.fixturenames:
+            item.add_marker(MARKS[fixture])
+
 
 @pytest.fixture(scope="session")
 def real_data():

@@ -33,9 +33,15 @@ def each_command(command=PROGRAM, words=()):
 
 
 def options_of(command):
-    return {name for one in command.params for name in (*one.opts, *one.secondary_opts) if name[0] == "-"}
+    return {
+        name
+        for parameter in command.params
+        for name in (*parameter.opts, *parameter.secondary_opts)
+        if name[0] == "-"
+    }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guide", sorted(ROOT.glob("docs/guides/*.md")), ids=lambda page: page.name)
 def test_a_guide_runs_and_prints_what_it_shows(guide, demo, monkeypatch, capsys):
     monkeypatch.chdir(demo.parent)
@@ -73,7 +79,9 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in {re.sub(r"[^\w\- ]", "", one.lower()).replace(" ", "-") for one in headings}
+            assert anchor in {
+                re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings
+            }
 
 
 def test_the_references_have_every_command_option_function_and_argument():
@@ -86,7 +94,7 @@ def test_the_references_have_every_command_option_function_and_argument():
                 name.lower() in section.lower() for name in (*parameter.opts, parameter.metavar or "\0")
             )
     for name in oakgall.__all__:
-        if inspect.isclass(public := getattr(oakgall, name)):
+        if not inspect.isfunction(public := getattr(oakgall, name)):
             assert f"| `{name}` |" in library
         else:
             definition = library.split(f"\ndef {name}(")[1].split("```")[0]

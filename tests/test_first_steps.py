@@ -18,6 +18,7 @@ def shelf(tmp_path_factory):
     return page, collection
 
 
+@pytest.mark.slow
 def test_a_page_is_not_compared_as_an_ornament(shelf):
     page, collection = shelf
     with pytest.raises(oakgall.UsageError, match=r"f1\.jpg looks like a page"):

@@ -27,7 +27,7 @@ from oakgall.vision.matching.descriptors import (
 from oakgall.vision.matching.inverted_file import Projection, ResidualQuantiser
 from oakgall.vision.matching.picture import Picture, blurred, encode_picture
 
-SHIPPED = Path(__file__).parent.parent / "src/oakgall/ornaments/learned/codes.npz"
+SHIPPED = Path(__file__).parent.parent / "src/oakgall/vision/learned/codes.npz"
 REPRINTS = 6  # of each picture
 SPOT_LEVELS = (256, *[8] * 6)  # centres: a cell for every few codes of ten million pictures
 OUTLINE_LEVELS = (64, *[8] * 4)
@@ -52,7 +52,7 @@ def histogram_pairs(pictures: list[Picture], rng: np.random.Generator) -> tuple[
     for picture in pictures:
         for turn in range(REPRINTS):
             again, move = reprint(picture, rng)
-            outlines.append([outline_descriptor(one) for one in (picture, again)])
+            outlines.append([outline_descriptor(pulled) for pulled in (picture, again)])
             size = STORED_SIZES[turn % len(STORED_SIZES)]
             here = find_keypoints(picture, size)
             there = here @ move.T + rng.normal(0, 0.7 / size, here.shape)

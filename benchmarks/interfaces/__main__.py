@@ -1,4 +1,4 @@
-"""Time every command, library call and workbench view on a small and a large synthetic input. Linux only.
+"""Time commands, library calls and workbench views on a small and a large synthetic input. Linux only.
 
     python benchmarks/interfaces [PATTERN] [--only commands|calls|views] [--slow]
 
@@ -16,7 +16,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from measuring import Cost, read_images, run_calls, run_command, run_views
-from preparing import prepare, refuse_omissions
+from preparing import prepare
 from tasks import TASKS, Task
 from views import VIEWS
 
@@ -57,28 +57,30 @@ def measure(interface: str, wanted: Callable[[str], object], tasks: list[Task], 
 def show(title: str, costs: Costs, yardsticks: dict[str, dict[str, Cost]]) -> None:
     """`yardsticks` are further columns: an entry's largest run over that cost."""
     heading = "small s  large s  large/small  small MB  large MB  cores"
-    print(f"\n{heading}", *(f"{one:>8}" for one in yardsticks), f" {title}")
+    print(f"\n{heading}", *(f"{yardstick:>8}" for yardstick in yardsticks), f" {title}")
     for name, sizes in costs.items():
         small, last = sizes["small"], list(sizes.values())[-1]
         large = [f"{last.seconds:.3f}", f"{last.seconds / small.seconds:.1f}", f"{last.megabytes:.0f}"]
         seconds, growth, megabytes = large if "large" in sizes else "---"
         ratios = [
-            f"{last.seconds / one[name].seconds:.1f}" if name in one else "-" for one in yardsticks.values()
+            f"{last.seconds / yardstick[name].seconds:.1f}" if name in yardstick else "-"
+            for yardstick in yardsticks.values()
         ]
         times = f"{small.seconds:7.3f}  {seconds:>7}  {growth:>11}"
         memory = f"{small.megabytes:8.0f}  {megabytes:>8}  {last.seconds / last.clock:5.1f}"
-        print(f"{times}  {memory}", *(f"{one:>8}" for one in ratios), f" {name}")
+        print(f"{times}  {memory}", *(f"{ratio:>8}" for ratio in ratios), f" {name}")
 
 
 def main(options: argparse.Namespace, root: Path) -> None:
-    apart(refuse_omissions)
     for size, (impressions, times) in SIZES.items():
         if not (root / size).exists():
             print(f"{size}: {apart(prepare, root / size, impressions, times)}", flush=True)
     wanted = re.compile(options.pattern).search
     tasks = [task for task in TASKS if wanted(task.name) and (options.slow or not task.slow)]
-    costs = {one: measure(one, wanted, tasks, root) for one in options.only or INTERFACES}
-    readings = {one: apart(read_images, one, root / "large") for one in {task.reads for task in tasks} - {""}}
+    costs = {interface: measure(interface, wanted, tasks, root) for interface in options.only or INTERFACES}
+    readings = {
+        kind: apart(read_images, kind, root / "large") for kind in {task.reads for task in tasks} - {""}
+    }
     reading = {"/reading": {task.name: readings[task.reads] for task in tasks if task.reads}}
     calls = {"/call": {name: list(sizes.values())[-1] for name, sizes in costs.get("calls", {}).items()}}
     yardsticks = {"commands": calls | reading, "calls": reading, "views": {}}

@@ -139,8 +139,8 @@ def _enter_impressions(collection: Collection, rows: list[Row], pulls: list[list
 def _judge(collection: Collection, rows: list[Row]) -> None:
     """Tie each impression to the two before it in its block, and leave one in twenty in doubt."""
     same, doubt = (
-        Judgement(one, 0.6, "Synthetic.", Agreement(), "synthetic")
-        for one in (Verdict.SAME, Verdict.CANNOT_TELL)
+        Judgement(verdict, 0.6, "Synthetic.", Agreement(), "synthetic")
+        for verdict in (Verdict.SAME, Verdict.CANNOT_TELL)
     )
     members: dict[int, list[int]] = defaultdict(list)
     for row in rows:
@@ -156,8 +156,8 @@ def _decide(collection: Collection, rows: list[Row]) -> None:
 
     def say(action: Action, value: str, *impressions: int) -> None:
         subjects = tuple(
-            impression_subject(collection, one, apart=place > 0 and action is Action.NOT_SAME)
-            for place, one in enumerate(impressions)
+            impression_subject(collection, number, apart=place > 0 and action is Action.NOT_SAME)
+            for place, number in enumerate(impressions)
         )
         key = f"{action} {impressions}"
         append_decision(collection, Decision(key, "2025-01-01T00:00:00+00:00", "", action, subjects, value))

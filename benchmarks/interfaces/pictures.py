@@ -23,7 +23,7 @@ def write_pictures(folder: Path, times: int) -> None:
     with tables.regions.open(newline="", encoding="utf-8") as file:
         heading, *rows = csv.reader(file)
     with tables.regions.open("w", newline="", encoding="utf-8") as file:
-        scaled = [[*row[:2], *(int(one) * times for one in row[2:6]), row[6]] for row in rows]
+        scaled = [[*row[:2], *(int(side) * times for side in row[2:6]), row[6]] for row in rows]
         csv.writer(file).writerows([heading, *scaled])
     block = commission(Kind.INITIAL, 1520, rng).block
     for name in "ab":

@@ -5,13 +5,6 @@ from pathlib import Path
 from oakgall.collection import Collection
 
 
-def refuse_omissions() -> None:
-    from completeness import left_out
-
-    if missing := left_out():
-        raise SystemExit(f"Not timed: {', '.join(missing)}. Add them to tasks.py or views.py.")
-
-
 def prepare(folder: Path, impressions: int, times: int) -> str:
     """Write one size of input, and say what its collection holds."""
     from filling import fill
@@ -23,10 +16,11 @@ def prepare(folder: Path, impressions: int, times: int) -> str:
     write_pictures(folder, times)
     oakgall.search(folder / "a.jpg", collection=folder / "collection")  # which builds the index
     oakgall.export_decisions(folder / "theirs.json", collection=folder / "collection")
-    tables = {one: one for one in ("books", "pages", "impressions", "verdicts", "decisions")}
+    tables = {table: table for table in ("books", "pages", "impressions", "verdicts", "decisions")}
     tables["blocks"] = "(SELECT DISTINCT block FROM impressions)"
     with Collection(folder / "collection").open() as collection:
         counts = {
-            one: collection.execute(f"SELECT count(*) FROM {tables[one]}").fetchone()[0] for one in tables
+            table: collection.execute(f"SELECT count(*) FROM {tables[table]}").fetchone()[0]
+            for table in tables
         }
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -9,8 +9,6 @@ import oakgall
 HERE = {"collection": Path("collection")}
 BANDS, REGIONS = Path("inks/bands.csv"), Path("inks/regions.csv")
 MARKED = f"--bands {BANDS} --regions {REGIONS}"
-# These go through the search index, and have benchmarks of their own. `rows` is part of each listing.
-ELSEWHERE = {"add", "search", "check", "rows"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ def on_inks(**options: object) -> Callable[[], dict[str, object]]:
 
 
 def deciding(action: str, *arguments: object, small_only: bool = False) -> Task:
-    words = " ".join(f'"{one}"' if " " in str(one) else str(one) for one in arguments)
+    words = " ".join(f'"{argument}"' if " " in str(argument) else str(argument) for argument in arguments)
     command = f"decide {action.replace('_', '-')} {words}".strip()
     return Task(command, f"decide.{action}", arguments, dict, small_only=small_only)
 

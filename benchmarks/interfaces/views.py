@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-# These go through the search index, and have benchmarks of their own.
-ELSEWHERE = {"POST /api/add", "POST /api/search", "POST /api/check"}
-
 
 @dataclass(frozen=True)
 class View:
@@ -77,8 +74,8 @@ INKS = [
     *get("/inks/results/{key}", "/api/inks/results", "/api/inks/results/{key}"),
     *get(
         *(
-            f"/api/inks/results/{{key}}/{one}"
-            for one in ("files/map.png", "leaves/1/photograph", "leaves/1/map")
+            f"/api/inks/results/{{key}}/{path}"
+            for path in ("files/map.png", "leaves/1/photograph", "leaves/1/map")
         )
     ),
     View("DELETE /api/inks/results/{key}"),

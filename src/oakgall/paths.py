@@ -29,7 +29,9 @@ WEB_CACHE = Path("cache", "iiif")  # within a collection
 
 def refuse_to_overwrite(output: Location, inputs: Iterable[Location]) -> None:
     """Raise an error if writing the output would destroy one of the inputs, under whatever name."""
-    if Path(output).exists() and any(Path(one).exists() and Path(one).samefile(output) for one in inputs):
+    if Path(output).exists() and any(
+        Path(source).exists() and Path(source).samefile(output) for source in inputs
+    ):
         raise UsageError(f"{output} is one of the files being read. Give the result another name.")
 
 

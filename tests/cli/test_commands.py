@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 
@@ -15,6 +16,7 @@ def rows(done):
     return list(csv.DictReader(io.StringIO(done.stdout)))
 
 
+@pytest.mark.slow
 def test_the_demo_finds_shared_blocks_and_ends_with_its_report(run, demo_made, demo):
     printed, said = ((demo_made / name).read_text("utf-8") for name in ("stdout", "stderr"))
     assert "synthetic" in said
@@ -38,6 +40,7 @@ def test_the_demo_leaves_a_users_folder_alone(run, tmp_path):
     assert (tmp_path / "report.html").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_listings_search_and_compare(run, crop_book, printed, tmp_path):
     folder = crop_book("=livre é", f1=(1, 0), f2=(2, 0), f3=(1, 1))
     assert run("add", folder, "--crops").returncode == 0
@@ -55,6 +58,7 @@ def test_listings_search_and_compare(run, crop_book, printed, tmp_path):
     assert rows(run("compare", folder / "f1.png", 3, "--format", "csv"))[0]["verdict"] == "same block"
 
 
+@pytest.mark.slow
 def test_exit_statuses_and_no_tracebacks(run, crop_book):
     folder = crop_book("a", f1=(1, 0))
     (folder / "f2.jpg").touch()

@@ -23,6 +23,7 @@ def compare(bands, regions, collection):
     return CliRunner().invoke(app, ["ink", "compare", *map(str, options)])
 
 
+@pytest.mark.slow
 def test_every_pair_is_listed_with_the_settings_and_no_collection_is_made(tables, tmp_path):
     result = compare(*tables, tmp_path / "collection")
     rows = list(csv.DictReader(io.StringIO(result.stdout)))
@@ -34,6 +35,7 @@ def test_every_pair_is_listed_with_the_settings_and_no_collection_is_made(tables
     assert not (tmp_path / "collection").exists()
 
 
+@pytest.mark.slow
 def test_a_collection_keeps_one_copy_with_pictures(tables, tmp_path):
     with Collection(tmp_path).open(create=True) as collection:
         compare(*tables, tmp_path)

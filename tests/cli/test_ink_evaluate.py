@@ -23,7 +23,7 @@ def folder(tmp_path_factory):
     scan = colour_scan(write_leaf(480, 600, passages, rng, stains=0), rng)
     tifffile.imwrite(folder / "leaf.tif", scan, photometric="rgb")
     (folder / "bands.csv").write_text("capture,file,wavelength_nm\nleaf,leaf.tif,")
-    rows = [f"{one.name},leaf,{one.box},{one.ink.name}" for one in passages]
+    rows = [f"{passage.name},leaf,{passage.box},{passage.ink.name}" for passage in passages]
     for name, heading in (("regions", "ink"), ("unlabelled", "note")):
         (folder / f"{name}.csv").write_text("\n".join([f"name,capture,x,y,w,h,{heading}", *rows]))
     return folder

@@ -61,8 +61,8 @@ def test_a_wide_table_fits_a_terminal_and_loses_nothing(capsys, monkeypatch):
 
 @pytest.mark.parametrize("name", ["leaf.hdr", "leaf.img", "report.html"])
 def test_rows_replace_neither_a_cube_nor_a_report(tmp_path, name):
-    for one in ("leaf.hdr", name):
-        (tmp_path / one).write_text("kept")
+    for target in ("leaf.hdr", name):
+        (tmp_path / target).write_text("kept")
     with pytest.raises(UsageError, match=name):
         show(("name", "n"), ROWS, output=tmp_path / name)
     assert (tmp_path / name).read_text() == "kept"

@@ -29,9 +29,10 @@ def files(collection):
 def codes(crop_book, collection):
     add(crop_book("a", **{f"f{pull}": (1 + pull % 3, pull) for pull in range(14)}), collection)
     with Collection(collection).open() as opened:
-        return {one[0]: features_of_stored(one)[1] for one in stored_jpegs(opened, range(1, 15))}
+        return {jpeg[0]: features_of_stored(jpeg)[1] for jpeg in stored_jpegs(opened, range(1, 15))}
 
 
+@pytest.mark.slow
 def test_pictures_entered_one_by_one_make_few_files_with_the_same_rows(codes, collection, monkeypatch):
     monkeypatch.setattr(segments, "ROWS_AT_ONCE", 100)
     shutil.rmtree(collection / INDEX)
@@ -47,12 +48,14 @@ def test_pictures_entered_one_by_one_make_few_files_with_the_same_rows(codes, co
     )
 
 
+@pytest.mark.slow
 def test_no_gap_is_left_where_the_index_was_removed_meanwhile(codes, collection):
     shutil.rmtree(collection / INDEX)
     with Collection(collection).open() as opened, pytest.raises(oakgall.CollectionError, match="again"):
         extend_index(opened, 5, {6: codes[6]})
 
 
+@pytest.mark.slow
 def test_a_copied_index_is_kept_and_one_that_has_rotted_is_not(codes, collection):
     (file,) = files(collection)
     status = file.stat()
@@ -65,6 +68,7 @@ def test_a_copied_index_is_kept_and_one_that_has_rotted_is_not(codes, collection
     assert reach(collection) == 0
 
 
+@pytest.mark.slow
 def test_the_index_of_another_collection_is_not_used(codes, collection, crop_book, tmp_path):
     add(crop_book("b", f1=(5, 0)), tmp_path / "other")
     shutil.rmtree(collection / INDEX)
@@ -72,6 +76,7 @@ def test_the_index_of_another_collection_is_not_used(codes, collection, crop_boo
     assert reach(collection) == 0
 
 
+@pytest.mark.slow
 def test_a_removed_book_costs_no_rebuilding_and_crowds_nothing_out(crop_book, collection):
     many = crop_book("many", **{f"f{pull}": (1, pull) for pull in range(30)})
     add(many, collection)

@@ -60,7 +60,11 @@ def kept(collection, *results):
     for result in results:
         with collection.transaction():
             keep_result(collection, result, DIGESTS)
-    found = [one for kind in (InkComparison, InkSurvey, InkTyping) for one in read_results(collection, kind)]
+    found = [
+        ink_result
+        for kind in (InkComparison, InkSurvey, InkTyping)
+        for ink_result in read_results(collection, kind)
+    ]
     assert collection.execute("SELECT count(*) FROM ink_captures").fetchone()[0] == len(found)
     return found
 

@@ -17,11 +17,12 @@ def add(collection):
 def held(collection):
     """Return {"book/page": (impression, block)}."""
     return lambda where=collection: {
-        f"{one.page.book}/{one.page.label}": (one.id, one.block)
-        for one in oakgall.impressions(collection=where)
+        f"{impression.page.book}/{impression.page.label}": (impression.id, impression.block)
+        for impression in oakgall.impressions(collection=where)
     }
 
 
+@pytest.mark.slow
 def test_a_later_book_joins_the_blocks_that_are_there(add, held, crop_book):
     add(crop_book("first", f1=(1, 0), f2=(2, 0), f10=(1, 1)))
     added = add(crop_book("second", f1=(3, 0), f2=(2, 1)))
@@ -35,6 +36,7 @@ def test_a_later_book_joins_the_blocks_that_are_there(add, held, crop_book):
     }
 
 
+@pytest.mark.slow
 def test_a_moved_and_renamed_book_is_the_same_book_and_new_files_join_it(add, held, crop_book, collection):
     folder = crop_book("old", f1=(1, 0), f3=(2, 0))
     add(folder)
@@ -51,6 +53,7 @@ def test_identical_images_stay_separate_pages_and_link_nothing(add, held, crop_b
     assert [block for _, block in held().values()] == [1, 2, 3, 4, 5, 6]
 
 
+@pytest.mark.slow
 def test_other_scans_under_a_known_name_or_in_a_reused_folder_are_another_book(add, held, crop_book):
     add(crop_book("x/scans", f1=(1, 0)))
     add(crop_book("y/scans", f1=(2, 0)))
@@ -58,6 +61,7 @@ def test_other_scans_under_a_known_name_or_in_a_reused_folder_are_another_book(a
     assert list(held()) == ["scans/f1", "scans (2)/f1", "scans (3)/f1"]
 
 
+@pytest.mark.slow
 def test_a_replaced_image_keeps_its_number_and_is_matched_afresh(add, held, crop_book):
     add(crop_book("a", f1=(1, 0), f2=(1, 1), f3=(2, 0)))
     add(crop_book("a", f2=(2, 1)))
@@ -72,6 +76,7 @@ def test_a_bad_file_costs_only_itself(add, held, crop_book):
     assert held() == {"a/f1": (1, 1), "a/f3": (2, 1)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["Finding ornaments", "Matching"])
 def test_an_interrupted_add_ends_like_an_unbroken_one_on_more_cores(
     add, held, crop_book, tmp_path, step, monkeypatch

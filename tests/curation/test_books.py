@@ -11,7 +11,10 @@ def volume(crop_book, collection):
 
 
 def held(collection):
-    return [(one.id, one.page.book, one.block) for one in oakgall.impressions(collection=collection)]
+    return [
+        (impression.id, impression.page.book, impression.block)
+        for impression in oakgall.impressions(collection=collection)
+    ]
 
 
 def test_works_bound_together_stay_divided_when_the_volume_moves(volume, collection):

@@ -43,9 +43,10 @@ def say(shop, collection):
 
 
 def blocks(collection):
-    return [one.block for one in oakgall.impressions(collection=collection)]
+    return [impression.block for impression in oakgall.impressions(collection=collection)]
 
 
+@pytest.mark.slow
 def test_a_join_keeps_the_oldest_number_and_undoing_it_gives_the_other_back(say, collection):
     decision = say.join(6, 5)
     assert (decision.author, blocks(collection)) == ("first", [1, 1, 1, 4, 1, 1, 7])
@@ -88,14 +89,14 @@ def test_a_split_holds_together_when_its_first_impression_is_withdrawn(say, coll
     say.join(1, 3), say.join(3, 4)
     say.split(3, 2, 4)
     say.delete_box(3)
-    block = {one.id: one.block for one in oakgall.impressions(collection=collection)}
+    block = {impression.id: impression.block for impression in oakgall.impressions(collection=collection)}
     assert block[2] == block[4] != block[1]
 
 
 def test_a_withdrawn_number_stays_with_its_block_through_a_join_and_back(say, collection):
     say.name(3, "ivy"), say.delete_box(3), say.join(1, 6), say.undo()
     assert blocks(collection) == [1, 1, 4, 1, 3, 7]
-    assert [one.name for one in oakgall.blocks(collection=collection)] == ["", "ivy", "", ""]
+    assert [block.name for block in oakgall.blocks(collection=collection)] == ["", "ivy", "", ""]
 
 
 def test_removing_the_book_that_joined_two_blocks_gives_each_its_own_number_back(say, collection):
@@ -114,7 +115,7 @@ def test_what_is_said_of_a_block_follows_it_through_a_join(say, collection):
     say.join(1, 3)
     block = oakgall.blocks(collection=collection)[0]
     assert (block.name, block.letter, block.note, block.excluded) == ("<b>ivy</b>", "Q", "cracked", True)
-    assert {one.kind for one in block.impressions} == {block.kind} == {Kind.DEVICE}
+    assert {impression.kind for impression in block.impressions} == {block.kind} == {Kind.DEVICE}
     other = oakgall.decide(collection=collection, author="second").name(1, "vine")
     assert oakgall.contradictions(collection=collection) == [oakgall.Contradiction(named, (other,))]
 
@@ -183,7 +184,9 @@ def test_decisions_reach_a_colleague_whose_numbers_differ(say, shop, collection,
 
     def catalogue(where):
         found = oakgall.blocks(collection=where)
-        return {(one.name, frozenset((i.page.book, i.page.label) for i in one.impressions)) for one in found}
+        return {
+            (block.name, frozenset((i.page.book, i.page.label) for i in block.impressions)) for block in found
+        }
 
     assert catalogue(theirs) == catalogue(collection)
     assert oakgall.import_decisions(tmp_path / "said.json", collection=theirs).taken == ()
@@ -195,13 +198,14 @@ def test_an_import_names_what_it_cannot_place_and_takes_the_rest(say, shop, coll
     theirs = shutil.copytree(shop / "theirs", tmp_path / "theirs")
     oakgall.remove("b", collection=theirs)
     imported = oakgall.import_decisions(tmp_path / "said.json", collection=theirs)
-    assert [one.value for one in imported.taken] == ["ivy"]
+    assert [decision.value for decision in imported.taken] == ["ivy"]
     assert "f3 of b is not in this collection" in imported.failures[0].cause
     (tmp_path / "other.json").write_text(json.dumps([1, 2]))
     with pytest.raises(oakgall.InputError, match="not a whole file"):
         oakgall.import_decisions(tmp_path / "other.json", collection=theirs)
 
 
+@pytest.mark.slow
 def test_boxes_outlive_a_new_scan_of_the_page_and_can_be_undone(tmp_path, collection):
     page = make_library(np.random.default_rng(3), printers=1, books_each=1, pages_each=2)[0].pages[1]
     (tmp_path / "book").mkdir()
@@ -211,7 +215,7 @@ def test_boxes_outlive_a_new_scan_of_the_page_and_can_be_undone(tmp_path, collec
     oakgall.add(tmp_path / "book", collection=collection, jobs=1)
 
     def boxes():
-        return {one.id: one.box for one in oakgall.impressions(collection=collection)}
+        return {impression.id: impression.box for impression in oakgall.impressions(collection=collection)}
 
     found, say = boxes(), oakgall.decide(collection=collection)
     assert set(found) == {1, 2, 3}
@@ -244,7 +248,7 @@ def test_the_command_line_records_reports_and_lists(say, collection, run):
     done = run("decide", "not-same", 3, 4, "-c", collection, "--author", "second")
     assert (done.returncode, "Contradiction: decision 1" in done.stderr) == (0, True)
     listed = json.loads(run("decide", "list", "-c", collection, "--format", "json").stdout)
-    assert [(one["author"], one["state"]) for one in listed] == [
+    assert [(row["author"], row["state"]) for row in listed] == [
         ("first", "overruled by 2"),
         ("second", "stands"),
     ]

@@ -111,7 +111,7 @@ def full(first="signed"):
         block(3, [first, "alto"], Kind.FLEURON),
         block(4, [first, "unsigned"]),
     ]
-    jpegs = {each.id: jpeg(each.id) for block in blocks for each in block.impressions}
+    jpegs = {impression.id: jpeg(impression.id) for block in blocks for impression in block.impressions}
     compared = [comparison((first, "gloss", "blank"))]
     return replace(EMPTY, title=first, books=books, blocks=blocks, pictures=jpegs, ink_comparisons=compared)
 
@@ -250,7 +250,7 @@ def test_a_large_report_shrinks_its_pictures_and_says_what_it_leaves_out(report,
     monkeypatch.setattr(ornament_layout, "MAX_LINKS_PICTURED", 1)
     contents = replace(EMPTY, blocks=[block(1, "abcdef")], pictures={n: jpeg(n) for n in range(10, 16)})
     document = report(contents)
-    assert [Image.open(io.BytesIO(each)).size for each in document.jpegs] == [(30, 20)] * 4
+    assert [Image.open(io.BytesIO(jpeg)).size for jpeg in document.jpegs] == [(30, 20)] * 4
     assert "last 2 impressions are listed with no picture" in document.text
     assert "that share most, of 15" in document.text
 

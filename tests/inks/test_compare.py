@@ -40,6 +40,7 @@ def compare(tables, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_the_specimens_three_inks_are_told_apart(comparison):
     ink = {region.name: region.other["ink"] for region in comparison.regions}
     assert (comparison.method, len(comparison.pairs)) == (InkMethod.SPECTRUM, 15)
@@ -107,9 +108,13 @@ def test_a_bad_file_costs_only_itself(compare):
     rows = [f"a,1,{TEXT},", f"b,1,{GLOSS},", f"c,2,{TEXT},"]
     result = compare([*LEAF, "1,lost.tif,1100", "2,gone.tif,"], rows)
     assert [pair.verdict for pair in result.pairs] == [InkVerdict.DIFFERENT]
-    assert ["lost.tif" in one.cause or "gone.tif" in one.cause for one in result.failures] == [True, True]
+    assert ["lost.tif" in failure.cause or "gone.tif" in failure.cause for failure in result.failures] == [
+        True,
+        True,
+    ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value", [0, 128, 255])
 def test_an_empty_image_is_inconclusive(compare, tmp_path, value):
     tifffile.imwrite(tmp_path / "empty.tif", np.full((90, 90, 3), (value, value, 100), np.uint8))
@@ -135,7 +140,7 @@ def test_what_cannot_be_compared_is_refused(compare, band, box, options, error, 
 def test_types_are_given_for_the_regions_of_the_captures_named(tables, tmp_path):
     figure = tmp_path / "curves.svg"
     typing = type_inks(["f1r"], CaptureOptions(tables.bands), regions=tables.regions, figure=figure)
-    assert [one.seen is Seen.STAYS_DARK for one in typing.types] == [False, False, True, True]
+    assert [ink.seen is Seen.STAYS_DARK for ink in typing.types] == [False, False, True, True]
     assert "f1r upper gloss: stays dark" in figure.read_text("utf-8")
 
 

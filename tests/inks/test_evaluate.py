@@ -56,7 +56,9 @@ def test_regions_that_share_pixels_do_not_vouch_for_each_other():
 
 
 def test_a_whole_page_can_be_held_out():
-    elsewhere = [Region(one.name, "next", one.box, one.other) for one in regions_of(c="gall", d="soot")]
+    elsewhere = [
+        Region(region.name, "next", region.box, region.other) for region in regions_of(c="gall", d="soot")
+    ]
     regions = [*regions_of(a="gall", b="gall"), *elsewhere]
     taken = [evaluated(regions, hold_out=unit, ab=1.0, ad=0.3).regions[0].taken_for for unit in Unit]
     assert taken == ["gall", "soot"]

@@ -75,7 +75,7 @@ def test_an_ink_that_changes_by_degrees_is_not_split():
 def test_a_few_words_in_the_same_hand_are_found_by_infrared_alone():
     found = survey(stack_of(leaf_of(2, (TEXT, IRON_GALL), (NOTE, SEPIA))))
     strokes = strokes_of(found)
-    (addition,) = (one.box for one in found.passages if one.group == 2)
+    (addition,) = (passage.box for passage in found.passages if passage.group == 2)
     assert addition.intersection(NOTE).area > 0.8 * addition.area
     assert share(strokes, NOTE, 2) > 0.7
     assert share(strokes, TEXT, 1) > 0.9
@@ -93,14 +93,15 @@ def test_writing_over_other_writing_is_left_unassigned():
     assert share(strokes, Box(50, 40, 660, 170), UNASSIGNED) < 0.1
 
 
+@pytest.mark.slow
 def test_the_supplied_leaf_stands_apart():
     inks = {"f1": IRON_GALL, "f2": SEPIA, "f3": IRON_GALL, "f4": IRON_GALL}
     stacks = [stack_of(leaf_of(at, (UPPER, ink)), name) for at, (name, ink) in enumerate(inks.items())]
     found = survey(*stacks)
-    assert [one.main_group for one in found.maps] == [1, 2, 1, 1]
-    assert [one.capture for one in found.maps if one.apart] == ["f2"]
+    assert [mapped.main_group for mapped in found.maps] == [1, 2, 1, 1]
+    assert [mapped.capture for mapped in found.maps if mapped.apart] == ["f2"]
     assert set(np.unique(strokes_of(found, 1))) <= {BLANK, 2, UNASSIGNED}
-    assert not any(one.apart for one in survey(*stacks[:2]).maps)
+    assert not any(mapped.apart for mapped in survey(*stacks[:2]).maps)
 
 
 def test_a_leaf_without_infrared_does_not_bridge_inks_that_only_infrared_parts():
@@ -117,7 +118,7 @@ def test_one_band_gives_the_writing_and_no_groups():
     found = survey(stack_of(leaf_of(0, (UPPER, CARBON)), colour=False))
     assert not found.groups
     assert "One band" in found.maps[0].cause
-    assert [(one.group, one.box.overlap(UPPER) > 0.7) for one in found.passages] == [(None, True)]
+    assert [(passage.group, passage.box.overlap(UPPER) > 0.7) for passage in found.passages] == [(None, True)]
 
 
 def test_a_blank_leaf_says_so():

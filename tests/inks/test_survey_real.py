@@ -23,7 +23,7 @@ class Surveyed:
                     self.inks[row["ink"]] += self.within(row["capture"], Box(*(int(row[k]) for k in "xywh")))
 
     def within(self, capture, box):
-        at = [one.name for one in self.survey.captures].index(capture)
+        at = [picture.name for picture in self.survey.captures].index(capture)
         strokes = cv2.imdecode(np.frombuffer(self.survey.maps[at].strokes, np.uint8), cv2.IMREAD_GRAYSCALE)
         scale = strokes.shape[1] / self.survey.captures[at].width
         inside = strokes[box.scaled(scale, scale).slices]
@@ -32,7 +32,7 @@ class Surveyed:
     def group(self, ink):
         """Return the one group that an ink has, having checked that it is not split."""
         counts = self.inks[ink]
-        (group, most), *others = (one for one in counts.most_common() if one[0] != UNASSIGNED)
+        (group, most), *others = (counted for counted in counts.most_common() if counted[0] != UNASSIGNED)
         assert most > 0.6 * counts.total()
         assert sum(count for _, count in others) < 0.02 * counts.total()
         return group

@@ -23,7 +23,9 @@ REGIONS = [Region(f"={n}$", "leaf", BOXES[n], {"ink": INKS[n].name}) for n in ra
 def capture(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("leaf"), np.random.default_rng(0)
     hand = Hand.random(rng)
-    leaf = write_leaf(480, 600, [Passage("", *one, hand) for one in zip(BOXES, INKS, strict=True)], rng, 0)
+    leaf = write_leaf(
+        480, 600, [Passage("", *written, hand) for written in zip(BOXES, INKS, strict=True)], rng, 0
+    )
     tifffile.imwrite(folder / "colour.tif", colour_scan(leaf, rng), photometric="rgb")
     tifffile.imwrite(folder / "850.tif", photograph(leaf, 850, rng))
     colour = Band(str(folder / "colour.tif"), Light(), {"Shelfmark": "MS 1", "Date": "1504"})
@@ -45,6 +47,7 @@ def table(folder, name):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_every_figure_is_written_in_three_formats_and_no_old_one_stays(drawn):
     folder, _ = drawn
     names = {
@@ -63,6 +66,7 @@ def test_every_figure_is_written_in_three_formats_and_no_old_one_stays(drawn):
     assert (folder / "notes.txt").exists()
 
 
+@pytest.mark.slow
 def test_drawing_changes_no_similarity(capture, drawn):
     assert compare_by_texture([capture], REGIONS, Unit.REGION).pairs == drawn[1].pairs
 

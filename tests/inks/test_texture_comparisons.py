@@ -42,6 +42,7 @@ def compare(tables, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_regions_of_one_ink_are_more_alike_than_any_of_two(comparison):
     ink = {region.name: region.other["ink"] for region in comparison.regions}
     same = [pair.similarity for pair in comparison.pairs if ink[pair.a] == ink[pair.b]]

@@ -21,6 +21,6 @@ def test_the_best_impression_is_whole_and_neither_clogged_starved_nor_blurred(wo
     greys = [pull(spread=1, wear=1), pull(spread=-1), cv2.blur(good, (3, 3)), good[30:-30], good]
     page = Page("book", "f1", "", 0, 999, 999)
     impressions = [
-        Impression(n, page, Box(0, 0, *one.shape[::-1]), Kind.INITIAL, 0) for n, one in enumerate(greys)
+        Impression(n, page, Box(0, 0, *grey.shape[::-1]), Kind.INITIAL, 0) for n, grey in enumerate(greys)
     ]
     assert best_impression(impressions, dict(enumerate(map(encode_picture, greys)))).id == 4

@@ -39,9 +39,10 @@ def test_a_piece_finds_its_picture_but_is_not_grouped_with_it(assembled, collect
     found = oakgall.compare(piece, whole)
     assert (found.judgement.verdict, found.part_a) == (Verdict.SAME, None)
     oakgall.add(piece.parent, collection=collection, crops=True, jobs=1)
-    assert [one.block for one in oakgall.impressions(collection=collection)] == [1, 1, 3, 4]
+    assert [impression.block for impression in oakgall.impressions(collection=collection)] == [1, 1, 3, 4]
 
 
+@pytest.mark.slow
 def test_the_figure_names_the_verdict_and_never_replaces_a_picture(assembled, tmp_path):
     a, b = assembled("a", 1, 2, 3), assembled("b", 4, 5, 1)
     b = b.rename(b.with_name("$frac$.png"))

@@ -17,7 +17,7 @@ def block(number, books, kind=Kind.INITIAL):
 def test_pairs_that_share_most_come_first_and_a_block_counts_once():
     blocks = [block(1, "cbbba"), block(2, "cb"), block(3, "dd")]
     links = list(Links([Book(name) for name in "abcd"], blocks))
-    assert [(link.a.name + link.b.name, [each.number for each in link.blocks]) for link in links] == [
+    assert [(link.a.name + link.b.name, [block.number for block in link.blocks]) for link in links] == [
         ("bc", [1, 2]),
         ("ab", [1]),
         ("ac", [1]),
@@ -40,11 +40,11 @@ def test_links_come_as_from_trying_every_pair():
     books = [Book(name, edition=rng.choice(["", "", "x", "y"])) for name in "abcdefghij"]
     blocks = [block(number, rng.choices("abcdefghij", k=rng.randint(1, 5))) for number in range(25)]
     pairs = [
-        Link(a, b, tuple(one for one in blocks if {a.name, b.name} <= set(one.books)))
+        Link(a, b, tuple(block for block in blocks if {a.name, b.name} <= set(block.books)))
         for a, b in combinations(books, 2)
     ]
-    expected = sorted((one for one in pairs if one.blocks), key=lambda one: -len(one.blocks))
+    expected = sorted((link for link in pairs if link.blocks), key=lambda link: -len(link.blocks))
     links = Links(books, blocks)
     assert list(links) == expected
     assert len(links) == len(expected)
-    assert links.within_editions() == [one for one in expected if one.same_edition] != []
+    assert links.within_editions() == [link for link in expected if link.same_edition] != []

@@ -19,9 +19,10 @@ def book(crop_book, collection):
 
 def found(image, collection, method="pgh", top=10):
     matches = oakgall.search(image, collection=collection, method=method, top=top, jobs=1).matches
-    return {Path(one.impression.page.source).stem: one.judgement for one in matches}
+    return {Path(match.impression.page.source).stem: match.judgement for match in matches}
 
 
+@pytest.mark.slow
 def test_signatures_rank_and_only_the_cuts_give_verdicts(book, collection):
     assert not list(collection.rglob("pgh*"))
     by_cuts = found(book / "a0.png", collection, "auto")
@@ -34,6 +35,7 @@ def test_signatures_rank_and_only_the_cuts_give_verdicts(book, collection):
             assert judgement.verdict is (by_cuts[name].verdict if name in by_cuts else Verdict.CANNOT_TELL)
 
 
+@pytest.mark.slow
 def test_the_cache_catches_up_and_is_made_again_when_damaged(book, collection, crop_book):
     found(book / "a0.png", collection)
     crop_book("book", b0=(4, 0), d0=(5, 0))
@@ -51,6 +53,7 @@ def test_an_unknown_method_is_named(collection):
         oakgall.search("a.png", collection=collection, method="sift")
 
 
+@pytest.mark.slow
 def test_evaluate_scores_each_method_against_the_labels(book, collection, run, tmp_path):
     labels = tmp_path / "labels.csv"
     labels.write_text("file,block\na0.png,a\na1.png,a\nb0.png,b\nb1.png,b\nc0.png,c\n")
@@ -66,6 +69,7 @@ def test_evaluate_scores_each_method_against_the_labels(book, collection, run, t
         oakgall.evaluate(labels, collection=collection)
 
 
+@pytest.mark.slow
 def test_layers_needs_no_collection_and_draws_a_name_as_it_is(run, tmp_path, printed):
     Image.fromarray(printed(1)).save(tmp_path / "$a^{$.png")
     done = run("layers", "$a^{$.png", "--figure", "layers.svg", "--format", "csv")
@@ -74,11 +78,12 @@ def test_layers_needs_no_collection_and_draws_a_name_as_it_is(run, tmp_path, pri
     assert "$a^{$.png" in (tmp_path / "layers.svg").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_layers_draws_blank_paper_and_refuses_a_bad_name_for_the_figure(tmp_path):
     image = tmp_path / "blank.png"
     Image.new("L", (90, 60), 220).save(image)
     lettrine = oakgall.layers(image, figure=tmp_path / "layers.pdf")
-    assert [len(one.layer.axes) for one in lettrine.layers[-3:]] == [1, 0, 0]
+    assert [len(measured.layer.axes) for measured in lettrine.layers[-3:]] == [1, 0, 0]
     for figure, message in ((image, "another name"), (tmp_path / "layers.doc", "End it with")):
         with pytest.raises(oakgall.UsageError, match=message):
             oakgall.layers(image, figure=figure)

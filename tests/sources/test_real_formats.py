@@ -58,8 +58,8 @@ def test_every_image_gives_its_reference_in_grey(real_data, at_least):
             assert (grey.width, grey.height) == (int(row["width"]), int(row["height"])), row["file"]
             assert grey.pixels.size >= (at_least**2 if at_least else grey.width * grey.height), row["file"]
             coarse = [
-                cv2.resize(each, (15, 21), interpolation=cv2.INTER_AREA)
-                for each in (fractions(grey.pixels), reference)
+                cv2.resize(shares, (15, 21), interpolation=cv2.INTER_AREA)
+                for shares in (fractions(grey.pixels), reference)
             ]
             # Grey skips the colour profile, so a gamma of 1.8 leaves it a little darker.
             allowed = 0.08 if "widegamut" in row["file"] else LOSSY_ERROR

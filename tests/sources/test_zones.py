@@ -92,12 +92,14 @@ def test_add_uses_zones_skips_plain_capitals_and_keeps_them_when_added_again(tmp
     assert "f2.png" in failure.cause
     assert "another shape" in failure.cause
     assert oakgall.add(book / "f1.png", collection=collection, jobs=1).pages == 0
-    assert [one.box for one in oakgall.impressions(collection=collection)] == [Box(100, 50, 200, 200)]
+    assert [impression.box for impression in oakgall.impressions(collection=collection)] == [
+        Box(100, 50, 200, 200)
+    ]
 
 
 def test_real_layout_files(real_data, collection):
     added = oakgall.add(real_data / "ornaments" / "layout", collection=collection, zones=True)
-    kinds = [one.kind for one in oakgall.impressions(collection=collection)]
+    kinds = [impression.kind for impression in oakgall.impressions(collection=collection)]
     assert (added.failures, added.without_zones, len(kinds), kinds.count(Kind.INITIAL)) == ((), 0, 10, 6)
 
 

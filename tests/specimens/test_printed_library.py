@@ -26,6 +26,7 @@ def ornaments(specimen):
     return [ornament for page in specimen.pages for ornament in page.ornaments]
 
 
+@pytest.mark.slow
 def test_books_are_catalogued_and_show_every_kind(library):
     assert len({specimen.book.name for specimen in library}) == 4
     assert len({specimen.book.printer for specimen in library}) == 2

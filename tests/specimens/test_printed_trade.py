@@ -7,17 +7,18 @@ from oakgall.errors import UsageError
 from oakgall.specimens.printed.trade import make_trade
 
 
+@pytest.mark.slow
 def test_a_trade_holds_what_misleads_and_the_truth_about_it():
     trade = make_trade(np.random.default_rng(1), printers=3, blocks_each=3)
-    signers = {one.book.printer for one in trade} - {""}
-    assert (len(signers), sum(bool(one.book.printer) for one in trade)) == (3, 18)
-    assert len({one.printers[0] for one in trade} - signers) == 2
-    assert all(one.book.printer in ("", one.printers[0]) for one in trade)
-    assert all(one.book.date in ("", str(one.year)) for one in trade)
-    assert any(len(one.printers) == 2 for one in trade)
+    signers = {specimen.book.printer for specimen in trade} - {""}
+    assert (len(signers), sum(bool(specimen.book.printer) for specimen in trade)) == (3, 18)
+    assert len({specimen.printers[0] for specimen in trade} - signers) == 2
+    assert all(specimen.book.printer in ("", specimen.printers[0]) for specimen in trade)
+    assert all(specimen.book.date in ("", str(specimen.year)) for specimen in trade)
+    assert any(len(specimen.printers) == 2 for specimen in trade)
 
     pieces, cuttings = defaultdict(set), defaultdict(set)
-    pulls = [pull for one in trade for pull in one.pulls]
+    pulls = [pull for specimen in trade for pull in specimen.pulls]
     for pull in pulls:
         pieces[pull.pattern].add(pull.block.name)
         cuttings[pull.block.design.name].add(pull.pattern)

@@ -34,7 +34,7 @@ def assert_finds(picture, ornaments, overlap=0.7):
     found = find_ornaments(picture)
     assert len(found) == len(ornaments)
     for ornament in ornaments:
-        best = max(found, key=lambda each: each.box.overlap(ornament.box))
+        best = max(found, key=lambda detection: detection.box.overlap(ornament.box))
         assert best.box.overlap(ornament.box) >= (0.5 if ornament.kind == Kind.FLEURON else overlap)
         assert best.kind == ornament.kind
 
@@ -49,7 +49,9 @@ def test_finds_and_names_every_ornament_of_a_book(pages):
 def test_boxes_are_in_the_pixels_of_the_page_given(pages, scale):
     picture, ornaments = pages[1]
     resized = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    assert_finds(resized, [replace(each, box=each.box.scaled(scale, scale)) for each in ornaments])
+    assert_finds(
+        resized, [replace(ornament, box=ornament.box.scaled(scale, scale)) for ornament in ornaments]
+    )
 
 
 def test_bitonal_microfilm(pages):
@@ -64,14 +66,14 @@ def test_initials_in_a_deep_shadow(pages):
 
 def test_two_page_opening(pages):
     (left, on_left), (right, on_right) = pages[1:3]
-    moved = [replace(each, box=replace(each.box, x=each.box.x + left.shape[1])) for each in on_right]
+    moved = [replace(found, box=replace(found.box, x=found.box.x + left.shape[1])) for found in on_right]
     assert_finds(np.hstack([left, right]), [*on_left, *moved])
 
 
 def test_framed_blocks_that_nearly_touch_stay_apart(pages):
     picture, ornaments = pages[1]
     page, placed, x = np.full_like(picture, np.percentile(picture, 90)), [], 150
-    for initial in (each for each in ornaments if each.kind == Kind.INITIAL):
+    for initial in (ornament for ornament in ornaments if ornament.kind == Kind.INITIAL):
         box = replace(initial.box, x=x, y=500)
         page[box.slices] = picture[initial.box.slices]
         placed.append(replace(initial, box=box))
@@ -138,7 +140,11 @@ def test_cores_joined_by_a_neck_or_drawn_out_by_a_spur_keep_their_boxes():
     core[5:25, 5:25] = core[5:25, 28:48] = core[30:45, 5:20] = 1
     core[10:13, 25:28] = core[35:37, 20:30] = 1
     found = detections_in(Prediction(core, np.zeros((50, 60, len(KINDS)))))
-    assert [each.box for each in found] == [Box(15, 15, 90, 90), Box(107, 15, 90, 90), Box(15, 115, 70, 70)]
+    assert [detection.box for detection in found] == [
+        Box(15, 15, 90, 90),
+        Box(107, 15, 90, 90),
+        Box(15, 115, 70, 70),
+    ]
 
 
 def test_reading_order_is_by_rows():
@@ -167,7 +173,7 @@ def test_real_music_pages_that_were_not_trained_on(real_data):
     wanted = found = right = 0
     for file, boxes in labels.items():
         detections = find_ornaments(cv2.imread(str(folder / file), cv2.IMREAD_GRAYSCALE))
-        blocks = [each.box for each in detections if each.kind != Kind.FLEURON]
+        blocks = [detection.box for detection in detections if detection.kind != Kind.FLEURON]
         right += sum(any(box.overlap(block) >= 0.5 for block in blocks) for box in boxes)
         wanted, found = wanted + len(boxes), found + len(blocks)
     assert right / wanted >= 0.97
@@ -180,6 +186,7 @@ def trial_pages(monkeypatch, pytestconfig):
     return importlib.import_module("training.detector.trials").trial_pages
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "trial",
     [
@@ -204,7 +211,7 @@ def test_finds_the_blocks_and_nothing_else_on_a_difficult_page(trial_pages, tria
 
 def pictures_in(darkness, *boxes):
     found = as_blocks([Detection(box, Kind.ILLUSTRATION, 1) for box in boxes], darkness)
-    return sorted((each.box for each in found), key=lambda box: (box.x, box.y))
+    return sorted((detection.box for detection in found), key=lambda box: (box.x, box.y))
 
 
 @pytest.fixture

@@ -34,12 +34,14 @@ def test_solid_ink_hatching_and_a_lone_line_fall_in_their_own_layers():
         grey[20:140, x : x + 3] = 20
     grey[239:242, 20:300] = 20
     layers = find_layers(grey)[-3:]
-    assert [[one.kind for one in layers if one.area[y, x]] for x, y in ((40, 40), (120, 40), (80, 120))] == [
+    assert [
+        [layer.kind for layer in layers if layer.area[y, x]] for x, y in ((40, 40), (120, 40), (80, 120))
+    ] == [
         [LayerKind.HOMOGENEOUS],
         [LayerKind.TEXTURE],
         [LayerKind.OUTLINE],
     ]
-    assert (sum(one.area.astype(int) for one in layers) == 1).all()
+    assert (sum(layer.area.astype(int) for layer in layers) == 1).all()
 
 
 def test_a_bar_is_its_own_axis_and_a_square_has_no_elongation():
@@ -101,7 +103,7 @@ def test_a_vote_weighs_the_mean_length_times_both_elongations():
 
 def test_the_zones_add_up_to_the_papers_signatures(printed):
     layers = find_layers(printed(1))
-    lengths = [spanning_tree(one.axes.centres).length / one.size for one in layers]
+    lengths = [spanning_tree(layer.axes.centres).length / layer.size for layer in layers]
     assert (tree_signature(layers) ** 2).sum(axis=(0, 1)) == pytest.approx(lengths, rel=1e-4)
     whole = histogram_signature(layers, zones=1).ravel() ** 2
     assert (histogram_signature(layers) ** 2).sum(axis=(0, 1)) == pytest.approx(whole, abs=1e-5)

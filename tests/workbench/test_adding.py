@@ -45,7 +45,7 @@ def add(page):
 def test_cataloguing_a_printers_stock_keeps_numbers_and_corrections(visit, collection, tmp_path):
     library = make_library(np.random.default_rng(3), printers=1, books_each=2, pages_each=2)
     table = write_specimen_books(tmp_path / "scans", library)
-    first, second = (tmp_path / "scans" / one.book.name for one in library)
+    first, second = (tmp_path / "scans" / specimen.book.name for specimen in library)
     (first / "p009.jpg").write_bytes(b"not a picture")
     page = visit(collection)
     page.get_by_role("link", name="Add books").click()
@@ -54,7 +54,7 @@ def test_cataloguing_a_printers_stock_keeps_numbers_and_corrections(visit, colle
     outcome = add(page)
     for said in ("Read 2 pages", "p009.jpg", "1 book that the collection lacks"):
         expect(outcome).to_contain_text(said)
-    initial = next(one for one in oakgall.blocks(collection=collection) if one.kind == "initial")
+    initial = next(block for block in oakgall.blocks(collection=collection) if block.kind == "initial")
     page.goto(f"/blocks/{initial.number}")
     page.get_by_label("Name").fill("The great initial")
     with page.expect_event("load"):
@@ -70,7 +70,7 @@ def test_cataloguing_a_printers_stock_keeps_numbers_and_corrections(visit, colle
     page.locator("input[type=file]").set_input_files(table)
     expect(add(page)).to_contain_text("Read 2 pages")
     assert oakgall.impressions(collection=collection, book=first.name) == before
-    assert 1 not in [one.id for one in before]
+    assert 1 not in [impression.id for impression in before]
     page.goto("/blocks")
     page.get_by_label("Printer").select_option(library[0].book.printer)
     page.get_by_label("Find").fill("great")
@@ -100,7 +100,7 @@ def test_adding_can_be_left_cancelled_and_carried_on(visit, collection, printed,
     go_on.set()
     page.get_by_role("button", name="Carry on").click()
     page.get_by_role("link", name="See the blocks").wait_for()
-    assert [one.page.book for one in oakgall.impressions(collection=collection)] == [
+    assert [impression.page.book for impression in oakgall.impressions(collection=collection)] == [
         "Loose",
         "Hours",
         "Hours",
@@ -127,7 +127,7 @@ def test_an_upload_stays_in_its_folder_and_replaces_nothing(client, collection):
     assert (folder / "_nul.jpg").read_bytes() == b"first"
     assert "too long" in put("a" * 300).text
     listing = web.get("/api/folders", params={"path": str(folder)}).json()
-    assert [one["name"] for one in listing["folders"]] == ["_"]
+    assert [folder["name"] for folder in listing["folders"]] == ["_"]
 
 
 def test_a_pasted_path_is_the_one_that_is_chosen(visit, collection, tmp_path):

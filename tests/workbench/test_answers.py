@@ -66,7 +66,7 @@ def test_the_api_gives_the_commands_rows_and_names_what_is_wrong(client, shop):
 
 def test_a_block_that_gives_no_order_has_no_empty_figure(client, shop):
     collection, _ = shop
-    fleuron = next(one for one in oakgall.blocks(collection=collection) if one.kind == "fleuron")
+    fleuron = next(block for block in oakgall.blocks(collection=collection) if block.kind == "fleuron")
     page = client(collection).get("/answers/wear", params={"block": fleuron.number}).text
     assert "gives no order" in page
     assert "wear.png" not in page

@@ -54,11 +54,13 @@ def test_lists_are_filtered_and_paged(client, stock):
     web = client(stock)
 
     def listed(query):
-        books, pages, found = (web.get(f"/api/{one}?{query}").json() for one in ("books", "pages", "blocks"))
+        books, pages, found = (
+            web.get(f"/api/{listing}?{query}").json() for listing in ("books", "pages", "blocks")
+        )
         return (
-            [one["book"]["name"] for one in books["items"]],
-            [one["id"] for one in pages["items"]],
-            [one["number"] for one in found["items"]],
+            [book["book"]["name"] for book in books["items"]],
+            [page["id"] for page in pages["items"]],
+            [item["number"] for item in found["items"]],
         )
 
     assert listed("printer=&earliest=&kind=") == (["early", "late", "leaf"], [1, 2, 3, 4, 5], [1, 2, 4, 5])
@@ -175,7 +177,7 @@ def test_a_block_is_described_split_and_joined(visit, stock):
     page.keyboard.press("Enter")
     with page.expect_event("load"):
         page.get_by_role("button", name="Join them").click()
-    assert [one.id for one in blocks(stock)[1].impressions] == [1, 4]
+    assert [impression.id for impression in blocks(stock)[1].impressions] == [1, 4]
 
 
 def test_initials_get_their_letters_from_the_keyboard(visit, stock):
@@ -185,7 +187,7 @@ def test_initials_get_their_letters_from_the_keyboard(visit, stock):
     page.keyboard.insert_text("ω")
     with page.expect_event("load"):
         page.keyboard.press("Enter")
-    assert {number: one.letter for number, one in blocks(stock).items()} == {1: "Q", 2: "", 4: "", 5: "Ω"}
+    assert {number: block.letter for number, block in blocks(stock).items()} == {1: "Q", 2: "", 4: "", 5: "Ω"}
 
 
 def test_a_scan_that_has_gone_is_explained(visit, stock, shelf):
@@ -209,7 +211,7 @@ def test_a_box_that_is_drawn_while_books_are_added_is_matched_with_them(stock, s
             decider.add_box("leaf", "#1", Box(280, 380, 300, 300))
 
     oakgall.add(shelf.parent / "leaf", collection=stock, jobs=1, progress=draw_once)
-    assert [one.id for one in blocks(stock)[5].impressions] == [5, 6]
+    assert [impression.id for impression in blocks(stock)[5].impressions] == [5, 6]
     with Collection(stock).sole_job() as hold_pictures:
         hold_pictures()
         with pytest.raises(oakgall.CollectionError, match="being matched"):

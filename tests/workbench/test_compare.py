@@ -96,7 +96,7 @@ def test_pictures_are_aligned_from_the_scans_while_those_are_unchanged(client, c
     Image.fromarray(printed(2, 0, 600)).save(tmp_path / "book" / "b.png")
     offline = http.get("/api/compare?a=1&b=2").json()
     assert offline["judgement"] == found["judgement"]
-    assert [one[side]["is_reduced"] for one in (found, offline) for side in "ab"] == [
+    assert [answer[side]["is_reduced"] for answer in (found, offline) for side in "ab"] == [
         False,
         False,
         True,

@@ -56,7 +56,9 @@ def test_the_launchers_page_leads_in_and_leaves_no_token_in_the_address(
 
 def test_every_route_of_the_api_is_documented(client, collection):
     paths = client(collection).get("/api/openapi.json").json()["paths"]
-    assert [path for path in paths for one in paths[path].values() if not one.get("description")] == []
+    assert [
+        path for path in paths for operation in paths[path].values() if not operation.get("description")
+    ] == []
     assert "/api/jobs/{number}/cancel" in client(collection).get("/reference").text
 
 

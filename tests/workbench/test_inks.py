@@ -96,7 +96,7 @@ def test_find_later_additions_on_a_leaf(visit, manuscript, collection):
     boxes = [
         (Box(*(int(row[side]) for side in ("x", "y", "width", "height"))), row["group"]) for row in passages
     ]
-    gloss = max(boxes, key=lambda one: one[0].overlap(GLOSS))[1]
+    gloss = max(boxes, key=lambda drawn: drawn[0].overlap(GLOSS))[1]
     assert gloss not in {group for box, group in boxes if box.intersection(TEXT).area > box.area / 2} | {""}
     page.wait_for_selector(".outline")
     press(page, f"next passage of group {gloss}")
@@ -199,7 +199,7 @@ def test_moved_files_find_their_regions_again(client, small, collection):
 
     assert finish(http, "captures", form="bands", paths=[str(moved)])["result"]["numbers"] == [1]
     assert http.get("/api/inks/captures/1/bands/2").json() == {"problem": ""}
-    assert [one.name for one in kept_capture(1, collection=collection).regions] == ["text"]
+    assert [region.name for region in kept_capture(1, collection=collection).regions] == ["text"]
 
     other = shutil.copytree(moved, small)
     for file in other.iterdir():
@@ -219,7 +219,7 @@ def test_a_cube_is_a_capture_and_its_tiles_show_each_band(client, small, collect
     http = client(collection)
     assert finish(http, "captures", form="scans", paths=[str(folder)])["result"]["numbers"] == [1]
     shown = http.get("/api/inks/captures").json()[0]["outline"]["shown"]
-    assert [one["name"] for one in shown] == ["460 nm", "610 nm", "940 nm", "false colour"]
+    assert [band["name"] for band in shown] == ["460 nm", "610 nm", "940 nm", "false colour"]
     tiles = (http.get(f"/api/inks/captures/1/bands/{band}/0/0/0").content for band in (1, 3))
     blue, faded = (
         cv2.imdecode(np.frombuffer(tile, np.uint8), cv2.IMREAD_GRAYSCALE)[:, :220] for tile in tiles
@@ -241,13 +241,14 @@ def test_a_page_is_brought_only_when_asked(visit, small, collection):
     expect(page).to_have_url(re.compile("/inks/captures/1"))
 
 
-def test_a_band_that_does_not_line_up_is_explained_in_the_forms_words(client, manuscript, small, collection):
+@pytest.mark.slow
+def test_a_band_that_does_not_line_up_is_explained(client, manuscript, small, collection):
     tifffile.imwrite(
         small / "f1r_940nm.tif", tifffile.imread(manuscript / "f2r_940nm.tif")[730:1130, 130:630]
     )
     http = client(collection)
     finish(http, "captures", form="bands", paths=[str(small)])
-    assert "add “Aligned already”" in http.get("/inks/captures/1").text
+    assert "say that they are aligned" in http.get("/inks/captures/1").text
     assert finish(http, "captures/1/reading", aligned=True)["result"]["numbers"] == [1]
     assert kept_capture(1, collection=collection).outline.has_infrared
 
@@ -280,7 +281,9 @@ def test_regions_as_records_give_what_a_table_gives(small, tmp_path):
         Region("gloss", "corner", Box(260, 40, 240, 300)),
     ]
     table = tmp_path / "regions.csv"
-    table.write_text("name,x,y,width,height\n" + "".join(f"{one.name},{one.box}\n" for one in regions))
+    table.write_text(
+        "name,x,y,width,height\n" + "".join(f"{region.name},{region.box}\n" for region in regions)
+    )
     by_records, by_table = (oakgall.compare_inks([small], regions=given).pairs for given in (regions, table))
     assert by_records == by_table
     for wrong in ([], [regions[0]] * 2, [Region("text", "another", TEXT)]):

@@ -34,11 +34,15 @@ def press(page, key, then):
 
 def standing(collection):
     log = oakgall.decisions(collection=collection)
-    return [(one.action, one.about) for one in log if not one.undone and one.action is not Action.UNDO]
+    return [
+        (decision.action, decision.about)
+        for decision in log
+        if not decision.undone and decision.action is not Action.UNDO
+    ]
 
 
 def test_pairs_are_settled_from_the_keyboard_and_undone(visit, collection):
-    first, second = ((one.a.id, one.b.id) for one in oakgall.review(collection=collection))
+    first, second = ((pair.a.id, pair.b.id) for pair in oakgall.review(collection=collection))
     page = visit(collection, "/review")
     press(page, "K", "Pair 2 of 2")
     page.reload()
@@ -114,14 +118,14 @@ def test_every_decision_can_be_posted_and_is_told_in_words(client, collection):
         ("scale", {"book": "book", "dpi": 300}, "book was scanned at 300 pixels an inch."),
     ]
     answers = [http.post(f"/api/decisions/{action}", json=fields).json() for action, fields, _ in said]
-    assert [one["message"] for one in answers] == [f"Recorded: {words}" for *_, words in said]
+    assert [answer["message"] for answer in answers] == [f"Recorded: {words}" for *_, words in said]
     assert answers[1]["contradictions"] == [f"This overrules decision 1: {said[0][2]}"]
     assert http.post("/api/decisions/undo", json={}).json()["message"] == f"Undone: {said[-1][2]}"
     refused = http.post("/api/decisions/printer", json={"spelling": "A", "name": "B"}).text
     assert "No book has" in refused
     assert "`oakgall" not in refused
     assert (
-        "That is not a whole file from “Export for a colleague”"
+        "That is not a whole file of exported decisions"
         in http.post("/api/decisions/import", content=b"[]").text
     )
     assert http.get("/review/decisions").text.count("data-undo") == len(said) - 1 + 2

@@ -82,7 +82,9 @@ def test_a_box_on_a_dropped_picture_shows_the_part_that_matched(visit, shelf):
     with page.expect_navigation(url="**box=*"):
         page.keyboard.press("Enter")
     assert same_block(page) == [1, 2]
-    frame, part = (page.locator(f".result {one}").first.bounding_box() for one in (".frame", ".outline"))
+    frame, part = (
+        page.locator(f".result {selector}").first.bounding_box() for selector in (".frame", ".outline")
+    )
     assert part["x"] - frame["x"] < 0.2 * frame["width"]
     assert 0.4 < part["width"] / frame["width"] < 0.75
 
@@ -94,7 +96,7 @@ def test_every_ornament_on_a_dropped_page_and_a_box_on_a_stored_one(visit, shelf
     page.wait_for_selector("#found > section")
     with page.expect_navigation(url="**every=true"):
         page.get_by_role("button", name="Every ornament").click()
-    assert same_block(page) == [one.id for one in on_page]
+    assert same_block(page) == [impression.id for impression in on_page]
     expect(page.locator("#query .outline")).to_have_count(len(on_page))
 
     page.goto(f"/search?page=4&box={on_page[0].box}")

@@ -118,12 +118,12 @@ def outline_initial(rng: Generator, stock: Stock, letter: Grey) -> Sheet:
 def in_a_row(rng: Generator, blocks: list[Sheet], least_gap: int, most_gap: int) -> Sheet:
     gaps = rng.integers(least_gap, most_gap + 1, len(blocks))
     row = blank(
-        sum(each.box.width for each in blocks) + gaps[:-1].sum(), max(each.box.height for each in blocks)
+        sum(sheet.box.width for sheet in blocks) + gaps[:-1].sum(), max(sheet.box.height for sheet in blocks)
     )
     x = 0
-    for each, gap in zip(blocks, gaps, strict=True):
-        row.stamp(each, x, row.box.height - each.box.height)
-        x += each.box.width + int(gap)
+    for block, gap in zip(blocks, gaps, strict=True):
+        row.stamp(block, x, row.box.height - block.box.height)
+        x += block.box.width + int(gap)
     return row
 
 
@@ -132,7 +132,7 @@ def side_by_side(rng: Generator, stock: Stock) -> Sheet:
     size = rng.uniform(40, 130)
     blocks = [block(rng, stock, any_kind(rng, stock), size * rng.uniform(0.8, 1.2)) for _ in range(2)]
     if rng.random() < 0.35:
-        return in_a_row(rng, [each.transposed() for each in blocks], 1, 9).transposed()
+        return in_a_row(rng, [sheet.transposed() for sheet in blocks], 1, 9).transposed()
     return in_a_row(rng, blocks, 1, 9)
 
 

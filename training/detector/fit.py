@@ -56,7 +56,7 @@ def loss_on(detector: Detector, sheets: list[Sheet]) -> Tensor:
     """Return the loss of the cores and that of the kinds."""
     planes = torch.from_numpy(np.stack([input_planes(sheet.picture) for sheet in sheets]))
     cores, weights, kinds = (
-        torch.from_numpy(np.stack(each)) for each in zip(*map(targets, sheets), strict=True)
+        torch.from_numpy(np.stack(planes)) for planes in zip(*map(targets, sheets), strict=True)
     )
     logits = detector(planes.contiguous(memory_format=torch.channels_last)).contiguous()
     core_logits = functional.pixel_shuffle(logits[:, :4], 2)[:, 0]

@@ -73,7 +73,7 @@ def capitals(rng: Generator) -> Sheet:
     count = 1 if rng.random() < 0.45 else int(rng.integers(3, 11))
     if rng.random() < 0.2:
         name, first = FANCY_ALPHABETS[rng.integers(len(FANCY_ALPHABETS))]
-        picture = written("".join(chr(first + each) for each in rng.integers(26, size=count)), name, 100)
+        picture = written("".join(chr(first + offset) for offset in rng.integers(26, size=count)), name, 100)
     elif count > 1 and rng.random() < 0.5:
         picture = display_type(rng, count).picture
     else:

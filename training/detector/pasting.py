@@ -43,13 +43,13 @@ def at_network_scale(page: LabelledPage) -> Sheet:
 def print_across(rng: np.random.Generator, page: Sheet, pictures: list[Sheet]) -> None:
     """Clear a band of the page, with any ornament that it touches, and print the pictures in it."""
     height = rng.uniform(0.18, 0.33) * page.box.height
-    even = [each.scaled(height / each.box.height, height / each.box.height) for each in pictures]
+    even = [sheet.scaled(height / sheet.box.height, height / sheet.box.height) for sheet in pictures]
     row = in_a_row(rng, even, 3, 14)
     scale = min(1, 0.75 * page.box.width / row.box.width)
     row, paper = row.scaled(scale, scale), paper_level(page.picture)
     y = round(rng.uniform(0.2, 0.5) * page.box.height)
     band = Box(0, y - 8, page.box.width, row.box.height + 16)
-    for label in [each for each in page.labels if each.box.intersection(band).area]:
+    for label in [label for label in page.labels if label.box.intersection(band).area]:
         page.labels.remove(label)
         page.erase(label.box.grown(3, 3), paper)
     page.erase(band, paper)

@@ -135,7 +135,7 @@ class Patches:
     def reset_initials(self, patch: Sheet, paper: int) -> None:
         """Put another initial, or a plain capital, in the place of each: real text around a new design."""
         rng = self.rng
-        for label in [each for each in patch.labels if each.kind == Kind.INITIAL]:
+        for label in [label for label in patch.labels if label.kind == Kind.INITIAL]:
             box = label.box
             plain = box.size < 75 and rng.random() < 0.25
             new = pick(rng, self.plain_capitals) if plain else self.new_initial(self.any_stock())

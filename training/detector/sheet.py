@@ -35,8 +35,8 @@ class Sheet:
 
     def transposed(self) -> "Sheet":
         labels = [
-            Label(Box(each.box.y, each.box.x, each.box.height, each.box.width), each.kind)
-            for each in self.labels
+            Label(Box(label.box.y, label.box.x, label.box.height, label.box.width), label.kind)
+            for label in self.labels
         ]
         return Sheet(cv2.transpose(self.picture), labels)
 

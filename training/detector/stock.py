@@ -26,7 +26,7 @@ class Stock:
 
     def add_page(self, page: Sheet) -> None:
         scale = PAGE_SIZE / page.box.size
-        self.pages.append([page.scaled(scale * each, scale * each) for each in PAGE_SCALES])
+        self.pages.append([page.scaled(scale * factor, scale * factor) for factor in PAGE_SCALES])
         for label in page.labels:
             crop = label.box.grown(label.box.width * CROP_MARGIN, label.box.height * CROP_MARGIN)
             self.add_crop(page.picture[crop.intersection(page.box).slices], label.kind)

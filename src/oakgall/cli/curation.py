@@ -250,8 +250,8 @@ def pages(
     """List the pages."""
     from oakgall.curation.listings import pages_table, stream_pages
 
-    with stream_pages(collection, book) as each:
-        show(*pages_table(each), format, output)
+    with stream_pages(collection, book) as listed:
+        show(*pages_table(listed), format, output)
 
 
 @app.command()
@@ -265,8 +265,8 @@ def impressions(
     """List the impressions: where each ornament is, and which block printed it."""
     from oakgall.curation.listings import impressions_table, stream_impressions
 
-    with stream_impressions(collection, book, block) as each:
-        show(*impressions_table(each), format, output)
+    with stream_impressions(collection, book, block) as listed:
+        show(*impressions_table(listed), format, output)
 
 
 @app.command()

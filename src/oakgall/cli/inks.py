@@ -130,7 +130,7 @@ def ink_type(
         typer.echo("\n\n".join(map(_in_words, typing.types)))
     else:
         show(*typing.table(), format, output)
-    if len(captures or ()) > 1 and not options.bands and not any(one.band for one in typing.types):
+    if len(captures or ()) > 1 and not options.bands and not any(ink.band for ink in typing.types):
         say("Each image was taken for a page. Give two of one page as --visible and --infrared.")
     exit_on(typing.failures)
 
@@ -278,13 +278,15 @@ def show_evaluation(
     evaluation: "InkEvaluation", format: Format | None, output: Path | None, each: bool = False
 ) -> None:
     if each:
-        regions = ((one.name, one.ink, one.taken_for, one.cause or None) for one in evaluation.regions)
+        regions = (
+            (region.name, region.ink, region.taken_for, region.cause or None) for region in evaluation.regions
+        )
         show(("name", "ink", "taken_for", "cause"), regions, format, output)
     else:
         show(*evaluation.table(), format, output)
     total = count_of(len(evaluation.regions), "region")
     say(f"By {evaluation.method}, {evaluation.right} of {total} were taken for their own ink.")
-    if unjudged := sum(one.taken_for is None for one in evaluation.regions):
+    if unjudged := sum(region.taken_for is None for region in evaluation.regions):
         say(f"Taken for no ink: {unjudged}. `oakgall ink evaluate --each` says why.")
     if evaluation.auc is not None:
         say(f"AUC {evaluation.auc:.3f}.")

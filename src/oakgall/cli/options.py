@@ -118,10 +118,13 @@ def with_capture_options(command: Callable[..., None]) -> Callable[..., None]:
     own = list(inspect.signature(command).parameters.values())[1:]
     shared = [
         inspect.Parameter(
-            one.name, inspect.Parameter.KEYWORD_ONLY, default=one.default, annotation=_OPTIONS[one.name]
+            option.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=option.default,
+            annotation=_OPTIONS[option.name],
         )
-        for one in fields(CaptureOptions)
+        for option in fields(CaptureOptions)
     ]
     gathered.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
-    gathered.__annotations__ = {one.name: one.annotation for one in (*own, *shared)}
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
     return gathered

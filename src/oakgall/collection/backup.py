@@ -90,7 +90,7 @@ def back_up_latest(collection: Collection) -> None:
         if key and (last := find_decision(collection, key)):
             add_to_backup(
                 collection.folder,
-                (as_it_stands(collection, one) for one in read_log(collection, last.number)),
+                (as_it_stands(collection, decision) for decision in read_log(collection, last.number)),
             )
         else:
             add_to_backup(collection.folder, _lacking(collection, read_backup(collection.folder)))
@@ -134,8 +134,8 @@ def add_to_backup(folder: Path, decisions: Iterable[Decision]) -> None:
 
 
 def _lacking(collection: Collection, held: DecisionFile) -> list[Decision]:
-    log = (replace(as_it_stands(collection, one), undone=False) for one in read_log(collection))
-    return [one for one in log if held.decisions.get(one.key) != one]
+    log = (replace(as_it_stands(collection, decision), undone=False) for decision in read_log(collection))
+    return [decision for decision in log if held.decisions.get(decision.key) != decision]
 
 
 def _last_line(path: Path) -> bytes:

@@ -151,10 +151,10 @@ def decisions_lost_with(collection: Collection, name: str) -> list[Decision]:
     elsewhere = """SELECT 1 FROM impressions JOIN pages ON pages.id = page
         WHERE book != ? AND block = (SELECT block FROM impressions WHERE id = ?)"""
     return [
-        one
-        for one in standing_on(collection, pages=pages)
-        if one.action not in ON_A_BLOCK
-        or not collection.execute(elsewhere, (book, one.subjects[0].impression)).fetchone()
+        decision
+        for decision in standing_on(collection, pages=pages)
+        if decision.action not in ON_A_BLOCK
+        or not collection.execute(elsewhere, (book, decision.subjects[0].impression)).fetchone()
     ]
 
 
@@ -212,8 +212,8 @@ def printer_namer(collection: Collection) -> Callable[[str], Name]:
     for decision in standing(collection, [Action.PRINTER]):
         name = read_name(decision.value).text
         # Whatever either spelling stood for until now takes the name too, so no chain or ring can form.
-        earlier = {read_name(one).text.casefold() for one in (decision.spelling, name)}
-        joined = {merged.get(one, one).casefold() for one in earlier}
+        earlier = {read_name(spelling).text.casefold() for spelling in (decision.spelling, name)}
+        joined = {merged.get(spelling, spelling).casefold() for spelling in earlier}
         merged = {key: name if text.casefold() in joined else text for key, text in merged.items()}
         merged |= dict.fromkeys(earlier, name)
 

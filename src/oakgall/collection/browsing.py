@@ -230,14 +230,16 @@ def open_page(collection: Collection, number: int) -> OpenPage:
     if number not in (ids := page_ids(collection, page.book)):
         raise UsageError(f"Page {page.label} of {page.book} has not been read yet. Finish adding it.")
     (listed,) = listed_pages(collection, [number])
-    blocks = listed_blocks(collection, [one.block for one in listed.impressions])
+    blocks = listed_blocks(collection, [impression.block for impression in listed.impressions])
     said = standing_on(collection, pages=[number], actions=(*ON_A_BOX, Action.LABEL))
     book = read_book(collection, page.book)
-    return OpenPage(listed, book, ids.index(number) + 1, ids, {one.number: one for one in blocks}, said)
+    return OpenPage(
+        listed, book, ids.index(number) + 1, ids, {listed.number: listed for listed in blocks}, said
+    )
 
 
 def open_block(collection: Collection, cited: int) -> OpenBlock:
     block = read_block(collection, cited)
     said = standing_on(collection, blocks=[block.number])
     books = {name: read_book(collection, name) for name in block.books}
-    return OpenBlock(block, books, [one for one in said if one.action not in ON_A_BOX])
+    return OpenBlock(block, books, [decision for decision in said if decision.action not in ON_A_BOX])

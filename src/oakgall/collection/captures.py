@@ -41,7 +41,7 @@ class CaptureOutline:
     @property
     def has_infrared(self) -> bool:
         """Whether there is infrared, and visible light to set it against."""
-        return any(one.made_of for one in self.shown)
+        return any(band.made_of for band in self.shown)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,15 +62,15 @@ class KeptCapture:
 def keep_capture(collection: Collection, capture: Capture, outline: CaptureOutline, jpeg: bytes) -> int:
     """Return the capture's number. The same files, brought again, keep their name and their regions."""
     kept = read_kept_captures(collection)
-    of_its_size = (one for one in kept if one.outline.box == outline.box)
-    same = next((one for one in of_its_size if _is_same(collection, one, capture, jpeg)), None)
+    of_its_size = (leaf for leaf in kept if leaf.outline.box == outline.box)
+    same = next((leaf for leaf in of_its_size if _is_same(collection, leaf, capture, jpeg)), None)
     if same:
         was = same.capture
         capture = replace(
             capture, name=was.name, book=capture.book or was.book, page=capture.page or was.page
         )
     else:
-        taken = {one.capture.name for one in kept}
+        taken = {leaf.capture.name for leaf in kept}
         names = (capture.name if n == 1 else f"{capture.name} ({n})" for n in count(1))
         capture = replace(capture, name=next(name for name in names if name not in taken))
     (number,) = collection.execute(
@@ -86,7 +86,7 @@ def _is_same(collection: Collection, kept: KeptCapture, capture: Capture, jpeg: 
     old, new = _images(kept.capture), _images(capture)
     if old == new:
         return True
-    old_names, new_names = ([(path.name, frame) for path, frame in one] for one in (old, new))
+    old_names, new_names = ([(path.name, frame) for path, frame in images] for images in (old, new))
     return old_names == new_names and read_capture_picture(collection, kept.number) == jpeg
 
 

@@ -87,7 +87,9 @@ class Decision:
     def about(self) -> str:
         if self.action is Action.SCALE:
             return self.subjects[0].place.book
-        sides = ([str(one) for one in self.subjects if one.apart == apart] for apart in (False, True))
+        sides = (
+            [str(subject) for subject in self.subjects if subject.apart == apart] for apart in (False, True)
+        )
         return self.spelling or " from ".join(" and ".join(side) for side in sides if side)
 
     def __str__(self) -> str:
@@ -120,7 +122,9 @@ def in_words(decision: Decision) -> str:
     return (_CLEARED if cleared else _SENTENCES[decision.action]).format(
         these=_named(decision, apart=False),
         others=_named(decision, apart=True),
-        page=next((f"page {one.place.label} of {one.place.book}" for one in decision.subjects), ""),
+        page=next(
+            (f"page {subject.place.label} of {subject.place.book}" for subject in decision.subjects), ""
+        ),
         about=decision.about,
         action=decision.action,
         value=decision.value,
@@ -129,7 +133,7 @@ def in_words(decision: Decision) -> str:
 
 
 def _named(decision: Decision, *, apart: bool) -> str:
-    names = [_name(one) for one in decision.subjects if one.apart == apart]
+    names = [_name(subject) for subject in decision.subjects if subject.apart == apart]
     if len(names) > _MAX_NAMED:
         names[_MAX_NAMED - 1 :] = [f"{len(names) - _MAX_NAMED + 1} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
@@ -152,8 +156,8 @@ def append_decision(collection: Collection, decision: Decision) -> Decision:
     collection.executemany(
         "INSERT INTO subjects (decision, page, impression, apart, place) VALUES (?, ?, ?, ?, ?)",
         [
-            (number, one.page, one.impression, one.apart, json.dumps(asdict(one.place)))
-            for one in decision.subjects
+            (number, subject.page, subject.impression, subject.apart, json.dumps(asdict(subject.place)))
+            for subject in decision.subjects
         ],
     )
     return replace(decision, number=number)
@@ -228,7 +232,7 @@ def standing_on(
         UNION SELECT decision FROM subjects JOIN impressions ON impressions.id = impression
         WHERE block IN (SELECT value FROM json_each(?))"""
     wanted = f"id IN ({about}) AND +action IN (SELECT value FROM json_each(?))"
-    lists = [json.dumps(list(each)) for each in (impressions, pages, blocks, actions)]
+    lists = [json.dumps(list(wanted)) for wanted in (impressions, pages, blocks, actions)]
     return _read(collection, f"WHERE {wanted} AND NOT undone {_IN_ORDER}", *lists)
 
 
@@ -241,7 +245,7 @@ def _read(collection: Collection, condition: str, *values: object) -> list[Decis
 def _decision(collection: Collection, row: Row) -> Decision:
     rows = collection.execute("SELECT * FROM subjects WHERE decision = ? ORDER BY id", (row["id"],))
     subjects = tuple(
-        Subject(_place(one["place"]), one["page"], one["impression"], bool(one["apart"])) for one in rows
+        Subject(_place(row["place"]), row["page"], row["impression"], bool(row["apart"])) for row in rows
     )
     said = (row["key"], row["made_at"], row["author"], Action(row["action"]))
     return Decision(*said, subjects, row["value"], row["spelling"], row["id"], bool(row["undone"]))
@@ -272,7 +276,7 @@ def said_of_blocks(
 
 def present_blocks(collection: Collection, decisions: Iterable[Decision]) -> dict[int, int]:
     """Return the block of each impression that these decisions name, unless it has been withdrawn."""
-    named = {subject.impression for one in decisions for subject in one.subjects}
+    named = {subject.impression for decision in decisions for subject in decision.subjects}
     rows = collection.execute(
         "SELECT id, block FROM impressions WHERE id IN (SELECT value FROM json_each(?)) AND page IS NOT NULL",
         (json.dumps(list(named)),),

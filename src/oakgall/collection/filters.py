@@ -98,7 +98,10 @@ def on_ornaments(collection: Collection, filters: Filters, kind_seen: str = "kin
         return among("block", _said(collection, Action.LETTER)).inside("NOT {}") & condition
     if wanted := filters.letter.upper():
         letters = _said(collection, Action.LETTER)
-        return among("block", (block for block, one in letters.items() if one.upper() == wanted)) & condition
+        return (
+            among("block", (block for block, letter in letters.items() if letter.upper() == wanted))
+            & condition
+        )
     return condition
 
 
@@ -115,7 +118,7 @@ def on_names(collection: Collection, text: str) -> Condition:
 def read_choices(collection: Collection) -> Choices:
     name_of = printer_namer(collection)
     spellings = [row[0] for row in collection.execute(f"SELECT DISTINCT printer FROM books WHERE {HELD}")]
-    printers = {name.casefold(): name for one in spellings if (name := name_of(one).text)}
+    printers = {name.casefold(): name for spelling in spellings if (name := name_of(spelling).text)}
     # Any that was ever given: to work out which still stand would cost more than the list itself.
     letters = collection.execute("SELECT DISTINCT value FROM decisions WHERE action = ?", (Action.LETTER,))
     given = {letter.upper() for (letter,) in letters if letter}
@@ -136,5 +139,5 @@ def _holds_words(text: str, words: str) -> bool:
 def _plain(text: str) -> str:
     """Without case or accents, so that `etienne` finds Étienne."""
     return "".join(
-        one for one in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(one)
+        char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char)
     )

@@ -55,8 +55,8 @@ def regroup(collection: Collection, changed: Iterable[int]) -> None:
     """Derive the blocks afresh, as far as a change to these impressions or blocks can reach."""
     reach = _reach(collection, changed)
     present = reach.blocks.keys() - reach.heirs.keys()
-    said = sorted(reach.decisions.values(), key=lambda one: (one.made_at, one.number))
-    rulings = [ruling_of(one, present) for one in said]
+    said = sorted(reach.decisions.values(), key=lambda decision: (decision.made_at, decision.number))
+    rulings = [ruling_of(decision, present) for decision in said]
     groups = group_impressions(present, reach.pairs.values(), rulings)
     heirs = _settle_heirs(collection, reach, present)
     after = _numbered(groups, heirs)
@@ -81,13 +81,13 @@ def _reach(collection: Collection, changed: Iterable[int]) -> _Reach:
                 waiting += (pair.a, pair.b)
         for decision in standing_on(collection, blocks=[block], actions=ON_GROUPING):
             reach.decisions[decision.number] = decision
-            waiting += (one.impression for one in decision.subjects if one.impression)
+            waiting += (subject.impression for subject in decision.subjects if subject.impression)
     return reach
 
 
 def _settle_heirs(collection: Collection, reach: _Reach, present: set[int]) -> dict[int, int]:
     """Return each withdrawn impression's heir. One that has none gets the first that is left of its block."""
-    first_left = {reach.blocks[one]: one for one in sorted(present, reverse=True)}
+    first_left = {reach.blocks[impression]: impression for impression in sorted(present, reverse=True)}
     heirs = {}
     for number, heir in reach.heirs.items():
         if heir is not None and heir in present:
@@ -114,10 +114,13 @@ def ruling_of(decision: Decision, present: Container[int]) -> Ruling:
 
     Only those that are `present` count, so what was said of the others outlasts a withdrawn one.
     """
-    named = [one for one in decision.subjects if decision.action in ON_GROUPING]
-    together = [one.impression for one in named if one.impression and not one.apart]
-    apart = [one.impression for one in named if one.impression and one.apart]
-    return Ruling([one for one in together if one in present], [one for one in apart if one in present])
+    named = [subject for subject in decision.subjects if decision.action in ON_GROUPING]
+    together = [subject.impression for subject in named if subject.impression and not subject.apart]
+    apart = [subject.impression for subject in named if subject.impression and subject.apart]
+    return Ruling(
+        [member for member in together if member in present],
+        [member for member in apart if member in present],
+    )
 
 
 def group_impressions(

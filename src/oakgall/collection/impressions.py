@@ -76,7 +76,10 @@ def impressions_of_blocks(collection: Collection, blocks: Iterable[int]) -> Iter
 
 
 def impressions_numbered(collection: Collection, numbers: Iterable[int]) -> dict[int, Impression]:
-    return {one.id: one for one in _each(collection, f"impressions.id {_AMONG}", json.dumps(list(numbers)))}
+    return {
+        impression.id: impression
+        for impression in _each(collection, f"impressions.id {_AMONG}", json.dumps(list(numbers)))
+    }
 
 
 def impressions_on_canvases(collection: Collection) -> list[Impression]:
@@ -105,14 +108,14 @@ def store_analysis(collection: Collection, page: int, analysis: PageAnalysis) ->
     rows = collection.execute("SELECT * FROM impressions WHERE page = ? ORDER BY id", (page,)).fetchall()
     earlier = {row["id"]: _rescaled(_box(row), before["width"], before["height"], analysis) for row in rows}
     said = standing_on(collection, pages=[page])
-    by_hand = [one.subjects[0] for one in said if one.action in ON_A_BOX]
-    pinned = {one.impression for one in by_hand}
+    by_hand = [decision.subjects[0] for decision in said if decision.action in ON_A_BOX]
+    pinned = {subject.impression for subject in by_hand}
     settled = [box for number, box in earlier.items() if number in pinned]
-    places = [one.place for one in by_hand]
-    settled += [_rescaled(one.box, one.width, one.height, analysis) for one in places if one.box]
+    places = [subject.place for subject in by_hand]
+    settled += [_rescaled(place.box, place.width, place.height, analysis) for place in places if place.box]
     free = {number: box for number, box in earlier.items() if number not in pinned}
     found_again = _place_crops(collection, page, analysis.crops, free, settled)
-    named = {subject.impression for one in said for subject in one.subjects}
+    named = {subject.impression for decision in said for subject in decision.subjects}
     for number in sorted(earlier.keys() - found_again):
         if number in named:
             move = "UPDATE impressions SET x = ?, y = ?, width = ?, height = ? WHERE id = ?"

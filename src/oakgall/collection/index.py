@@ -155,7 +155,7 @@ def _listed(files: Path) -> set[IndexFile]:
 
 def _sound(collection: Collection, files: Path, listed: set[IndexFile]) -> Iterator[tuple[IndexFile, Codes]]:
     last = 0
-    for segment in sorted(listed, key=lambda one: (one.after, -one.last)):
+    for segment in sorted(listed, key=lambda file: (file.after, -file.last)):
         fits = segment.after == last and segment.stamp == _stamp(collection, segment.last)
         if fits and (codes := open_index_file(files, segment, thorough=False)):
             last = segment.last

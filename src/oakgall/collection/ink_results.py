@@ -54,14 +54,14 @@ def keep_result(collection: Collection, result: KeptResult, digests: Mapping[str
         "INSERT INTO ink_results (kind, question, record) VALUES (?, ?, ?)",
         (result.KIND, question, to_json(_with_captures(result, ()))),
     ).lastrowid
-    for one in result.captures:
+    for picture in result.captures:
         capture = collection.execute(
             "INSERT INTO ink_captures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (number, one.name, one.width, one.height, one.book, one.page, one.jpeg),
+            (number, picture.name, picture.width, picture.height, picture.book, picture.page, picture.jpeg),
         ).lastrowid
         collection.executemany(
             "INSERT INTO ink_bands VALUES (NULL, ?, ?, ?, ?)",
-            [(capture, digests[band.source], band.frame or 0, to_json(band)) for band in one.bands],
+            [(capture, digests[band.source], band.frame or 0, to_json(band)) for band in picture.bands],
         )
     return question
 
@@ -74,15 +74,15 @@ def _question(result: KeptResult, digests: Mapping[str, str]) -> str:
     """Digest what was asked. Bands count by their content, so moving the files changes nothing."""
     bands = sorted(
         (
-            one.name,
+            picture.name,
             digests[band.source],
             str(band.light),
             band.frame or 0,
             band.linear,
             bool(band.white or band.dark),
         )
-        for one in result.captures
-        for band in one.bands
+        for picture in result.captures
+        for band in picture.bands
     )
     asked = [result.KIND, bands, *result.question()]
     return hashlib.sha256(to_json(asked).encode()).hexdigest()[:KEY_LENGTH]

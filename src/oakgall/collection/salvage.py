@@ -66,15 +66,15 @@ def _whole_log(damaged: Connection, fresh: Collection) -> list[Decision]:
     """Return the decisions of the database and of the backup. What the backup lacks is put into it first."""
     held = read_backup(fresh.folder).decisions
     ours = {}
-    for one in filter(has_its_subjects, read_damaged_log(damaged, fresh)):
-        was = held.get(one.key, one)
+    for decision in filter(has_its_subjects, read_damaged_log(damaged, fresh)):
+        was = held.get(decision.key, decision)
         # The backup is believed on what was said, and the database on what has since become of its pages.
-        if len(one.subjects) == len(was.subjects):
-            said = replace(was, subjects=one.subjects, number=one.number, undone=False)
-            ours[one.key] = as_it_stands(fresh, said)
-    add_to_backup(fresh.folder, (one for key, one in ours.items() if key not in held))
+        if len(decision.subjects) == len(was.subjects):
+            said = replace(was, subjects=decision.subjects, number=decision.number, undone=False)
+            ours[decision.key] = as_it_stands(fresh, said)
+    add_to_backup(fresh.folder, (entry for key, entry in ours.items() if key not in held))
     # Those of this database go first, so that none loses its number to one of an earlier database.
-    return [*ours.values(), *(one for key, one in held.items() if key not in ours)]
+    return [*ours.values(), *(entry for key, entry in held.items() if key not in ours)]
 
 
 def _keep(path: Path) -> Path:
@@ -231,16 +231,18 @@ def enter_log(fresh: Collection, log: Iterable[Decision], lost: set[str]) -> Non
     """Enter, under their own numbers, the decisions whose pages and impressions are all still here."""
     # With no number left to go by, starting from 1 lets the same `add` give the same numbers again.
     is_numbered = fresh.execute("SELECT 1 FROM sqlite_sequence WHERE name = 'impressions'").fetchone()
-    for one in log:
+    for decision in log:
         if is_numbered:
-            _never_again(fresh, "decisions", one.number)
+            _never_again(fresh, "decisions", decision.number)
             _never_again(
-                fresh, "impressions", max((each.impression or 0 for each in one.subjects), default=0)
+                fresh,
+                "impressions",
+                max((subject.impression or 0 for subject in decision.subjects), default=0),
             )
-        fits = all(_is_here(fresh, subject) for subject in one.subjects)
-        if fits and (one.action is not Action.UNDO or find_decision(fresh, one.value)):
+        fits = all(_is_here(fresh, subject) for subject in decision.subjects)
+        if fits and (decision.action is not Action.UNDO or find_decision(fresh, decision.value)):
             with suppress(sqlite3.IntegrityError):  # the number is that of an earlier database
-                append_decision(fresh, one)
+                append_decision(fresh, decision)
     if is_numbered and "impressions" in lost:
         # Their numbers may have been cited, and now resolve to "withdrawn".
         fresh.execute(

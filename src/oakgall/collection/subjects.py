@@ -67,7 +67,7 @@ def as_it_stands(collection: Collection, decision: Decision) -> Decision:
         ).fetchone()
         if heir:
             subjects = (impression_subject(collection, heir["id"]),)
-    return replace(decision, subjects=tuple(_on_present_scan(collection, one) for one in subjects))
+    return replace(decision, subjects=tuple(_on_present_scan(collection, subject) for subject in subjects))
 
 
 def _on_present_scan(collection: Collection, subject: Subject) -> Subject:

@@ -79,7 +79,7 @@ class Checked:
     @property
     def is_sound(self) -> bool:
         """Whether nothing is wrong any more."""
-        return all(one.state is not CheckState.WRONG for one in self.observations)
+        return all(observation.state is not CheckState.WRONG for observation in self.observations)
 
     def table(self) -> Table:
         rows = [(seen.part, seen.state, seen.detail) for seen in self.observations]
@@ -119,7 +119,7 @@ def check(
             pictures = list(check_pictures(opened, progress))
             found += pictures
             if all(
-                one.state is not CheckState.WRONG for one in pictures
+                observation.state is not CheckState.WRONG for observation in pictures
             ):  # nothing is derived from a bad one
                 found += check_index(opened, workers, progress)
                 found += finish_work(opened, workers, progress)
@@ -167,7 +167,9 @@ def _rebuild(folder: Path, fault: str) -> Observation:
 
 def _by_part(found: Sequence[Observation]) -> Iterator[Observation]:
     for part in CheckedPart:
-        yield from [one for one in found if one.part is part] or [Observation(part, CheckState.SOUND)]
+        yield from [observation for observation in found if observation.part is part] or [
+            Observation(part, CheckState.SOUND)
+        ]
 
 
 # -- Clear away damaged caches, which are made again on use, and what killed runs have left behind.
@@ -274,7 +276,12 @@ def restore_decisions(collection: Collection) -> Iterator[Observation]:
     taken, left_out = take_in(collection, list(held.values()))
     if taken:
         restored = f"Restored {count_of(len(taken), 'decision')} from the backup."
-        renumbered = {was: now for one in taken for was, now in _numbers(held[one.key], one) if was != now}
+        renumbered = {
+            was: now
+            for decision in taken
+            for was, now in _numbers(held[decision.key], decision)
+            if was != now
+        }
         if renumbered:
             was, now = next(iter(renumbered.items()))
             restored += f" Impressions have other numbers than before: {was} is now {now}, for one."
@@ -291,11 +298,16 @@ def restore_decisions(collection: Collection) -> Iterator[Observation]:
 def check_backup(collection: Collection) -> Iterator[Observation]:
     held = read_backup(collection.folder)
     added = back_up_all(collection, held)
-    for one in added:
-        if (was := held.decisions.get(one.key)) and (was.value, was.author) != (one.value, one.author):
-            differs = f"The database has {one}, but the backup had {was}. If that was right, decide it again."
+    for decision in added:
+        if (was := held.decisions.get(decision.key)) and (was.value, was.author) != (
+            decision.value,
+            decision.author,
+        ):
+            differs = (
+                f"The database has {decision}, but the backup had {was}. If that was right, decide it again."
+            )
             yield Observation(CheckedPart.DECISIONS, CheckState.WRONG, differs)
-    if lacking := [one for one in added if one.key not in held.decisions]:
+    if lacking := [unsaved for unsaved in added if unsaved.key not in held.decisions]:
         yield Observation(
             CheckedPart.BACKUP,
             CheckState.REPAIRED,
@@ -313,9 +325,9 @@ def check_backup(collection: Collection) -> Iterator[Observation]:
 
 
 def _numbers(before: Decision, now: Decision) -> Iterator[tuple[int, int]]:
-    for was, one in zip(before.subjects, now.subjects, strict=True):
-        if was.impression and one.impression:
-            yield was.impression, one.impression
+    for was, subject in zip(before.subjects, now.subjects, strict=True):
+        if was.impression and subject.impression:
+            yield was.impression, subject.impression
 
 
 # -- Bring the index, the verdicts and the blocks into line with the pictures and decisions.

@@ -60,7 +60,7 @@ def demo(folder: Location = DEFAULT_DEMO, *, jobs: int | None = None, progress: 
         collection=collection,
         title="A demonstration on specimens",
         attributions=[attribution],
-        wear=sorted(wear.blocks, key=lambda one: -len(one.steps))[:1],
+        wear=sorted(wear.blocks, key=lambda wear: -len(wear.steps))[:1],
     )
     return Demo(collection, tuple(blocks(collection=collection)), attribution, wear, inks, written)
 

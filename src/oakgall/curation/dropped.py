@@ -84,7 +84,7 @@ def _read(dropped: Dropped) -> None:
 
 def _forget_oldest(kept: Path) -> None:
     total = 0
-    for name in sorted(kept.glob("*/name"), key=lambda one: -one.stat().st_mtime_ns):
-        total += sum(one.stat().st_size for one in name.parent.iterdir())
+    for name in sorted(kept.glob("*/name"), key=lambda path: -path.stat().st_mtime_ns):
+        total += sum(path.stat().st_size for path in name.parent.iterdir())
         if total > KEPT_BYTES:
             shutil.rmtree(name.parent, ignore_errors=True)

@@ -27,16 +27,16 @@ def books(*, collection: Location = DEFAULT_COLLECTION) -> list[Book]:
 
 def pages(*, collection: Location = DEFAULT_COLLECTION, book: str | None = None) -> list[Page]:
     """Return the pages of every book, or of one, in order."""
-    with stream_pages(Path(collection), book) as each:
-        return list(each)
+    with stream_pages(Path(collection), book) as listed:
+        return list(listed)
 
 
 def impressions(
     *, collection: Location = DEFAULT_COLLECTION, book: str | None = None, block: int | None = None
 ) -> list[Impression]:
     """Return the impressions: all, or those of a book or a block. A block's earlier numbers still find it."""
-    with stream_impressions(Path(collection), book, block) as each:
-        return list(each)
+    with stream_impressions(Path(collection), book, block) as listed:
+        return list(listed)
 
 
 def blocks(*, collection: Location = DEFAULT_COLLECTION) -> list[Block]:
@@ -69,7 +69,11 @@ def _require_book(collection: Collection, name: str | None) -> None:
 def books_table(books: Sequence[Book]) -> Table:
     """Return the catalogue as it was written, then how it is read, then its other columns."""
     columns = ("book", *_DETAILS, *_READINGS)
-    others = [one for one in dict.fromkeys(key for book in books for key in book.other) if one not in columns]
+    others = [
+        column
+        for column in dict.fromkeys(key for book in books for key in book.other)
+        if column not in columns
+    ]
     rows = [
         (
             book.name,
@@ -88,10 +92,10 @@ def pages_table(pages: Iterable[Page]) -> Table:
 
 
 def impressions_table(impressions: Iterable[Impression]) -> Table:
-    def row(one: Impression) -> tuple[object, ...]:
-        page, box = one.page, one.box
+    def row(impression: Impression) -> tuple[object, ...]:
+        page, box = impression.page, impression.box
         return (
-            one.id,
+            impression.id,
             page.book,
             page.label,
             page.source,
@@ -99,8 +103,8 @@ def impressions_table(impressions: Iterable[Impression]) -> Table:
             box.y,
             box.width,
             box.height,
-            one.kind,
-            one.block,
+            impression.kind,
+            impression.block,
         )
 
     columns = ("id", "book", "page", "file", "x", "y", "width", "height", "kind", "block")
@@ -110,16 +114,16 @@ def impressions_table(impressions: Iterable[Impression]) -> Table:
 def blocks_table(blocks: Iterable[Block]) -> Table:
     rows = [
         (
-            one.number,
-            one.kind,
-            len(one.impressions),
-            len(one.books),
-            one.name,
-            one.letter,
-            one.note,
-            yes_or_no(one.excluded),
+            block.number,
+            block.kind,
+            len(block.impressions),
+            len(block.books),
+            block.name,
+            block.letter,
+            block.note,
+            yes_or_no(block.excluded),
         )
-        for one in blocks
+        for block in blocks
     ]
     return Table(("block", "kind", "impressions", "books", "name", "letter", "note", "excluded"), rows)
 

@@ -50,7 +50,7 @@ def review(*, collection: Location = DEFAULT_COLLECTION) -> list[OpenPair]:
 def review_queue(folder: Path, limit: int | None = None) -> Queue:
     """Return the first of the undecided pairs, and how many there are."""
     with Collection(folder).reading() as collection:
-        ranked = sorted(_rank(collection), key=lambda one: one[0], reverse=True)
+        ranked = sorted(_rank(collection), key=lambda ranking: ranking[0], reverse=True)
         found = impressions_numbered(collection, (end for _, *ends in ranked[:limit] for end in ends))
         pairs = [
             OpenPair(found[a], found[b], read_verdict(collection, a, b).judgement, first_link)
@@ -88,7 +88,7 @@ def _rank(collection: Collection) -> Iterator[tuple[tuple[bool, bool, bool], int
             settled.add(both)
             counts = idle.isdisjoint(both)
             small, large = sorted((editions[first], editions[second]), key=len)
-            first_link = counts and any(meets_a_stranger(one, large) for one in small)
+            first_link = counts and any(meets_a_stranger(edition, large) for edition in small)
             yield (counts, first_link, len(large) > 1 or small != large), a, b
 
 
@@ -101,9 +101,9 @@ def standings(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> 
             other = resolve_block(opened, pair.b if pair.a == impression else pair.a)
             if other and pair.judgement.verdict in (Verdict.SAME, Verdict.CANNOT_TELL):
                 said[other] = "The collection keeps them as two blocks until someone decides."
-        for one in standing_on(opened, blocks=[own], actions=SEPARATING):
-            others = {block for both in _ruled_apart(opened, [one]) if own in both for block in both}
-            decided = f"{one.author} has decided that these are two blocks (decision {one.number})."
+        for decision in standing_on(opened, blocks=[own], actions=SEPARATING):
+            others = {block for both in _ruled_apart(opened, [decision]) if own in both for block in both}
+            decided = f"{decision.author} has decided that these are two blocks (decision {decision.number})."
             said |= dict.fromkeys(others, decided)
     return said | {own: f"The collection has both in block {own}."}
 
@@ -114,7 +114,7 @@ def _ruled_apart(collection: Collection, decisions: list[Decision]) -> set[froze
     pairs: set[frozenset[int]] = set()
     for decision in decisions:
         ruling = ruling_of(decision, block_of)
-        together, apart = ({block_of[one] for one in side} for side in (ruling.together, ruling.apart))
+        together, apart = ({block_of[member] for member in side} for side in (ruling.together, ruling.apart))
         pairs.update(map(frozenset, product(together, apart)))
     return pairs
 

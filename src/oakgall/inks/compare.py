@@ -120,15 +120,14 @@ def compare_inks(
 ) -> InkComparison:
     """Say of every pair of regions whether their inks are different, and why.
 
-    `regions` is a table's path, or a list of `Region`s, boxes or a survey's passages.
-    With none, or with `by="capture"`, whole captures are
-    compared. The method `auto` is spectrum, or texture if there is only one band. `figure` names a file for
-    spectrum's curves. Texture takes `clusters`, a `band` in nm, `colour`, and a folder for its `figures`.
-    The rest is as for `survey_inks`.
+    `regions` is a table's path, or a list of `Region`s, boxes or a survey's passages. With none, or with
+    `by="capture"`, whole captures are compared. The method `auto` is spectrum, or texture if there is only
+    one band. `figure` names a file for spectrum's curves. Texture takes `clusters`, a `band` in nm, `colour`,
+    and a folder for its `figures`. The rest is as for `survey_inks`.
     """
     by = by or (Unit.CAPTURE if regions is None else Unit.REGION)
     _check_options(method, by, clusters, regions is not None)
-    for_texture = colour or any(one is not None for one in (clusters, band, figures))
+    for_texture = colour or any(option is not None for option in (clusters, band, figures))
     method, by = _narrowed(InkMethod(method), figure is not None, for_texture), Unit(by)
     check_figure_path(figure)
     found, marked = find_with_regions(captures, options, regions)
@@ -277,7 +276,9 @@ def _make_folder(folder: Path) -> Path:
 
 def _units(sampled: Sampled, by: Unit) -> dict[str, list[InkSample]]:
     """Return the samples of each thing to compare, in the table's order, less what could not be read."""
-    units: dict[str, list[InkSample]] = {one.name: [] for one in sampled.captures if by is Unit.CAPTURE}
+    units: dict[str, list[InkSample]] = {
+        picture.name: [] for picture in sampled.captures if by is Unit.CAPTURE
+    }
     for sample in sampled.samples:
         owner = sample.region.capture if by is Unit.CAPTURE else sample.region.name
         units.setdefault(owner, []).append(sample)

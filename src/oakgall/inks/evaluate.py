@@ -56,13 +56,13 @@ class InkEvaluation(Plotted):
     @property
     def confusion(self) -> tuple[tuple[int, ...], ...]:
         """How many regions of each ink (rows) were taken for each ink (columns) or, last, for none."""
-        found = [(one.ink, one.taken_for) for one in self.regions]
+        found = [(region.ink, region.taken_for) for region in self.regions]
         return tuple(tuple(found.count((ink, other)) for other in (*self.inks, None)) for ink in self.inks)
 
     @property
     def right(self) -> int:
         """How many regions were taken for their own ink."""
-        return sum(one.ink == one.taken_for for one in self.regions)
+        return sum(region.ink == region.taken_for for region in self.regions)
 
     def table(self) -> Table:
         """Return the confusion matrix, and then that of distances."""

@@ -70,9 +70,8 @@ def type_inks(
 ) -> InkTyping:
     """Say whether each region's ink fades in infrared, and which kinds of ink fit that.
 
-    `regions` is a table's path, or a list of `Region`s, boxes or a survey's passages.
-    With none, all the writing of each capture is judged
-    together. `figure` names a PNG, SVG or PDF file for the curves. The rest is as for `survey_inks`.
+    `regions` is as for `compare_inks`. With none, all the writing of each capture is judged together.
+    `figure` names a PNG, SVG or PDF file for the curves. The rest is as for `survey_inks`.
     """
     check_figure_path(figure)
     measured = measure_captures(*find_with_regions(captures, options, regions), progress)
@@ -88,7 +87,7 @@ def type_inks(
     return typing
 
 
-def _type_row(one: InkType) -> tuple[object, ...]:
-    left = (None if share is None else round(share, 2) for share in (one.low, one.high))
-    curve = "; ".join(f"{band.band}: {band.density:.2f}" for band in one.curve.bands)
-    return one.name, one.seen.value, one.band, *left, "; ".join(one.fits), one.reason, curve
+def _type_row(ink: InkType) -> tuple[object, ...]:
+    left = (None if share is None else round(share, 2) for share in (ink.low, ink.high))
+    curve = "; ".join(f"{band.band}: {band.density:.2f}" for band in ink.curve.bands)
+    return ink.name, ink.seen.value, ink.band, *left, "; ".join(ink.fits), ink.reason, curve

@@ -111,7 +111,7 @@ def capture_of_page_number(number: int, *, collection: Path) -> Capture:
 
 def taken_as(capture: Capture, *, aligned: bool, linear: bool) -> Capture:
     return replace(
-        capture, aligned=aligned, bands=tuple(replace(one, linear=linear) for one in capture.bands)
+        capture, aligned=aligned, bands=tuple(replace(band, linear=linear) for band in capture.bands)
     )
 
 
@@ -124,7 +124,7 @@ def kept_page(page: Page, *, collection: Path) -> KeptCapture | None:
     """Return the latest capture that was brought of a page."""
     kept = reversed(kept_captures(collection=collection))
     return next(
-        (one for one in kept if (one.capture.book, one.capture.page) == (page.book, page.label)), None
+        (leaf for leaf in kept if (leaf.capture.book, leaf.capture.page) == (page.book, page.label)), None
     )
 
 
@@ -151,9 +151,9 @@ def draw_region(
     """Keep a new region, or change `region`. The box is cut to the capture, and a missing name is made up."""
     with Collection(collection).changing() as opened:
         kept = read_kept_capture(opened, capture)
-        if region is not None and all(one.id != region for one in kept.regions):
+        if region is not None and all(drawn.id != region for drawn in kept.regions):
             raise UsageError("That region has been deleted. Draw it again.")
-        taken = {one.name for one in kept.regions if one.id != region}
+        taken = {drawn.name for drawn in kept.regions if drawn.id != region}
         name = name.strip() or next(free for n in count(1) if (free := f"region {n}") not in taken)
         if name in taken:
             raise UsageError(f"{kept.capture.name} already has a region named '{name}'. Choose another name.")
@@ -183,7 +183,7 @@ def outline_of(stack: Stack) -> CaptureOutline:
 def files_of(kept: KeptCapture) -> list[Path]:
     """Return the files of the bands that could be read when the capture was brought."""
     capture = kept.capture
-    bands = [capture.bands[one.exposure] for one in kept.outline.shown if one.exposure is not None]
+    bands = [capture.bands[band.exposure] for band in kept.outline.shown if band.exposure is not None]
     named = (
         file
         for band in (capture.grid or capture.bands[0], *bands)
@@ -210,9 +210,9 @@ def ask(
 ) -> str:
     """Answer a question about kept captures and their drawn regions. Keep the result, and return its key."""
     kept = [kept_capture(number, collection=collection) for number in dict.fromkeys(numbers)]
-    for one in kept:
-        check_online(one)
-    captures, regions = [one.capture for one in kept], _regions(kept)
+    for leaf in kept:
+        check_online(leaf)
+    captures, regions = [entry.capture for entry in kept], _regions(kept)
     result: InkResult
     if question is Question.SURVEY:
         result = survey_inks(captures, progress=progress)
@@ -230,10 +230,10 @@ def ask(
 
 def _regions(kept: Sequence[KeptCapture], or_whole: bool = False) -> list[Region]:
     regions = []
-    for one in kept:
-        name = one.capture.name
-        own = [Region(drawn.name, name, drawn.box) for drawn in one.regions]
-        regions += own or ([Region(name, name, one.outline.box)] if or_whole else [])
+    for leaf in kept:
+        name = leaf.capture.name
+        own = [Region(drawn.name, name, drawn.box) for drawn in leaf.regions]
+        regions += own or ([Region(name, name, leaf.outline.box)] if or_whole else [])
     return regions
 
 

@@ -88,8 +88,10 @@ def find_with_regions(
         rows = _checked(named_apart(_as_regions(regions, captures)), known)
     marked = {row.capture for row in rows} & {capture.name for capture in captures}
     if not marked:
-        raise InputError(f"None of the regions is on {', '.join(one.name for one in captures)}.")
-    return [one for one in captures if one.name in marked], [row for row in rows if row.capture in marked]
+        raise InputError(f"None of the regions is on {', '.join(capture.name for capture in captures)}.")
+    return [capture for capture in captures if capture.name in marked], [
+        row for row in rows if row.capture in marked
+    ]
 
 
 def _checked(regions: list[Region], captures: Sequence[str]) -> list[Region]:
@@ -246,16 +248,18 @@ def displayed(planes: Sequence[Plane]) -> list[Grey]:
     """Return the planes of one picture in 8 bits. An ordinary colour scan keeps its own look."""
     first = planes[0]
     as_stored = first.channel and first.pixels.itemsize == 1 and not first.linear
-    return [one.pixels if as_stored else for_display(one) for one in planes]
+    return [plane.pixels if as_stored else for_display(plane) for plane in planes]
 
 
 def picture_of(capture: Capture, stack: Stack, clearest: Plane | None = None) -> CapturePicture:
     """Return a reduced picture of a capture: in colour if it has any, or else in its `clearest` plane."""
-    colour = [one for one in stack.reflected if one.channel]
+    colour = [plane for plane in stack.reflected if plane.channel]
     scale = min(1, PICTURE_SIZE / math.sqrt(stack.width * stack.height))
     size = math.ceil(stack.width * scale), math.ceil(stack.height * scale)
     shown = colour or [clearest or (stack.reflected or stack.planes)[0]]
-    small = [replace(one, pixels=cv2.resize(one.pixels, size, None, 0, 0, cv2.INTER_AREA)) for one in shown]
+    small = [
+        replace(plane, pixels=cv2.resize(plane.pixels, size, None, 0, 0, cv2.INTER_AREA)) for plane in shown
+    ]
     picture = cv2.merge(displayed(small))
     jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes()
     bands = tuple(map(without_pixels, capture.bands))

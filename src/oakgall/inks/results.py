@@ -102,8 +102,8 @@ def pairs_table(pairs: Iterable[InkPair], settings: TextureSettings | None = Non
 def regions_table(regions: Iterable[Region]) -> Table:
     """The commands read this table back."""
     rows = [
-        (one.name, one.capture, *astuple(one.box), " ".join(f"{x},{y}" for x, y in one.polygon))
-        for one in regions
+        (region.name, region.capture, *astuple(region.box), " ".join(f"{x},{y}" for x, y in region.polygon))
+        for region in regions
     ]
     return Table(("name", "capture", *BOX_COLUMNS, "polygon"), rows)
 
@@ -112,12 +112,12 @@ def curves_table(curves: Iterable[InkCurve]) -> Table:
     rows = [
         (
             curve.name,
-            one.band,
-            one.wavelength,
-            *(round(v, 4) for v in (one.density, one.share, one.low, one.high)),
+            band.band,
+            band.wavelength,
+            *(round(v, 4) for v in (band.density, band.share, band.low, band.high)),
         )
         for curve in curves
-        for one in curve.bands
+        for band in curve.bands
     ]
     return Table(("name", "band", "wavelength_nm", "density", "share", "low", "high"), rows)
 
@@ -128,7 +128,9 @@ def _opening(pair: InkPair, method: InkMethod) -> tuple[object, ...]:
 
 
 def _spectrum_row(pair: InkPair) -> tuple[object, ...]:
-    interval = (None if one is None else round(one, 2) for one in (pair.difference, pair.low, pair.high))
+    interval = (
+        None if bound is None else round(bound, 2) for bound in (pair.difference, pair.low, pair.high)
+    )
     return *_opening(pair, InkMethod.SPECTRUM), *interval, pair.reason
 
 

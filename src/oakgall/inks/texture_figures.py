@@ -95,22 +95,22 @@ def draw_votes(
     rows = figure.subplots(len(segments), 3, squeeze=False)
     pages = {picture.name: picture for picture in pictures}
     numbers = np.arange(1, settings.clusters + 1)
-    for (crop, each, summed), segment in zip(rows, segments, strict=True):
+    for (crop, posteriors, summed), segment in zip(rows, segments, strict=True):
         _draw_page(crop, pages[segment.region.capture], [segment], settings)
         box = segment.region.box.grown(settings.window / 8, settings.window / 8)
         crop.set(xlim=(box.x, box.right), ylim=(box.bottom, box.y), xticks=[], yticks=[])
         crop.set_title(short(segment.region.name), fontsize="medium")
         extent = (0.5, settings.clusters + 0.5, len(segment.windows) + 0.5, 0.5)
-        each.imshow(
+        posteriors.imshow(
             segment.posteriors, "Greys", aspect="auto", vmin=0, vmax=1, extent=extent, interpolation="nearest"
         )
-        each.set(xlabel="Cluster", ylabel="Window")
-        each.set_title("Posteriors, from 0 (white) to 1", fontsize="medium")
+        posteriors.set(xlabel="Cluster", ylabel="Window")
+        posteriors.set_title("Posteriors, from 0 (white) to 1", fontsize="medium")
         bars = summed.bar(numbers, segment.votes, color=colours(settings.clusters))
         bars[segment.label].set(edgecolor="black", linewidth=1.5, hatch="//")
         summed.set(xlabel="Cluster", ylabel="Sum of posteriors", xlim=extent[:2])
         summed.set_title(f"Most votes: cluster {segment.label + 1}", fontsize="medium")
-        for axis in (each.xaxis, each.yaxis, summed.xaxis):
+        for axis in (posteriors.xaxis, posteriors.yaxis, summed.xaxis):
             axis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
     add_caption(figure, "How a segment's windows vote", str(settings))
     return figure
@@ -161,11 +161,11 @@ def draw_features(
     key = dict(zip(names, colours(len(names)), strict=True))
     figure = new_figure(3 + 3.3 * len(evidence.bands), 10)
     panels = figure.subplots(len(PLOTTED), len(evidence.bands), squeeze=False, sharex="col")
-    tints = np.array([key[groups[one.owner]] for one in evidence.segments for _ in one.windows])
+    tints = np.array([key[groups[segment.owner]] for segment in evidence.segments for _ in segment.windows])
     order = np.random.default_rng(0).permutation(len(tints))  # or the last ink would cover the others
     size = float(np.clip(3000 / len(tints), 3, 16))
     for column, band in zip(panels.T, evidence.bands, strict=True):
-        features = np.concatenate([one.features[band] for one in evidence.segments])[order]
+        features = np.concatenate([segment.features[band] for segment in evidence.segments])[order]
         values = dict(zip(evidence.feature_names, features.T, strict=True))
         for panel, (name, label) in zip(column, PLOTTED.items(), strict=True):
             panel.scatter(values["mean"], values[name], size, tints[order], linewidths=0, rasterized=True)

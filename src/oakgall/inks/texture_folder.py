@@ -60,7 +60,7 @@ def _outputs(comparison: InkComparison, evidence: TextureEvidence, known: InkEva
     yield "similarities", similarity_table(*_similarities(comparison))
     if not evidence.segments:
         return
-    inks = {one.name: one.ink for one in known.regions} if known else {}
+    inks = {region.name: region.ink for region in known.regions} if known else {}
     owners = [segment.owner for segment in evidence.segments]
     groups = {owner: inks.get(owner, NOT_KNOWN) if known else owner for owner in owners}
     kind = "ink" if known else comparison.by.value
@@ -116,19 +116,26 @@ def _book(picture: CapturePicture) -> str:
 
 def window_table(evidence: TextureEvidence) -> Table:
     rows = (
-        (one.region.capture, one.region.name, *astuple(box), label + 1)
-        for one in evidence.segments
-        for box, label in zip(one.windows, one.window_labels.tolist(), strict=True)
+        (segment.region.capture, segment.region.name, *astuple(box), label + 1)
+        for segment in evidence.segments
+        for box, label in zip(segment.windows, segment.window_labels.tolist(), strict=True)
     )
     return Table(("capture", "segment", "x", "y", "width", "height", "cluster"), rows)
 
 
 def feature_table(evidence: TextureEvidence) -> Table:
     rows = (
-        (one.region.capture, one.region.name, box.x, box.y, str(band), *(rounded(v, 8) for v in values))
+        (
+            segment.region.capture,
+            segment.region.name,
+            box.x,
+            box.y,
+            str(band),
+            *(rounded(v, 8) for v in values),
+        )
         for band in evidence.bands
-        for one in evidence.segments
-        for box, values in zip(one.windows, one.features[band].tolist(), strict=True)
+        for segment in evidence.segments
+        for box, values in zip(segment.windows, segment.features[band].tolist(), strict=True)
     )
     return Table(("capture", "segment", "x", "y", "band", *evidence.feature_names), rows)
 
@@ -136,8 +143,14 @@ def feature_table(evidence: TextureEvidence) -> Table:
 def vote_table(evidence: TextureEvidence) -> Table:
     clusters = [f"cluster_{number + 1}" for number in range(evidence.settings.clusters)]
     rows = (
-        (one.region.capture, one.region.name, len(one.windows), one.label + 1, *map(rounded, one.votes))
-        for one in evidence.segments
+        (
+            segment.region.capture,
+            segment.region.name,
+            len(segment.windows),
+            segment.label + 1,
+            *map(rounded, segment.votes),
+        )
+        for segment in evidence.segments
     )
     return Table(("capture", "segment", "windows", "label", *clusters), rows)
 

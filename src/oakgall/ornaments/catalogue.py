@@ -105,10 +105,11 @@ def take_stock(collection: Collection, printer: str, imprints: Sequence[Imprint]
     entries = list_stock(editions, imprints, StoredHoldings(collection))
     jpegs, scales = Jpegs(collection), read_scales(collection)
     choices = (
-        [one for one in entry.impressions if one.page.book in scales] or entry.impressions
+        [impression for impression in entry.impressions if impression.page.book in scales]
+        or entry.impressions
         for entry in entries
     )
-    tasks = ({one: jpegs[one.id] for one in impressions} for impressions in choices)
+    tasks = ({impression: jpegs[impression.id] for impression in impressions} for impressions in choices)
     with start_workers(jobs) as workers:
         workers.in_process = workers.jobs == 1 or len(entries) < WORTH_WORKERS
         chosen = workers.map(
@@ -123,13 +124,15 @@ def take_stock(collection: Collection, printer: str, imprints: Sequence[Imprint]
 
 def choose_picture(choices: Mapping[Impression, bytes], size: int, folder: Path) -> tuple[Impression, bytes]:
     """Return the best of these impressions, given their working pictures, and its picture for a plate."""
-    jpegs = {one.id: jpeg for one, jpeg in choices.items()}
+    jpegs = {impression.id: jpeg for impression, jpeg in choices.items()}
     best = best_impression(list(choices), jpegs)
     return best, _picture(best, size, jpegs, folder)
 
 
 def _find_printer(name: str, imprints: Sequence[Imprint]) -> str:
-    names = {one.printer.text.casefold(): one.printer.text for one in imprints if one.printer.text}
+    names = {
+        imprint.printer.text.casefold(): imprint.printer.text for imprint in imprints if imprint.printer.text
+    }
     wanted = name.casefold()
     if wanted in names:
         return names[wanted]
@@ -164,7 +167,7 @@ def list_editions(printer: str, imprints: Sequence[Imprint]) -> list[StockEditio
         return not year, year or 0
 
     copies = defaultdict(list)
-    for imprint in sorted((one for one in imprints if one.printer.text == printer), key=date):
+    for imprint in sorted((imprint for imprint in imprints if imprint.printer.text == printer), key=date):
         copies[edition_of(imprint.book)].append(imprint)
     return [StockEdition(number, tuple(own)) for number, own in enumerate(copies.values(), 1)]
 
@@ -173,8 +176,8 @@ def list_stock(
     editions: Sequence[StockEdition], imprints: Sequence[Imprint], holdings: Holdings
 ) -> list[StockEntry]:
     """Return the blocks of these editions by kind, letter and number."""
-    named = {one.book.name: one for one in imprints}
-    numbers = {copy.book.name: place for place, one in enumerate(editions) for copy in one.copies}
+    named = {imprint.book.name: imprint for imprint in imprints}
+    numbers = {copy.book.name: place for place, edition in enumerate(editions) for copy in edition.copies}
     entries = []
     for block in blocks_in(numbers, holdings):
         found = defaultdict(list)
@@ -186,18 +189,24 @@ def list_stock(
         others = sorted(set(by_printer(witnesses)) - {editions[0].imprint.printer.text})
         entries.append(StockEntry(block, uses, tuple(others), is_bookplate(block, witnesses, holdings)))
     kinds = list(Kind)
-    return sorted(entries, key=lambda one: (kinds.index(one.block.kind), one.block.letter, one.block.number))
+    return sorted(
+        entries, key=lambda entry: (kinds.index(entry.block.kind), entry.block.letter, entry.block.number)
+    )
 
 
 def best_impression(impressions: Sequence[Impression], jpegs: Mapping[int, bytes]) -> Impression:
     """Return the whole impression that is crispest, and neither starved nor clogged."""
-    usual = median(one.box.width / one.box.height for one in impressions)
-    whole = [one for one in impressions if abs(one.box.width / one.box.height / usual - 1) <= _MISSHAPEN]
-    largest = sorted(whole or impressions, key=lambda one: -one.box.area)[:_MAX_EXAMINED]
+    usual = median(impression.box.width / impression.box.height for impression in impressions)
+    whole = [
+        impression
+        for impression in impressions
+        if abs(impression.box.width / impression.box.height / usual - 1) <= _MISSHAPEN
+    ]
+    largest = sorted(whole or impressions, key=lambda impression: -impression.box.area)[:_MAX_EXAMINED]
     if len(largest) == 1:
         return largest[0]
     size = round(min(MAX_SIZE, largest[0].box.size))
-    inks = [_ink(Picture.decode(jpegs[one.id]), size) for one in largest]
+    inks = [_ink(Picture.decode(jpegs[impression.id]), size) for impression in largest]
     usual = median(float(ink.mean()) for ink in inks)
     return largest[int(np.argmax([_merit(ink, usual) for ink in inks]))]
 
@@ -288,7 +297,7 @@ def timeline_of(stock: Stock) -> Timeline | None:
     if not (span and span.earliest and span.latest):
         return None
     steps = (1, 2, 5, 10, 20, 50, 100)
-    step = next((one for one in steps if (span.latest - span.earliest) / one < _MAX_YEARS_NAMED - 1), 200)
+    step = next((step for step in steps if (span.latest - span.earliest) / step < _MAX_YEARS_NAMED - 1), 200)
     first = span.earliest // step * step
     return Timeline(first, max(first + step, -(-span.latest // step) * step), step)
 
@@ -299,7 +308,9 @@ def table_parts(stock: Stock) -> list[tuple[Sequence[StockEdition], list[Plate]]
     for start in range(0, len(stock.editions), EDITIONS_ACROSS):
         editions = stock.editions[start : start + EDITIONS_ACROSS]
         numbers = {edition.number for edition in editions}
-        used = [one for one in stock.plates if any(use.edition.number in numbers for use in one.entry.uses)]
+        used = [
+            plate for plate in stock.plates if any(use.edition.number in numbers for use in plate.entry.uses)
+        ]
         parts.append((editions, used))
     return [part for part in parts if part[1]]
 

@@ -156,7 +156,7 @@ def _shown(found: Verification, side: _Side) -> Shown:
 
 
 def draw_comparison(a: Shown, b: Shown, overlay: Overlay | None, judgement: Judgement) -> "Figure":
-    tallest = max(one.grey.shape[0] / one.grey.shape[1] for one in (a, b))
+    tallest = max(shown.grey.shape[0] / shown.grey.shape[1] for shown in (a, b))
     columns = 1 if tallest < 0.35 else 2  # headpieces go one above the other
     rows = (4 if overlay else 2) // columns
     figure = new_figure(TEXT_WIDTH, 1.0 + rows * (min(tallest, 1.2) * (TEXT_WIDTH - 0.3) / columns + 0.35))

@@ -142,12 +142,16 @@ def _rank_by_cuts(
     stored: Mapping[int, bytes], queries: Sequence[bytes], top: int, workers: Workers
 ) -> Iterator[list[int]]:
     numbers = dict(enumerate(stored, start=1))
-    described = workers.map_each(features_of_stored, ((place, stored[one]) for place, one in numbers.items()))
+    described = workers.map_each(
+        features_of_stored, ((place, stored[impression]) for place, impression in numbers.items())
+    )
     index = InvertedFile((Codes.joined([codes for _, codes in described]),), len(numbers))
 
     def hits_of(features: Features, budget: ProbeBudget) -> list[Hit]:
         shortlist = index.shortlist(features, max(top, MIN_SHORTLIST), budget)
-        return [Hit(numbers[one.number], numbers[one.number], one) for one in shortlist]
+        return [
+            Hit(numbers[candidate.number], numbers[candidate.number], candidate) for candidate in shortlist
+        ]
 
     def task(query: bytes) -> tuple[bytes, list[Hit], dict[int, bytes]]:
         hits = hits_of(extract_features(Picture.decode(query)), QUICK)
@@ -158,7 +162,7 @@ def _rank_by_cuts(
             features = extract_features(picture := Picture.decode(query))
             hits = hits_of(features, THOROUGH)
             judged = look_again(picture, features, judged, hits, stored.__getitem__)
-        return [one.impression for one in judged[:top]]
+        return [hit.impression for hit in judged[:top]]
 
     return map(ranking, queries, workers.map(_first_look, map(task, queries)))
 
@@ -185,7 +189,7 @@ def score_rankings(
     counts = Counter(labels.values())
     hits = np.zeros((len(rankings), top))
     for row, (query, ranking) in zip(hits, rankings.items(), strict=True):
-        right = [labels[one] == labels[query] for one in ranking if one != query][:top]
+        right = [labels[impression] == labels[query] for impression in ranking if impression != query][:top]
         row[: len(right)] = right
     wanted = np.array([counts[labels[query]] - 1 for query in rankings])
     found = hits.cumsum(axis=1)
@@ -228,8 +232,8 @@ def _by_file(row: Row, by_name: Mapping[tuple[str, ...], list[Impression]]) -> i
     if not ending:
         raise row.error("no impression is named. Give its number under `impression`, or its `file`.")
     named, whole = by_name.get(ending[-1:], []), _parts(str((row.path.parent / file).resolve()))
-    found = [one for one in named if _parts(one.page.source) == whole] or [
-        one for one in named if _parts(one.page.source)[-len(ending) :] == ending
+    found = [impression for impression in named if _parts(impression.page.source) == whole] or [
+        impression for impression in named if _parts(impression.page.source)[-len(ending) :] == ending
     ]
     if not found:
         raise row.error(f"the collection has no impression from '{file}'. Add the file, or remove the row.")
@@ -250,10 +254,10 @@ def draw_curves(results: Sequence[Retrieval]) -> "Figure":
 
     figure = new_figure(8, 4.2)
     trade, depth = figure.subplots(1, 2)
-    for one, colour, marker in zip(results, cycle(PALETTE), cycle(MARKERS)):
-        label = f"{one.method}: mAP {one.mean_average_precision:.3f}, top-1 {one.top1:.3f}"
-        trade.plot(one.recall, one.precision, color=colour, marker=marker, markersize=3, label=label)
-        depth.plot(range(1, len(one.recall) + 1), one.recall, color=colour, marker=marker, markersize=3)
+    for scored, colour, marker in zip(results, cycle(PALETTE), cycle(MARKERS)):
+        label = f"{scored.method}: mAP {scored.mean_average_precision:.3f}, top-1 {scored.top1:.3f}"
+        trade.plot(scored.recall, scored.precision, color=colour, marker=marker, markersize=3, label=label)
+        depth.plot(range(1, len(scored.recall) + 1), scored.recall, color=colour, marker=marker, markersize=3)
     trade.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), title="After each result")
     depth.set(xlabel="Results looked at", ylabel="Recall", title="Repeats found")
     depth.xaxis.set_major_locator(MaxNLocator(integer=True))

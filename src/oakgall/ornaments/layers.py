@@ -79,15 +79,15 @@ def draw_layers(lettrine: Lettrine) -> "Figure":
     figure = new_figure(PANEL * (3 * shape + 1.8), 3 * PANEL + 1)
     figure.suptitle(lettrine.name)
     rows = figure.subplots(3, 4, width_ratios=[shape, shape, shape, 1])
-    total = sum(one.histogram.sum() for one in lettrine.layers) or 1
+    total = sum(measured.histogram.sum() for measured in lettrine.layers) or 1
     for (area, tree, axes, histogram), kind, colour in zip(rows, LayerKind, PALETTE, strict=False):
-        sizes = [one for one in lettrine.layers if one.layer.kind is kind]
+        sizes = [measured for measured in lettrine.layers if measured.layer.kind is kind]
         for panel in (area, tree, axes):
             _draw_picture(panel, lettrine.picture, sizes[-1].layer, 0.75 if panel is area else 0.2)
         _draw_area(area, sizes[-1].layer, colour)
         _draw_tree(tree, sizes[-1], colour)
         _draw_axes(axes, sizes[-1].layer, colour)
-        _draw_histogram(histogram, 100 * np.sum([one.histogram for one in sizes], axis=0) / total)
+        _draw_histogram(histogram, 100 * np.sum([measured.histogram for measured in sizes], axis=0) / total)
     for panel in rows.flat:
         panel.title.set_fontsize("medium")
     return figure

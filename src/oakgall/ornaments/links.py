@@ -39,7 +39,7 @@ class Links:
 
     def __init__(self, books: Sequence[Book], blocks: Iterable[Block]) -> None:
         self._books = books
-        self._blocks = [one for one in blocks if one.is_evidence]
+        self._blocks = [block for block in blocks if block.is_evidence]
         # From here on, books and blocks go by their places in those two lists.
         places = {book.name: place for place, book in enumerate(books)}
         self._holders = [sorted(places[name] for name in block.books) for block in self._blocks]
@@ -71,16 +71,16 @@ class Links:
             editions[edition_of(book)].append(place)
         pairs = sorted(pair for own in editions.values() for pair in combinations(own, 2))
         return sorted(
-            (link for pair in pairs if (link := self._link(*pair)).blocks), key=lambda one: -len(one.blocks)
+            (link for pair in pairs if (link := self._link(*pair)).blocks), key=lambda link: -len(link.blocks)
         )
 
     def _shared_with_later(self, book: int) -> Counter[int]:
-        each = (self._holders[block] for block in self._held[book])
-        return Counter(chain.from_iterable(holders[bisect(holders, book) :] for holders in each))
+        holdings = (self._holders[block] for block in self._held[book])
+        return Counter(chain.from_iterable(holders[bisect(holders, book) :] for holders in holdings))
 
     def _link(self, a: int, b: int) -> Link:
         shared = sorted(self._held[a] & self._held[b])
-        return Link(self._books[a], self._books[b], tuple(self._blocks[one] for one in shared))
+        return Link(self._books[a], self._books[b], tuple(self._blocks[place] for place in shared))
 
 
 def links(*, collection: Location = DEFAULT_COLLECTION) -> list[Link]:

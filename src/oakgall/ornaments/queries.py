@@ -96,9 +96,9 @@ def queries_on_page(path: ImageSource, name: str = "") -> list[QueryImage]:
     page = analyse_scan(path)
     return [
         QueryImage(
-            name or path.name, one.box, with_margin(one.box, page.width, page.height), one.picture, path
+            name or path.name, crop.box, with_margin(crop.box, page.width, page.height), crop.picture, path
         )
-        for one in page.crops
+        for crop in page.crops
     ]
 
 
@@ -148,9 +148,9 @@ def shows_a_page(query: QueryImage) -> bool:
 
 
 def refuse_pages(*pictures: QueryImage) -> None:
-    for one in filter(shows_a_page, pictures):
+    for query in filter(shows_a_page, pictures):
         raise UsageError(
-            f"{one.name} looks like a page of text, and only ornaments can be compared. Crop it to one "
+            f"{query.name} looks like a page of text, and only ornaments can be compared. Crop it to one "
             "ornament, or add it to a collection and compare the impressions by their numbers."
         )
 

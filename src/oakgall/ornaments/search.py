@@ -168,7 +168,7 @@ def find_matches(folder: Path, indexed: int, top: int, tasks: list[SearchTask]) 
         keep_for_next_task(index)
         with collection.snapshot():
             judged = [_judge(collection, index, top, task) for task in tasks]
-            return [_matches(collection, task.query, one) for task, one in zip(tasks, judged, strict=True)]
+            return [_matches(collection, task.query, hits) for task, hits in zip(tasks, judged, strict=True)]
 
 
 def _judge(collection: Collection, index: InvertedFile, top: int, task: SearchTask) -> list[JudgedHit]:
@@ -189,19 +189,19 @@ def _judge(collection: Collection, index: InvertedFile, top: int, task: SearchTa
 
 
 def _matches(collection: Collection, query: QueryImage, judged: list[JudgedHit]) -> list[Match]:
-    impressions = impressions_numbered(collection, [one.impression for one in judged])
+    impressions = impressions_numbered(collection, [hit.impression for hit in judged])
     return [
         Match(
             query.name,
             query.box,
             rank,
             impression,
-            one.judgement,
-            locate(one.query_part, query.shown),
-            locate(one.part, shown_of(impression)),
+            hit.judgement,
+            locate(hit.query_part, query.shown),
+            locate(hit.part, shown_of(impression)),
         )
-        for rank, one in enumerate(judged, start=1)
-        if (impression := impressions.get(one.impression))
+        for rank, hit in enumerate(judged, start=1)
+        if (impression := impressions.get(hit.impression))
     ]
 
 

@@ -17,7 +17,7 @@ from typing import IO, Any, TypeVar, cast
 
 from oakgall.errors import InputError, OakgallError
 from oakgall.parallel import worker
-from oakgall.parallel.worker import DECODE_TIMEOUT_S, OUT_OF_TIME, send
+from oakgall.parallel.worker import OUT_OF_TIME, send
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -135,9 +135,9 @@ class _Process:
             return OakgallError(
                 f"A worker could not start (exit code {code}). Use fewer jobs, or install oakgall again."
             )
-        if code == OUT_OF_TIME and time.monotonic() - self._asked >= DECODE_TIMEOUT_S:
+        if code == OUT_OF_TIME and time.monotonic() - self._asked >= worker.DECODE_TIMEOUT_S:
             return InputError(
-                f"It was still not read after {DECODE_TIMEOUT_S} seconds. Copy or convert it again."
+                f"It was still not read after {worker.DECODE_TIMEOUT_S} seconds. Copy or convert it again."
             )
         return InputError(
             f"It stopped the process that was working on it (exit code {code}). "

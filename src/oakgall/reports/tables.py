@@ -40,7 +40,9 @@ def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], file: Te
 
 
 def _inert(row: Sequence[object]) -> list[object]:
-    return [f"'{one}" if isinstance(one, str) and one.startswith(_FORMULA_STARTS) else one for one in row]
+    return [
+        f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell for cell in row
+    ]
 
 
 def write_workbook(tables: Mapping[str, Table], path: Path) -> None:

@@ -71,7 +71,7 @@ class _Fields:
 
     def numbers(self, name: str, count: int) -> list[float]:
         try:
-            found = [float(one) for one in self.values.get(name, "").strip("{}").split(",") if one.strip()]
+            found = [float(word) for word in self.values.get(name, "").strip("{}").split(",") if word.strip()]
         except ValueError as error:
             raise self.error(name, "a list of numbers") from error
         if len(found) not in (0, count):
@@ -130,8 +130,8 @@ def _fields(header: Path) -> _Fields:
 def _data_of(header: Path) -> Path:
     if (bare := header.with_suffix("")).is_file():
         return bare
-    beside = [one for one in header.parent.iterdir() if one.stem == header.stem and one.is_file()]
-    found = sorted(one for one in beside if one.suffix.lower() in _DATA_SUFFIXES)
+    beside = [path for path in header.parent.iterdir() if path.stem == header.stem and path.is_file()]
+    found = sorted(path for path in beside if path.suffix.lower() in _DATA_SUFFIXES)
     if len(found) > 1:
         raise InputError(f"{header} may describe {found[0].name} or {found[1].name}. Name the one you mean.")
     if not found:
@@ -171,8 +171,8 @@ def _wavelengths(fields: _Fields, bands: int) -> tuple[float, ...]:
         raise fields.error("wavelength units", "Nanometers or Micrometers")
     if factor is None and given == list(range(int(given[0]), int(given[0]) + bands)) and given[0] <= 1:
         return ()  # the bands' numbers
-    found = tuple(round(one * (factor or (1000 if max(given) <= 20 else 1)), 1) for one in given)
-    if not all(0 < one < MAX_WAVELENGTH for one in found):
+    found = tuple(round(value * (factor or (1000 if max(given) <= 20 else 1)), 1) for value in given)
+    if not all(0 < wavelength < MAX_WAVELENGTH for wavelength in found):
         raise fields.error("wavelength", "a list of wavelengths of light")
     return found
 

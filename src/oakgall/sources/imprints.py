@@ -80,9 +80,9 @@ def _century_or_decade(text: str) -> tuple[int, int] | None:
         spans.append((int(figures) * 100, int(figures) * 100 + 99))
     for figures in re.findall(r"(?<!\d)(1\d\d)(?:0'?s\b|[-.xu])", text):
         spans.append((int(figures) * 10, int(figures) * 10 + 9))
-    if not spans and (named := [int(one) for one in _CENTURY.findall(text)]):
+    if not spans and (named := [int(digits) for digits in _CENTURY.findall(text)]):
         # In `15th-16th century` the first is one too. In `2nd half of the 16th century` it is not.
-        before = [one for one in map(int, re.findall(_ORDINAL, text)) if one + 1 in named]
+        before = [century for century in map(int, re.findall(_ORDINAL, text)) if century + 1 in named]
         spans = [(century * 100 - 99, century * 100) for century in named + before]
     if not spans:
         return None

@@ -43,7 +43,10 @@ def read_regions(path: Path, captures: Collection[str]) -> list[Region]:
 def named_apart(regions: Collection[Region]) -> list[Region]:
     """Put the capture's name before any name that is used more than once."""
     uses = Counter(region.name for region in regions)
-    return [one if uses[one.name] == 1 else replace(one, name=f"{one.capture}:{one.name}") for one in regions]
+    return [
+        region if uses[region.name] == 1 else replace(region, name=f"{region.capture}:{region.name}")
+        for region in regions
+    ]
 
 
 def _capture(row: Row, captures: Mapping[str, str]) -> str:

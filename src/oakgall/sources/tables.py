@@ -115,10 +115,10 @@ def _separator(sample: str, is_heading: Callable[[Line], bool]) -> str:
     separators = [",", ";", "\t", "|"]
     for text in sample.splitlines():
         parted = {
-            one: _line(0, next(csv.reader([text], delimiter=one, skipinitialspace=True)))
-            for one in separators
+            separator: _line(0, next(csv.reader([text], delimiter=separator, skipinitialspace=True)))
+            for separator in separators
         }
-        if fitting := [one for one, line in parted.items() if is_heading(line)]:
+        if fitting := [candidate for candidate, line in parted.items() if is_heading(line)]:
             if len(fitting) == 1:
                 return fitting[0]
             break

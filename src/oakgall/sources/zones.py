@@ -89,7 +89,7 @@ def number(text: str | None) -> float:
 
 def points_in(text: str) -> tuple[tuple[float, float], ...]:
     """Read `x,y x,y` or `x y x y`."""
-    values = [number(one) for one in re.findall(r"[^\s,()]+", text)]
+    values = [number(word) for word in re.findall(r"[^\s,()]+", text)]
     if len(values) % 2:
         raise ValueError("an outline has an odd number of coordinates")
     return tuple(zip(values[::2], values[1::2], strict=True))
@@ -152,7 +152,8 @@ def read_page_xml(root: Element) -> Layout:
 
 def _page_points(region: Element) -> tuple[tuple[float, float], ...]:
     listed = tuple(
-        (number(one.get("x")), number(one.get("y"))) for one in region.iterfind("{*}Coords/{*}Point")
+        (number(element.get("x")), number(element.get("y")))
+        for element in region.iterfind("{*}Coords/{*}Point")
     )
     coords = region.find("{*}Coords")
     return listed if coords is None or listed else points_in(coords.get("points", ""))

@@ -27,12 +27,12 @@ class SpecimenTables(NamedTuple):
 
 def write_specimen_books(folder: Path, library: Sequence[SpecimenBook]) -> Path:
     """Write each book's pages. Return the path of their catalogue table."""
-    return _write(folder, {one.book: one.pages for one in library})
+    return _write(folder, {specimen.book: specimen.pages for specimen in library})
 
 
 def write_trade(folder: Path, trade: Sequence[TradeBook]) -> Path:
     """Write each book's impressions, to be added as crops. Return the path of their catalogue table."""
-    return _write(folder, {one.book: one.pulls for one in trade})
+    return _write(folder, {specimen.book: specimen.pulls for specimen in trade})
 
 
 def _write(folder: Path, books: dict[Book, Iterable[SpecimenPage | Pull]]) -> Path:
@@ -58,7 +58,9 @@ def write_specimen_manuscript(folder: Path, rng: Generator) -> SpecimenTables:
             bands.append((name, f"{name}_{wavelength}nm.tif", wavelength))
         # Anyone can see that a rubric differs, and it would hold the texture method to the visible band.
         dark = [passage for passage in leaf.passages if passage.ink is not VERMILION]
-        regions += [(f"{name} {one.name}", name, *astuple(one.box), one.ink.name) for one in dark]
+        regions += [
+            (f"{name} {passage.name}", name, *astuple(passage.box), passage.ink.name) for passage in dark
+        ]
     tables = SpecimenTables(folder / "bands.csv", folder / "regions.csv")
     for path, rows in zip(tables, (bands, regions), strict=True):
         with path.open("w", newline="", encoding="utf-8") as file:

@@ -115,11 +115,11 @@ def write(box: Box, hand: Hand, rng: Generator) -> Floats:
         for word in _words(box.width / hand.height - 1, hand, rng):
             load = 1.0 if rng.random() < 1 / hand.words_per_dip else max(0.62, load * 0.94)
             y = baseline + rng.normal(0, 1.5 * hand.tremor * hand.height)
-            for one in word:
-                for stroke in one.strokes:
+            for letter in word:
+                for stroke in letter.strokes:
                     path = _shape(stroke, hand, rng) + complex(x, y)
                     _draw(sheet, path, hand, load * rng.uniform(0.9, 1.1))
-                x += one.advance * hand.breadth * hand.height
+                x += letter.advance * hand.breadth * hand.height
             x += WORD_SPACE * hand.height
     return cv2.resize(sheet, (box.width, box.height), interpolation=cv2.INTER_AREA) / np.float32(ORDINARY_PEN)
 
@@ -128,7 +128,7 @@ def _words(room: float, hand: Hand, rng: Generator) -> Iterator[list[Letter]]:
     """Yield words that fit in one line, passing over those that are too long for what is left of it."""
     for text in dict.fromkeys(prose(rng, 24)):  # no word twice, or lines would end in a row of short ones
         word = [found for character in text.lower() if (found := letter(character))]
-        length = sum(one.advance for one in word) * hand.breadth
+        length = sum(letter.advance for letter in word) * hand.breadth
         if length <= room:
             room -= length + WORD_SPACE
             yield word

@@ -45,7 +45,9 @@ def _like(frame: Array | None, image: Array, kind: str) -> Array | None:
     if frame is None:
         return None
     if frame.shape[:2] != image.shape[:2] or frame.dtype != image.dtype:
-        theirs, own = (f"{one.shape[1]}x{one.shape[0]} at {8 * one.itemsize} bits" for one in (frame, image))
+        theirs, own = (
+            f"{pixels.shape[1]}x{pixels.shape[0]} at {8 * pixels.itemsize} bits" for pixels in (frame, image)
+        )
         raise InputError(
             f"it is {own}, but its {kind} frame is {theirs}. Take and save both in the same way."
         )

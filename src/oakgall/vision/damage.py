@@ -48,32 +48,36 @@ class _Laid:
     resolution: float
 
 
-def stack_impressions(jpegs: Mapping[int, bytes], each: MapFunction = map) -> RegisteredImpressions | None:
+def stack_impressions(
+    jpegs: Mapping[int, bytes], map_over: MapFunction = map
+) -> RegisteredImpressions | None:
     """Return the impressions whose cuts coincide with those of one among them, or None if no two do.
 
     `each` maps the work over batches of them.
     """
     best: dict[int, _Laid] = {}
     for frame in _frames(jpegs):
-        best = max(best, _lay_on(frame, jpegs, each), key=len)
+        best = max(best, _lay_on(frame, jpegs, map_over), key=len)
         if len(best) >= MAX_IMPRESSIONS * len(jpegs):
             break
     if len(best) < 2:
         return None
     numbers = sorted(best)
     laid = [best[number] for number in numbers]
-    inside = np.array([one.inside for one in laid])
+    inside = np.array([impression.inside for impression in laid])
     ink = np.empty(inside.shape, np.float32)
-    for place, one in enumerate(laid):
-        ink[place] = ink_of(one.grey, one.inside)
-    grain = np.array([max(1, SIZE / one.resolution) for one in laid])
-    return RegisteredImpressions(tuple(numbers), tuple(one.grey for one in laid), ink, inside, grain)
+    for place, registered in enumerate(laid):
+        ink[place] = ink_of(registered.grey, registered.inside)
+    grain = np.array([max(1, SIZE / impression.resolution) for impression in laid])
+    return RegisteredImpressions(
+        tuple(numbers), tuple(impression.grey for impression in laid), ink, inside, grain
+    )
 
 
 def _frames(jpegs: Mapping[int, bytes]) -> list[int]:
     """Return the most ordinary pictures: one that is cut short, turned or clogged makes a poor frame."""
     pictures = map(Picture.decode, jpegs.values())
-    seen = [(cv2.resize(one.at(32), (24, 24)).ravel(), min(one.size, SIZE)) for one in pictures]
+    seen = [(cv2.resize(picture.at(32), (24, 24)).ravel(), min(picture.size, SIZE)) for picture in pictures]
     looks, sharpness = np.array([look for look, _ in seen], np.float32), np.array([size for _, size in seen])
     looks -= looks.mean(axis=1, keepdims=True)
     looks /= np.linalg.norm(looks, axis=1, keepdims=True) + 1e-6
@@ -81,16 +85,16 @@ def _frames(jpegs: Mapping[int, bytes]) -> list[int]:
     return [numbers[index] for index in np.argsort(-(looks @ looks.mean(axis=0)) * sharpness)[:FRAMES_TRIED]]
 
 
-def _lay_on(frame: int, jpegs: Mapping[int, bytes], each: MapFunction) -> dict[int, _Laid]:
+def _lay_on(frame: int, jpegs: Mapping[int, bytes], map_over: MapFunction) -> dict[int, _Laid]:
     others = [(number, jpeg) for number, jpeg in jpegs.items() if number != frame]
     batches = (dict(others[start : start + BATCH]) for start in range(0, len(others), BATCH))
     laid: dict[int, _Laid] = {}
-    for part in each(partial(_lay_batch, jpegs[frame]), batches):
+    for part in map_over(partial(_lay_batch, jpegs[frame]), batches):
         laid |= part
     if laid:
         fixed, inside = (
             Picture.decode(jpegs[frame]),
-            reduce(np.logical_or, (one.inside for one in laid.values())),
+            reduce(np.logical_or, (impression.inside for impression in laid.values())),
         )
         laid[frame] = _Laid(fixed.at(SIZE), inside, fixed.size)
     return laid
@@ -141,8 +145,8 @@ def find_suspects(stack: RegisteredImpressions) -> list[Suspect]:
                 Suspect(pixels, index, sign > 0, float((departure.flat[pixels] ** 3).sum()))
                 for pixels in patches(departure > DEPARTURE)
             ]
-            suspects += sorted(found, key=lambda one: -one.strength)[:MAX_PER_IMPRESSION]
-    return sorted(suspects, key=lambda one: -one.strength)
+            suspects += sorted(found, key=lambda suspect: -suspect.strength)[:MAX_PER_IMPRESSION]
+    return sorted(suspects, key=lambda suspect: -suspect.strength)
 
 
 def _middle(ink: Floats, inside: Mask) -> Floats:
@@ -285,7 +289,7 @@ def _read(ink: Floats, inside: Mask, place: Mask, before: Floats, after: Floats)
 
 def _fit(ink: Floats, inside: Mask, place: Mask, state: Floats) -> _Fit:
     batches = (slice(start, start + MAX_FITTED) for start in range(0, len(ink), MAX_FITTED))
-    return _Fit(*np.hstack([_regress(ink[one], inside[one], place, state) for one in batches]))
+    return _Fit(*np.hstack([_regress(ink[batch], inside[batch], place, state) for batch in batches]))
 
 
 def _regress(ink: Floats, inside: Mask, place: Mask, state: Floats) -> Floats:
@@ -299,7 +303,7 @@ def _regress(ink: Floats, inside: Mask, place: Mask, state: Floats) -> Floats:
     pull = (weights * ink[:, around]) @ known
     solution = np.linalg.solve(normal + 0.3 * np.eye(6), pull[..., None])[..., 0].astype(np.float32)
     fitted = np.clip(np.tensordot(solution, terms, (1, 2)), 0, 1)
-    errors = np.array([blurred(one, 1.0) for one in (ink - fitted) * (inside & around)])
+    errors = np.array([blurred(residual, 1.0) for residual in (ink - fitted) * (inside & around)])
     weights *= softer[around] > 0.15  # blank paper is always right, and would hide how wrong the lines are
     chance = np.sqrt((errors[:, around] ** 2 * weights).sum(axis=1) / (weights.sum(axis=1) + 1))
     wood = around & within(place, BESIDE) & (state > 0.5)
@@ -373,10 +377,10 @@ def is_creaselike(stack: RegisteredImpressions, reading: SuspectReading) -> bool
     reach = max(wood.shape)
     # In polar form a line through the centre is two rows, half a turn apart.
     crossed, blank = (
-        cv2.warpPolar(one, (reach, 720), (x, y), reach, cv2.WARP_FILL_OUTLIERS)
+        cv2.warpPolar(area, (reach, 720), (x, y), reach, cv2.WARP_FILL_OUTLIERS)
         .reshape(2, 360, -1)
         .sum(axis=(0, 2))
-        for one in (wood, lost)
+        for area in (wood, lost)
     )
     return bool(((crossed >= MIN_CROSSED) & (blank > BLANKED * crossed)).any())
 
@@ -449,10 +453,10 @@ class _Claim:
 
 
 def examine_pictures(
-    jpegs: Mapping[int, bytes], each: MapFunction = map
+    jpegs: Mapping[int, bytes], map_over: MapFunction = map
 ) -> tuple[list[Mark], dict[int, Grey]]:
     """Return the marks on a block, and the impressions that could be laid on one grid, as they lie there."""
-    if len(jpegs) < 2 or not (stack := stack_impressions(jpegs, each)):
+    if len(jpegs) < 2 or not (stack := stack_impressions(jpegs, map_over)):
         return [], {}
     return find_marks(stack), dict(zip(stack.numbers, stack.greys, strict=True))
 
@@ -461,15 +465,17 @@ def find_marks(stack: RegisteredImpressions) -> list[Mark]:
     """Return the marks from the top down, whether or not they will prove to last."""
     depth, numbers = depth_in_block(stack), np.array(stack.numbers)
     marks: list[Mark] = []
-    for one in sorted(_readings(stack), key=lambda one: one.pixels.min()):
-        resolved = len(one.pixels) >= MIN_SCANNED * stack.grain**2
-        damaged, whole = (frozenset(numbers[side & resolved].tolist()) for side in (one.damaged, one.whole))
-        if not (damaged and whole) or (depth.flat[one.pixels] > 0).mean() <= 0.5:
+    for reading in sorted(_readings(stack), key=lambda read: read.pixels.min()):
+        resolved = len(reading.pixels) >= MIN_SCANNED * stack.grain**2
+        damaged, whole = (
+            frozenset(numbers[side & resolved].tolist()) for side in (reading.damaged, reading.whole)
+        )
+        if not (damaged and whole) or (depth.flat[reading.pixels] > 0).mean() <= 0.5:
             continue
-        stark = all(np.median(one.clarity[side]) >= STARK for side in (one.damaged, one.whole))
-        legible = (one.damaged | one.whole).sum() >= LEGIBLE * one.shown.sum()
+        stark = all(np.median(reading.clarity[side]) >= STARK for side in (reading.damaged, reading.whole))
+        legible = (reading.damaged | reading.whole).sum() >= LEGIBLE * reading.shown.sum()
         if stark or (legible and min(len(damaged), len(whole)) > 1):
-            shape, box = shape_of(one.pixels, depth), box_of(one.pixels, depth.shape)
+            shape, box = shape_of(reading.pixels, depth), box_of(reading.pixels, depth.shape)
             marks.append(
                 Mark(
                     len(marks) + 1,
@@ -478,8 +484,8 @@ def find_marks(stack: RegisteredImpressions) -> list[Mark]:
                     damaged,
                     whole,
                     stark,
-                    is_creaselike(stack, one),
-                    is_gap(stack, one),
+                    is_creaselike(stack, reading),
+                    is_gap(stack, reading),
                 )
             )
     return marks

@@ -56,7 +56,9 @@ def _lit_like(image: Grey, model: Grey) -> Grey:
     height, width = image.shape
     scale = min(1, LIGHTING_SIZE / math.sqrt(image.size))
     size = math.ceil(width * scale), math.ceil(height * scale)
-    own, wanted = (_lighting(cv2.resize(one, size, interpolation=cv2.INTER_AREA)) for one in (image, model))
+    own, wanted = (
+        _lighting(cv2.resize(layer, size, interpolation=cv2.INTER_AREA)) for layer in (image, model)
+    )
     gain = np.rint(GAIN_STEPS * np.clip(wanted / own, 1 / MAX_GAIN, MAX_GAIN)).astype(np.uint8)
     return cv2.multiply(image, cv2.resize(gain, (width, height)), scale=1 / GAIN_STEPS)
 

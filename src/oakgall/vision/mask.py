@@ -189,12 +189,14 @@ class Preview:
 
     def of_reduced(self, small: Stack, factor: int) -> "Preview":
         """Return the same findings for a copy of the capture that is `factor` times smaller."""
-        exposures = tuple(_exposure(small, one[0].exposure) for one in self.exposures)
+        exposures = tuple(_exposure(small, exposure[0].exposure) for exposure in self.exposures)
         return Preview(exposures, self.stroke_width / factor, self.inside)
 
 
 def preview(stack: Stack) -> Preview:
-    exposures = [_exposure(stack, one) for one in dict.fromkeys(plane.exposure for plane in stack.planes)]
+    exposures = [
+        _exposure(stack, exposure) for exposure in dict.fromkeys(plane.exposure for plane in stack.planes)
+    ]
     step = max(1, math.isqrt(stack.width * stack.height // PREVIEW_PIXELS))
     greys = [grey_of(exposure, step) for exposure in exposures]
     inside = outline(greys)

@@ -253,7 +253,7 @@ def _by_search(fixed: Array, moving: Array) -> Iterator[Floats]:
         _, best, _, place = cv2.minMaxLoc(cv2.idft(product, flags=cv2.DFT_REAL_OUTPUT))
         offset = (np.array(place) + side // 2) % side - side // 2
         scored.append((best / (cv2.norm(placed) + 1e-6), shift(*offset) @ matrix))
-    for _, matrix in sorted(scored, key=lambda one: -one[0])[:3]:
+    for _, matrix in sorted(scored, key=lambda scoring: -scoring[0])[:3]:
         yield np.linalg.inv(down) @ matrix @ from_moving
 
 
@@ -437,7 +437,7 @@ def _warped(plane: Plane, warp: Warp, width: int, height: int) -> Plane:
     if (scale := warp.scale) < 0.75:  # a finer band is averaged down first, or its noise would alias
         pixels = cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA)
         clipped = {
-            at: cv2.resize(one, None, None, scale, scale, cv2.INTER_AREA) for at, one in clipped.items()
+            at: cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA) for at, pixels in clipped.items()
         }
         warp = warp.between(scale, 1)
     pixels = warp.resample(pixels, width, height, cv2.INTER_CUBIC)

@@ -112,7 +112,9 @@ class Stack:
 
     def copy(self) -> "Stack":
         """Return a stack with its own memory, so that a crop does not keep its whole page alive."""
-        return replace(self, planes=tuple(replace(one, pixels=one.pixels.copy()) for one in self.planes))
+        return replace(
+            self, planes=tuple(replace(plane, pixels=plane.pixels.copy()) for plane in self.planes)
+        )
 
 
 def ceiling_of(full_scale: int) -> int:

@@ -49,7 +49,7 @@ def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
-        status, message = 422, " ".join(f"{one['loc'][-1]}: {one['msg']}." for one in error.errors())
+        status, message = 422, " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status)
     return render(request, "error.html", status, message=message, offers_check=is_collections)

@@ -100,4 +100,4 @@ def resolve_ornaments(folder: Path, reference: str) -> dict[str, QueryImage]:
     if not (found := re.fullmatch(f"file-({KEY})", reference)):
         raise UsageError("Every ornament can be searched for only on a whole dropped picture.")
     with open_dropped(folder, found[1]) as file:
-        return {f"{reference}@{one.shown}": one for one in queries_on_page(file.path, file.name)}
+        return {f"{reference}@{query.shown}": query for query in queries_on_page(file.path, file.name)}

@@ -85,9 +85,9 @@ def _make_collection(folder: Path) -> None:
 
 
 def _listen(port: int | None) -> socket.socket:
-    for one in (*USUAL_PORTS, 0) if port is None else (port,):
+    for candidate in (*USUAL_PORTS, 0) if port is None else (port,):
         try:
-            listener = socket.create_server((LOOPBACK, one))
+            listener = socket.create_server((LOOPBACK, candidate))
             # asyncio leaves this off on a socket that it is handed, and each answer then waits 40 ms.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener

@@ -51,7 +51,9 @@ class Pyramid:
 
     def read(self, box: Box, reduction: float = 1) -> Array:
         """Return a box of the whole, from the smallest level that is reduced by no more than this."""
-        enough = (one for one in reversed(self._levels) if (one.shape[1] + 1) * reduction >= self.whole.width)
+        enough = (
+            level for level in reversed(self._levels) if (level.shape[1] + 1) * reduction >= self.whole.width
+        )
         level = next(enough, self._levels[0])
         rows, columns = level.shape[:2]
         part = box.scaled(columns / self.whole.width, rows / self.whole.height)

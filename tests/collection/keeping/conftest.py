@@ -52,10 +52,14 @@ def catalogue():
     def read(collection):
         blocks = defaultdict(list)
         for block in oakgall.blocks(collection=collection):
-            places = sorted((one.page.book, one.page.label, str(one.box)) for one in block.impressions)
+            places = sorted(
+                (impression.page.book, impression.page.label, str(impression.box))
+                for impression in block.impressions
+            )
             blocks[block.name, block.note, block.excluded].append(places)
         log = {
-            (one.key, one.author, one.value, one.undone) for one in oakgall.decisions(collection=collection)
+            (decision.key, decision.author, decision.value, decision.undone)
+            for decision in oakgall.decisions(collection=collection)
         }
         return {said: sorted(places) for said, places in blocks.items()}, log
 
@@ -68,6 +72,6 @@ def faults():
 
     def check(collection, **options):
         found = oakgall.check(collection=collection, jobs=1, **options).observations
-        return {one.part: one.state for one in found if one.state != "sound"}
+        return {observation.part: observation.state for observation in found if observation.state != "sound"}
 
     return check

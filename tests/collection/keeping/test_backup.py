@@ -13,7 +13,7 @@ from oakgall.paths import BACKUP_FILE
 
 
 def values(collection):
-    return [one.value for one in read_backup(collection).decisions.values()]
+    return [decision.value for decision in read_backup(collection).decisions.values()]
 
 
 def lose_database(collection, *books):
@@ -21,6 +21,7 @@ def lose_database(collection, *books):
     oakgall.add(books, collection=collection, crops=True, jobs=1)
 
 
+@pytest.mark.slow
 def test_every_decision_comes_back_when_the_books_are_added_again(say, shop, collection, catalogue, faults):
     say.join(4, 7), say.name(4, "lierre «à» 葉\u2028\n"), say.split(2), say.undo(), say.delete_box(1)
     say.move_box(3, Box(0, 0, 90, 90)), say.note(3, "moved"), say.add_box("a", "f3", Box(95, 95, 60, 60))
@@ -34,7 +35,7 @@ def test_every_decision_comes_back_when_the_books_are_added_again(say, shop, col
     oakgall.add(shop / "a", collection=collection, crops=True, jobs=1)
     found = oakgall.check(collection=collection)
     assert found.is_sound
-    assert any("other numbers than before" in one.detail for one in found.observations)
+    assert any("other numbers than before" in observation.detail for observation in found.observations)
     assert catalogue(collection) == before
     assert (collection / BACKUP_FILE).read_bytes().startswith(kept)
     assert faults(collection) == {}
@@ -46,8 +47,8 @@ def test_a_fresh_database_adds_to_the_backup_and_both_lots_can_be_restored(say, 
     say.name(4, "made before the restoring")
     lose_database(collection, shop / "a")
     assert "wrong" not in faults(collection).values()
-    (block,) = [one for one in oakgall.blocks(collection=collection) if one.name]
-    assert [one.box for one in block.impressions] == [Box(0, 0, 90, 90)]
+    (block,) = [block for block in oakgall.blocks(collection=collection) if block.name]
+    assert [impression.box for impression in block.impressions] == [Box(0, 0, 90, 90)]
 
 
 @pytest.mark.parametrize("steps", [("remove", "rescan"), ("rescan", "remove")], ids=" then ".join)

@@ -33,6 +33,7 @@ def harm(request, collection):
     return harm_all
 
 
+@pytest.mark.slow
 def test_signatures_and_the_index_give_the_same_matches(say, shop, collection, harm, faults):
     def found():
         results = oakgall.search([shop / "b" / "f1.png"], collection=collection, method="pgh", jobs=1)

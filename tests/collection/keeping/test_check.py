@@ -21,7 +21,10 @@ def harm(collection, script):
 
 
 def numbered(collection):
-    return [(one.id, one.page, one.box, one.block) for one in oakgall.impressions(collection=collection)]
+    return [
+        (impression.id, impression.page, impression.box, impression.block)
+        for impression in oakgall.impressions(collection=collection)
+    ]
 
 
 def files(folder):
@@ -152,12 +155,13 @@ def test_after_worse_damage_the_books_are_added_again(say, shop, collection, cat
     assert now == cited if table in ("books", "everything") else now[0][0] > cited[-1][0]
 
 
+@pytest.mark.slow
 def test_the_command_line_leads_from_a_damaged_database_to_a_sound_one(say, collection, run):
     wreck_table(collection, "impressions_by_block"), overwrite(collection, 0, 50)
     refused = run("blocks", "-c", collection)
     assert (refused.returncode, "check and rebuild it" in refused.stderr) == (1, True)
     found = run("check", "-c", collection, "--format", "json")
-    assert (found.returncode, [one["state"] for one in json.loads(found.stdout)]) == (1, ["wrong"])
+    assert (found.returncode, [row["state"] for row in json.loads(found.stdout)]) == (1, ["wrong"])
     assert run("check", "-c", collection, "--rebuild", "-j", 1, "-o", "found.csv").returncode == 0
     assert "database,repaired" in (collection.parent / "found.csv").read_text("utf-8")
 

@@ -14,20 +14,20 @@ def decided(*sides):
     """Return a decision for each pair of impressions that go together and impressions that stay apart."""
     log = []
     for number, (together, apart) in enumerate(sides, start=1):
-        subjects = tuple(Subject(PLACE, 1, one, one in apart) for one in (*together, *apart))
+        subjects = tuple(Subject(PLACE, 1, member, member in apart) for member in (*together, *apart))
         action = Action.SPLIT if apart else Action.JOIN
         log.append(Decision(str(number), "", "AB", action, subjects, number=number))
     return log
 
 
 def blocks_by(log, present):
-    groups = group_impressions(present, [], [ruling_of(one, present) for one in log])
+    groups = group_impressions(present, [], [ruling_of(said, present) for said in log])
     return {number: group[0] for group in groups for number in group}
 
 
 def holds(decision, block_of):
     ruling = ruling_of(decision, block_of)
-    together, apart = ({block_of[one] for one in side} for side in (ruling.together, ruling.apart))
+    together, apart = ({block_of[member] for member in side} for side in (ruling.together, ruling.apart))
     return len(together) <= 1 and not together & apart
 
 
@@ -47,8 +47,10 @@ def test_just_what_does_not_hold_is_reported_with_later_decisions_that_are_cause
         log = decided(*((some[:cut], some[cut:]) for some in named for cut in [rng.randint(1, len(some))]))
         block_of = blocks_by(log, present)
         found = find_contradictions(log, block_of)
-        assert [one.overruled for one in found] == [one for one in log if not holds(one, block_of)]
-        for one in found:
-            assert one.overruled.number < one.by[0].number
-            alone = [one.overruled, *one.by]
-            assert not all(holds(each, blocks_by(alone, present)) for each in alone)
+        assert [contradiction.overruled for contradiction in found] == [
+            said for said in log if not holds(said, block_of)
+        ]
+        for clash in found:
+            assert clash.overruled.number < clash.by[0].number
+            alone = [clash.overruled, *clash.by]
+            assert not all(holds(decision, blocks_by(alone, present)) for decision in alone)

@@ -5,6 +5,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
@@ -42,24 +43,24 @@ class Scholar(RuleBasedStateMachine):
 
     def attempt(self, decide, chosen, *more):
         with suppress(UsageError):
-            if numbers := [one.id for one in self.impressions()]:
+            if numbers := [impression.id for impression in self.impressions()]:
                 decide(*(numbers[pick % len(numbers)] for pick in chosen), *more)
 
     @rule(how=st.sampled_from(["join", "not_same", "split"]), a=picks, b=picks)
     def group(self, how, a, b):
         self.attempt(getattr(self.say, how), [a, b])
 
-    @rule(one=picks, name=st.sampled_from(["ivy", "vine"]))
-    def name(self, one, name):
-        self.attempt(self.say.name, [one], name)
+    @rule(number=picks, name=st.sampled_from(["ivy", "vine"]))
+    def name(self, number, name):
+        self.attempt(self.say.name, [number], name)
 
-    @rule(one=picks, box=boxes)
-    def move(self, one, box):
-        self.attempt(self.say.move_box, [one], box)
+    @rule(number=picks, box=boxes)
+    def move(self, number, box):
+        self.attempt(self.say.move_box, [number], box)
 
-    @rule(one=picks)
-    def delete(self, one):
-        self.attempt(self.say.delete_box, [one])
+    @rule(number=picks)
+    def delete(self, number):
+        self.attempt(self.say.delete_box, [number])
 
     @rule(page=st.sampled_from(["f1", "f3"]), box=boxes)
     def draw(self, page, box):
@@ -71,7 +72,7 @@ class Scholar(RuleBasedStateMachine):
 
     @rule(book=st.sampled_from("ab"))
     def remove_or_add_again(self, book):
-        if book in {one.name for one in oakgall.books(collection=self.folder)}:
+        if book in {book.name for book in oakgall.books(collection=self.folder)}:
             self.gone |= {number for number, page in self.page_of.items() if page.book == book}
             oakgall.remove(book, collection=self.folder, confirm=bool)
         else:
@@ -80,9 +81,9 @@ class Scholar(RuleBasedStateMachine):
     @invariant()
     def numbers_resolve_and_are_never_used_again(self):
         impressions = self.impressions()
-        for one in impressions:
-            assert self.page_of.setdefault(one.id, one.page) == one.page
-            assert one.id not in self.gone
+        for impression in impressions:
+            assert self.page_of.setdefault(impression.id, impression.page) == impression.page
+            assert impression.id not in self.gone
         with Collection(self.folder).open() as collection:
             for number in self.page_of:
                 block = resolve_block(collection, number)
@@ -90,34 +91,38 @@ class Scholar(RuleBasedStateMachine):
                 assert resolve_block(collection, block) == block
             for number, heir in collection.execute("SELECT id, heir FROM impressions WHERE heir"):
                 assert heir in {
-                    one.id for one in impressions if one.block == resolve_block(collection, number)
+                    other.id for other in impressions if other.block == resolve_block(collection, number)
                 }
 
     @invariant()
     def blocks_are_those_derived_afresh_and_obey_the_decisions(self):
-        block = {one.id: one.block for one in self.impressions()}
+        block = {impression.id: impression.block for impression in self.impressions()}
         with Collection(self.folder).open() as collection:
             pairs = {pair for number in block for pair in verdicts_on(collection, number)}
             said = standing(collection, ON_GROUPING)
-        rulings = [ruling_of(one, block) for one in said]
+        rulings = [ruling_of(decision, block) for decision in said]
         assert {frozenset(group) for group in group_impressions(block, pairs, rulings)} == {
-            frozenset(number for number in block if block[number] == one) for one in block.values()
+            frozenset(number for number in block if block[number] == owner) for owner in block.values()
         }
         found = oakgall.contradictions(collection=self.folder)
-        for one in said:
-            live = [subject for subject in one.subjects if subject.impression in block]
+        for earlier in said:
+            live = [subject for subject in earlier.subjects if subject.impression in block]
             together = {block[subject.impression] for subject in live if not subject.apart}
             apart = {block[subject.impression] for subject in live if subject.apart}
             assert (len(together) > 1 or bool(together & apart)) == any(
-                one == each.overruled for each in found
+                earlier == contradiction.overruled for contradiction in found
             )
-            own = [each for each in found if one in (each.overruled, *each.by)]
-            assert oakgall.contradictions(collection=self.folder, involving=one) == own
+            own = [
+                contradiction
+                for contradiction in found
+                if earlier in (contradiction.overruled, *contradiction.by)
+            ]
+            assert oakgall.contradictions(collection=self.folder, involving=earlier) == own
 
     def teardown(self):
         """The log, by way of an export and of the backup, gives the same again in a fresh database."""
         assert oakgall.check(collection=self.folder, jobs=1).is_sound
-        books = [self.shop / one.name for one in oakgall.books(collection=self.folder)]
+        books = [self.shop / book.name for book in oakgall.books(collection=self.folder)]
         if not books:
             return
         fresh, restored = self.folder.with_name("fresh"), self.folder.with_name("restored")
@@ -134,14 +139,19 @@ class Scholar(RuleBasedStateMachine):
 def decided(folder):
     """Return the boxes and what each decision is about. Verdicts may differ with the order of matching."""
     place = {
-        one.id: (one.page.book, one.page.label, str(one.box))
-        for one in oakgall.impressions(collection=folder)
+        impression.id: (impression.page.book, impression.page.label, str(impression.box))
+        for impression in oakgall.impressions(collection=folder)
     }
     return sorted(place.values()), [
-        (one.key, one.undone, [place.get(each.impression) for each in one.subjects if one.action != "name"])
-        for one in oakgall.decisions(collection=folder)
+        (
+            decision.key,
+            decision.undone,
+            [place.get(subject.impression) for subject in decision.subjects if decision.action != "name"],
+        )
+        for decision in oakgall.decisions(collection=folder)
     ]
 
 
+@pytest.mark.slow
 def test_any_sequence_of_decisions_keeps_the_promises(shop, tmp_path):
     run_state_machine_as_test(lambda: Scholar(shop, tmp_path), settings=SETTINGS)

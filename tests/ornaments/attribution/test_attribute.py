@@ -45,7 +45,9 @@ def shop(built, collection):
 
 def block_on(collection, book, label):
     return next(
-        one for one in oakgall.impressions(collection=collection, book=book) if one.page.label == label
+        impression
+        for impression in oakgall.impressions(collection=collection, book=book)
+        if impression.page.label == label
     )
 
 
@@ -63,8 +65,8 @@ def read(path):
 def test_spellings_and_exclusions_decide_the_finding(built, shop):
     def findings(collection):
         return [
-            (one.finding, len(one.blocks))
-            for one in oakgall.attribute("unsigned", collection=collection).candidates
+            (candidate.finding, len(candidate.blocks))
+            for candidate in oakgall.attribute("unsigned", collection=collection).candidates
         ]
 
     assert findings(built / "c") == [("lead", 2), ("lead", 2)]

@@ -19,13 +19,13 @@ class Shelf:
     """Holdings in memory, which note the books that are looked into."""
 
     def __init__(self, pages, blocks):
-        self.pages, self.block, self.opened = pages.get, {one.number: one for one in blocks}.get, set()
-        self.placed = [(one.page, block) for block in blocks for one in block.impressions]
+        self.pages, self.block, self.opened = pages.get, {block.number: block for block in blocks}.get, set()
+        self.placed = [(impression.page, block) for block in blocks for impression in block.impressions]
 
     def ornaments(self, book):
         self.opened.add(book)
-        each = {page: [block for on, block in self.placed if on == page] for page in self.pages(book)}
-        return {page: blocks for page, blocks in each.items() if blocks}
+        ornaments = {page: [block for on, block in self.placed if on == page] for page in self.pages(book)}
+        return {page: blocks for page, blocks in ornaments.items() if blocks}
 
 
 def attribute(*books, excluded="", copies=(), labels=None, opened=None):
@@ -57,16 +57,19 @@ def test_books_that_share_only_a_fleuron_or_nothing_are_not_looked_into():
     opened = set()
     own = [("a b c F", "", "1530"), ("a b c d", "Ash", "1530"), ("d e", "Ash", "1531")]
     found = attribute(*own, ("x y F", "Birch", "1560"), ("x y z", "Birch", "1561"), opened=opened)
-    assert [one.printer for one in found.candidates] == ["Ash"]
+    assert [candidate.printer for candidate in found.candidates] == ["Ash"]
     assert opened == {"book 0", "book 1", "book 2"}
 
 
 def findings(*books, **options):
-    return [(one.printer, one.finding, len(one.blocks)) for one in attribute(*books, **options).candidates]
+    return [
+        (candidate.printer, candidate.finding, len(candidate.blocks))
+        for candidate in attribute(*books, **options).candidates
+    ]
 
 
 def grounds(*books, **options):
-    return {chr(one.block.number): one.ground for one in attribute(*books, **options).set_aside}
+    return {chr(aside.block.number): aside.ground for aside in attribute(*books, **options).set_aside}
 
 
 @pytest.mark.parametrize(
@@ -95,7 +98,7 @@ def test_the_books_own_imprint_and_edition_are_no_evidence():
 def test_a_copy_without_a_title_page_is_its_editions_printers():
     found = attribute(("a b c",), ("a b", "", "", "Hours"), ("b c", "ANN", "1530", "Hours"), ("x", "Ann"))
     (candidate,) = found.candidates
-    assert (candidate.finding, [len(one.witnesses) for one in candidate.blocks]) == ("likely", [1, 1, 1])
+    assert (candidate.finding, [len(block.witnesses) for block in candidate.blocks]) == ("likely", [1, 1, 1])
 
 
 def test_an_unsigned_book_passes_no_attribution_on():
@@ -135,7 +138,8 @@ def test_what_counts_for_nothing_is_listed_apart():
 )
 def test_a_sold_stock_goes_by_the_date(date, first, finding):
     owners = [
-        ("a b c d", *one) for one in (("Ann", "1530"), ("Ann", "1540"), ("Bob", "1548"), ("Bob", "1560"))
+        ("a b c d", *imprint)
+        for imprint in (("Ann", "1530"), ("Ann", "1540"), ("Bob", "1548"), ("Bob", "1560"))
     ]
     best, other = findings(("a b c d", "", date), *owners)
     assert (best[:2], other[1]) == ((first, finding), "lead")
@@ -159,7 +163,8 @@ def test_a_shared_book_names_both_shops_and_a_mixed_one_neither():
     shops = ("a b c", "Ann", "1530"), ("w x y z", "Bob", "1530")
     found = attribute(("a - b c w x y z",), *shops)
     parts = [
-        (one.finding, one.stretches[0].first.label, one.stretches[0].last.label) for one in found.candidates
+        (candidate.finding, candidate.stretches[0].first.label, candidate.stretches[0].last.label)
+        for candidate in found.candidates
     ]
     assert parts == [("likely", "p5", "p8"), ("likely", "p1", "p4")]
     assert findings(("a w b x c y z",), *shops) == [("Bob", "lead", 4), ("Ann", "lead", 3)]

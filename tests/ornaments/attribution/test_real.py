@@ -9,8 +9,8 @@ def add(folder, collection):
 
 def findings(book, collection):
     return [
-        (one.printer, one.finding, [shared.block.kind for shared in one.blocks])
-        for one in oakgall.attribute(book, collection=collection).candidates
+        (candidate.printer, candidate.finding, [shared.block.kind for shared in candidate.blocks])
+        for candidate in oakgall.attribute(book, collection=collection).candidates
     ]
 
 
@@ -18,7 +18,7 @@ def test_illustrations_and_a_device_give_only_leads(real_data, collection):
     found = {book: findings(book, collection) for book in add(real_data / "ornaments", collection)}
     assert found["FaictzJCH_Lyon_1560"] == [("Jean Michel", "lead", ["illustration"] * 6)]
     assert found["bpt6k990549b"] == [("R. Estienne", "lead", ["device"])]
-    assert {finding for each in found.values() for _, finding, _ in each} == {"lead"}
+    assert {finding for findings in found.values() for _, finding, _ in findings} == {"lead"}
 
 
 def test_partbooks_are_evidence_only_when_listed_as_editions(real_data, collection, tmp_path):

@@ -31,7 +31,7 @@ def pull(block, seed, damage=0, **work):
 
 
 def pairs(orderings):
-    return {one.earlier.name + one.later.name for one in orderings}
+    return {ordering.earlier.name + ordering.later.name for ordering in orderings}
 
 
 @pytest.fixture(scope="module")
@@ -56,9 +56,10 @@ def test_workers_and_small_batches_change_nothing(worn, monkeypatch):
         monkeypatch.setattr(f"oakgall.{name}", 4)
     shared = oakgall.wear(1, collection=worn)
     assert shared == alone
-    assert all(np.array_equal(shared.pictures[one], alone.pictures[one]) for one in range(1, 7))
+    assert all(np.array_equal(shared.pictures[number], alone.pictures[number]) for number in range(1, 7))
 
 
+@pytest.mark.slow
 def test_the_workbench_draws_what_its_page_found_without_looking_again(worn, monkeypatch):
     with oakgall.serve(collection=worn, port=0) as workbench:
         headers = {"Authorization": f"Bearer {workbench.token}"}
@@ -69,6 +70,7 @@ def test_the_workbench_draws_what_its_page_found_without_looking_again(worn, mon
     assert "Tied with" in figure.text
 
 
+@pytest.mark.slow
 def test_the_command_lists_and_draws(worn, run, tmp_path):
     done = run("wear", 1, "-c", worn, "--format", "csv", "--figure", "steps.png")
     rows = list(csv.DictReader(io.StringIO(done.stdout)))
@@ -78,6 +80,7 @@ def test_the_command_lists_and_draws(worn, run, tmp_path):
     assert Image.open(tmp_path / "steps.png").height > 2000
 
 
+@pytest.mark.slow
 def test_a_book_is_bounded(worn, tmp_path):
     found = oakgall.wear_of_book("c", collection=worn, figure=tmp_path / "c.svg")
     assert found.bounds == "after b, 1531; before e, 1536"
@@ -121,8 +124,8 @@ def test_real_partbooks_are_in_no_order_even_as_five_editions(real_data, collect
     found = [
         oakgall.wear(block.number, collection=collection) for block in oakgall.blocks(collection=collection)
     ]
-    assert sum(len(one.pictures) for one in found) > 30
-    assert not any(one.steps for one in found)
+    assert sum(len(wear.pictures) for wear in found) > 30
+    assert not any(wear.steps for wear in found)
 
 
 def test_a_real_crease_is_no_damage(real_data, collection):
@@ -131,7 +134,7 @@ def test_a_real_crease_is_no_damage(real_data, collection):
     )
     found = oakgall.wear_of_book("FaictzJCH_Lyon_1560", collection=collection)
     (creased,) = (
-        one for one in found.blocks if any("15_e5ccb" in i.page.label for i in one.block.impressions)
+        wear for wear in found.blocks if any("15_e5ccb" in i.page.label for i in wear.block.impressions)
     )
     assert len(creased.pictures) > 1
     assert not creased.marks

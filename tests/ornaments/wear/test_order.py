@@ -45,7 +45,9 @@ def where(row, sign):
 
 
 def order(ours, *others):
-    return {one.earlier.name + one.later.name for one in order_editions(ours, others).orderings()}
+    return {
+        ordering.earlier.name + ordering.later.name for ordering in order_editions(ours, others).orderings()
+    }
 
 
 def test_ties_stay_ties():
@@ -113,13 +115,17 @@ def test_dates_show_a_repair():
 
 def test_another_block_shows_a_repair():
     found = order_editions(study("abcde", "..XX."), [study("cdef", "..XX", number=2)])
-    assert {one.earlier.name for one in found.orderings()} == {"a", "b"}
-    assert [(one.gone_in.name, one.other_block) for one in found.repairs] == [("e", 2)]
+    assert {ordering.earlier.name for ordering in found.orderings()} == {"a", "b"}
+    assert [(repair.gone_in.name, repair.other_block) for repair in found.repairs] == [("e", 2)]
 
 
 def test_one_false_date_is_flagged():
     found = order_editions(study("abcd", "..XX", editions=catalogue("1530 1531 1535 1500")), [])
-    assert {one.earlier.name + one.later.name for one in found.orderings() if one.against_dates} == {
+    assert {
+        ordering.earlier.name + ordering.later.name
+        for ordering in found.orderings()
+        if ordering.against_dates
+    } == {
         "ad",
         "bd",
     }
@@ -128,16 +134,16 @@ def test_one_false_date_is_flagged():
 def test_a_book_is_bounded_by_its_nearest_dated_neighbours():
     editions = catalogue("1528 1531 n.d. 1536 1540")
     blocks = [study("abcd", "..XX", editions=editions), study("bcde", "..XX", editions=editions, number=2)]
-    found = bound_book(editions["c"].books[0], [order_editions(one, []) for one in blocks], editions)
+    found = bound_book(editions["c"].books[0], [order_editions(block, []) for block in blocks], editions)
     assert found.bounds == "after b, 1531; before d, 1536"
 
 
 def test_bounds_that_cross_are_no_bounds():
     editions = catalogue("1550 1551 n.d. 1536 1540 n.d. n.d.")
     blocks = [study("abcf", "..XX", editions=editions), study("gcde", "..XX", editions=editions, number=2)]
-    found = bound_book(editions["c"].books[0], [order_editions(one, []) for one in blocks], editions)
+    found = bound_book(editions["c"].books[0], [order_editions(block, []) for block in blocks], editions)
     assert found.bounds == ""
-    assert [one.against_dates for one in found.orderings] == [True] * 4
+    assert [ordering.against_dates for ordering in found.orderings] == [True] * 4
 
 
 def test_what_is_no_single_piece_of_evidence_gives_no_order():

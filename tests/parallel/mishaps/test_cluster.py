@@ -145,7 +145,7 @@ def test_another_file_under_the_same_path_is_noticed(tmp_path):
 
 def test_workers_with_another_oakgall_or_none_are_refused(dask, add, book_with, tmp_path):
     shutil.copytree(Path(oakgall.__file__).parent, tmp_path / "retrained/oakgall")
-    with (tmp_path / "retrained/oakgall/ornaments/learned/codes.npz").open("ab") as codes:
+    with (tmp_path / "retrained/oakgall/vision/learned/codes.npz").open("ab") as codes:
         codes.write(b"\0")
     (record := tmp_path / "later/oakgall-99.dist-info").mkdir(parents=True)
     (record / "METADATA").write_text("Name: oakgall\nVersion: 99\n")

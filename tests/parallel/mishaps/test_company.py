@@ -17,7 +17,9 @@ def test_while_one_add_runs_a_second_is_told_why_not_and_readers_carry_on(comman
 
     oakgall.add(crop_book("b", f1=(1, 1)), collection=collection, crops=True, jobs=1, progress=visit)
     assert len(visited) == 2
-    assert [(one.page.book, one.block) for one in oakgall.impressions(collection=collection)] == [
+    assert [
+        (impression.page.book, impression.block) for impression in oakgall.impressions(collection=collection)
+    ] == [
         ("a", 1),
         ("b", 1),
     ]

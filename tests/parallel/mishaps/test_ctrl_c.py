@@ -27,7 +27,7 @@ def test_while_a_worker_is_stuck_and_the_same_command_then_finishes(command, boo
     book = book_with("ctrl-c")
     assert stopped(command("add", book, "--crops", "-c", collection, "-j", 2))
     assert not oakgall.add(book, collection=collection, crops=True, jobs=1).failures
-    assert [one.block for one in oakgall.impressions(collection=collection)] == [1, 2, 1]
+    assert [impression.block for impression in oakgall.impressions(collection=collection)] == [1, 2, 1]
 
 
 def test_in_a_search_of_one_picture_or_of_many(command, book_with, collection):

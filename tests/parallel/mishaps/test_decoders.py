@@ -4,7 +4,9 @@ import oakgall
 
 
 def labels(collection):
-    return [(one.page.label, one.block) for one in oakgall.impressions(collection=collection)]
+    return [
+        (impression.page.label, impression.block) for impression in oakgall.impressions(collection=collection)
+    ]
 
 
 def test_a_decoder_that_crashes_costs_its_file_only(command, book_with, collection, contents):

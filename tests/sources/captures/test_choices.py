@@ -33,7 +33,9 @@ def manifest(tmp_path):
         Image.fromarray(image).save(tmp_path / f"{at}.png")
     canvases = []
     for page, labels in LABELS.items():
-        items = [{"id": f"{base}/{at}.png", "type": "Image", "label": one} for at, one in enumerate(labels)]
+        items = [
+            {"id": f"{base}/{at}.png", "type": "Image", "label": label} for at, label in enumerate(labels)
+        ]
         painting = {"body": {"type": "Choice", "items": items}, "target": f"{base}/{page}"}
         canvas = {"id": f"{base}/{page}", "label": page, "width": 20, "height": 30}
         canvases.append({**canvas, "items": [{"items": [painting]}]})
@@ -83,8 +85,8 @@ def test_real_labels_give_bands_and_no_processed_views(real_data):
     assert lights(hamilton)[:3] == ["broadband", "365 nm fluorescence", "400 nm"]
     assert (len(hamilton.bands), lights(hamilton)[-1]) == (18, "940 nm")
     (file,) = (real_data / "formats" / "iiif").rglob("v2_choice_multispectral.json")
-    assert [lights(one) for one in find(file)] == [["broadband", "infrared", "fluorescence"]] * 8
-    assert [one.name for one in find(f"{file}#2")] == ["X.010v_VIS"]
+    assert [lights(capture) for capture in find(file)] == [["broadband", "infrared", "fluorescence"]] * 8
+    assert [capture.name for capture in find(f"{file}#2")] == ["X.010v_VIS"]
 
 
 def test_a_page_that_came_through_iiif_is_a_capture_of_all_its_bands(manifest, tmp_path):

@@ -159,7 +159,7 @@ def written(tmp_path_factory):
     passages = [Passage(name, boxes[name], rows[name], hand) for name in rows]
     page = write_leaf(500, 530, passages, rng, 0)
     wavelengths = range(400, 1000, 10)
-    values = np.array([page.reflectance(one) for one in wavelengths]) * 3500
+    values = np.array([page.reflectance(wavelength) for wavelength in wavelengths]) * 3500
     header = write_cube(folder / "leaf", rng.normal(values, 15).clip(1).astype("<u2"), wavelengths, "bil")
     lines = [f"{name},leaf,{box.x},{box.y},{box.width},{box.height}" for name, box in boxes.items()]
     (folder / "regions.csv").write_text("\n".join(["name,capture,x,y,width,height", *lines]))
@@ -172,6 +172,7 @@ def ink(*arguments):
     return result.stdout
 
 
+@pytest.mark.slow
 def test_the_ink_commands_take_a_cube(written, tmp_path):
     page, header, regions = written
     listed = ("--regions", regions, "-c", tmp_path / "none", "--format", "csv")

@@ -82,6 +82,7 @@ def displaced(image, across, down):
     return cv2.remap(image, x + across(x, y), y + down(x, y), cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
 
 
+@pytest.mark.slow
 def test_a_lens_is_undone_and_a_crumpled_leaf_is_refused(leaf):
     def barrel(x, y):
         return 0.04 * ((x - 240) ** 2 + (y - 180) ** 2) / 300**2

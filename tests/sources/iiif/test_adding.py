@@ -51,6 +51,7 @@ def labels(collection):
     return [page.label for page in oakgall.pages(collection=collection)]
 
 
+@pytest.mark.slow
 def test_jpegs_a_pdf_and_iiif_give_the_same_blocks(library, leaves, add, tmp_path):
     (tmp_path / "jpegs").mkdir()
     pictures = [Image.fromarray(leaf) for leaf in leaves]
@@ -66,14 +67,21 @@ def test_jpegs_a_pdf_and_iiif_give_the_same_blocks(library, leaves, add, tmp_pat
         folder = tmp_path / f"collection{number}"
         assert not add(source, collection=folder).failures
         pages = oakgall.pages(collection=folder)
-        found.append([(pages.index(one.page), one) for one in oakgall.impressions(collection=folder)])
+        found.append(
+            [
+                (pages.index(impression.page), impression)
+                for impression in oakgall.impressions(collection=folder)
+            ]
+        )
 
     def blocks(impressions):
         """Return the blocks, with each impression under the number of its fellow among the JPEGs."""
         members = {}
-        for page, one in impressions:
-            (fellow,) = [other for at, other in found[0] if at == page and other.box.overlap(one.box) > 0.85]
-            members.setdefault(one.block, set()).add((fellow.id, one.kind))
+        for page, impression in impressions:
+            (fellow,) = [
+                other for at, other in found[0] if at == page and other.box.overlap(impression.box) > 0.85
+            ]
+            members.setdefault(impression.block, set()).add((fellow.id, impression.kind))
         return set(map(frozenset, members.values()))
 
     assert sum(len(block) > 1 for block in blocks(found[0])) >= 2
@@ -85,30 +93,31 @@ def test_a_book_is_fetched_once_and_then_serves_offline(library, leaves, add, co
     address = library.manifest("book", [library.canvas("<b>", library.image("/a", leaf), 500, 3000)])
     add(address)
     before, asked = oakgall.impressions(collection=collection), len(library.asked)
-    one = before[0]
-    assert (one.page.source, one.page.width) == (f"{library.address}/a", 1000)
+    impression = before[0]
+    assert (impression.page.source, impression.page.width) == (f"{library.address}/a", 1000)
     assert sum(path.endswith("/full/0/default.jpg") for path in library.asked) == len(before)
 
     assert add(address).pages == 0
     assert oakgall.impressions(collection=collection) == before
-    crop = read_crop(one.page, one.box, collection)
-    assert np.abs(crop.astype(int) - leaf[one.box.slices]).mean() < 3.5
+    crop = read_crop(impression.page, impression.box, collection)
+    assert np.abs(crop.astype(int) - leaf[impression.box.slices]).mean() < 3.5
     shutil.rmtree(collection / "cache")
     Image.fromarray(crop).save(tmp_path / "query.png")
-    assert oakgall.search(tmp_path / "query.png", collection=collection).matches[0].impression == one
+    assert oakgall.search(tmp_path / "query.png", collection=collection).matches[0].impression == impression
     oakgall.report(tmp_path / "report.html", collection=collection)
     assert len(library.asked) == asked
 
-    on_file = replace(one, page=replace(one.page, canvas=None))
+    on_file = replace(impression, page=replace(impression.page, canvas=None))
     page = annotation_page([*before, on_file])
     assert (page["type"], len({item["id"] for item in page["items"]})) == ("AnnotationPage", len(before))
     annotation = page["items"][0]
-    assert [body["value"] for body in annotation["body"]] == [one.kind, f"block {one.block}"]
+    assert [body["value"] for body in annotation["body"]] == [impression.kind, f"block {impression.block}"]
     assert annotation["target"]["source"]["partOf"] == [{"id": address, "type": "Manifest"}]
     place = map(int, annotation["target"]["selector"]["value"].removeprefix("xywh=").split(","))
-    assert list(place) == pytest.approx(np.multiply(astuple(one.box), [0.5, 2, 0.5, 2]), abs=1)
+    assert list(place) == pytest.approx(np.multiply(astuple(impression.box), [0.5, 2, 0.5, 2]), abs=1)
 
 
+@pytest.mark.slow
 def test_the_command_lists_labels_and_rights(blank_book, run):
     metadata = [{"label": "Imprimeur", "value": "<i>Jean</i>"}, {"label": "Format", "value": "8°"}]
     address = blank_book("book", ["NP", "1r", "NP", ""], rights="http://rights.test/nc", metadata=metadata)
@@ -143,6 +152,7 @@ def test_withheld_pages_do_not_stop_the_rest(library, blank_book, add, collectio
     assert labels(collection) == ["a", "h"]
 
 
+@pytest.mark.slow
 def test_what_one_worker_is_told_holds_for_all(library, blank_book, collection):
     address = blank_book("book", list("abcdefgh"))
     library.interfere = lambda path: (429, {"Retry-After": 7200}, b"") if "info" in path else None

@@ -28,9 +28,9 @@ def summary(document, kind):
     canvases = found.canvases
     return [
         len(canvases),
-        sum(not one.paintings for one in canvases),
-        sum(len(one.choices) > 1 for one in canvases),
-        sum(len(one.paintings) > 1 for one in canvases),
+        sum(not canvas.paintings for canvas in canvases),
+        sum(len(canvas.choices) > 1 for canvas in canvases),
+        sum(len(canvas.paintings) > 1 for canvas in canvases),
         canvases[0].width,
         canvases[0].height,
     ]
@@ -100,12 +100,12 @@ def test_json_that_is_no_manifest_is_named(library, web, content):
 
 
 def collection(library, name, members, **more):
-    items = [{"id": one, "type": "Collection" if "/c" in one else "Manifest"} for one in members]
+    items = [{"id": address, "type": "Collection" if "/c" in address else "Manifest"} for address in members]
     return library.put(f"/{name}", {"type": "Collection", "items": items} | more)
 
 
 def labels(found):
-    return [one.cause if isinstance(one, Failure) else one.label for one in found]
+    return [failure.cause if isinstance(failure, Failure) else failure.label for failure in found]
 
 
 def test_a_small_collection_is_followed_in_order_and_never_in_circles(library, web):
@@ -126,6 +126,6 @@ def test_a_large_or_paged_collection_is_followed_only_when_asked(library, web):
     ]:
         library.asked.clear()
         (cause,) = labels(find_manifests(top, web))
-        assert re.search(f"{size}.*--first", cause)
+        assert re.search(f"{size}.*how many to take first", cause)
         assert len(library.asked) == 1
         assert labels(find_manifests(top, web, first=3)) == ["m0", "m1", "m2"]

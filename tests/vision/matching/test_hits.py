@@ -17,7 +17,7 @@ def judge():
             for place, (block, grey) in enumerate(stored)
         ]
         judged = judge_hits(Picture(query), hits, lambda place: examined.append(place) or jpegs[place])
-        return {one.impression: one.judgement for one in judged}, examined
+        return {hit.impression: hit.judgement for hit in judged}, examined
 
     return judge_against
 
@@ -38,7 +38,7 @@ def test_a_detail_is_looked_for_in_every_impression(judge, printed):
 
 def test_a_block_that_is_plainly_another_is_listed_only_twice(judge, printed):
     judged, _ = judge(printed(1), [*((7, printed(2, pull)) for pull in range(4)), (8, printed(1, 1))])
-    assert {place: one.verdict for place, one in judged.items()} == {
+    assert {place: judgement.verdict for place, judgement in judged.items()} == {
         0: "different",
         1: "different",
         4: "same block",
@@ -62,7 +62,7 @@ def look(printed):
             hits_by,
             lambda design: encode_picture(printed(design, size=380)),
         )
-        return {one.impression: one.judgement.verdict for one in judged}, made
+        return {hit.impression: hit.judgement.verdict for hit in judged}, made
 
     return look_for
 

@@ -38,7 +38,7 @@ def test_reading_every_cell_is_an_exact_search(descriptors):
     for plan in ((0, 1), (1, SPOT.cells.count(1))):
         assert pairs(find_neighbours(SPOT, descriptors[:20], [table], plan, 45).nearest(3000)) == exact
     first = pairs(find_neighbours(SPOT, descriptors[:20], [table], (0, 1), 45).nearest(2))
-    assert first == [pair for query in range(20) for pair in [one for one in exact if one[0] == query][:2]]
+    assert first == [pair for query in range(20) for pair in [row for row in exact if row[0] == query][:2]]
 
 
 @pytest.mark.parametrize("plan", [(1, 3), (3, 4)])

@@ -10,7 +10,7 @@ from oakgall.vision.matching.verify import verify_pair
 
 
 def verdict(a, b):
-    pictures = (Picture.decode(encode_picture(np.ascontiguousarray(one))) for one in (a, b))
+    pictures = (Picture.decode(encode_picture(np.ascontiguousarray(grey))) for grey in (a, b))
     return verify_pair(*pictures).judgement.verdict
 
 
@@ -95,7 +95,7 @@ def test_too_few_pixels_mean_cannot_tell(printed):
 def test_a_copy_is_never_the_same_block_for_being_small_or_blurred(printed, size, enlarged):
     for number in range(3):
         pair = [resized(printed(number, cutter, 300, cutter=cutter), size) for cutter in (0, 1)]
-        assert verdict(*(resized(one, 300) if enlarged else one for one in pair)) is not Verdict.SAME
+        assert verdict(*(resized(grey, 300) if enlarged else grey for grey in pair)) is not Verdict.SAME
 
 
 def test_nothing_is_concluded_from_a_blank_or_tiny_picture(printed):

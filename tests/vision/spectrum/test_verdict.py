@@ -50,7 +50,7 @@ def stack_of(leaf, wavelengths=(None, 940), linear=False):
 
 
 def retouched(stack, change):
-    planes = (replace(one, pixels=change(one).clip(0, 65535).astype(np.uint16)) for one in stack.planes)
+    planes = (replace(plane, pixels=change(plane).clip(0, 65535).astype(np.uint16)) for plane in stack.planes)
     return replace(stack, planes=tuple(planes))
 
 
@@ -71,7 +71,7 @@ def test_density_is_the_log_of_support_over_ink_and_the_shape_has_length_one():
     bars = np.indices((96, 96))[1] % 16 < 5
     images = {500: np.where(bars, 10_000, 40_000), 900: np.where(bars, 25_000, 50_000)}
     grain = np.random.default_rng(0).integers(-20, 21, bars.shape)
-    planes = [planes_of((one + grain).astype(np.uint16), Light(nm), nm)[0] for nm, one in images.items()]
+    planes = [planes_of((image + grain).astype(np.uint16), Light(nm), nm)[0] for nm, image in images.items()]
     stack = Stack("bars", tuple(planes))
     writing = replace(find_writing(stack), ink=bars, support=~bars)
     bands = curve_of(Sample("bars", "bars", measure_tiles(stack, writing))).bands
@@ -96,7 +96,7 @@ def test_one_ink_is_not_called_different(change, bands, seed):
         leaf = replace(leaf, stain=leaf.stain + on_right(2.5) - 1)
     stack = stack_of(leaf, bands)
     if change == "light":
-        stack = retouched(stack, lambda one: one.pixels * np.linspace(1, 0.3 + 0.1 * one.exposure, 760))
+        stack = retouched(stack, lambda plane: plane.pixels * np.linspace(1, 0.3 + 0.1 * plane.exposure, 760))
     pair = verdict(stack)
     assert pair.difference is not None
     assert pair.verdict is not DIFFERENT
@@ -122,8 +122,8 @@ def test_two_inks_in_one_hand_that_differ_only_in_infrared_are_different(seed):
 def test_a_verdict_does_not_depend_on_the_order():
     stack = stack_of(leaf_of(right=CARBON))
     a, b = sample(stack, LEFT), sample(stack, RIGHT, "right")
-    one, other = judge(a, b), judge(b, a)
-    assert (one.reason, one.low, one.high) == (
+    pair, other = judge(a, b), judge(b, a)
+    assert (pair.reason, pair.low, pair.high) == (
         other.reason,
         pytest.approx(other.low),
         pytest.approx(other.high),
@@ -147,7 +147,7 @@ def test_a_difference_that_follows_a_stain_is_inconclusive():
 
 def test_a_verdict_must_hold_under_every_tone_curve():
     stack = stack_of(leaf_of(right=SEPIA), (550, 940), linear=True)
-    unknown = replace(stack, planes=tuple(replace(one, linear=False) for one in stack.planes))
+    unknown = replace(stack, planes=tuple(replace(plane, linear=False) for plane in stack.planes))
     a, b = sample(unknown, LEFT), sample(unknown, RIGHT)
     linear, either = verdict(stack), judge(a, b)
     assert either.low < linear.low or either.high > linear.high
@@ -162,8 +162,8 @@ def test_words_are_resampled_and_not_their_tiles():
     alike_in_a_word = replace(tiles.take(order), words=np.arange(len(tiles)) // 20)
     independent = replace(tiles, words=np.arange(len(tiles)))
     wide, narrow = (
-        summarise(one, Tone.LINEAR, np.random.default_rng(0)).resampled[:, -1].std()
-        for one in (alike_in_a_word, independent)
+        summarise(tiles, Tone.LINEAR, np.random.default_rng(0)).resampled[:, -1].std()
+        for tiles in (alike_in_a_word, independent)
     )
     assert wide > 2 * narrow
 
@@ -180,14 +180,14 @@ def test_too_little_ink_is_inconclusive(box):
 def test_clipped_pixels_and_clipped_bands_are_left_out():
     stack = stack_of(leaf_of())
     glints = cv2.resize(np.random.default_rng(0).random((100, 253)), (760, 300)) * on_right(2) > 1.6
-    glinting = retouched(stack, lambda one: np.where(glints & (one.exposure == 1), 65535, one.pixels))
+    glinting = retouched(stack, lambda plane: np.where(glints & (plane.exposure == 1), 65535, plane.pixels))
     writing = find_writing(stack.crop(RIGHT))
     clean, clipped = (
-        curve_of(Sample("", "", measure_tiles(one.crop(RIGHT), writing))) for one in (stack, glinting)
+        curve_of(Sample("", "", measure_tiles(taken.crop(RIGHT), writing))) for taken in (stack, glinting)
     )
     assert clipped.bands[-1].density == pytest.approx(clean.bands[-1].density, abs=0.02)
 
-    burnt = retouched(stack, lambda one: one.pixels * on_right(1 + one.exposure))
+    burnt = retouched(stack, lambda plane: plane.pixels * on_right(1 + plane.exposure))
     assert verdict(burnt).verdict is INDISTINGUISHABLE
     assert "940" not in verdict(burnt).reason
     assert "clipped to black or white: 940 nm" in ink_type(sample(burnt, RIGHT)).reason

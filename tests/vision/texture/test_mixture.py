@@ -5,9 +5,9 @@ from scipy.stats import multivariate_normal
 from oakgall.vision.texture.mixture import Mixture, fit_mixture, label_shares, segment_label, similarity
 
 
-def blobs(count, each=30):
+def blobs(count, size=30):
     rng = np.random.default_rng(count)
-    return np.repeat(rng.normal(0, 3, (count, 41)), each, axis=0) + rng.normal(0, 1, (count * each, 41))
+    return np.repeat(rng.normal(0, 3, (count, 41)), size, axis=0) + rng.normal(0, 1, (count * size, 41))
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])

@@ -111,7 +111,8 @@ def _enter_pages(
             enter_page(collection, book, scan, frame, zonings.get(scan.source))
     entries = entries_of(collection, book)
     order_pages(
-        collection, sorted(entries, key=lambda one: (natural_key(Path(Path(one.source).name)), one.frame))
+        collection,
+        sorted(entries, key=lambda entry: (natural_key(Path(Path(entry.source).name)), entry.frame)),
     )
 
 

@@ -64,14 +64,14 @@ def enter_web_books(
 ) -> dict[str, str]:
     """Return the name of each manifest's book. The user's own catalogue data outranks the library's."""
     names = {}
-    for one in found:
+    for web_book in found:
         with collection.transaction():
-            number = _book_of(collection, one)
-            _enter_pages(collection, number, one.scans, zoning)
-            name = names[one.source] = book_name(collection, number)
-            complete_book(collection, number, one.book)
+            number = _book_of(collection, web_book)
+            _enter_pages(collection, number, web_book.scans, zoning)
+            name = names[web_book.source] = book_name(collection, number)
+            complete_book(collection, number, web_book.book)
             if refresh:
-                terms = {key: one.book.other.get(key, "") for key in TERMS}
+                terms = {key: web_book.book.other.get(key, "") for key in TERMS}
                 describe_book(collection, Book(name, other=terms))
     return names
 
@@ -90,7 +90,10 @@ def _book_of(collection: Collection, found: WebBook) -> int:
     digests, canvases = {scan.digest for scan in found.scans}, set(map(_canvas_key, found.scans))
     # A file named manifest.json may since have been replaced by that of another book.
     for book in books_from(collection, found.source):
-        if any(one.digest in digests or _canvas_key(one) in canvases for one in entries_of(collection, book)):
+        if any(
+            entry.digest in digests or _canvas_key(entry) in canvases
+            for entry in entries_of(collection, book)
+        ):
             return book
     known = book_by_content(collection, found.scans)
     return create_book(collection, found.book.name, found.source) if known is None else known
@@ -99,7 +102,8 @@ def _book_of(collection: Collection, found: WebBook) -> int:
 def _enter_pages(collection: Collection, book: int, scans: Sequence[Scan], zoning: Zoning | None) -> None:
     held = entries_of(collection, book)
     paired = pair_up(
-        [(one.digest, _canvas_key(one)) for one in scans], [(one.digest, _canvas_key(one)) for one in held]
+        [(scan.digest, _canvas_key(scan)) for scan in scans],
+        [(entry.digest, _canvas_key(entry)) for entry in held],
     )
     numbers = []
     for position, scan in enumerate(scans):

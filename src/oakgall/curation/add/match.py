@@ -91,7 +91,11 @@ def _shortlist(folder: Path, queries: list[tuple[int, Features]]) -> list[tuple[
 
 
 def worth_trying(shortlist: list[Candidate]) -> list[Candidate]:
-    return [one for place, one in enumerate(shortlist) if place < ALWAYS_TRIED or one.is_promising]
+    return [
+        candidate
+        for place, candidate in enumerate(shortlist)
+        if place < ALWAYS_TRIED or candidate.is_promising
+    ]
 
 
 def verification_task(

@@ -42,8 +42,8 @@ def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Add
             pass
     web = Web(folder / WEB_CACHE, request.pace, refresh)
     catalogue = read_books_table(Path(request.metadata)) if request.metadata else []
-    manifests = [str(one) for one in named if names_manifest(one)]
-    paths = [Path(one) for one in named if str(one) not in manifests]
+    manifests = [str(source) for source in named if names_manifest(source)]
+    paths = [Path(source) for source in named if str(source) not in manifests]
     found = find_books(paths, partial(workers.local.attempt, count_pages))
     remote = read_web_books(manifests, web, request.first, progress)
     unread = (*found.failures, *remote.failures)
@@ -86,6 +86,6 @@ def find_zonings(books: Sequence[BookFiles], *, crops: bool, zones: bool) -> Zon
     if not zones:
         return Zonings({str(file): WHOLE_IMAGE for file in files} if crops else {})
     found = [find_zones(book.files) for book in books]
-    zonings = {str(file): one for own, _ in found for file, one in own.items()}
+    zonings = {str(file): zoning for own, _ in found for file, zoning in own.items()}
     failures = dict.fromkeys(failure for _, own in found for failure in own)
     return Zonings(zonings, tuple(failures), len(files) - len(zonings))

@@ -65,12 +65,12 @@ class Decider:
     def split(self, *impressions: int) -> Decision:
         """These impressions are a block of their own, apart from the rest of the one that they are in."""
         with Collection(self.folder).open() as collection:
-            taken = [impression_subject(collection, one) for one in dict.fromkeys(impressions)]
+            taken = [impression_subject(collection, number) for number in dict.fromkeys(impressions)]
             block = read_block(collection, impressions[0]).impressions if impressions else ()
-            members, chosen = {one.id for one in block}, set(impressions)
+            members, chosen = {impression.id for impression in block}, set(impressions)
             if not chosen < members:
                 raise UsageError("Name some impressions of one block, and leave at least one in it.")
-            rest = [impression_subject(collection, one, apart=True) for one in sorted(members - chosen)]
+            rest = [impression_subject(collection, member, apart=True) for member in sorted(members - chosen)]
             return self._record(collection, Action.SPLIT, taken + rest)
 
     def name(self, block: int, name: str) -> Decision:
@@ -175,8 +175,8 @@ class Decider:
 def _pair(collection: Collection, a: int, b: int, *, apart: bool) -> list[Subject]:
     """A block keeps its number when its first impression is withdrawn, and another then stands for it."""
     a, b = (
-        one if read_impression(collection, one) else read_block(collection, one).impressions[0].id
-        for one in (a, b)
+        number if read_impression(collection, number) else read_block(collection, number).impressions[0].id
+        for number in (a, b)
     )
     if a == b:
         raise UsageError(f"Name two impressions, not {a} twice.")
@@ -264,7 +264,7 @@ def apply(collection: Collection, decision: Decision) -> Decision:
         as_found = _first_about(collection, changed, (Action.LABEL,)).subjects[0].place
         reset_label(collection, changed.subjects[0].page, as_found.label)
     if changed.action in (*ON_GROUPING, *ON_A_BOX):
-        regroup(collection, [one.impression for one in changed.subjects if one.impression])
+        regroup(collection, [subject.impression for subject in changed.subjects if subject.impression])
     return logged
 
 
@@ -280,7 +280,7 @@ def _settle_box(collection: Collection, changed: Decision) -> None:
         return
     first = _first_about(collection, changed, ON_A_BOX)
     said = standing_on(collection, impressions=[subject.impression], actions=ON_A_BOX)
-    is_deleted = any(one.action is Action.DELETE_BOX for one in said)
+    is_deleted = any(decision.action is Action.DELETE_BOX for decision in said)
     if is_deleted or (first.action is Action.ADD_BOX and first.undone):
         withdraw_impression(collection, subject.impression)
     elif said:
@@ -297,7 +297,7 @@ def _first_about(collection: Collection, changed: Decision, actions: tuple[Actio
         (subject.page, subject.impression),
     ).fetchall()
     earlier = (find_decision(collection, number) for (number,) in numbers)
-    return next(one for one in earlier if one and one.action in actions)
+    return next(decision for decision in earlier if decision and decision.action in actions)
 
 
 def _put(collection: Collection, subject: Subject, box: Box) -> int:

@@ -53,7 +53,7 @@ class Placer:
             raise InputError("it does not say what it is about")
         if theirs.action is Action.UNDO and not find_decision(self.collection, theirs.value):
             raise InputError("it undoes a decision that is not here")
-        subjects = tuple(self._subject(theirs, one) for one in theirs.subjects)
+        subjects = tuple(self._subject(theirs, subject) for subject in theirs.subjects)
         return replace(theirs, subjects=subjects, number=0, undone=False)
 
     def learn(self, theirs: Decision, ours: Decision) -> None:
@@ -101,7 +101,7 @@ class Placer:
 def export_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTION) -> int:
     """Write the whole log as JSON Lines, with no path in it. Return how many decisions it has."""
     with Collection(collection).reading() as opened:
-        lines = [as_line(as_it_stands(opened, one)) for one in read_log(opened)]
+        lines = [as_line(as_it_stands(opened, decision)) for decision in read_log(opened)]
     try:
         with Path(file).open("xb") as out:
             out.writelines(lines)
@@ -119,7 +119,8 @@ def import_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTIO
         taken, left_out = take_in(opened, list(read.decisions.values()))
     causes = [f"Line {line} of {file} is damaged or cut short, and was left out." for line in read.damaged]
     causes += [
-        f"Decision {one.number} of {file} ({one.action}) was left out: {why}" for one, why in left_out.items()
+        f"Decision {decision.number} of {file} ({decision.action}) was left out: {why}"
+        for decision, why in left_out.items()
     ]
     known = len(read.decisions) - len(taken) - len(left_out)
     return Imported(tuple(taken), known, tuple(Failure(str(file), cause) for cause in causes))
@@ -127,7 +128,7 @@ def import_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTIO
 
 def take_in(collection: Collection, log: Sequence[Decision]) -> tuple[list[Decision], dict[Decision, str]]:
     """Record the decisions that are new here. Return them, and why any other could not be placed."""
-    new = [one for one in log if not find_decision(collection, one.key)]
+    new = [decision for decision in log if not find_decision(collection, decision.key)]
     taken, left_out, placer = [], {}, Placer(collection)
     if new:
         with recording(collection, new) as record:

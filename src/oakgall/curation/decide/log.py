@@ -63,9 +63,9 @@ class _Upheld:
                     waiting.append(there)
         return chains
 
-    def joining(self, one: int, others: Sequence[int]) -> set[int]:
+    def joining(self, impression: int, others: Sequence[int]) -> set[int]:
         """Return the decisions that join an impression to any of these others."""
-        chains = self.chains_from(one)
+        chains = self.chains_from(impression)
         return {decision for other in others for decision in chains.get(other, ())}
 
     def parting(self, a: int, b: int) -> set[int]:
@@ -73,8 +73,8 @@ class _Upheld:
         from_a, from_b = self.chains_from(a), self.chains_from(b)
         for decision, ruling in self.separations:
             for near, far in ((ruling.together, ruling.apart), (ruling.apart, ruling.together)):
-                to_near = [from_a[one] for one in near if one in from_a]
-                to_far = [from_b[one] for one in far if one in from_b]
+                to_near = [from_a[member] for member in near if member in from_a]
+                to_far = [from_b[member] for member in far if member in from_b]
                 if to_near and to_far:
                     return {decision, *min(to_near, key=len), *min(to_far, key=len)}
         return set()
@@ -104,7 +104,11 @@ def contradictions(
         else:
             said = _around(opened, involving)
         found = find_contradictions(said, present_blocks(opened, said))
-    return [one for one in found if involving is None or involving in (one.overruled, *one.by)]
+    return [
+        contradiction
+        for contradiction in found
+        if involving is None or involving in (contradiction.overruled, *contradiction.by)
+    ]
 
 
 def decisions_table(log: Iterable[Decision], clashes: Iterable[Contradiction] | None = None) -> Table:
@@ -152,15 +156,15 @@ def _on_grouping(decisions: Sequence[Decision], block_of: Mapping[int, int]) -> 
         together, apart = ruling.together, ruling.apart
         if not together:
             continue
-        first, blocks_apart = together[0], {block_of[one] for one in apart}
+        first, blocks_apart = together[0], {block_of[member] for member in apart}
         causes: set[int] = set()
-        for one in together:
-            if block_of[one] in blocks_apart:
-                causes |= later.joining(one, apart)
+        for impression in together:
+            if block_of[impression] in blocks_apart:
+                causes |= later.joining(impression, apart)
         later.take(place, ruling, block_of)  # its own parts may be links in the chains below
-        for one in together:
-            if block_of[one] != block_of[first]:
-                causes |= later.parting(first, one)
+        for impression in together:
+            if block_of[impression] != block_of[first]:
+                causes |= later.parting(first, impression)
         if causes := causes - {place}:
             yield Contradiction(decision, tuple(decisions[cause] for cause in sorted(causes)))
 
@@ -168,9 +172,11 @@ def _on_grouping(decisions: Sequence[Decision], block_of: Mapping[int, int]) -> 
 def _on_values(decisions: Sequence[Decision], block_of: Mapping[int, int]) -> Iterator[Contradiction]:
     """Someone who gives a block a new name corrects it. Two people, or two blocks since joined, disagree."""
     said: dict[tuple[int, Action], dict[tuple[str, int], Decision]] = defaultdict(dict)
-    for one in decisions:
-        if one.action in _SINGLE_VALUED and (about := one.subjects[0].impression or 0) in block_of:
-            said[block_of[about], one.action][one.author, about] = one
+    for decision in decisions:
+        if decision.action in _SINGLE_VALUED and (about := decision.subjects[0].impression or 0) in block_of:
+            said[block_of[about], decision.action][decision.author, about] = decision
     for voices in said.values():
-        latest = max(voices.values(), key=lambda one: (one.made_at, one.number))
-        yield from (Contradiction(one, (latest,)) for one in voices.values() if one.value != latest.value)
+        latest = max(voices.values(), key=lambda voice: (voice.made_at, voice.number))
+        yield from (
+            Contradiction(voice, (latest,)) for voice in voices.values() if voice.value != latest.value
+        )

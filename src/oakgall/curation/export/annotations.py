@@ -15,15 +15,19 @@ UNPUBLISHED = "https://oakgall.invalid/annotations"
 
 def annotation_page(impressions: Iterable[Impression], address: str | None = None) -> dict[str, Any]:
     """Return an annotation for each impression on a IIIF canvas. `address` is where it will be published."""
-    placed = [(one, canvas) for one in impressions if (canvas := one.page.canvas) and is_address(canvas.id)]
+    placed = [
+        (impression, canvas)
+        for impression in impressions
+        if (canvas := impression.page.canvas) and is_address(canvas.id)
+    ]
     if address is None:
-        places = " ".join(f"{one.id} {canvas.id} {one.box}" for one, canvas in placed)
+        places = " ".join(f"{impression.id} {canvas.id} {impression.box}" for impression, canvas in placed)
         address = f"{UNPUBLISHED}/{hashlib.sha256(places.encode()).hexdigest()[:16]}"
     return {
         "@context": CONTEXT,
         "id": address,
         "type": "AnnotationPage",
-        "items": [_annotation(one, canvas, address) for one, canvas in placed],
+        "items": [_annotation(impression, canvas, address) for impression, canvas in placed],
     }
 
 

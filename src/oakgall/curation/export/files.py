@@ -76,15 +76,15 @@ def cut_crops(impressions: Sequence[Impression], folder: Path, collection: Path)
 
     from oakgall.ornaments.detection.scans import read_crop
 
-    for one in impressions:
-        (folder / f"{one.id}.png").write_bytes(
-            imagecodecs.png_encode(read_crop(one.page, one.box, collection), level=3)
+    for impression in impressions:
+        (folder / f"{impression.id}.png").write_bytes(
+            imagecodecs.png_encode(read_crop(impression.page, impression.box, collection), level=3)
         )
 
 
 def _forms(only: Iterable[Form | str]) -> set[Form]:
     try:
-        return {Form(one) for one in ([only] if isinstance(only, str) else only)} or set(Form)
+        return {Form(name) for name in ([only] if isinstance(only, str) else only)} or set(Form)
     except ValueError as error:
         raise UsageError(f"{error}. Choose from {', '.join(Form)}.") from None
 
@@ -95,14 +95,14 @@ def _write_findings(collection: Collection, forms: set[Form], root: Path) -> Non
 
     def tables() -> dict[str, Table]:
         """Each writer gets its own, since the long ones are read as they are written."""
-        each = (
+        listings = (
             books_table(books),
             pages_table(each_page(collection)),
             impressions_table(each_impression(collection)),
             blocks_table(blocks),
             links_table(links),
         )
-        return dict(zip(TABLES, each, strict=True))
+        return dict(zip(TABLES, listings, strict=True))
 
     if Form.TABLES in forms:
         write_workbook(tables(), root / "tables.xlsx")
@@ -121,7 +121,7 @@ def _write_crops(
     impressions: Sequence[Impression], folder: Path, collection: Path, jobs: int | None, progress: Progress
 ) -> Iterator[Failure]:
     folder.mkdir()
-    by_page = [list(own) for _, own in groupby(impressions, key=lambda one: one.page)]
+    by_page = [list(own) for _, own in groupby(impressions, key=lambda impression: impression.page)]
     with start_workers(jobs) as workers:
         outcomes = workers.attempt(partial(cut_crops, folder=folder, collection=collection), by_page)
         for own, outcome in zip(

@@ -25,7 +25,9 @@ def write_graphml(books: Sequence[Book], links: Iterable[Link], path: Path) -> N
 def _lines(books: Sequence[Book], links: Iterable[Link]) -> Iterator[str]:
     details = _details(books)
     types = {
-        name: "long" if isinstance(value, int) else "string" for one in details for name, value in one.items()
+        name: "long" if isinstance(value, int) else "string"
+        for detail in details
+        for name, value in detail.items()
     }
     keys = {name: f"d{place}" for place, name in enumerate(types)}
     nodes = {book.name: f"n{place}" for place, book in enumerate(books, start=1)}
@@ -34,8 +36,8 @@ def _lines(books: Sequence[Book], links: Iterable[Link]) -> Iterator[str]:
     yield from (_key(keys[name], "node", name, kind) for name, kind in types.items())
     yield from (_key(name, "edge", name, kind) for name, kind in _EDGE_KEYS.items())
     yield '<graph edgedefault="undirected">'
-    for book, one in zip(books, details, strict=True):
-        values = {keys[name]: escape(_legal(str(value))) for name, value in one.items()}
+    for book, described in zip(books, details, strict=True):
+        values = {keys[name]: escape(_legal(str(value))) for name, value in described.items()}
         yield f'<node id="{nodes[book.name]}">{_data(values)}</node>'
     for link in links:
         said = (str(len(link.blocks)), block_numbers(link), str(link.same_edition).lower())
@@ -48,11 +50,14 @@ def _lines(books: Sequence[Book], links: Iterable[Link]) -> Iterator[str]:
 def _details(books: Sequence[Book]) -> list[dict[str, object]]:
     """Return what the catalogue says of each book, less the blanks."""
     table = books_table(books)
-    each = (
+    described = (
         {"label": book.name, **dict(zip(table.columns, row, strict=True))}
         for book, row in zip(books, table.rows, strict=True)
     )
-    return [{_legal(name): value for name, value in one.items() if value not in (None, "")} for one in each]
+    return [
+        {_legal(name): value for name, value in details.items() if value not in (None, "")}
+        for details in described
+    ]
 
 
 def _key(key: str, owner: str, name: str, kind: str) -> str:

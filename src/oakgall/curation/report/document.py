@@ -62,7 +62,7 @@ def report(
     path = Path(output).absolute()
     with Collection(collection).reading() as opened:
         imprints = read_imprints(opened)
-        books = [one.book for one in imprints]
+        books = [imprint.book for imprint in imprints]
         check_destination(opened, path)
         if printer is not None:
             stock = take_stock(opened, printer, imprints, jobs)

@@ -55,7 +55,7 @@ class Chart:
 
 
 def numbered(measured: Sequence[InkProfile | InkCurve | InkType]) -> dict[str, int]:
-    return {one.name: number for number, one in enumerate(measured, 1)}
+    return {profile.name: number for number, profile in enumerate(measured, 1)}
 
 
 def leaf_size(results: Sequence[InkResult]) -> int:
@@ -93,7 +93,7 @@ def chart_of(curves: Sequence[InkCurve], measure: str) -> Chart | None:
         ChartLine(
             number,
             curve.name,
-            sorted(((one.wavelength - first) / span, max(getattr(one, measure), 0) / top) for one in own),
+            sorted(((band.wavelength - first) / span, max(getattr(band, measure), 0) / top) for band in own),
         )
         for number, (curve, own) in enumerate(zip(curves, reflected, strict=True), 1)
         if own

@@ -62,7 +62,12 @@ class OrnamentLayout:
     @property
     def faced(self) -> list[Impression]:
         """The impressions that are pictured under a link, as well as under their block."""
-        return [each for link in self.pictured for facing in link.facings for each in (facing.a, facing.b)]
+        return [
+            impression
+            for link in self.pictured
+            for facing in link.facings
+            for impression in (facing.a, facing.b)
+        ]
 
     @property
     def impressions(self) -> list[Impression]:

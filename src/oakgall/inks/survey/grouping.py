@@ -119,9 +119,9 @@ def candidates(field: Field) -> list[Array]:
         return []
     points = field.local[rows]
     nearest = _pieces(points)
-    clusters = [np.flatnonzero(nearest == one) for one in np.unique(nearest)]
-    clusters = [one for one in clusters if len(one) >= MIN_TILES] or [np.arange(len(rows))]
-    return sorted((rows[one] for one in _joined(points, clusters)), key=len, reverse=True)
+    clusters = [np.flatnonzero(nearest == label) for label in np.unique(nearest)]
+    clusters = [cluster for cluster in clusters if len(cluster) >= MIN_TILES] or [np.arange(len(rows))]
+    return sorted((rows[cluster] for cluster in _joined(points, clusters)), key=len, reverse=True)
 
 
 def _pieces(points: Floats) -> Array:
@@ -132,7 +132,7 @@ def _pieces(points: Floats) -> Array:
     centres = spread_seeds(points, np.median(points, axis=0), MAX_SEEDS, _next_seed)
     for _ in range(ROUNDS):
         nearest = np.argmin((centres**2).sum(axis=1) - 2 * points @ centres.T, axis=1)
-        centres = np.array([points[nearest == one].mean(axis=0) for one in np.unique(nearest)])
+        centres = np.array([points[nearest == label].mean(axis=0) for label in np.unique(nearest)])
     return np.asarray(nearest)
 
 
@@ -165,7 +165,7 @@ def _gap(a: Floats, b: Floats) -> float:
 def pass_height(a: Floats, b: Floats) -> float:
     """Return the lowest density on the way from one cluster to the other, over that of the lower peak."""
     start, end = np.median(a, axis=0), np.median(b, axis=0)
-    spread = sum(np.cov(one.T, bias=True) for one in (a, b)) + 0.05 * np.eye(len(start))
+    spread = sum(np.cov(points.T, bias=True) for points in (a, b)) + 0.05 * np.eye(len(start))
     direction = np.linalg.solve(spread, end - start)
     along = (np.concatenate([a, b]) - start) @ direction / max(float((end - start) @ direction), 1e-9)
     counts, edges = np.histogram(along, 80, (-0.5, 1.5))
@@ -188,7 +188,7 @@ def shades_into(field: Field, rows: Array, others: Array) -> bool:
 
     A second ink begins where the pen was changed. Damp and light change one ink by degrees.
     """
-    start, end = (np.median(field.own[one], axis=0) for one in (others, rows))
+    start, end = (np.median(field.own[cluster], axis=0) for cluster in (others, rows))
     inside = field.chosen(rows)
     unlike = np.linalg.norm(field.local - start, axis=1) > UNLIKE * np.linalg.norm(end - start)
     outside = field.sound & ~inside & ~unlike & field.beside(inside)
@@ -204,13 +204,14 @@ def is_overwritten(field: Field, rows: Array, clusters: Sequence[Array]) -> bool
     A third ink may also lie between two, but it does not leap from one to the other between letters.
     """
     centre = np.median(field.own[rows], axis=0)
-    for a, b in itertools.combinations((one for one in clusters if one is not rows), 2):
-        start, end = (np.median(field.own[one], axis=0) for one in (a, b))
+    for a, b in itertools.combinations((cluster for cluster in clusters if cluster is not rows), 2):
+        start, end = (np.median(field.own[cluster], axis=0) for cluster in (a, b))
         at, way = float(_along(centre, start, end)), end - start
         aside = np.linalg.norm(centre - start - at * way)
         if BETWEEN[0] < at < BETWEEN[1] and aside < OFF_THE_WAY * np.linalg.norm(way):
             own, *pure = (
-                np.median(np.abs((field.own[one] - field.local[one]) @ way)) for one in (rows, a, b)
+                np.median(np.abs((field.own[cluster] - field.local[cluster]) @ way))
+                for cluster in (rows, a, b)
             )
             if own > SPECKLE * max(pure):
                 return True
@@ -262,7 +263,9 @@ def assign(field: Field, groups: Sequence[Array]) -> Array:
 
     # Who is nearest is settled in the field's own units, or a motley group would draw in its neighbours.
     centres = np.array([spread.centre for spread in spreads])
-    to_own, to_local = (np.linalg.norm(one[:, None] - centres, axis=2) for one in (field.own, field.local))
+    to_own, to_local = (
+        np.linalg.norm(points[:, None] - centres, axis=2) for points in (field.own, field.local)
+    )
     rows, best = np.arange(len(own)), np.argmin(to_local, axis=1)
     fits = (own[rows, best] < usual[best] + OWN_REACH) & (local[rows, best] < usual[best] + LOCAL_REACH)
     fits &= to_own[rows, best] < to_own.min(axis=1) + CLEAR_LEAD
@@ -354,7 +357,7 @@ def _largest_patches(field: Field, strays: Array) -> list[Array]:
 
 def _settled(clusters: list[Cluster], field: Field) -> list[Cluster]:
     """Take the nearest two that are not clearly different. Join them if alike; if in doubt, give one up."""
-    clusters = [one for one in clusters if not one.sample.lack]
+    clusters = [cluster for cluster in clusters if not cluster.sample.lack]
     pairs: dict[tuple[Cluster, Cluster], InkPair] = {}
     while True:
         pairs = {
@@ -363,16 +366,18 @@ def _settled(clusters: list[Cluster], field: Field) -> list[Cluster]:
         }
         unclear = {both: pair.difference or 0 for both, pair in pairs.items() if not _clear(*both, pair)}
         if not unclear:
-            return sorted(clusters, key=lambda one: -len(one.rows))
+            return sorted(clusters, key=lambda cluster: -len(cluster.rows))
         a, b = min(unclear, key=unclear.__getitem__)
         if unclear[a, b] < DIFFERENT_FROM:
             joined = _cluster(field, np.concatenate([a.rows, b.rows]), a.sample.capture)
-            clusters = [*(one for one in clusters if one not in (a, b)), joined]
+            clusters = [*(cluster for cluster in clusters if cluster not in (a, b)), joined]
         else:
-            clusters.remove(min(a, b, key=lambda one: _worth(one, clusters, unclear)))
+            clusters.remove(min(a, b, key=lambda cluster: _worth(cluster, clusters, unclear)))
 
 
-def _worth(one: Cluster, clusters: list[Cluster], unclear: dict[tuple[Cluster, Cluster], float]) -> float:
+def _worth(cluster: Cluster, clusters: list[Cluster], unclear: dict[tuple[Cluster, Cluster], float]) -> float:
     """Weigh what can be kept along with a cluster. One ink written over another resembles both, and loses."""
-    beside = (other for other in clusters if (one, other) not in unclear and (other, one) not in unclear)
+    beside = (
+        other for other in clusters if (cluster, other) not in unclear and (other, cluster) not in unclear
+    )
     return sum(math.sqrt(len(other.rows)) for other in beside)

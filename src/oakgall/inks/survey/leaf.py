@@ -110,7 +110,9 @@ def runs_one_way(marks: Mask, side: int) -> bool:
     """Say whether outlines are parallel throughout squares of this side, as a fold's or a tear's are."""
     soft = cv2.GaussianBlur(marks.astype(np.float32), (0, 0), 2)
     across, down = cv2.Sobel(soft, cv2.CV_32F, 1, 0), cv2.Sobel(soft, cv2.CV_32F, 0, 1)
-    xx, yy, xy = (cv2.blur(one, (side, side)) for one in (across * across, down * down, across * down))
+    xx, yy, xy = (
+        cv2.blur(product, (side, side)) for product in (across * across, down * down, across * down)
+    )
     return bool(np.hypot(xx - yy, 2 * xy).sum() > MAX_PARALLEL * (xx + yy).sum())
 
 
@@ -212,18 +214,22 @@ def _assigned(field: Field, clusters: list[Cluster], text: Mask) -> list[list[Ar
     """Return the passages of each cluster that has any writing, the largest cluster first."""
     if not clusters:
         return []
-    labels = assign(field, [one.rows for one in clusters])
+    labels = assign(field, [cluster.rows for cluster in clusters])
     found = [_passages(field, labels == at) for at in range(len(clusters))]
-    found.sort(key=lambda one: -sum(map(len, one)))
+    found.sort(key=lambda passages: -sum(map(len, passages)))
 
     # The main writing may slant as steeply as it likes: taking it for a fold would leave nothing.
-    return [one for at, one in enumerate(found) if one and (at == 0 or _is_writing(field.tiles, one, text))]
+    return [
+        passages
+        for at, passages in enumerate(found)
+        if passages and (at == 0 or _is_writing(field.tiles, passages, text))
+    ]
 
 
 def _is_writing(tiles: Tiles, passages: list[Array], text: Mask) -> bool:
     """Say whether the sizeable passages are mostly letters, and not folds, edges or flourishes."""
     lead = 0
-    for rows in (one for one in passages if len(one) >= MIN_TILES):
+    for rows in (passage for passage in passages if len(passage) >= MIN_TILES):
         box = _box(tiles, rows)
         marks, own = text[box.slices], np.zeros(text[box.slices].shape, bool)
         for x, y in tiles.places[rows] - (box.x, box.y):

@@ -34,7 +34,9 @@ def link(leaves: Sequence[LeafSurvey]) -> list[Linked]:
     linked: list[Linked] = []
     # Leaves with most bands and most groups first: what they tell apart must not be bridged by the others.
     grouped = [leaf.groups for leaf in leaves if leaf.groups]
-    for parts in sorted(grouped, key=lambda one: (-len(one[0].sample.tiles.axes), -len(one), -one[0].tiles)):
+    for parts in sorted(
+        grouped, key=lambda leaves: (-len(leaves[0].sample.tiles.axes), -len(leaves), -leaves[0].tiles)
+    ):
         linked += [[part] for part in _join(parts, linked)]
     placed = {part for group in linked for part in group}
     for parts in grouped:  # what was in doubt may fit a group that was begun after it
@@ -57,15 +59,19 @@ def _join(parts: Sequence[LeafGroup], linked: Sequence[Linked]) -> list[LeafGrou
     while sizes and min(sizes.values()) < FARTHEST_LINK:
         part, at = min(sizes, key=sizes.__getitem__)
         alike = [
-            linked[other] for (one, other), size in sizes.items() if one is part and size < FARTHEST_LINK
+            linked[other] for (group, other), size in sizes.items() if group is part and size < FARTHEST_LINK
         ]
         if not _undecidable(part, alike):
             linked[at].append(part)
         left.remove(part)
         sizes = {
-            (one, other): size for (one, other), size in sizes.items() if one is not part and other != at
+            (group, other): size
+            for (group, other), size in sizes.items()
+            if group is not part and other != at
         }
-    doubted = {part for part, at in sizes if max(one.tiles for one in linked[at]) > MIN_RIVAL * part.tiles}
+    doubted = {
+        part for part, at in sizes if max(group.tiles for group in linked[at]) > MIN_RIVAL * part.tiles
+    }
     return [part for part in left if part not in doubted]
 
 
@@ -89,7 +95,7 @@ def _verdicts(part: LeafGroup, group: Linked) -> list[tuple[LeafGroup, InkPair]]
         return []
 
     def roughly(member: LeafGroup) -> float:
-        a, b = (one.sample.summary(shared[member], Tone.LINEAR).shape for one in (part, member))
+        a, b = (group.sample.summary(shared[member], Tone.LINEAR).shape for group in (part, member))
         return float(np.linalg.norm(a - b))
 
     nearest = sorted((member for member in group if len(shared[member]) == most), key=roughly)
@@ -165,9 +171,11 @@ def _map(leaf: LeafSurvey, numbers: Mapping[LeafGroup, int], apart: str) -> InkM
 
 
 def _passages(leaf: LeafSurvey, numbers: Mapping[LeafGroup, int]) -> list[InkPassage]:
-    found = [InkPassage(leaf.capture, box, numbers.get(one)) for one in leaf.groups for box in one.passages]
+    found = [
+        InkPassage(leaf.capture, box, numbers.get(group)) for group in leaf.groups for box in group.passages
+    ]
     found += [InkPassage(leaf.capture, box, None) for box in leaf.writing]
-    return sorted(found, key=lambda one: (one.group or UNASSIGNED, one.box.y, one.box.x))
+    return sorted(found, key=lambda passage: (passage.group or UNASSIGNED, passage.box.y, passage.box.x))
 
 
 def _difference(linked: Sequence[Linked], a: int, b: int) -> InkPair:
@@ -189,9 +197,9 @@ def _notes(leaves: Sequence[LeafSurvey], linked: Sequence[Linked]) -> tuple[str,
     notes = [
         "Writing that shares a group could not be told apart in these bands. It may still be several inks."
     ]
-    if not any(axis.light.infrared for one in tiles for axis in one.axes):
+    if not any(axis.light.infrared for own in tiles for axis in own.axes):
         notes.append("An infrared image may part inks that colour does not.")
-    bands = {frozenset(one.measured) for one in tiles}
+    bands = {frozenset(own.measured) for own in tiles}
     if any(len(a & b) < 2 for a, b in itertools.combinations(bands, 2)):
         notes.append("Some captures share too few bands to be compared. One ink has another number in each.")
     if len(tiles) > 1 and len(linked) > 1:

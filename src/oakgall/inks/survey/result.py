@@ -105,7 +105,7 @@ def draw_survey(survey: InkSurvey) -> "Figure":
     pictures = {picture.name: picture for picture in survey.captures}
     columns = min(MAX_COLUMNS, math.ceil(math.sqrt(len(shown)))) if len(shown) != 3 else 3
     rows = math.ceil(len(shown) / columns)
-    tallest = min(1.6, max(pictures[one.capture].height / pictures[one.capture].width for one in shown))
+    tallest = min(1.6, max(pictures[leaf.capture].height / pictures[leaf.capture].width for leaf in shown))
     maps_height, key_height = rows * (tallest * TEXT_WIDTH / columns + 0.3), 2.0
     figure = new_figure(TEXT_WIDTH, maps_height + key_height)
     above, below = figure.subfigures(2, 1, height_ratios=(maps_height, key_height), squeeze=False).ravel()
@@ -176,9 +176,9 @@ def _draw_key(panel: "Axes", survey: InkSurvey) -> None:
     from matplotlib.patches import Patch
 
     named, further = survey.groups[: len(PALETTE)], survey.groups[len(PALETTE) :]
-    entries = [(colour_of(one.number), f"Group {one.number}: {one.share:.1%}") for one in named]
+    entries = [(colour_of(group.number), f"Group {group.number}: {group.share:.1%}") for group in named]
     if further:
-        entries.append((FURTHER, f"Later groups: {sum(one.share for one in further):.1%}"))
+        entries.append((FURTHER, f"Later groups: {sum(group.share for group in further):.1%}"))
     entries.append((DOUBTFUL, "Unassigned: lines, paint, crossings, doubts"))
     handles = [Patch(color=colour, label=label) for colour, label in entries]
     panel.legend(handles=handles, loc="upper left", fontsize=7, frameon=False)

@@ -53,7 +53,7 @@ class StoredHoldings:
 
     def _read(self, numbers: set[int]) -> None:
         if missing := [number for number in numbers if number not in self._blocks]:
-            self._blocks |= {one.number: one for one in read_blocks(self._collection, missing)}
+            self._blocks |= {block.number: block for block in read_blocks(self._collection, missing)}
 
 
 def attribute(
@@ -66,7 +66,7 @@ def attribute(
     with Collection(collection).reading() as opened:
         book = book_name(opened, find_book(opened, book))
         imprints = read_imprints(opened)
-        own = next(one for one in imprints if one.book.name == book)
+        own = next(imprint for imprint in imprints if imprint.book.name == book)
         found = attribute_book(own, imprints, StoredHoldings(opened), _copies(opened, book))
         if dossier is not None:
             _write_dossier(opened, found, imprints, Path(dossier))
@@ -84,8 +84,8 @@ def _copies(collection: Collection, book: str) -> list[tuple[int, int]]:
     """Return the pairs of blocks of which one is in this book, and one was recut from the other."""
     pairs = [
         pair
-        for one in read_impressions(collection, book=book)
-        for pair in verdicts_on(collection, one.id)
+        for impression in read_impressions(collection, book=book)
+        for pair in verdicts_on(collection, impression.id)
         if pair.judgement.verdict is Verdict.COPY
     ]
     ends = impressions_numbered(collection, (end for pair in pairs for end in (pair.a, pair.b)))
@@ -99,7 +99,7 @@ def _write_dossier(collection: Collection, found: Attribution, imprints: list[Im
 
     check_destination(collection, path)
     title = f"Who printed {found.imprint.book.name}?"
-    document = begin_document(collection, title, [one.book for one in imprints])
+    document = begin_document(collection, title, [imprint.book for imprint in imprints])
     write_dossier(document, found, path)
 
 

@@ -42,8 +42,10 @@ class Track:
 def tracks_of(attribution: Attribution) -> list[Track]:
     """Return a row of pages for each printer, and one for what is not counted."""
     pages = attribution.pages
-    tracks = [Track(one.printer, _ticks(one.blocks, pages)) for one in attribution.candidates]
-    void = [one for one in attribution.set_aside if one.ground is not Ground.COPY]
+    tracks = [
+        Track(candidate.printer, _ticks(candidate.blocks, pages)) for candidate in attribution.candidates
+    ]
+    void = [aside for aside in attribution.set_aside if aside.ground is not Ground.COPY]
     if tracks and void:
         tracks.append(Track("Not counted", _ticks(void, pages)))
     return tracks
@@ -52,7 +54,7 @@ def tracks_of(attribution: Attribution) -> list[Track]:
 def pictured_witnesses(evidence: SharedBlock | SetAside) -> list[Witness]:
     """Return the first few, but one of each printer before a second of any."""
     seen: dict[str, Iterator[int]] = defaultdict(count)
-    turns = sorted(evidence.witnesses, key=lambda one: next(seen[one.imprint.printer.text]))
+    turns = sorted(evidence.witnesses, key=lambda witness: next(seen[witness.imprint.printer.text]))
     return turns[:MAX_WITNESSES_PICTURED]
 
 
@@ -61,33 +63,36 @@ def pictured_in(attribution: Attribution) -> list[Impression]:
     return [
         impression
         for evidence in _evidence(attribution)
-        for impression in (evidence.impressions[0], *(one.impression for one in pictured_witnesses(evidence)))
+        for impression in (
+            evidence.impressions[0],
+            *(witness.impression for witness in pictured_witnesses(evidence)),
+        )
     ]
 
 
 def books_in(attribution: Attribution) -> list[Book]:
-    cited = (one.imprint.book for evidence in _evidence(attribution) for one in evidence.witnesses)
+    cited = (witness.imprint.book for evidence in _evidence(attribution) for witness in evidence.witnesses)
     return list(dict.fromkeys((attribution.imprint.book, *cited)))
 
 
 def _evidence(attribution: Attribution) -> list[SharedBlock | SetAside]:
     return [
-        *(one for candidate in attribution.candidates for one in candidate.blocks),
+        *(shared for candidate in attribution.candidates for shared in candidate.blocks),
         *attribution.set_aside,
     ]
 
 
 def _ticks(evidence: Iterable[SharedBlock | SetAside], pages: Sequence[Page]) -> list[Tick]:
     on_page = defaultdict(list)
-    for one in evidence:
-        for page in {impression.page for impression in one.impressions}:
-            on_page[page].append(one)
+    for shared in evidence:
+        for page in {impression.page for impression in shared.impressions}:
+            on_page[page].append(shared)
     return [
         Tick(
             page,
             round(100 * (place + 0.5) / len(pages), 2),
-            tuple(dict.fromkeys(one.block.number for one in on_page[page])),
-            any(isinstance(one, SharedBlock) and not one.caveats for one in on_page[page]),
+            tuple(dict.fromkeys(entry.block.number for entry in on_page[page])),
+            any(isinstance(entry, SharedBlock) and not entry.caveats for entry in on_page[page]),
         )
         for place, page in enumerate(pages)
         if page in on_page

@@ -28,7 +28,9 @@ class Holdings(Protocol):
 
 def blocks_in(books: Iterable[str], holdings: Holdings) -> list[Block]:
     """Return the blocks that these books have, by number."""
-    found = {one.number: one for book in books for page in holdings.ornaments(book).values() for one in page}
+    found = {
+        block.number: block for book in books for page in holdings.ornaments(book).values() for block in page
+    }
     return [found[number] for number in sorted(found)]
 
 
@@ -49,16 +51,16 @@ def complete_imprints(imprints: Sequence[Imprint]) -> list[Imprint]:
     """
     spellings: dict[str, str] = {}
     editions = defaultdict(list)
-    for one in imprints:
-        spellings.setdefault(one.printer.text.casefold(), one.printer.text)
-        editions[edition_of(one.book)].append(one)
+    for imprint in imprints:
+        spellings.setdefault(imprint.printer.text.casefold(), imprint.printer.text)
+        editions[edition_of(imprint.book)].append(imprint)
     completed = []
-    for one in imprints:
-        copies = [one, *editions[edition_of(one.book)]]
-        printer = next((copy.printer for copy in copies if copy.printer.text), one.printer)
+    for imprint in imprints:
+        copies = [imprint, *editions[edition_of(imprint.book)]]
+        printer = next((copy.printer for copy in copies if copy.printer.text), imprint.printer)
         years = next((copy.years for copy in copies if copy.years), None)
         printer = replace(printer, text=spellings[printer.text.casefold()])
-        completed.append(replace(one, printer=printer, years=years))
+        completed.append(replace(imprint, printer=printer, years=years))
     return completed
 
 
@@ -69,8 +71,10 @@ def find_shops(imprints: Iterable[Imprint]) -> dict[str, Shop]:
             books[imprint.printer.text].append(imprint)
     shops = {}
     for name, own in books.items():
-        signed = [one for one in own if not one.printer.inferred]
-        shops[name] = Shop(name, len({edition_of(one.book) for one in signed}), span_of(signed or own))
+        signed = [imprint for imprint in own if not imprint.printer.inferred]
+        shops[name] = Shop(
+            name, len({edition_of(imprint.book) for imprint in signed}), span_of(signed or own)
+        )
     return shops
 
 
@@ -94,7 +98,13 @@ def by_printer(witnesses: Iterable[Witness]) -> dict[str, list[Witness]]:
 
 def span_of(imprints: Iterable[Imprint]) -> Years | None:
     """Return the years from the first of these books to the last. An open end adds nothing."""
-    ends = [year for one in imprints if one.years for year in (one.years.earliest, one.years.latest) if year]
+    ends = [
+        year
+        for imprint in imprints
+        if imprint.years
+        for year in (imprint.years.earliest, imprint.years.latest)
+        if year
+    ]
     return Years(min(ends), max(ends)) if ends else None
 
 
@@ -110,7 +120,7 @@ _IN_STRETCHES = 0.75  # the share of each shop's blocks that must lie in its own
 
 def count_independent(blocks: Iterable[Block]) -> int:
     """Count blocks that are never seen but on the same pages as one: a border's pieces, a standing forme."""
-    return len({frozenset(one.page for one in block.impressions) for block in blocks})
+    return len({frozenset(impression.page for impression in block.impressions) for block in blocks})
 
 
 def divide_between(
@@ -120,12 +130,15 @@ def divide_between(
     contenders = {
         name: shared
         for name, shared in firm.items()
-        if count_independent(one.block for one in shared) >= SEVERAL
+        if count_independent(common.block for common in shared) >= SEVERAL
     }
-    stretches = [one for one in _runs(contenders, pages) if count_independent(one.blocks) >= SEVERAL]
-    parts = {name: tuple(one for one in stretches if one.printer == name) for name in contenders}
+    stretches = [
+        stretch for stretch in _runs(contenders, pages) if count_independent(stretch.blocks) >= SEVERAL
+    ]
+    parts = {name: tuple(stretch for stretch in stretches if stretch.printer == name) for name in contenders}
     keep_apart = all(
-        len({block.number for one in parts[name] for block in one.blocks}) >= _IN_STRETCHES * len(shared)
+        len({block.number for stretch in parts[name] for block in stretch.blocks})
+        >= _IN_STRETCHES * len(shared)
         for name, shared in contenders.items()
     )
     return parts if len(parts) > 1 and keep_apart else {}
@@ -135,9 +148,9 @@ def _runs(firm: Mapping[str, Sequence[SharedBlock]], pages: Sequence[Page]) -> l
     """A page with blocks of two shops belongs to neither, and ends a run."""
     seen: dict[Page, dict[str, list[Block]]] = defaultdict(lambda: defaultdict(list))
     for name, shared in firm.items():
-        for one in shared:
-            for impression in one.impressions:
-                seen[impression.page][name].append(one.block)
+        for common in shared:
+            for impression in common.impressions:
+                seen[impression.page][name].append(common.block)
     runs = []
     for names, group in groupby((page for page in pages if page in seen), lambda page: tuple(seen[page])):
         if len(names) == 1:
@@ -156,27 +169,35 @@ class Sieve:
     def __init__(self, book: Imprint, imprints: Sequence[Imprint], holdings: Holdings) -> None:
         self.book = book
         self.others = {
-            one.book.name: one for one in imprints if edition_of(one.book) != edition_of(book.book)
+            imprint.book.name: imprint
+            for imprint in imprints
+            if edition_of(imprint.book) != edition_of(book.book)
         }
         self._own_edition = {
-            one.book.name: replace(one, printer=Name(""))
-            for one in imprints
-            if one.book.name not in self.others
+            imprint.book.name: replace(imprint, printer=Name(""))
+            for imprint in imprints
+            if imprint.book.name not in self.others
         }
         self.holdings = holdings
         self._partners = Partners(self.others, holdings)
 
     def in_the_book(self, block: Block) -> tuple[Impression, ...]:
-        return tuple(one for one in block.impressions if one.page.book == self.book.book.name)
+        return tuple(
+            impression for impression in block.impressions if impression.page.book == self.book.book.name
+        )
 
     def witnesses(self, block: Block) -> list[Witness]:
         """Return the block in other editions, but not where it is a partner's in a shared book."""
         return [
-            one for one in witnesses_of(block, self.others) if not self._partners.brought(block, one.imprint)
+            witness
+            for witness in witnesses_of(block, self.others)
+            if not self._partners.brought(block, witness.imprint)
         ]
 
     def in_shared_work(self, block: Block) -> bool:
-        return any(self._partners.brought(block, one.imprint) for one in witnesses_of(block, self.others))
+        return any(
+            self._partners.brought(block, witness.imprint) for witness in witnesses_of(block, self.others)
+        )
 
     def void(self, block: Block) -> Ground | None:
         """Return why a block says nothing about any book's printer, if it does not."""
@@ -186,14 +207,16 @@ class Sieve:
         if is_bookplate(block, seen, self.holdings):
             return Ground.BOOKPLATE
         shops = by_printer(self.witnesses(block)).values()
-        spans = [span_of(one.imprint for one in witnesses) for witnesses in shops]
+        spans = [span_of(witness.imprint for witness in witnesses) for witnesses in shops]
         return Ground.TWO_SHOPS if any(gap_between(a, b) == 0 for a, b in combinations(spans, 2)) else None
 
     def set_aside(self, block: Block) -> SetAside | None:
         """Return a block of the book with its ground, unless it is evidence or in no other book."""
         witnesses, ground = self.witnesses(block), self.void(block)
         if not witnesses:
-            witnesses = [one for one in witnesses_of(block, self._own_edition) if not self._is_own(one)]
+            witnesses = [
+                witness for witness in witnesses_of(block, self._own_edition) if not self._is_own(witness)
+            ]
             ground = ground or (Ground.OWN_EDITION if witnesses else None)
         elif not by_printer(witnesses):
             ground = ground or Ground.UNSIGNED
@@ -235,14 +258,14 @@ def is_bookplate(block: Block, witnesses: Sequence[Witness], holdings: Holdings)
 
     `witnesses` are of every book that has the block.
     """
-    if _PLATE.search(block.name) or any(_on_the_binding(one, holdings) for one in witnesses):
+    if _PLATE.search(block.name) or any(_on_the_binding(witness, holdings) for witness in witnesses):
         return True
     if block.kind is Kind.INITIAL or len(block.impressions) > len(witnesses):
         return False
-    span = span_of(one.imprint for one in witnesses)
+    span = span_of(witness.imprint for witness in witnesses)
     lasted = (span.latest or 0) - (span.earliest or 0) if span else 0
     unrelated = len(by_printer(witnesses)) >= _MANY_PRINTERS or lasted > _LIFETIME
-    return unrelated and all(_alone_at_an_end(one, holdings) for one in witnesses)
+    return unrelated and all(_alone_at_an_end(witness, holdings) for witness in witnesses)
 
 
 def _on_the_binding(witness: Witness, holdings: Holdings) -> bool:
@@ -262,7 +285,7 @@ def _alone_at_an_end(witness: Witness, holdings: Holdings) -> bool:
     page = witness.impression.page
     pages, ornaments = holdings.pages(page.book), holdings.ornaments(page.book)
     ends = (pages[:_OUTERMOST], pages[::-1][:_OUTERMOST])
-    outermost = (next((one for one in end if one in ornaments), None) for end in ends)
+    outermost = (next((page for page in end if page in ornaments), None) for end in ends)
     return len(ornaments[page]) == 1 and page in outermost
 
 
@@ -272,9 +295,9 @@ def _alone_at_an_end(witness: Witness, holdings: Holdings) -> bool:
 class Partners:
     def __init__(self, imprints: Mapping[str, Imprint], holdings: Holdings) -> None:
         self._signed = {
-            name: (one.printer.text, edition_of(one.book))
-            for name, one in imprints.items()
-            if one.printer.text
+            name: (imprint.printer.text, edition_of(imprint.book))
+            for name, imprint in imprints.items()
+            if imprint.printer.text
         }
         self._holdings = holdings
         self._editions: dict[int, Counter[str]] = {}
@@ -295,9 +318,11 @@ class Partners:
     def _find(self, imprint: Imprint) -> set[int]:
         ornaments = self._holdings.ornaments(imprint.book.name).values()
         pages = [telling for page in ornaments if (telling := list(filter(_can_tell, page)))]
-        own = {one.number for page in pages for one in page if self._users(one)[imprint.printer.text] > 1}
+        own = {
+            block.number for page in pages for block in page if self._users(block)[imprint.printer.text] > 1
+        }
         found: set[int] = set()
-        for is_own, run in groupby(pages, lambda page: any(one.number in own for one in page)):
+        for is_own, run in groupby(pages, lambda page: any(block.number in own for block in page)):
             if len(own) >= SEVERAL and not is_own:
                 found |= self._of_one_shop([block for page in run for block in page], imprint.printer.text)
         return found
@@ -313,7 +338,7 @@ class Partners:
             for name, own in recurring.items()
             if len(own) >= SEVERAL and count_independent(own) >= SEVERAL
         ]
-        return {one.number for one in blocks if any(self._users(one)[name] for name in partners)}
+        return {block.number for block in blocks if any(self._users(block)[name] for name in partners)}
 
     def _users(self, block: Block) -> Counter[str]:
         """Count each printer's editions that have the block."""

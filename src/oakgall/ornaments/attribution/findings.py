@@ -63,10 +63,12 @@ def weigh(
     for name, all_copies in users.items():
         witnesses = _one_an_edition(all_copies, years)
         gap = gap_between(years, witnesses[0].imprint.years)
-        rivals = [one for one in users if one != name and not ruled_out(shops[one], shops[name], years)]
+        rivals = [
+            rival for rival in users if rival != name and not ruled_out(shops[rival], shops[name], years)
+        ]
         caveats = tuple(_caveats(block, witnesses, years, bool(rivals), in_shared_work))
         outside = gap_between(years, shops[name].career) or 0
-        inferred = all(one.imprint.printer.inferred for one in witnesses)
+        inferred = all(witness.imprint.printer.inferred for witness in witnesses)
         weight = (_INFERRED if inferred else 1) / len(users) / (1 + outside / _HALVING)
         weighed[name] = SharedBlock(block, impressions, witnesses, gap, weight, caveats)
     return weighed
@@ -82,13 +84,13 @@ def ruled_out(rival: Shop, shop: Shop, years: Years | None) -> bool:
 def _caveats(
     block: Block, witnesses: Sequence[Witness], years: Years | None, rivalled: bool, in_shared_work: bool
 ) -> Iterator[str]:
-    signed = [one.imprint for one in witnesses if not one.imprint.printer.inferred]
+    signed = [witness.imprint for witness in witnesses if not witness.imprint.printer.inferred]
     if block.kind in TRAVELLERS:
         yield TRAVELLERS[block.kind]
     if not signed:
         # The cataloguer may have gone by these very blocks, and the argument would be a circle.
         yield "a printer's name in brackets is only the cataloguer's inference"
-    elif all((gap_between(years, one.years) or 0) > GENERATION for one in signed):
+    elif all((gap_between(years, imprint.years) or 0) > GENERATION for imprint in signed):
         yield f"a block may be anybody's after {GENERATION} years unseen"
     if rivalled:
         yield "a block that another shop had too cannot tell them apart"
@@ -127,11 +129,11 @@ class Case:
 
     @property
     def firm(self) -> list[SharedBlock]:
-        return [one for one in self.shared if not one.caveats]
+        return [shared for shared in self.shared if not shared.caveats]
 
     @property
     def independent(self) -> int:
-        return count_independent(one.block for one in self.firm)
+        return count_independent(shared.block for shared in self.firm)
 
 
 def doubt(case: Case) -> str:
@@ -142,7 +144,7 @@ def doubt(case: Case) -> str:
 def _too_few(case: Case) -> str:
     if case.independent >= SEVERAL:
         return ""
-    caveats = list(dict.fromkeys(caveat for one in case.shared for caveat in one.caveats))
+    caveats = list(dict.fromkeys(caveat for shared in case.shared for caveat in shared.caveats))
     if len(case.firm) > case.independent:
         caveats.append("blocks that always stand on the same pages count as one")
     if case.firm:
@@ -173,7 +175,11 @@ def _borrowed(case: Case) -> str:
 def _not_recurring(case: Case) -> str:
     """A signed book may itself have been shared, and a part of it printed by a shop that is not named."""
     signed = [
-        {edition_of(one.imprint.book) for one in shared.witnesses if not one.imprint.printer.inferred}
+        {
+            edition_of(witness.imprint.book)
+            for witness in shared.witnesses
+            if not witness.imprint.printer.inferred
+        }
         for shared in case.firm
     ]
     recur = sum(len(editions) > 1 for editions in signed) >= _RECURRING
@@ -231,14 +237,14 @@ def _judge(
     ornaments: Sequence[Block],
     shops: Mapping[str, Shop],
 ) -> list[PrinterCandidate]:
-    firm = {name: [one for one in shared if not one.caveats] for name, shared in evidence.items()}
+    firm = {name: [common for common in shared if not common.caveats] for name, shared in evidence.items()}
     parts = divide_between(firm, sieve.holdings.pages(sieve.book.book.name))
     candidates = []
     for name, shared in evidence.items():
         partners = parts if name in parts else {name: ()}
-        known = {one.block.number for partner in partners for one in evidence[partner]}
+        known = {shared.block.number for partner in partners for shared in evidence[partner]}
         rivals = {
-            other: count_independent(one.block for one in blocks)
+            other: count_independent(shared.block for shared in blocks)
             for other, blocks in firm.items()
             if other not in partners
         }
@@ -249,12 +255,12 @@ def _judge(
         candidates.append(_candidate(case, parts.get(name, ())))
     return sorted(
         candidates,
-        key=lambda one: (
-            one.finding is Finding.LEAD,
-            -round(sum(shared.weight for shared in one.blocks), 6),
-            -one.independent,
-            -sum(len(shared.witnesses) for shared in one.blocks),
-            one.printer,
+        key=lambda candidate: (
+            candidate.finding is Finding.LEAD,
+            -round(sum(shared.weight for shared in candidate.blocks), 6),
+            -candidate.independent,
+            -sum(len(shared.witnesses) for shared in candidate.blocks),
+            candidate.printer,
         ),
     )
 
@@ -265,24 +271,30 @@ def _candidate(case: Case, stretches: tuple[Stretch, ...]) -> PrinterCandidate:
     else:
         finding, reason = Finding.LIKELY, f"{case.independent} independent blocks of the shop's own stock."
     if stretches:
-        pages = ", ".join(f"{one.first.label} to {one.last.label}" for one in stretches)
+        pages = ", ".join(f"{stretch.first.label} to {stretch.last.label}" for stretch in stretches)
         reason += f" The book seems to be shared work, and this shop's blocks are on {pages}."
-    blocks = sorted(case.shared, key=lambda one: (bool(one.caveats), -one.weight, one.block.number))
+    blocks = sorted(
+        case.shared, key=lambda shared: (bool(shared.caveats), -shared.weight, shared.block.number)
+    )
     return PrinterCandidate(case.shop.name, finding, reason, tuple(blocks), case.independent, stretches)
 
 
 def _kin(sieve: Sieve, shop: Shop, shops: Mapping[str, Shop]) -> list[Shop]:
     """Return the earlier and later owners of the same stock."""
-    books = (name for name, one in sieve.others.items() if one.printer.text == shop.name)
+    books = (name for name, imprint in sieve.others.items() if imprint.printer.text == shop.name)
     common = defaultdict(list)
     # The rarest first: to weigh a block is to examine every book that has it, and a few blocks suffice.
-    for block in sorted(blocks_in(books, sieve.holdings), key=lambda one: len(one.impressions)):
+    for block in sorted(blocks_in(books, sieve.holdings), key=lambda block: len(block.impressions)):
         for other in by_printer(witnesses_of(block, sieve.others)):
             if gap_between(shop.career, shops[other].career):
                 common[other].append(block)
 
     def is_kin(other: str) -> bool:
-        used = (one for one in common[other] if {shop.name, other} <= by_printer(sieve.witnesses(one)).keys())
-        return len(list(islice((one for one in used if not sieve.void(one)), SEVERAL))) == SEVERAL
+        used = (
+            block
+            for block in common[other]
+            if {shop.name, other} <= by_printer(sieve.witnesses(block)).keys()
+        )
+        return len(list(islice((block for block in used if not sieve.void(block)), SEVERAL))) == SEVERAL
 
     return [shops[other] for other in sorted(common) if len(common[other]) >= SEVERAL and is_kin(other)]

@@ -73,7 +73,7 @@ class PrinterCandidate:
     @property
     def gap(self) -> int | None:
         """The fewest years between the book and an edition that has one of the blocks."""
-        return min((one.gap for one in self.blocks if one.gap is not None), default=None)
+        return min((shared.gap for shared in self.blocks if shared.gap is not None), default=None)
 
 
 class Ground(StrEnum):
@@ -120,28 +120,30 @@ def _table(attribution: Attribution) -> Table:
     columns = ("printer", "finding", "blocks", "independent", "gap_years", "kinds", "block_numbers", "reason")
     rows = [
         (
-            one.printer,
-            one.finding,
-            len(one.blocks),
-            one.independent,
-            one.gap,
-            kinds_of(one),
-            " ".join(str(shared.block.number) for shared in one.blocks),
-            one.reason,
+            candidate.printer,
+            candidate.finding,
+            len(candidate.blocks),
+            candidate.independent,
+            candidate.gap,
+            kinds_of(candidate),
+            " ".join(str(shared.block.number) for shared in candidate.blocks),
+            candidate.reason,
         )
-        for one in attribution.candidates
+        for candidate in attribution.candidates
     ]
     return Table(columns, rows)
 
 
 def kinds_of(candidate: PrinterCandidate) -> str:
     """Return such as `4 initials, 1 device`."""
-    kinds = Counter(one.block.kind for one in candidate.blocks)
+    kinds = Counter(shared.block.kind for shared in candidate.blocks)
     return ", ".join(count_of(count, kind) for kind, count in kinds.most_common())
 
 
 def by_ground(attribution: Attribution) -> dict[Ground, list[SetAside]]:
-    groups = {ground: [one for one in attribution.set_aside if one.ground is ground] for ground in Ground}
+    groups = {
+        ground: [aside for aside in attribution.set_aside if aside.ground is ground] for ground in Ground
+    }
     return {ground: group for ground, group in groups.items() if group}
 
 
@@ -152,13 +154,13 @@ def _remarks(attribution: Attribution) -> Iterator[str]:
         if ground is Ground.COPY:  # the block itself may well count
             yield f"A recut copy is another block, and no link: {'; '.join(map(_likeness, group))}."
             continue
-        numbers = ", ".join(str(one.block.number) for one in group)
+        numbers = ", ".join(str(aside.block.number) for aside in group)
         yield f"Not counted, {ground}: block{'s' * (len(group) > 1)} {numbers}."
         if ground is Ground.TWO_SHOPS:
-            names = sorted({seen.imprint.printer.text for one in group for seen in one.witnesses} - {""})
+            names = sorted({seen.imprint.printer.text for aside in group for seen in aside.witnesses} - {""})
             yield f"  Those shops: {'; '.join(names)}. If those are spellings of one printer, merge them."
 
 
 def _likeness(aside: SetAside) -> str:
-    copied = sorted({one.impression.block for one in aside.witnesses})
+    copied = sorted({witness.impression.block for witness in aside.witnesses})
     return f"block {aside.block.number} resembles {' and '.join(map(str, copied))}"

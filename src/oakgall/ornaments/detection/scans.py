@@ -37,10 +37,11 @@ def analyse_scan(path: ImageSource, frame: int = 0) -> PageAnalysis:
         return _as_crop(image)
     image = _at_least(PAGE_SIZE * math.sqrt(pages_in(image.pixels)), image, path, frame)
     found = _detect(image)
-    boxes = [with_margin(one.box, image.width, image.height) for one in found]
+    boxes = [with_margin(detection.box, image.width, image.height) for detection in found]
     image = _fine_enough(image, path, frame, boxes)
     crops = tuple(
-        Crop(one.box, one.kind, _picture(image, box)) for one, box in zip(found, boxes, strict=True)
+        Crop(detection.box, detection.kind, _picture(image, box))
+        for detection, box in zip(found, boxes, strict=True)
     )
     return PageAnalysis(image.width, image.height, crops, VERSION)
 
@@ -58,8 +59,12 @@ def analyse_canvas(canvas: Canvas, web: Web, is_crop: bool) -> PageAnalysis:
     if is_crop:
         return _as_crop(overview)
     crops = tuple(
-        Crop(one.box, one.kind, encode_picture(page.read(with_margin(one.box, width, height))))
-        for one in _detect(overview)
+        Crop(
+            detection.box,
+            detection.kind,
+            encode_picture(page.read(with_margin(detection.box, width, height))),
+        )
+        for detection in _detect(overview)
     )
     return PageAnalysis(width, height, crops, VERSION)
 
@@ -145,8 +150,8 @@ def _detect(image: GreyImage) -> list[Detection]:
     rows, columns = image.pixels.shape
     across, down = image.width / columns, image.height / rows
     return [
-        replace(one, box=one.box.scaled(across, down).intersection(image.whole))
-        for one in find_ornaments(image.pixels)
+        replace(detection, box=detection.box.scaled(across, down).intersection(image.whole))
+        for detection in find_ornaments(image.pixels)
     ]
 
 

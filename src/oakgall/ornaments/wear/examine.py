@@ -86,14 +86,14 @@ class Examiner:
         name = book_name(self._collection, find_book(self._collection, name))
         numbers = sorted(self._blocks_of(self._editions[name]))
         self._study(numbers)  # together, so that they share the workers
-        return bound_book(self._books[name], [self.wear(one) for one in numbers], self._editions)
+        return bound_book(self._books[name], [self.wear(number) for number in numbers], self._editions)
 
     def _companions(self, study: Study) -> list[int]:
         """Return the other blocks that share most editions with this one, as many as keep the cost linear."""
-        shared = Counter(one for edition in study.editions for one in self._blocks_of(edition))
+        shared = Counter(block for edition in study.editions for block in self._blocks_of(edition))
         allowance = max(COMPANION_FLOOR, COMPANION_SHARE * len(study.block.impressions))
         companions = []
-        for number in sorted(shared.keys() - {study.block.number}, key=lambda one: (-shared[one], one)):
+        for number in sorted(shared.keys() - {study.block.number}, key=lambda block: (-shared[block], block)):
             if shared[number] < 2 or allowance < 2:
                 break
             if 0 < (cost := self._cost(number)) <= allowance:
@@ -115,26 +115,26 @@ class Examiner:
 
     def _study(self, numbers: list[int]) -> list[Study]:
         """Small blocks are examined side by side, and a large one a batch at a time."""
-        waiting = [one for one in numbers if one not in self._studies]
+        waiting = [number for number in numbers if number not in self._studies]
         if self._workers.jobs > 1 and sum(map(self._cost, waiting)) >= WORTH_WORKERS:
             self._workers.in_process = False
-        small = [one for one in waiting if self._cost(one) <= BATCH]
-        large = [one for one in waiting if self._cost(one) > BATCH]
+        small = [block for block in waiting if self._cost(block) <= BATCH]
+        large = [block for block in waiting if self._cost(block) > BATCH]
         examined = chain(
             self._workers.map(examine_pictures, map(self._jpegs, small)),
-            (examine_pictures(self._jpegs(one), self._workers.map) for one in large),
+            (examine_pictures(self._jpegs(block), self._workers.map) for block in large),
         )
         for number, (marks, pictures) in zip([*small, *large], examined, strict=True):
             block = read_block(self._collection, number)
             self._studies[number] = study_block(block, marks, pictures, self._editions)
-        return [self._studies[one] for one in numbers]
+        return [self._studies[number] for number in numbers]
 
     def _jpegs(self, number: int) -> dict[int, bytes]:
         """One scan that was added twice is one witness."""
         if not self._cost(number):
             return {}
         block, jpegs = read_block(self._collection, number), Jpegs(self._collection)
-        distinct = {jpegs[one.id]: one.id for one in reversed(block.impressions)}
+        distinct = {jpegs[impression.id]: impression.id for impression in reversed(block.impressions)}
         return {impression: jpeg for jpeg, impression in distinct.items()}
 
 

@@ -65,12 +65,18 @@ def draw_book_wear(found: BookWear) -> Figure:
 
 def _steps_that_place(found: BookWear, wear: Wear) -> list[Step]:
     """Return the steps of one block that order the book: those that pass over no state, or else the first."""
-    pairs = [(one.earlier, one.later) for one in found.orderings if one.block == wear.block.number]
+    pairs = [
+        (ordering.earlier, ordering.later)
+        for ordering in found.orderings
+        if ordering.block == wear.block.number
+    ]
     own = [
-        one for one in wear.steps if any(a in one.earlier.books and b in one.later.books for a, b in pairs)
+        step
+        for step in wear.steps
+        if any(a in step.earlier.books and b in step.later.books for a, b in pairs)
     ]
     nearest = _nearest(wear.steps)
-    return [one for one in own if one in nearest] or own[:1]
+    return [step for step in own if step in nearest] or own[:1]
 
 
 def _nearest(steps: Sequence[Step]) -> list[Step]:
@@ -80,7 +86,7 @@ def _nearest(steps: Sequence[Step]) -> list[Step]:
     for step in steps:
         following.setdefault(id(step.earlier), set()).add(id(step.later))
         preceding.setdefault(id(step.later), set()).add(id(step.earlier))
-    return [one for one in steps if not following[id(one.earlier)] & preceding[id(one.later)]]
+    return [step for step in steps if not following[id(step.earlier)] & preceding[id(step.later)]]
 
 
 def _step_row(wear: Wear, step: Step, wanted: str = "") -> _Row:
@@ -97,9 +103,13 @@ def _step_row(wear: Wear, step: Step, wanted: str = "") -> _Row:
 
 
 def _state_side(wear: Wear, word: str, state: State, clear: list[frozenset[int]], wanted: str) -> _Side:
-    book_of = {one.id: one.page.book for one in wear.block.impressions}
+    book_of = {impression.id: impression.page.book for impression in wear.block.impressions}
     number = max(
-        state.impressions, key=lambda one: (book_of[one] == wanted, sum(one in each for each in clear))
+        state.impressions,
+        key=lambda impression: (
+            book_of[impression] == wanted,
+            sum(impression in readable for readable in clear),
+        ),
     )
     tied = [book for book in state.books if book.name != book_of[number]]
     caption = f"{word}: {name_books([book for book in state.books if book not in tied])}, impression {number}"
@@ -115,8 +125,8 @@ def _repair_rows(wear: Wear) -> Iterator[_Row]:
         sides = []
         for book, shows in ((repair.shown_in, repair.mark.damaged), (repair.gone_in, repair.mark.whole)):
             own = max(
-                (one for one in wear.block.impressions if one.id in shows),
-                key=lambda one: one.page.book == book.name,
+                (impression for impression in wear.block.impressions if impression.id in shows),
+                key=lambda impression: impression.page.book == book.name,
             )
             sides.append(
                 _Side(

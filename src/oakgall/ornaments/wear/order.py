@@ -55,12 +55,15 @@ def evidence_of(
 ) -> MarkEvidence:
     """Return a mark's testimony. An edition that shows it only in some impressions is on neither side."""
     sides = [[impressions[number] for number in sorted(side)] for side in (mark.damaged, mark.whole)]
-    damaged, whole = (frozenset(editions[one.page.book] for one in side) for side in sides)
+    damaged, whole = (frozenset(editions[impression.page.book] for impression in side) for side in sides)
     both = damaged & whole
     if len(both) > 1:  # wood breaks once, so what comes and goes in two editions is ink
         return MarkEvidence(mark, frozenset(), frozenset(), False)
     lost, printed = (
-        _seen_twice([one for one in side if editions[one.page.book] not in both], editions) for side in sides
+        _seen_twice(
+            [impression for impression in side if editions[impression.page.book] not in both], editions
+        )
+        for side in sides
     )
     # A blot on one sheet makes all the others look damaged, but it does not neatly close a gap in the design.
     printed = printed or (mark.stark and mark.gap)
@@ -71,7 +74,10 @@ def apart(a: Impression, b: Impression) -> bool:
     """Tell whether no one crease or hole can have crossed two impressions in a book."""
     if a.page == b.page:
         return False
-    here, there = (one.box.scaled(1000 / one.page.width, 1000 / one.page.height) for one in (a, b))
+    here, there = (
+        impression.box.scaled(1000 / impression.page.width, 1000 / impression.page.height)
+        for impression in (a, b)
+    )
     overleaf = Box(1000 - there.right, there.y, there.width, there.height)
     return max(here.overlap(there), here.overlap(overleaf)) < SAME_PLACE
 
@@ -81,10 +87,12 @@ def _seen_twice(impressions: list[Impression], editions: Mapping[str, Edition]) 
 
     A block stands only once in a forme, so two pages of one book are two formes.
     """
-    if len({editions[one.page.book] for one in impressions}) > 1:
+    if len({editions[impression.page.book] for impression in impressions}) > 1:
         return True
     first: dict[str, Impression] = {}
-    return any(apart(first.setdefault(one.page.book, one), one) for one in impressions)
+    return any(
+        apart(first.setdefault(impression.page.book, impression), impression) for impression in impressions
+    )
 
 
 # -- Find the marks that disappear, as when a block is mended or a cast stands in for it.
@@ -92,11 +100,11 @@ def _seen_twice(impressions: list[Impression], editions: Mapping[str, Edition]) 
 
 def find_repairs(lasting: Sequence[MarkEvidence]) -> list[Repair]:
     """Return the marks that the dates show to have gone, and those that cannot both have stayed."""
-    repairs = {one.mark: repair for one in lasting if (repair := _gone_by_date(one))}
-    for one, other in permutations([one for one in lasting if one.mark not in repairs], 2):
-        if one.crosses(other):
-            shown, gone = _first(one.damaged & other.whole), _first(one.whole & other.damaged)
-            repairs.setdefault(one.mark, Repair(one.mark, shown.books[0], gone.books[0], other.mark))
+    repairs = {evidence.mark: repair for evidence in lasting if (repair := _gone_by_date(evidence))}
+    for this, other in permutations([evidence for evidence in lasting if evidence.mark not in repairs], 2):
+        if this.crosses(other):
+            shown, gone = _first(this.damaged & other.whole), _first(this.whole & other.damaged)
+            repairs.setdefault(this.mark, Repair(this.mark, shown.books[0], gone.books[0], other.mark))
     return sorted(repairs.values(), key=lambda repair: repair.mark.number)
 
 
@@ -104,8 +112,10 @@ def within_one_piece(lasting: Sequence[MarkEvidence], heard: Iterable[MarkEviden
     """Return what the marks say among editions that shared damage ties to one piece, between two repairs."""
     tied = []
     for tie in lasting:
-        among = [one for other in heard if (one := other.among(tie.damaged)).damaged and one.whole]
-        if not find_repairs([one for one in among if one.confirmed]):
+        among = [
+            evidence for other in heard if (evidence := other.among(tie.damaged)).damaged and evidence.whole
+        ]
+        if not find_repairs([seen for seen in among if seen.confirmed]):
             tied += among
     return tied
 
@@ -116,7 +126,7 @@ def contest(ours: MarkEvidence, theirs: MarkEvidence, block: int) -> tuple[MarkE
     One of the two blocks was mended. Unless the dates clear ours, being whole no longer makes those early.
     """
     shown = ours.damaged & theirs.whole
-    gone = {one for one in ours.whole & theirs.damaged if not all(map(one.precedes, shown))}
+    gone = {edition for edition in ours.whole & theirs.damaged if not all(map(edition.precedes, shown))}
     if not gone:
         return ours, None
     repair = Repair(ours.mark, _first(shown).books[0], _first(gone).books[0], other_block=block)
@@ -126,9 +136,9 @@ def contest(ours: MarkEvidence, theirs: MarkEvidence, block: int) -> tuple[MarkE
 def _gone_by_date(testimony: MarkEvidence) -> Repair | None:
     """One edition out of turn may bear a false date, and is flagged as a conflict. Two are a repair."""
     damaged, whole = (sorted(side, key=_name) for side in (testimony.damaged, testimony.whole))
-    first = min(damaged, key=lambda one: (one.years and one.years.latest) or float("inf"))
-    last = max(whole, key=lambda one: (one.years and one.years.earliest) or 0)
-    too_late, too_early = sum(map(first.precedes, whole)), sum(one.precedes(last) for one in damaged)
+    first = min(damaged, key=lambda edition: (edition.years and edition.years.latest) or float("inf"))
+    last = max(whole, key=lambda edition: (edition.years and edition.years.earliest) or 0)
+    too_late, too_early = sum(map(first.precedes, whole)), sum(edition.precedes(last) for edition in damaged)
     return Repair(testimony.mark, first.books[0], last.books[0]) if min(too_late, too_early) > 1 else None
 
 
@@ -165,7 +175,7 @@ def find_obstacle(block: Block, editions: Mapping[str, Edition]) -> str:
             NoEvidence.EXCLUDED: "it has been excluded as evidence",
             NoEvidence.CAST: "it is a fleuron, and those were cast by the hundred",
         }[why]
-    if len({one.page for one in block.impressions}) < len(block.impressions):
+    if len({impression.page for impression in block.impressions}) < len(block.impressions):
         return "it stands twice on one page, so there were several casts of it"
     if len({editions[name] for name in block.books}) < 2:
         return "all its impressions are in one edition"
@@ -175,18 +185,24 @@ def find_obstacle(block: Block, editions: Mapping[str, Edition]) -> str:
 def study_block(
     block: Block, marks: Sequence[Mark], pictures: Mapping[int, Grey], editions: Mapping[str, Edition]
 ) -> Study:
-    impressions = {one.id: one for one in block.impressions if one.id in pictures}
+    impressions = {impression.id: impression for impression in block.impressions if impression.id in pictures}
     members = defaultdict(list)
     for impression in impressions.values():
         members[editions[impression.page.book]].append(impression)
-    heard = [one for mark in marks if (one := evidence_of(mark, impressions, editions)).damaged and one.whole]
-    heard = [one for one in heard if one.confirmed or (one.mark.stark and not one.mark.creaselike)]
-    confirmed = [one for one in heard if one.confirmed]
+    heard = [
+        evidence
+        for mark in marks
+        if (evidence := evidence_of(mark, impressions, editions)).damaged and evidence.whole
+    ]
+    heard = [seen for seen in heard if seen.confirmed or (seen.mark.stark and not seen.mark.creaselike)]
+    confirmed = [seen for seen in heard if seen.confirmed]
     repairs = find_repairs(confirmed)
     # Once a mark has gone, a whole place may be a mended one or a fresh cast, and no longer means early.
     usable = within_one_piece(confirmed, heard) if repairs else _without_strays(heard, confirmed)
-    lasting, doubtful = (tuple(one for one in usable if one.confirmed is wanted) for wanted in (True, False))
-    untied = tuple(one for one in confirmed if one not in usable)
+    lasting, doubtful = (
+        tuple(seen for seen in usable if seen.confirmed is wanted) for wanted in (True, False)
+    )
+    untied = tuple(seen for seen in confirmed if seen not in usable)
     obstacle = find_obstacle(block, editions)
     return Study(block, members, lasting, doubtful, untied, tuple(repairs), tuple(marks), pictures, obstacle)
 
@@ -199,8 +215,8 @@ def contested(study: Study, others: Sequence[Study]) -> Study:
             lasting[place], repair = contest(lasting[place], theirs, other.block.number)
             if repair:
                 repairs.setdefault(repair.mark, repair)
-    witnesses = [one for other in others for one in other.lasting]
-    doubtful = tuple(one for one in study.doubtful if not any(map(one.crosses, witnesses)))
+    witnesses = [evidence for other in others for evidence in other.lasting]
+    doubtful = tuple(evidence for evidence in study.doubtful if not any(map(evidence.crosses, witnesses)))
     return replace(study, lasting=tuple(lasting), doubtful=doubtful, repairs=tuple(repairs.values()))
 
 
@@ -210,11 +226,11 @@ def _without_strays(heard: Sequence[MarkEvidence], confirmed: Sequence[MarkEvide
     It may be a flaw of the leaf, or the only sight of another cast. Either way they cannot be called early.
     """
     usable = []
-    for one in heard:
-        rivals = [other for other in heard if other.crosses(one)]
-        if one.confirmed or not any(other.confirmed for other in rivals):
+    for evidence in heard:
+        rivals = [other for other in heard if other.crosses(evidence)]
+        if evidence.confirmed or not any(other.confirmed for other in rivals):
             strays = {edition for other in rivals for edition in other.damaged}
-            usable.append(replace(one, whole=one.whole - strays))
+            usable.append(replace(evidence, whole=evidence.whole - strays))
     return usable + (within_one_piece(confirmed, heard) if usable != list(heard) else [])
 
 
@@ -240,7 +256,7 @@ def order_editions(study: Study, companions: Sequence[Study]) -> Wear:
     for (i, before), (j, after) in permutations(enumerate(states), 2):
         pair = before.editions[0], after.editions[0]
         if lasting := between(study.lasting, *pair):
-            grounds[i, j] = _Grounds(frozenset(one.mark for one in lasting))
+            grounds[i, j] = _Grounds(frozenset(evidence.mark for evidence in lasting))
         elif pair in borne_out:
             grounds[i, j] = borne_out[pair]
     grounds = _closed(grounds, len(states))
@@ -259,10 +275,14 @@ def _borne_out(study: Study, companions: Sequence[Study]) -> dict[Pair, _Grounds
     for other in companions:
         if other.lasting or other.doubtful or other.untied:
             known = other.editions.keys()
-            for pair in {pair for one in weak for pair in product(one.whole & known, one.damaged & known)}:
+            for pair in {
+                pair
+                for evidence in weak
+                for pair in product(evidence.whole & known, evidence.damaged & known)
+            }:
                 speaking[pair].append(other)
     return {
-        pair: _Grounds(frozenset(one.mark for one in between(weak, *pair)), frozenset(blocks))
+        pair: _Grounds(frozenset(evidence.mark for evidence in between(weak, *pair)), frozenset(blocks))
         for pair, others in speaking.items()
         if not between(study.lasting, *pair) and (blocks := agreeing_blocks(study, *pair, others))
     }
@@ -276,12 +296,12 @@ def _states(study: Study, borne_out: dict[Pair, _Grounds]) -> list[State]:
         links[later].add((earlier, grounds, "earlier"))
     alike = defaultdict(list)
     for edition in study.editions:
-        shows = tuple((edition in one.damaged, edition in one.whole) for one in study.lasting)
+        shows = tuple((edition in evidence.damaged, edition in evidence.whole) for evidence in study.lasting)
         alike[shows, frozenset(links[edition])].append(edition)
     return [
         State(
             tuple(editions),
-            tuple(one.id for edition in editions for one in study.editions[edition]),
+            tuple(impression.id for edition in editions for impression in study.editions[edition]),
         )
         for editions in alike.values()
     ]
@@ -305,7 +325,7 @@ def _closed(direct: dict[tuple[int, int], _Grounds], count: int) -> dict[tuple[i
 def _wear(study: Study, states: Sequence[State], steps: tuple[Step, ...]) -> Wear:
     counted = {mark for step in steps for mark in step.marks}
     explained = counted | {repair.mark for repair in study.repairs}
-    unread = [one.id for one in study.block.impressions if one.id not in study.pictures]
+    unread = [impression.id for impression in study.block.impressions if impression.id not in study.pictures]
     return Wear(
         study.block,
         tuple(sorted(counted, key=_number)),
@@ -328,12 +348,15 @@ def _number(mark: Mark) -> int:
 
 
 def between(testimonies: Iterable[MarkEvidence], earlier: Edition, later: Edition) -> list[MarkEvidence]:
-    return [one for one in testimonies if earlier in one.whole and later in one.damaged]
+    return [evidence for evidence in testimonies if earlier in evidence.whole and later in evidence.damaged]
 
 
 def agreeing_blocks(study: Study, earlier: Edition, later: Edition, others: Sequence[Study]) -> list[int]:
     """Return the other blocks that bear out this order, or none if any block gives the opposite one."""
-    if any(between((*one.lasting, *one.doubtful, *one.untied), later, earlier) for one in (study, *others)):
+    if any(
+        between((*examined.lasting, *examined.doubtful, *examined.untied), later, earlier)
+        for examined in (study, *others)
+    ):
         return []
     ours = between(study.doubtful, earlier, later)
     return [other.block.number for other in others if _agrees(study, ours, other, earlier, later)]
@@ -345,7 +368,7 @@ def _agrees(study: Study, ours: list[MarkEvidence], other: Study, earlier: Editi
     if not ours or not (theirs := between(other.doubtful, earlier, later)):
         return False
     # A worm that has been at a copy leaves holes in every block that it meets.
-    if all(one.mark.shape is Shape.HOLE for one in (*ours, *theirs)):
+    if all(evidence.mark.shape is Shape.HOLE for evidence in (*ours, *theirs)):
         return False
     return any(apart(a, b) for a in study.editions[later] for b in other.editions[later])
 
@@ -355,30 +378,46 @@ def _agrees(study: Study, ours: list[MarkEvidence], other: Study, earlier: Editi
 
 def bound_book(book: Book, blocks: Sequence[Wear], editions: Mapping[str, Edition]) -> BookWear:
     """Return the book's place. What is disputed, or goes against the dates, is no bound."""
-    found = [one for wear in blocks for one in _about(wear, editions[book.name]).orderings()]
-    earlier = {one.earlier for one in found if one.later == book}
-    later = {one.later for one in found if one.earlier == book}
+    found = [ordering for wear in blocks for ordering in _about(wear, editions[book.name]).orderings()]
+    earlier = {ordering.earlier for ordering in found if ordering.later == book}
+    later = {ordering.later for ordering in found if ordering.earlier == book}
     disputed = earlier & later
     orderings = [
-        one for one in found if book in (one.earlier, one.later) and not {one.earlier, one.later} & disputed
+        ordering
+        for ordering in found
+        if book in (ordering.earlier, ordering.later) and not {ordering.earlier, ordering.later} & disputed
     ]
     earlier, later = earlier - disputed, later - disputed
     # With no date of its own, a book can still follow one that is dated after another that it precedes.
     crossed = {(a, b) for a in earlier for b in later if editions[b.name].precedes(editions[a.name])}
-    in_doubt = {one for pair in crossed for one in pair}
+    in_doubt = {book for pair in crossed for book in pair}
     orderings = [
-        replace(one, against_dates=one.against_dates or bool({one.earlier, one.later} & in_doubt))
-        for one in orderings
+        replace(
+            ordering,
+            against_dates=ordering.against_dates or bool({ordering.earlier, ordering.later} & in_doubt),
+        )
+        for ordering in orderings
     ]
-    sound = [one for one in orderings if not one.against_dates]
-    starts = [(span.earliest, one.earlier) for one in sound if (span := editions[one.earlier.name].years)]
-    ends = [(span.latest, one.later) for one in sound if (span := editions[one.later.name].years)]
+    sound = [ordering for ordering in orderings if not ordering.against_dates]
+    starts = [
+        (span.earliest, ordering.earlier)
+        for ordering in sound
+        if (span := editions[ordering.earlier.name].years)
+    ]
+    ends = [
+        (span.latest, ordering.later) for ordering in sound if (span := editions[ordering.later.name].years)
+    ]
     return BookWear(
         book,
-        tuple(sorted(orderings, key=lambda one: (one.earlier == book, one.earlier.name, one.later.name))),
+        tuple(
+            sorted(
+                orderings,
+                key=lambda ordering: (ordering.earlier == book, ordering.earlier.name, ordering.later.name),
+            )
+        ),
         _nearest([(-year, other) for year, other in starts if year and other != book]),
         _nearest([(year, other) for year, other in ends if year and other != book]),
-        tuple(sorted(disputed, key=lambda one: one.name)),
+        tuple(sorted(disputed, key=lambda book: book.name)),
         tuple(blocks),
     )
 
@@ -388,4 +427,4 @@ def _about(wear: Wear, edition: Edition) -> Wear:
 
 
 def _nearest(dated: list[tuple[int, Book]]) -> Book | None:
-    return min(dated, key=lambda one: (one[0], one[1].name))[1] if dated else None
+    return min(dated, key=lambda dating: (dating[0], dating[1].name))[1] if dated else None

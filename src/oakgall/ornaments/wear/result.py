@@ -100,7 +100,7 @@ class Wear(Plotted):
 
     def steps_of(self, edition: Edition) -> tuple[Step, ...]:
         """Return the steps into and out of this edition's state."""
-        return tuple(one for one in self.steps if edition in (*one.earlier.editions, *one.later.editions))
+        return tuple(step for step in self.steps if edition in (*step.earlier.editions, *step.later.editions))
 
     def orderings(self) -> Iterator[Ordering]:
         for step in self.steps:
@@ -176,8 +176,14 @@ def note_on(ordering: Ordering) -> str:
 
 def orderings_table(orderings: Iterable[Ordering]) -> Table:
     rows = (
-        (one.earlier.name, one.later.name, name_marks(one.marks), one.block, note_on(one))
-        for one in orderings
+        (
+            ordering.earlier.name,
+            ordering.later.name,
+            name_marks(ordering.marks),
+            ordering.block,
+            note_on(ordering),
+        )
+        for ordering in orderings
     )
     return Table(("earlier", "later", "marks", "block", "note"), rows)
 
@@ -224,11 +230,11 @@ def describe_repair(repair: Repair, block: int) -> str:
 
 
 def _is_tie(state: State, wear: Wear) -> bool:
-    return len(state.books) > 1 and any(state is one.earlier or state is one.later for one in wear.steps)
+    return len(state.books) > 1 and any(state is step.earlier or state is step.later for step in wear.steps)
 
 
 def _conflicts(orderings: Iterable[Ordering]) -> Iterator[str]:
-    if first := next((one for one in orderings if one.against_dates), None):
+    if first := next((ordering for ordering in orderings if ordering.against_dates), None):
         yield (
             f"The damage puts {dated(first.earlier)} before {dated(first.later)}, which {AGAINST_DATES}. "
             "Either a date is wrong, or the block was repaired or cast."

@@ -179,7 +179,7 @@ def _bands(row: Row) -> list[Band]:
     band = Band(file, _light(row), row.others(_COLUMNS), _frame(row), white, dark)
     is_whole_file = band.frame is None and not row.text("wavelength_nm")
     if is_whole_file and (held := bands_in(Path(file))):
-        return [replace(one, other=band.other, white=white, dark=dark) for one in held]
+        return [replace(frame, other=band.other, white=white, dark=dark) for frame in held]
     if header_of(Path(file)):
         with suppress(InputError):  # it is named as a failure when it is read
             return [replace(band, source=str(read_cube(Path(file)).data))]

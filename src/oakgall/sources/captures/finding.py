@@ -88,8 +88,10 @@ def _refuse_loose_bands(captures: Sequence[Capture]) -> None:
 
 def _captures_named(names: Sequence[Path | str | Capture], options: CaptureOptions) -> list[Capture]:
     """Return the captures named or, given no names, all that the options describe. No pixel is read."""
-    leaving = [part.strip() for one in options.leave_out for part in _parts(str(one))]
-    listed = {one.name: one for one in read_captures(Path(options.bands))} if options.bands else {}
+    leaving = [part.strip() for text in options.leave_out for part in _parts(str(text))]
+    listed = (
+        {capture.name: capture for capture in read_captures(Path(options.bands))} if options.bands else {}
+    )
     found = [capture for name in dict.fromkeys(names) for capture in _named(name, listed, leaving)]
     if options.visible is not None or options.infrared is not None:
         found.append(_pair(options))
@@ -121,7 +123,7 @@ def _named(name: Path | str | Capture, listed: dict[str, Capture], leaving: Sequ
 def _at_path(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str]) -> Capture:
     path = absolute(name)
     if path.is_dir():
-        return read_folder(path, frozenset(as_typed(Path(one).name) for one in leaving))
+        return read_folder(path, frozenset(as_typed(Path(asked).name) for asked in leaving))
     if not path.exists():
         known = f" The bands table has: {', '.join(listed)[:200]}." if listed else ""
         raise (UsageError if listed else InputError)(
@@ -158,7 +160,10 @@ def _told_apart(captures: list[Capture]) -> list[Capture]:
     """Name captures after their paths where two would have one name."""
     captures = list(dict.fromkeys(captures))
     uses = Counter(capture.name for capture in captures)
-    return [one if uses[one.name] == 1 else replace(one, name=one.bands[0].source) for one in captures]
+    return [
+        capture if uses[capture.name] == 1 else replace(capture, name=capture.bands[0].source)
+        for capture in captures
+    ]
 
 
 def _check_meant(asked: str, captures: list[Capture]) -> None:

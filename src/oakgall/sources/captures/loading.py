@@ -53,7 +53,7 @@ def load_stack(capture: Capture) -> Stack:
     for at, band in enumerate(capture.bands):
         loose = bands[at]
         if isinstance(loose, tuple):
-            placed = [plane for one in bands if isinstance(one, AlignedBand) for plane in one.planes]
+            placed = [plane for band in bands if isinstance(band, AlignedBand) for plane in band.planes]
             bands[at] = _through_neighbours(loose, placed, grid) or _unregistered(band, loose, capture, grid)
     aligned = [band for band in bands if isinstance(band, AlignedBand)]
     failures = tuple(band for band in bands if isinstance(band, Failure))

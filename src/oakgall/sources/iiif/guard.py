@@ -39,7 +39,7 @@ def permitted_ips(url: httpx.URL, private: bool) -> list[IPAddress]:
     except (OSError, UnicodeError) as error:
         raise httpx.ConnectError("no server of that name was found") from error
     # Link-local IP addresses are where a cloud machine hands out its credentials, and never hold a library.
-    permitted = [one for one in ips if is_public(one) or (private and not _inner(one).is_link_local)]
+    permitted = [ip for ip in ips if is_public(ip) or (private and not _inner(ip).is_link_local)]
     if not permitted:
         raise ServerError(
             f"{url.host} is a private address, and is barred. A public server or a manifest file may name "

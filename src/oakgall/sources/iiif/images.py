@@ -86,7 +86,7 @@ class OpenImage:
             first = pieces[0]
             across, down = first.size.width / first.region.width, first.size.height / first.region.height
             try:
-                parts = ((one.region.scaled(across, down), self._piece(service, one)) for one in pieces)
+                parts = ((piece.region.scaled(across, down), self._piece(service, piece)) for piece in pieces)
                 return stitch(box.scaled(across, down), parts)
             except (NotOfferedError, _WrongSizeError) as error:
                 asked = max(first.size.width, first.size.height)

@@ -127,7 +127,9 @@ def _entries(
 ) -> list[_Entry]:
     if collection.next_page and not first:
         raise _too_many(source, f"{collection.total:,} members" if collection.total else "several pages")
-    entries = [_Entry(one, document.private, one in collection.subcollections) for one in collection.members]
+    entries = [
+        _Entry(member, document.private, member in collection.subcollections) for member in collection.members
+    ]
     if collection.next_page:
         entries.append(_Entry(collection.next_page, document.private, is_list=True))
     return entries

@@ -61,15 +61,17 @@ def printable(words: str) -> str:
 
 
 def _in_languages(value: Json) -> Iterator[tuple[str, str]]:
-    for one in listed(value):
-        if not isinstance(one, dict):
-            yield "none", "" if one is None else str(one)
-        elif "@value" in one:
-            yield one.get("@language") or "none", str(one["@value"])
-        elif "@id" in one:
-            yield "none", identifier(one)
+    for entry in listed(value):
+        if not isinstance(entry, dict):
+            yield "none", "" if entry is None else str(entry)
+        elif "@value" in entry:
+            yield entry.get("@language") or "none", str(entry["@value"])
+        elif "@id" in entry:
+            yield "none", identifier(entry)
         else:
-            yield from ((language, str(words)) for language, each in one.items() for words in listed(each))
+            yield from (
+                (language, str(words)) for language, texts in entry.items() for words in listed(texts)
+            )
 
 
 def _plain(words: str) -> str:
@@ -163,7 +165,9 @@ def _collection(node: Json) -> ManifestCollection:
     members = listed(node.get("items") or node.get("members")) or collections + listed(node.get("manifests"))
     return ManifestCollection(
         tuple(map(identifier, members)),
-        frozenset(map(identifier, collections + [one for one in members if type_of(one) == "collection"])),
+        frozenset(
+            map(identifier, collections + [member for member in members if type_of(member) == "collection"])
+        ),
         identifier(node.get("next") or ("" if members else node.get("first")) or ""),
         int(node.get("total") or 0),
     )
@@ -216,7 +220,9 @@ def _images(body: Json, private: bool) -> Iterator[WebImage]:
         for option in listed(body.get("default")) + listed(body.get("item") or body.get("items")):
             yield from _images(option, private)
     elif kind == "specificresource":
-        rotation = next((str(one["rotation"]) for one in _selectors(body) if "rotation" in one), "0")
+        rotation = next(
+            (str(selector["rotation"]) for selector in _selectors(body) if "rotation" in selector), "0"
+        )
         for image in _images(body.get("source") or body.get("full"), private):
             yield replace(image, label=label or image.label, region=_region(body), rotation=rotation)
     elif kind in ("image", ""):
@@ -249,5 +255,5 @@ def _service(image: Json) -> str:
         about = "" if isinstance(service, str) else text([service.get("profile"), type_of(service)])
         if not about or re.search(r"level[012]|imageservice|api/image/", about):
             offered.append(("level0" in about, identifier(service)))
-    address = min(offered, key=lambda one: one[0], default=(False, ""))[1]
+    address = min(offered, key=lambda offer: offer[0], default=(False, ""))[1]
     return address.removesuffix("/info.json").rstrip("/")

@@ -91,7 +91,9 @@ class Service:
             if not factors and self.allows(sizes[-1]):
                 return [Piece(self.whole, sizes[-1])]
             factor = max(factors, default=min(tiling.factor for tiling in self.tilings))
-            offers.append(_tiles(next(one for one in self.tilings if one.factor == factor), self.whole, box))
+            offers.append(
+                _tiles(next(tiling for tiling in self.tilings if tiling.factor == factor), self.whole, box)
+            )
         if not offers:
             raise ValueError("it offers no size within its own limits")
         fine = [offer for offer in offers if _reduction(offer[0]) <= reduction]
@@ -105,7 +107,9 @@ def parse_service(document: JsonDocument, address: str) -> Service:
     with naming_faults(document.source):
         info = document.content
         profiles = listed(info.get("profile"))
-        details = {key: value for one in profiles if isinstance(one, dict) for key, value in one.items()}
+        details = {
+            key: value for profile in profiles if isinstance(profile, dict) for key, value in profile.items()
+        }
         details |= info
         features = {*listed(details.get("supports")), *listed(details.get("extraFeatures"))}
         stated = re.search(r"level([012])", str(profiles))
@@ -122,7 +126,7 @@ def parse_service(document: JsonDocument, address: str) -> Service:
             cuts=level > 0 or {"regionByPx", "sizeByW"} <= features,
             largest=_size(widest, details.get("maxHeight") or widest),
             max_area=max(1, int(details.get("maxArea") or UNLIMITED)),
-            sizes=tuple(_size(one["width"], one["height"]) for one in listed(info.get("sizes"))),
+            sizes=tuple(_size(entry["width"], entry["height"]) for entry in listed(info.get("sizes"))),
             tilings=_tilings(info),
             lossless=next((extension for extension in ("png", "tif") if extension in formats), ""),
         )

@@ -158,15 +158,15 @@ def _scan(page: pdfium.PdfPage, number: int) -> Placed | None:
     for picture in pictures:
         check_size(*picture.get_px_size())
     placed = [_place(page, picture, picture.get_px_size()) for picture in pictures]
-    if sum(one.area >= enough for one in placed) > 1:
+    if sum(layer.area >= enough for layer in placed) > 1:
         masks = _mask_sizes(page.pdf, number)
         masked = [picture for picture in pictures if picture.get_px_size() in masks]
         placed += [_place(page, picture, masks[picture.get_px_size()]) for picture in masked]
     covered = 0.0
-    for one in sorted(placed, key=lambda one: -one.density):
-        covered += one.area
+    for finest in sorted(placed, key=lambda placed: -placed.density):
+        covered += finest.area
         if covered >= enough:
-            return one
+            return finest
     return None
 
 
@@ -218,10 +218,10 @@ def _mask_sizes(document: pdfium.PdfDocument, number: int) -> dict[_Size, _Size]
 def _is_typeset(page: pdfium.PdfPage) -> bool:
     """Say whether text is set over the pictures. Recognised text lies under a scan, or is invisible."""
     runs = 0
-    for one in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_TEXT]):
-        if one.type == pdfium.raw.FPDF_PAGEOBJ_TEXT:
-            runs += _is_visible(one)
-        elif _place(page, one, (1, 1)).area > HIDING_SHARE * math.prod(page.get_size()):
+    for item in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_TEXT]):
+        if item.type == pdfium.raw.FPDF_PAGEOBJ_TEXT:
+            runs += _is_visible(item)
+        elif _place(page, item, (1, 1)).area > HIDING_SHARE * math.prod(page.get_size()):
             runs = 0
     return runs > MAX_STAMPS
 

@@ -151,7 +151,9 @@ def make_trade(rng: Generator, printers: int = 10, blocks_each: int = 6) -> list
         signatures = [False] * _OUTSIDERS_BOOKS if house in outsiders else _signatures(rng)
         years = sorted(house.opens + rng.choice(CAREER, len(signatures), replace=False))
         for signed, year in zip(signatures, map(int, years), strict=True):
-            others = [one for one in rivals if one is not house and one.opens <= year < one.opens + CAREER]
+            others = [
+                rival for rival in rivals if rival is not house and rival.opens <= year < rival.opens + CAREER
+            ]
             shops, pieces = _plan(house, others, blocks_each, rng)
             dated = signed or house in heirs or rng.random() < 0.5
             book = Book(

@@ -48,10 +48,10 @@ def find_ornaments(page: Grey, network: Network | None = None) -> list[Detection
     whole = Box(0, 0, page.shape[1], page.shape[0])
     seen = detections_in((network or shipped_network()).read(small))
     found = [
-        replace(each, box=each.box.scaled(across, down).intersection(whole))
-        for each in checked_against_the_ink(list(seen), small)
+        replace(detection, box=detection.box.scaled(across, down).intersection(whole))
+        for detection in checked_against_the_ink(list(seen), small)
     ]
-    return in_reading_order([each for each in found if each.box.area])
+    return in_reading_order([detection for detection in found if detection.box.area])
 
 
 def kind_of_crop(crop: Grey, network: Network | None = None) -> Kind:
@@ -72,16 +72,18 @@ def checked_against_the_ink(detections: list[Detection], page: Grey) -> list[Det
     """Drop what is not printed on this side of this leaf, and settle where each picture ends."""
     whole = Box(0, 0, page.shape[1], page.shape[0])
     on_page = [
-        each for each in detections if each.box.intersection(whole).area and not is_sliver(each.box, whole)
+        detection
+        for detection in detections
+        if detection.box.intersection(whole).area and not is_sliver(detection.box, whole)
     ]
     if not on_page or min(page.shape) < 2 * CORE_INSET:
         return []
     darkness = input_planes(page)[0]
     faintest = FAINTEST_PRINT * np.percentile(darkness[::3, ::3], 99)
     printed = [
-        each
-        for each in on_page
-        if np.percentile(darkness[each.box.intersection(whole).slices], 97) >= faintest
+        detection
+        for detection in on_page
+        if np.percentile(darkness[detection.box.intersection(whole).slices], 97) >= faintest
     ]
     return as_blocks(printed, darkness)
 
@@ -155,12 +157,12 @@ def in_reading_order(detections: list[Detection]) -> list[Detection]:
     An ornament joins a row if it starts above the middle of the row's first one.
     """
     rows: list[list[Detection]] = []
-    for each in sorted(detections, key=lambda each: (each.box.y, each.box.x)):
-        if rows and each.box.y < rows[-1][0].box.y + rows[-1][0].box.height / 2:
-            rows[-1].append(each)
+    for detection in sorted(detections, key=lambda found: (found.box.y, found.box.x)):
+        if rows and detection.box.y < rows[-1][0].box.y + rows[-1][0].box.height / 2:
+            rows[-1].append(detection)
         else:
-            rows.append([each])
-    return [each for row in rows for each in sorted(row, key=lambda each: each.box.x)]
+            rows.append([detection])
+    return [ornament for row in rows for ornament in sorted(row, key=lambda found: found.box.x)]
 
 
 # -- Settle by the ink where a picture ends: bare paper parts blocks, and a frame or ground joins them.
@@ -181,14 +183,18 @@ RULED = 0.85  # of a box's height, inked in a straight line: the side of a frame
 def as_blocks(detections: list[Detection], darkness: Array) -> list[Detection]:
     """Return the detections with the parts of each picture joined, and separate pictures parted."""
     pictures: list[Detection] = []
-    for each in sorted(detections, key=lambda each: each.box.x):
-        if each.kind == Kind.ILLUSTRATION:
-            left = next((one for one in pictures if one_picture(darkness, one.box, each.box)), None)
+    for detection in sorted(detections, key=lambda found: found.box.x):
+        if detection.kind == Kind.ILLUSTRATION:
+            left = next(
+                (picture for picture in pictures if one_picture(darkness, picture.box, detection.box)), None
+            )
             if left:
                 pictures.remove(left)
-            pictures.append(replace(each, box=spanning(left.box, each.box)) if left else each)
-    parted = [replace(each, box=box) for each in pictures for box in separate_blocks(darkness, each.box)]
-    return [each for each in detections if each.kind != Kind.ILLUSTRATION] + parted
+            pictures.append(replace(detection, box=spanning(left.box, detection.box)) if left else detection)
+    parted = [
+        replace(picture, box=box) for picture in pictures for box in separate_blocks(darkness, picture.box)
+    ]
+    return [other for other in detections if other.kind != Kind.ILLUSTRATION] + parted
 
 
 def ink_in(darkness: Array, box: Box) -> tuple[Box, Mask]:
@@ -228,26 +234,24 @@ def separate_blocks(darkness: Array, box: Box) -> list[Box]:
         if cv2.contourArea(outline) >= FRAMED * piece.area
     ]
     blocks = side_by_side(pieces, around) or stacked(frames, around)
-    return [Box(around.x + each.x, around.y + each.y, each.width, each.height) for each in blocks] or [box]
+    return [Box(around.x + box.x, around.y + box.y, box.width, box.height) for box in blocks] or [box]
 
 
 def side_by_side(pieces: list[Box], whole: Box) -> list[Box]:
     """Return the tall pieces, each with the scraps about it, if they stand apart on no common ground."""
-    tall = [each for each in pieces if each.height >= TALL * whole.height]
-    tall = sorted(
-        (each for each in tall if each.width >= MIN_PIECE_WIDTH * each.height), key=lambda each: each.x
-    )
-    scraps = [each for each in pieces if each not in tall]
+    tall = [box for box in pieces if box.height >= TALL * whole.height]
+    tall = sorted((box for box in tall if box.width >= MIN_PIECE_WIDTH * box.height), key=lambda box: box.x)
+    scraps = [box for box in pieces if box not in tall]
     if len(tall) < 2 or any(joined(left, right, scraps) for left, right in pairwise(tall)):
         return []
-    groups = {each: [each] for each in tall}
+    groups = {box: [box] for box in tall}
     for scrap in scraps:
-        nearest = max(tall, key=lambda each: shared_width(each, scrap))
+        nearest = max(tall, key=lambda box: shared_width(box, scrap))
         if scrap.area > 9 and shared_width(nearest, scrap) > -3:
             groups[nearest].append(scrap)
     blocks = [reduce(spanning, group) for group in groups.values()]
     # Much ink left over means that the picture is more than these pieces.
-    strays = sum(each.area for each in scraps if not any(each in group for group in groups.values()))
+    strays = sum(box.area for box in scraps if not any(box in group for group in groups.values()))
     return blocks if strays < 0.05 * whole.area else []
 
 
@@ -255,22 +259,22 @@ def joined(left: Box, right: Box, scraps: list[Box]) -> bool:
     if shared_width(left, right) > MAX_OVERLAP * min(left.width, right.width):
         return True
     return any(
-        all(shared_width(scrap, each) > GROUND * each.width for each in (left, right)) for scrap in scraps
+        all(shared_width(scrap, box) > GROUND * box.width for box in (left, right)) for scrap in scraps
     )
 
 
 def stacked(frames: list[Box], whole: Box) -> list[Box]:
     """Return the frames that lie one above another, if between them they fill the box."""
-    large = [each for each in frames if each.height >= MIN_FRAME * whole.height]
-    return large if len(large) > 1 and sum(each.area for each in large) > 0.75 * whole.area else []
+    large = [box for box in frames if box.height >= MIN_FRAME * whole.height]
+    return large if len(large) > 1 and sum(box.area for box in large) > 0.75 * whole.area else []
 
 
-def shared_width(one: Box, other: Box) -> int:
+def shared_width(box: Box, other: Box) -> int:
     """Return how many columns both cover: less than nothing if there is a gap between them."""
-    return min(one.right, other.right) - max(one.x, other.x)
+    return min(box.right, other.right) - max(box.x, other.x)
 
 
-def spanning(one: Box, other: Box) -> Box:
+def spanning(box: Box, other: Box) -> Box:
     return Box.from_edges(
-        min(one.x, other.x), min(one.y, other.y), max(one.right, other.right), max(one.bottom, other.bottom)
+        min(box.x, other.x), min(box.y, other.y), max(box.right, other.right), max(box.bottom, other.bottom)
     )

@@ -72,7 +72,7 @@ def _layers_at(grey: Grey, hatching: Grey, size: int) -> list[Layer]:
         (LayerKind.TEXTURE, hatched, strokes),
         (LayerKind.OUTLINE, ~flat & ~hatched, strokes),
     )
-    return [Layer(kind, size, area, find_axes(area & one for one in masks)) for kind, area, masks in parts]
+    return [Layer(kind, size, area, find_axes(area & mask for mask in masks)) for kind, area, masks in parts]
 
 
 def _hatching(grey: Grey) -> Grey:
@@ -111,7 +111,7 @@ def _strokes(tone: Floats) -> list[Mask]:
     direction = np.rint(doubled_angle * DIRECTIONS / (2 * np.pi)).astype(int) % DIRECTIONS
     least = RIDGE * np.sqrt(blurred(curvature * curvature, 4))
     spines = (curvature > least, curvature < -least)
-    return [spine & (direction == one) for spine in spines for one in range(DIRECTIONS)]
+    return [spine & (direction == turn) for spine in spines for turn in range(DIRECTIONS)]
 
 
 # -- The centre of gravity and the principal inertia axis of each connected component.

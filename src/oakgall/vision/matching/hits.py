@@ -109,7 +109,7 @@ def look_twice(
 
 
 def is_found(judged: Iterable[JudgedHit]) -> bool:
-    return any(one.judgement.verdict is Verdict.SAME for one in judged)
+    return any(hit.judgement.verdict is Verdict.SAME for hit in judged)
 
 
 def look_again(
@@ -122,15 +122,15 @@ def look_again(
     """Add to a first look's judgements each of these hits that proves not to be `different`."""
     if not query.is_legible:
         return first
-    judged = {one.impression: one for one in first}
+    judged = {hit.impression: hit for hit in first}
     for place, hit in enumerate(hits):
         if (known := judged.get(hit.impression)) and known.judgement.verdict is not Verdict.DIFFERENT:
             continue
         stored = Picture.decode(jpeg_of(hit.impression))
         if place < PLACED_AFRESH:
             hit = replace(hit, candidate=place_on(described, extract_features(stored)))
-        if (one := _examine(query, hit, stored)).judgement.verdict is not Verdict.DIFFERENT:
-            judged[hit.impression] = one
+        if (again := _examine(query, hit, stored)).judgement.verdict is not Verdict.DIFFERENT:
+            judged[hit.impression] = again
     return _best_first(judged.values())
 
 
@@ -162,7 +162,7 @@ def judge_hits(
 
 
 def _best_first(judged: Iterable[JudgedHit]) -> list[JudgedHit]:
-    return sorted(judged, key=lambda one: -one.judgement.score)
+    return sorted(judged, key=lambda hit: -hit.judgement.score)
 
 
 def _examine(query: Picture, hit: Hit, stored: Picture, wholes: bool = False) -> JudgedHit:
@@ -173,7 +173,7 @@ def _examine(query: Picture, hit: Hit, stored: Picture, wholes: bool = False) ->
 
 
 def _inferred(hit: Hit, confirming: list[JudgedHit]) -> JudgedHit:
-    weakest = min((one.judgement for one in confirming), key=lambda judgement: judgement.score)
-    numbers = " and ".join(str(one.impression) for one in confirming)
+    weakest = min((hit.judgement for hit in confirming), key=lambda judgement: judgement.score)
+    numbers = " and ".join(str(hit.impression) for hit in confirming)
     reason = f"The fine cuts coincide with those of nos. {numbers}, from the same block as this one."
     return JudgedHit(hit.impression, replace(weakest, reason=reason), inferred=True)

@@ -180,13 +180,17 @@ def measure_likeness(aligned: Aligned) -> float:
         matcher = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
         matcher.setFinestScale(0)
         matcher.setVariationalRefinementIterations(3)
-        flow = matcher.calc(*(np.clip(one * 50 + 128, 0, 255).astype(np.uint8) for one in (a, b)), None)
+        flow = matcher.calc(
+            *(np.clip(strokes * 50 + 128, 0, 255).astype(np.uint8) for strokes in (a, b)), None
+        )
         y, x = np.indices(a.shape, np.float32)
         b = cv2.remap(
             b, x + flow[..., 0], y + flow[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
     side = LIKENESS_SIZE // 6 | 1
-    shared, energy = (cv2.blur(one * aligned.inside, (side, side)) for one in (2 * a * b, a * a + b * b))
+    shared, energy = (
+        cv2.blur(product * aligned.inside, (side, side)) for product in (2 * a * b, a * a + b * b)
+    )
     detailed = core & (energy > 0.5 * energy[aligned.inside].mean())
     if not detailed.any():
         return 0.0
@@ -238,8 +242,8 @@ def _integrals(aligned: Aligned, shape: tuple[int, ...], compared: Box) -> tuple
     """Return the summed-area tables of what the strokes share and of their energy, on this grid."""
     a, b = (strokes_of(grey) * aligned.inside for grey in (aligned.frame, aligned.other))
     shared, energy = (
-        cv2.integral(cv2.resize(one, shape[::-1], interpolation=cv2.INTER_AREA)[compared.slices])
-        for one in (2 * a * b, a * a + b * b)
+        cv2.integral(cv2.resize(product, shape[::-1], interpolation=cv2.INTER_AREA)[compared.slices])
+        for product in (2 * a * b, a * a + b * b)
     )
     return shared, energy
 

@@ -70,6 +70,6 @@ def _disagreement(registration: Registration) -> Floats:
     aligned = align(registration, size)
     a, b = strokes_of(aligned.frame), strokes_of(aligned.other)
     apart, energy = (
-        blurred(one * aligned.inside, max(1.5, size / 60)) for one in ((a - b) ** 2, a * a + b * b)
+        blurred(product * aligned.inside, max(1.5, size / 60)) for product in ((a - b) ** 2, a * a + b * b)
     )
     return np.clip(apart / np.maximum(energy, energy[aligned.inside].mean()), 0, 1)

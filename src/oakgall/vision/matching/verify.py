@@ -103,7 +103,8 @@ def _measure_design(registration: Registration, agreement: Agreement) -> Agreeme
 def _either_is_page(registration: Registration) -> bool:
     """A page is always large enough for its working picture to have been reduced."""
     return any(
-        one.size > MAX_SIZE - 1 and is_page(one.grey) for one in (registration.frame, registration.other)
+        picture.size > MAX_SIZE - 1 and is_page(picture.grey)
+        for picture in (registration.frame, registration.other)
     )
 
 

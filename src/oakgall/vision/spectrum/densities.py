@@ -31,7 +31,7 @@ def tones_of(*sets: Tiles) -> tuple[Tone, ...]:
     """Return the readings that a conclusion about these tiles must survive."""
     readings: dict[tuple[bool, ...], Tone] = {}
     for tone in Tone:
-        readings.setdefault(tuple(tone.encodes(axis) for one in sets for axis in one.axes), tone)
+        readings.setdefault(tuple(tone.encodes(axis) for tiles in sets for axis in tiles.axes), tone)
     return tuple(readings.values())
 
 
@@ -189,7 +189,7 @@ def difference(a: Summary, b: Summary, one_capture: bool = True) -> Difference:
 def _variation(a: Summary, b: Summary, one_capture: bool) -> Floats:
     """Return the covariance of shape that one ink would show in these two regions."""
     floor = CHANNEL_FLOOR**2 + (0 if one_capture else CAPTURE_FLOOR**2)
-    mottling = sum((one.noise / one.amount) ** 2 / one.tiles for one in (a, b))
+    mottling = sum((summary.noise / summary.amount) ** 2 / summary.tiles for summary in (a, b))
     covariance = (a.scatter + b.scatter) / 2 + np.diag(floor + mottling)
     if len({axis.exposure for axis in a.axes}) > 1:
         covariance += EXPOSURE_FLOOR**2 * _exposure_means(a.axes)

@@ -150,7 +150,7 @@ def _measured(low: float, high: float, visible: Axis, infrared: Axis) -> str:
 def _advice(seen: Seen, intervals: Sequence[tuple[float, float]], infrared: Axis) -> str:
     """Say what would give a narrower answer, given the interval under each tone curve."""
     undecided = seen in (Seen.CANNOT_TELL, Seen.FADES_OR_PARTLY, Seen.PARTLY_OR_STAYS)
-    if undecided and len({seen_between(*one) for one in intervals}) > 1:
+    if undecided and len({seen_between(*interval) for interval in intervals}) > 1:
         return "The range is wide because the tone curve is unknown. Camera raw would narrow it."
     if seen is Seen.CANNOT_TELL:
         return "More writing might decide."
@@ -181,7 +181,9 @@ class Colour(StrEnum):
 
 
 def visible_colour(sample: Sample) -> Colour:
-    blue, green, red = (nearest_axis(sample.tiles.axes, one, NEAR) for one in (BLUE, GREEN, RED))
+    blue, green, red = (
+        nearest_axis(sample.tiles.axes, wavelength, NEAR) for wavelength in (BLUE, GREEN, RED)
+    )
     if red is None or green is None:
         return Colour.UNKNOWN
     density = sample.summary(sample.tiles.measured, Tone.SRGB).shape

@@ -84,7 +84,7 @@ class Tiles:
         """Return only these axes, in this order."""
         own = [axis.name for axis in self.axes]
         at = [own.index(name) for name in names]
-        axes = tuple(self.axes[one] for one in at)
+        axes = tuple(self.axes[place] for place in at)
         return replace(
             self, axes=axes, ink=self.ink[:, at], support=self.support[:, at], noise=self.noise[:, at]
         )
@@ -134,7 +134,9 @@ def measure_tiles(stack: Stack, writing: Writing, within: Mask | None = None) ->
     y, x = np.divmod(cells[full], across)
 
     def means(values: Floats) -> Floats:
-        return np.column_stack([np.bincount(tile, one)[full] / counts[full] for one in values[kept].T])
+        return np.column_stack(
+            [np.bincount(tile, values_of_band)[full] / counts[full] for values_of_band in values[kept].T]
+        )
 
     return Tiles(
         axes=tuple(map(Axis.of, planes)),
@@ -161,7 +163,7 @@ def _read(
     level[weight < np.maximum(MIN_SUPPORT, (1 - MAX_CLIPPED) * offered)] = np.nan
 
     sparse = max(1, int(np.sqrt(blank.size / NOISE_PIXELS)))
-    y, x = (sparse * one for one in np.nonzero(measurable[::sparse, ::sparse]))
+    y, x = (sparse * coordinate for coordinate in np.nonzero(measurable[::sparse, ::sparse]))
     errors = np.abs(plane.pixels[y, x] / level[y // step, x // step] - 1)
     errors = errors[np.isfinite(errors)]
     noise = DEVIATION_PER_MAD * np.median(errors) if errors.size else np.nan

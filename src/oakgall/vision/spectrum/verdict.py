@@ -123,15 +123,17 @@ def judge(a: Sample, b: Sample, limit: float = DIFFERENT_FROM) -> InkPair:
     one_capture = a.capture == b.capture
     tones = tones_of(a.tiles, b.tiles)
     readings = _readings(a, b, axes, tones)
-    found = [difference(a.summary(axes, one), b.summary(axes, other), one_capture) for one, other in readings]
-    size = float(np.mean([one.size for one in found[: len(tones)]]))
-    low, high = min(one.low for one in found), max(one.high for one in found)
+    found = [
+        difference(a.summary(axes, tone), b.summary(axes, other), one_capture) for tone, other in readings
+    ]
+    size = float(np.mean([difference.size for difference in found[: len(tones)]]))
+    low, high = min(difference.low for difference in found), max(difference.high for difference in found)
 
     plain = a.summary(axes, Tone.LINEAR), b.summary(axes, Tone.LINEAR)
     if low > limit:
         verdict, reason = _apart(a, b, plain, found)
     elif high < ALIKE_INTERVAL_END and size < ALIKE_UP_TO:
-        verdict, reason = _alike(a, b, plain, max(one.amounts for one in found[: len(tones)]))
+        verdict, reason = _alike(a, b, plain, max(difference.amounts for difference in found[: len(tones)]))
     else:
         verdict, reason = InkVerdict.INCONCLUSIVE, _undecided(found, limit)
     return InkPair(a.name, b.name, 1 / (1 + (size / DIFFERENT_FROM) ** 2), verdict, reason, size, low, high)
@@ -146,7 +148,8 @@ def _readings(a: Sample, b: Sample, axes: Sequence[str], tones: Sequence[Tone]) 
     if a.capture == b.capture:
         return shared
     kinds = {
-        frozenset((x.name, x.deep, x.linear) for x in one.tiles.axes if x.name in axes) for one in (a, b)
+        frozenset((x.name, x.deep, x.linear) for x in sample.tiles.axes if x.name in axes)
+        for sample in (a, b)
     }
     return shared + [pair for pair in permutations(tones, 2) if len(kinds) > 1 or Tone.SRGB_SCAN not in pair]
 
@@ -159,26 +162,26 @@ def _incomparable(a: Sample, b: Sample, axes: Sequence[str]) -> str:
         return f"Too few bands are left, as these are clipped to black or white: {', '.join(clipped)}."
     if a.tiles.measured == b.tiles.measured:
         return "One band shows how much ink there is, not which. Add a colour or an infrared image."
-    has = "; ".join(f"{one.capture} has {', '.join(one.tiles.measured)}" for one in (a, b))
+    has = "; ".join(f"{sample.capture} has {', '.join(sample.tiles.measured)}" for sample in (a, b))
     return f"The captures cannot be compared, as they share too few bands: {has}."
 
 
 def _apart(
     a: Sample, b: Sample, plain: tuple[Summary, Summary], found: Sequence[Difference]
 ) -> tuple[InkVerdict, str]:
-    if min(one.beyond_support for one in found) < ALIKE_UP_TO:
+    if min(difference.beyond_support for difference in found) < ALIKE_UP_TO:
         return InkVerdict.INCONCLUSIVE, (
             "The difference follows the colour of the support, so a stain could explain it. "
             "Compare writing on support of one colour."
         )
-    if min(one.beyond_amount for one in found) < BEYOND_AMOUNT:
+    if min(difference.beyond_amount for difference in found) < BEYOND_AMOUNT:
         return InkVerdict.INCONCLUSIVE, (
             "One ink can differ so between thick and thin. Compare strokes of like darkness."
         )
     apart = plain[0].shape - plain[1].shape
     at = int(np.argmax(np.abs(apart)))
     darker, paler = (a, b) if apart[at] > 0 else (b, a)
-    band, against = (plain[0].axes[one].name for one in (at, int(np.argmin(apart * apart[at]))))
+    band, against = (plain[0].axes[place].name for place in (at, int(np.argmin(apart * apart[at]))))
     proviso = "" if a.capture == b.capture else ", if both captures were made and processed alike"
     return InkVerdict.DIFFERENT, (
         f"In the {band} band, measured against the {against}, {darker.name} is darker than {paler.name} "
@@ -203,6 +206,6 @@ def _alike(a: Sample, b: Sample, plain: tuple[Summary, Summary], amounts: float)
 
 
 def _undecided(found: Sequence[Difference], limit: float) -> str:
-    if any(one.low > limit for one in found):
+    if any(difference.low > limit for difference in found):
         return "The verdict depends on the tone curve, which is unknown. Camera raw might decide it."
     return "The interval fits one ink as well as two. More writing or more bands might decide."

@@ -131,7 +131,9 @@ def compare_textures(
             segments[_owner(sample, by)].append(_segment(sample, by, windows[at], own, posteriors[at]))
     profiles = tuple(_profile(name, units[name], segments[name], by, settings) for name in units)
     names = (*FEATURE_NAMES, *(f"density_share_{name.replace(' ', '')}" for name in colours))
-    evidence = TextureEvidence(settings, names, bands, tuple(one for own in segments.values() for one in own))
+    evidence = TextureEvidence(
+        settings, names, bands, tuple(segment for own in segments.values() for segment in own)
+    )
     return TextureResult(evidence, profiles, tuple(_pair(*two) for two in combinations(profiles, 2)))
 
 
@@ -180,8 +182,10 @@ def _profile(
     if not segments:
         return InkProfile(name, 0, (), _why_unmeasured(name, samples, settings.band))
     # Between regions each window stands for a segment: with one label a region, all would score 0 or 1.
-    labels = [one.label for one in segments] if by is Unit.CAPTURE else segments[0].window_labels.tolist()
-    windows = sum(len(one.windows) for one in segments)
+    labels = (
+        [segment.label for segment in segments] if by is Unit.CAPTURE else segments[0].window_labels.tolist()
+    )
+    windows = sum(len(segment.windows) for segment in segments)
     return InkProfile(name, windows, label_shares(labels, settings.clusters))
 
 

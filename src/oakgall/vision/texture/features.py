@@ -192,7 +192,7 @@ def measure_windows(
 
     A window whose ink is all clipped in this band has a row of NaN.
     """
-    quantised = quantise([one.greys[band][np.isfinite(one.greys[band])] for one in samples], levels)
+    quantised = quantise([sample.greys[band][np.isfinite(sample.greys[band])] for sample in samples], levels)
     measured = []
     for sample, boxes, greys in zip(samples, windows, quantised, strict=True):
         ink = sample.measurable(band)
@@ -204,6 +204,6 @@ def measure_windows(
             if ink[box.slices].any():
                 row[: len(FEATURE_NAMES)] = describe_window(image[box.slices], ink[box.slices], levels)
                 if planes:
-                    row[len(FEATURE_NAMES) :] = colour_features([one[box.slices] for one in planes])
+                    row[len(FEATURE_NAMES) :] = colour_features([plane[box.slices] for plane in planes])
         measured.append(rows)
     return measured

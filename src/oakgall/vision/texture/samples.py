@@ -97,7 +97,10 @@ class InkSample:
 
     def shows(self, light: Light) -> bool:
         """Whether the strokes can be measured in a band."""
-        seen, clearest = self.visibility[light], max(one.clarity for one in self.visibility.values())
+        seen, clearest = (
+            self.visibility[light],
+            max(visibility.clarity for visibility in self.visibility.values()),
+        )
         clear = seen.clarity >= min(MIN_CLARITY, NEARLY_AS_CLEAR * clearest)
         return clear and seen.stands_out and not seen.clipped
 
@@ -124,15 +127,16 @@ def sample_ink(region: Region, crop: Stack, ink: Mask, support: Mask) -> InkSamp
         greys[light], visibility[light] = _read(planes, ink, support)
         if not light.infrared:
             colours |= {
-                one.name: _read([one], ink, support)[0] if one.channel else greys[light] for one in planes
+                plane.name: _read([plane], ink, support)[0] if plane.channel else greys[light]
+                for plane in planes
             }
     return InkSample(region, ink, greys, colours, visibility)
 
 
 def _read(planes: Sequence[Plane], ink: Mask, support: Mask) -> tuple[Floats, Visibility]:
     """Return the evenly lit greys of the ink in one band, and how well it shows there."""
-    weights = np.array([LUMINANCE[one.channel] if one.channel else 1 for one in planes], np.float32)
-    grey = sum(weight * one.pixels for weight, one in zip(weights, planes, strict=True))
+    weights = np.array([LUMINANCE[plane.channel] if plane.channel else 1 for plane in planes], np.float32)
+    grey = sum(weight * plane.pixels for weight, plane in zip(weights, planes, strict=True))
     # Paper that is burnt out to white still gives the light's level, so only the ink is held to be unclipped.
     support = support & planes[0].covered()
     flat = flatten(np.asarray(grey), support)

@@ -75,10 +75,10 @@ export function pickPath({ title = "Choose a folder or a file", folders = true, 
     if (!listing) return;
     sessionStorage.setItem("folder", (present = where.value = listing.path));
     problem.textContent = listing.left_out ? `${listing.left_out} more names are not shown.` : "";
-    above.replaceChildren(...listing.above.map((one) => button(one.name, () => open(one.path))));
+    above.replaceChildren(...listing.above.map((entry) => button(entry.name, () => open(entry.path))));
     names.replaceChildren(
-      ...listing.folders.map((one) => button(one.name, () => open(one.path), "folder")),
-      ...listing.files.map((one) => Object.assign(button(one.name, () => dialog.close(one.path)), { disabled: !files })),
+      ...listing.folders.map((entry) => button(entry.name, () => open(entry.path), "folder")),
+      ...listing.files.map((entry) => Object.assign(button(entry.name, () => dialog.close(entry.path)), { disabled: !files })),
     );
     if (!dialog.contains(document.activeElement)) (names.querySelector(":enabled") ?? where).focus();
   }

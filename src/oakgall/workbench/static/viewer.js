@@ -144,7 +144,7 @@ class Viewer {
   #click(event) {
     const { x, y } = this.pointAt(event);
     const holds = (box) => x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
-    const hits = [...this.#placed].filter(([shown, one]) => shown.isConnected && one.onSelect && holds(one.box));
+    const hits = [...this.#placed].filter(([shown, placed]) => shown.isConnected && placed.onSelect && holds(placed.box));
     const area = ([, { box }]) => box.width * box.height;
     hits.sort((a, b) => area(a) - area(b))[0]?.[1].onSelect();
   }

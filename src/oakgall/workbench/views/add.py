@@ -54,7 +54,9 @@ def start_check(bench: BenchGiven, rebuild: Annotated[bool, Body(embed=True)] = 
 
     def work(progress: Progress) -> dict[str, object]:
         checked = oakgall.check(collection=bench.folder, rebuild=rebuild, progress=progress)
-        wrong = {one.part for one in checked.observations if one.state is CheckState.WRONG}
+        wrong = {
+            observation.part for observation in checked.observations if observation.state is CheckState.WRONG
+        }
         return {
             "observations": checked.observations,
             "is_sound": checked.is_sound,

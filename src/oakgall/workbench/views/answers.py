@@ -91,7 +91,7 @@ def wear_page(
         block=block,
         book=book,
         order=order,
-        examined=[one.block for one in blocks if not one.obstacle],
+        examined=[wear.block for wear in blocks if not wear.obstacle],
         pictured=bool(order.steps or (isinstance(found, Wear) and found.repairs)),
         shown=shown,
     )

@@ -52,7 +52,9 @@ class Compared:
 
 @pages.get("/compare")
 def compare_page(request: Request, bench: BenchGiven, a: str = "", b: str = "") -> Response:
-    sides = [About.of(one, resolve(bench.folder, one)) if one else None for one in (a, b)]
+    sides = [
+        About.of(reference, resolve(bench.folder, reference)) if reference else None for reference in (a, b)
+    ]
     return render(request, "match/compare.html" if a and b else "match/choose.html", sides=sides)
 
 
@@ -60,7 +62,7 @@ def compare_page(request: Request, bench: BenchGiven, a: str = "", b: str = "") 
 def layers_page(
     request: Request, bench: BenchGiven, picture: Annotated[list[str], Query(max_length=2)]
 ) -> Response:
-    sides = [About.of(one, resolve(bench.folder, one)) for one in picture]
+    sides = [About.of(reference, resolve(bench.folder, reference)) for reference in picture]
     return render(request, "match/layers.html", sides=sides)
 
 

@@ -171,7 +171,7 @@ def decisions_page(
         page=page,
         has_older=len(log) > PER_PAGE,
         clashes=clashes,
-        overruled={one.overruled.number for one in clashes},
+        overruled={contradiction.overruled.number for contradiction in clashes},
     )
 
 
@@ -213,5 +213,5 @@ def _take_in(bench: Bench, content: bytes) -> TakenIn:
             done = import_decisions(path, collection=bench.folder)
         except InputError as error:
             raise InputError(str(error).replace(str(path), "That")) from error
-    causes = [one.cause.replace(str(path), "the file") for one in done.failures]
+    causes = [failure.cause.replace(str(path), "the file") for failure in done.failures]
     return TakenIn(len(done.taken), done.known, causes)

@@ -69,7 +69,7 @@ def start_export(bench: BenchGiven, form: Annotated[Form, Body(embed=True)]) -> 
             shutil.rmtree(folder)
         return {
             "file": file.relative_to(bench.scratch).as_posix(),
-            "failures": [one.cause for one in done.failures],
+            "failures": [failure.cause for failure in done.failures],
         }
 
     return bench.jobs.start("export", f"Export {form}", export)

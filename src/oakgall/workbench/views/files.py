@@ -47,16 +47,18 @@ def list_folder(path: str = "") -> FolderListing:
     try:
         with os.scandir(folder) as entries:
             shown = [
-                one for one in entries if not one.name.startswith(".") and not _UNDECODED.search(one.name)
+                entry
+                for entry in entries
+                if not entry.name.startswith(".") and not _UNDECODED.search(entry.name)
             ]
     except OSError as error:
         raise InputError(f"{folder} cannot be opened: {error.strerror}.") from error
-    shown.sort(key=lambda one: natural_key(Path(one.name)))
+    shown.sort(key=lambda entry: natural_key(Path(entry.name)))
     folders: list[Named] = []
     files: list[Named] = []
-    for one in shown:
-        (folders if os.path.isdir(one) else files).append(Named(one.name, one.path))  # noqa: PTH112 (never raises)
-    above = tuple(Named(one.name or str(one), str(one)) for one in (*reversed(folder.parents), folder))
+    for item in shown:
+        (folders if os.path.isdir(item) else files).append(Named(item.name, item.path))  # noqa: PTH112 (never raises)
+    above = tuple(Named(path.name or str(path), str(path)) for path in (*reversed(folder.parents), folder))
     left_out = sum(max(0, len(names) - MAX_NAMES) for names in (folders, files))
     return FolderListing(str(folder), above, tuple(folders[:MAX_NAMES]), tuple(files[:MAX_NAMES]), left_out)
 

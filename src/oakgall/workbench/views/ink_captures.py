@@ -40,8 +40,8 @@ class CaptureSummary:
     regions: tuple[DrawnRegion, ...]
 
     @classmethod
-    def of(cls, one: KeptCapture) -> "CaptureSummary":
-        return cls(one.number, one.capture.name, one.outline, one.regions)
+    def of(cls, leaf: KeptCapture) -> "CaptureSummary":
+        return cls(leaf.number, leaf.capture.name, leaf.outline, leaf.regions)
 
 
 class RegionGiven(BaseModel):
@@ -97,15 +97,15 @@ def bring(request: Request) -> HTMLResponse:
 
 @pages.get("/captures/{number}")
 def capture(number: int, request: Request, bench: BenchGiven) -> HTMLResponse:
-    one = leaves.kept_capture(number, collection=bench.folder)
+    leaf = leaves.kept_capture(number, collection=bench.folder)
     return render(
         request,
         "inks/capture.html",
-        kept=one,
-        summary=asdict(CaptureSummary.of(one)),
-        causes=[failure.cause for failure in one.outline.failures],
+        kept=leaf,
+        summary=asdict(CaptureSummary.of(leaf)),
+        causes=[failure.cause for failure in leaf.outline.failures],
         results=[
-            entry for entry in ink_results(collection=bench.folder) if one.capture.name in entry.captures
+            entry for entry in ink_results(collection=bench.folder) if leaf.capture.name in entry.captures
         ],
     )
 
@@ -113,7 +113,7 @@ def capture(number: int, request: Request, bench: BenchGiven) -> HTMLResponse:
 @api.get("/captures")
 def list_captures(bench: BenchGiven) -> list[CaptureSummary]:
     """List the captures that have been brought, each with its bands and regions."""
-    return [CaptureSummary.of(one) for one in leaves.kept_captures(collection=bench.folder)]
+    return [CaptureSummary.of(leaf) for leaf in leaves.kept_captures(collection=bench.folder)]
 
 
 @api.delete("/captures/{number}")
@@ -220,7 +220,7 @@ def _bring(
         brought = leaves.bring_captures(names, options, name=name, collection=bench.folder, progress=progress)
         return {
             "numbers": brought.numbers,
-            "failures": [one.cause for one in brought.failures],
+            "failures": [failure.cause for failure in brought.failures],
         }
 
     return _start(bench, "Bringing captures", work)

@@ -44,11 +44,12 @@ class _Outlined:
 def result(key: str, request: Request, bench: BenchGiven) -> HTMLResponse:
     found = ink_result(key, collection=bench.folder)
     kept = {
-        (one.capture.name, one.capture.bands): one.number for one in kept_captures(collection=bench.folder)
+        (leaf.capture.name, leaf.capture.bands): leaf.number
+        for leaf in kept_captures(collection=bench.folder)
     }
     leaves = [
-        {"name": one.name, "width": one.width, "kept": kept.get((one.name, one.bands))}
-        for one in found.captures
+        {"name": picture.name, "width": picture.width, "kept": kept.get((picture.name, picture.bands))}
+        for picture in found.captures
     ]
     return render(
         request,
@@ -64,17 +65,24 @@ def result(key: str, request: Request, bench: BenchGiven) -> HTMLResponse:
 
 def _outlined(found: InkResult) -> list[_Outlined]:
     if isinstance(found, InkSurvey):
-        grouped = ((one, one.group) for one in found.passages if one.group)
-        main = {one.capture: one.main_group for one in found.maps}
+        grouped = ((passage, passage.group) for passage in found.passages if passage.group)
+        main = {leaf.capture: leaf.main_group for leaf in found.maps}
         return [
-            _Outlined(one.capture, one.box, str(group), group, colour_of(group), group == main[one.capture])
-            for one, group in grouped
+            _Outlined(
+                passage.capture,
+                passage.box,
+                str(group),
+                group,
+                colour_of(group),
+                group == main[passage.capture],
+            )
+            for passage, group in grouped
         ]
     if not isinstance(found, InkComparison | InkTyping) or getattr(found, "by", None) is Unit.CAPTURE:
         return []
     return [
-        _Outlined(one.capture, one.box, one.name + (" (a polygon within)" if one.polygon else ""))
-        for one in found.regions
+        _Outlined(region.capture, region.box, region.name + (" (a polygon within)" if region.polygon else ""))
+        for region in found.regions
     ]
 
 
@@ -143,5 +151,5 @@ def leaf_map(result: InkResult, leaf: int) -> bytes:
     if not isinstance(result, InkSurvey):
         raise UsageError("Only a survey has maps.")
     picture = leaf_of(result, leaf)
-    image = coloured_strokes(next(one for one in result.maps if one.capture == picture.name), picture)
+    image = coloured_strokes(next(leaf for leaf in result.maps if leaf.capture == picture.name), picture)
     return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()

@@ -46,7 +46,7 @@ async function start(asked) {
 async function copyDropped() {
   let cancelled = false;
   byId("cancel").onclick = () => (cancelled = true);
-  for (const item of chosen.filter((one) => one.files && !one.path)) {
+  for (const item of chosen.filter((source) => source.files && !source.path)) {
     const folder = item.loose ? `${item.name.replaceAll("/", "_")}/` : "";
     const files = item.files.map(({ name, file }) => ({ name: folder + name, file }));
     const copied = await upload(files, (done, total) => {
@@ -65,8 +65,8 @@ byId("start").onsubmit = async (event) => {
   try {
     await copyDropped().finally(() => (onbeforeunload = null));
     await start({
-      sources: chosen.filter((one) => !one.table).map((one) => one.path ?? one.address),
-      metadata: chosen.find((one) => one.table)?.path,
+      sources: chosen.filter((source) => !source.table).map((source) => source.path ?? source.address),
+      metadata: chosen.find((source) => source.table)?.path,
       crops: images.value === "crops",
       zones: images.value === "zones",
       first: first.valueAsNumber || null,

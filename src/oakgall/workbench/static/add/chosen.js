@@ -9,7 +9,7 @@ export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}
 export const chosen = [];
 
 export function choose(item) {
-  const replaced = chosen.findIndex((one) => (item.table ? one.table : !item.files && one.name === item.name));
+  const replaced = chosen.findIndex((source) => (item.table ? source.table : !item.files && source.name === item.name));
   if (replaced >= 0) chosen.splice(replaced, 1);
   chosen.push(item);
   show();
@@ -33,7 +33,7 @@ export function chooseDropped(files) {
 
 export function show() {
   document.getElementById("start").hidden = !chosen.length;
-  document.getElementById("library").hidden = !chosen.some((one) => one.address || MANIFEST.test(one.name));
+  document.getElementById("library").hidden = !chosen.some((source) => source.address || MANIFEST.test(source.name));
   document.getElementById("chosen").replaceChildren(...chosen.map(row));
 }
 

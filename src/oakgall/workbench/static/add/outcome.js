@@ -28,7 +28,7 @@ function added({ books, pages, impressions, failures, unknown_books, without_zon
   return [
     element("h2", {}, pages ? read : nothing),
     list([...books.slice(0, MOST_BOOKS).map(bookLink), ...more], "books"),
-    failures.length ? [element("h3", {}, `⚠ ${failures.length} could not be used`), list(failures.map((one) => one.cause))] : [],
+    failures.length ? [element("h3", {}, `⚠ ${failures.length} could not be used`), list(failures.map((failure) => failure.cause))] : [],
     unknown_books.length
       ? [element("h3", {}, `⚠ The table has ${counted(unknown_books.length, "book")} that the collection lacks`), paragraph(BY_NAME), list(unknown_books)]
       : [],

@@ -19,9 +19,9 @@ const press = (button, work) => (button.onclick = () => busy(button, work));
 
 function choose(ornament, zoom) {
   chosen = ornament;
-  for (const one of ornaments) {
-    one.row.ariaCurrent = one === ornament ? "true" : null;
-    one.outline?.classList.toggle("chosen", one === ornament);
+  for (const listed of ornaments) {
+    listed.row.ariaCurrent = listed === ornament ? "true" : null;
+    listed.outline?.classList.toggle("chosen", listed === ornament);
   }
   if (!ornament) return;
   ornament.row.scrollIntoView({ block: "nearest" });
@@ -70,8 +70,8 @@ async function openScan() {
   if (problem) return;
   viewer = await openViewer(byId("scan"), { tiles: `/api/pages/${page}/tiles`, width: +width, height: +height });
   viewer.osd.addOnceHandler("tile-load-failed", () => notify("Part of the scan could not be fetched.", { error: true }));
-  for (const one of ornaments) {
-    one.outline = viewer.outline(one.box, { label: `${one.impression}`, onSelect: () => editor || choose(one) });
+  for (const ornament of ornaments) {
+    ornament.outline = viewer.outline(ornament.box, { label: `${ornament.impression}`, onSelect: () => editor || choose(ornament) });
   }
   for (const button of document.querySelectorAll("[data-needs-scan]")) button.disabled = false;
   choose(chosen, { immediately: true });
@@ -81,16 +81,16 @@ async function openScan() {
   }
 }
 
-for (const one of ornaments) {
-  one.row.querySelector(".choose").onclick = () => {
+for (const ornament of ornaments) {
+  ornament.row.querySelector(".choose").onclick = () => {
     stopEditing();
-    choose(one, {});
+    choose(ornament, {});
   };
-  one.row.querySelector(".correct").onclick = () => {
-    viewer.zoomTo(one.box);
-    edit(one.box, one);
+  ornament.row.querySelector(".correct").onclick = () => {
+    viewer.zoomTo(ornament.box);
+    edit(ornament.box, ornament);
   };
-  press(one.row.querySelector(".delete"), () => decide("delete_box", { impression: one.impression }, { refresh: addressOf() }));
+  press(ornament.row.querySelector(".delete"), () => decide("delete_box", { impression: ornament.impression }, { refresh: addressOf() }));
 }
 byId("draw").onclick = draw;
 byId("cancel").onclick = stopEditing;
@@ -107,5 +107,5 @@ onSubmit(byId("label"), ({ label }) => decide("label", { book, page: place, labe
 onKeys({ b: draw, j: () => step(1), k: () => step(-1), c: () => chosen?.row.querySelector(".correct").click() });
 addEventListener("keydown", ({ key }) => key === "Escape" && stopEditing());
 
-choose(ornaments.find((one) => one.impression === +asked.get("impression")));
+choose(ornaments.find((ornament) => ornament.impression === +asked.get("impression")));
 await openScan();

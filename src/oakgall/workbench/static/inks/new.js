@@ -48,7 +48,7 @@ async function pathsOf({ path, arrangement }, show) {
   const { files, meant, byFolder } = arrangement;
   const { paths } = await upload(files, (done, total) => show({ step: "Copying", done, total }));
   const wanted = paths.filter((_, at) => meant.includes(files[at].name));
-  return [...new Set(byFolder ? wanted.map((one) => one.replace(/[\\/][^\\/]*$/, "")) : wanted)];
+  return [...new Set(byFolder ? wanted.map((path) => path.replace(/[\\/][^\\/]*$/, "")) : wanted)];
 }
 
 for (const slot of slots) {
@@ -76,7 +76,7 @@ form.onsubmit = (event) => {
     return api("POST", "/inks/captures", {
       ...Object.fromEntries(new FormData(form)),
       paths: inUse().flatMap((slot) => chosen.get(slot).paths),
-      leave_out: fields.leave_out.value.split(",").map((one) => one.trim()).filter(Boolean),
+      leave_out: fields.leave_out.value.split(",").map((band) => band.trim()).filter(Boolean),
     });
   });
 };

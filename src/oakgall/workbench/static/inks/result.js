@@ -26,7 +26,7 @@ function reduced(box) {
 
 function outline() {
   const leaf = leaves[select.value - 1];
-  for (const one of outlines) one.remove();
+  for (const outline of outlines) outline.remove();
   const shown = marks.filter((mark) => mark.capture === leaf.name && (mark === chosen || (!mark.usual && boxes?.checked !== false)));
   outlines = shown.map((mark) => viewer.outline(reduced(mark.box), mark));
   outlines[shown.indexOf(chosen)]?.classList.add("chosen");

@@ -92,7 +92,7 @@ function link(viewer) {
 
 function keepInStep() {
   if (!leader || lightbox.dataset.mode === "printed") return;
-  const [from, to] = [leader, viewers.find((one) => one !== leader)].map(({ osd }) => osd.viewport);
+  const [from, to] = [leader, viewers.find((other) => other !== leader)].map(({ osd }) => osd.viewport);
   if (from.getZoom(true) === to.getZoom() && from.getCenter(true).equals(to.getCenter())) return;
   to.zoomTo(from.getZoom(true), null, true).panTo(from.getCenter(true), true);
 }

@@ -8,7 +8,7 @@ const COUNTED = { "same block": "from the same block", copy: "from a copy", "can
 
 /** `onLook(part)` is told which part of the query agrees with the result in hand. */
 export function showResults({ query, results }, { byCuts, onLook }) {
-  const gallery = (some) => element("div", { className: "gallery" }, ...some.map((one) => card(query, one, byCuts, onLook)));
+  const gallery = (some) => element("div", { className: "gallery" }, ...some.map((result) => card(query, result, byCuts, onLook)));
   if (!byCuts) {
     const caution = "In order of likeness by this method, which is no evidence that one block printed both.";
     return [element("p", { className: "faint" }, caution), gallery(results)];
@@ -20,7 +20,7 @@ export function showResults({ query, results }, { byCuts, onLook }) {
   return [
     element("h2", {}, summary || "Nothing was found from this block, or from a copy of it"),
     !summary && /^file-\w+$/.test(query.picture) ? element("p", { className: "faint" }, IF_A_PAGE) : "",
-    gallery(results.filter((one) => !unlike.includes(one))),
+    gallery(results.filter((result) => !unlike.includes(result))),
     unlike.length ? rest : "",
   ];
 }

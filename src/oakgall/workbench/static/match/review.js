@@ -58,7 +58,7 @@ async function answer(action) {
   const { decision } = await decide(action, ends(pair));
   made.push({ number: decision.number, pair: ends(pair) });
   touched.add(pair.a.block).add(pair.b.block);
-  queue = { total: queue.total - 1, pairs: queue.pairs.filter((one) => one !== pair) };
+  queue = { total: queue.total - 1, pairs: queue.pairs.filter((other) => other !== pair) };
   await goTo(place);
 }
 
