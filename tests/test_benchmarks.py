@@ -16,6 +16,7 @@ def printed_by(program, folder):
     return subprocess.check_output([sys.executable, "-c", program], cwd=folder, text=True).strip()
 
 
+@pytest.mark.slow
 def test_each_can_be_imported():
     names = sorted(script.stem for script in BENCHMARKS.glob("*.py"))
     assert printed_by(f"import {', '.join(names)}; print(growth.SIZES[0])", BENCHMARKS) == "500"

@@ -25,6 +25,7 @@ def test_a_page_is_not_compared_as_an_ornament(shelf):
         oakgall.compare(1, page, collection=collection)
 
 
+@pytest.mark.slow
 def test_a_page_is_searched_by_its_ornaments(shelf):
     page, collection = shelf
     found = oakgall.rows(oakgall.search(page, collection=collection, top=1))

@@ -85,6 +85,7 @@ def test_search_takes_arrays_records_and_numbers(shop, printed):
     assert best(oakgall.pages(collection=shop)[1]) == [("a, 2", 2)]
 
 
+@pytest.mark.slow
 def test_a_record_is_its_own_ornament_whichever_collection_is_named(shop, crop_book, collection):
     oakgall.add(crop_book("other", a=(5, 0), b=(6, 0), c=(7, 0)), collection=collection, crops=True, jobs=1)
     first, second, third = oakgall.impressions(collection=shop)
@@ -112,6 +113,7 @@ def test_numpy_integers_are_numbers(crop_book, collection):
         oakgall.wear(1.5, collection=collection)
 
 
+@pytest.mark.slow
 def test_the_detector_takes_any_image(tmp_path):
     (book,) = make_library(np.random.default_rng(1), printers=1, books_each=1, pages_each=2)
     page = Image.fromarray(book.pages[1].image)
@@ -122,6 +124,7 @@ def test_the_detector_takes_any_image(tmp_path):
     assert oakgall.classify_crop(np.asarray(page)[found[0].box.grown(4, 4).slices]) == found[0].kind
 
 
+@pytest.mark.slow
 def test_inks_are_read_from_arrays(leaf):
     colour, infrared, boxes = leaf
     (pair,) = oakgall.compare_inks({"visible": colour, 940: infrared}, regions=boxes).pairs
@@ -135,6 +138,7 @@ def test_inks_are_read_from_arrays(leaf):
         oakgall.mask_ink({"x-ray": colour})
 
 
+@pytest.mark.slow
 def test_surveys_of_two_arrays_are_both_kept_and_give_regions(leaf, shop):
     colour, infrared, _ = leaf
     capture = {"visible": colour, 940: infrared}

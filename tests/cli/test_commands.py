@@ -34,6 +34,7 @@ def test_the_demo_finds_shared_blocks_and_ends_with_its_report(run, demo_made, d
     assert (found[0]["block"], found[0]["verdict"]) == (first["block"], "same block")
 
 
+@pytest.mark.slow
 def test_the_demo_leaves_a_users_folder_alone(run, tmp_path):
     (tmp_path / "report.html").write_text("mine")
     assert run("demo", ".").returncode == 2

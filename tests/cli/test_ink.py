@@ -47,6 +47,7 @@ def test_a_collection_keeps_one_copy_with_pictures(tables, tmp_path):
     assert picture.width / picture.height == pytest.approx(0.75, abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_missing_band_is_named_and_the_rest_is_compared(tables, tmp_path):
     bands = tables.bands.with_name("more bands.csv")
     bands.write_text(tables.bands.read_text() + "f1r,lost.tif,1100\n")

@@ -69,6 +69,7 @@ def test_a_one_bit_image_of_the_users_is_not_taken_for_an_earlier_mask(scan, nam
         assert kept.size == (40, 30)
 
 
+@pytest.mark.slow
 def test_a_survey_lists_draws_and_keeps_the_groups_and_names_what_it_could_not_read(scan, tmp_path):
     (tmp_path / "torn.png").write_bytes(scan.read_bytes()[:200])
     with Collection(tmp_path / "kept").open(create=True) as collection:

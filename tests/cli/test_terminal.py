@@ -29,6 +29,7 @@ def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
     assert "Київ é" in subprocess.run(command, check=True, **settings).stdout.decode()
 
 
+@pytest.mark.slow
 def test_a_command_needs_no_standard_streams(crop_book, collection):
     program = "import sys, oakgall.__main__ as m; sys.stdin = sys.stdout = sys.stderr = None; m.main()"
     book = crop_book("a", f1=(1, 0))

@@ -129,6 +129,7 @@ def test_search_needs_neither_the_scans_nor_the_cache(add, crop_book, collection
     assert (best.rank, best.impression.id, best.judgement.verdict) == (1, 2, "same block")
 
 
+@pytest.mark.slow
 def test_a_block_holds_together_when_the_book_that_linked_it_is_removed(add, held, crop_book, collection):
     add(crop_book("hub", f1=(1, 0), f2=(1, 1)), crop_book("b", f1=(1, 2)), crop_book("c", f1=(1, 3)))
     with Collection(collection).open() as opened:
@@ -138,6 +139,7 @@ def test_a_block_holds_together_when_the_book_that_linked_it_is_removed(add, hel
     assert held() == {"b/f1": (3, 1), "c/f1": (4, 1)}
 
 
+@pytest.mark.slow
 def test_a_retouched_scan_is_the_same_page_though_its_folder_is_spelt_in_capitals(
     add, held, crop_book, tmp_path
 ):

@@ -36,6 +36,7 @@ def test_a_wrong_range_changes_nothing(volume, collection, first, last, cause):
     assert [book.name for book in oakgall.books(collection=collection)] == ["volume"]
 
 
+@pytest.mark.slow
 def test_numbers_outlive_a_removed_book_and_are_not_used_again(volume, collection, crop_book):
     oakgall.divide("volume", "f1", "f2", "first", collection=collection)
     assert oakgall.remove("first", collection=collection).impressions == 2
@@ -46,6 +47,7 @@ def test_numbers_outlive_a_removed_book_and_are_not_used_again(volume, collectio
     assert len(list(volume.iterdir())) == 4
 
 
+@pytest.mark.slow
 def test_remove_says_which_decisions_would_go_and_waits_for_leave(volume, collection, run):
     oakgall.decide(collection=collection).join(1, 2)
     refused = run("remove", "volume", "-c", collection)

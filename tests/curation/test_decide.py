@@ -57,6 +57,7 @@ def test_a_join_keeps_the_oldest_number_and_undoing_it_gives_the_other_back(say,
         opened.execute("DELETE FROM decisions")
 
 
+@pytest.mark.slow
 def test_a_split_outlives_a_later_impression_that_matches_both_sides(say, collection, crop_book):
     say.split(1)
     oakgall.add(crop_book("c", f1=(1, 3)), collection=collection, crops=True, jobs=1)
@@ -243,6 +244,7 @@ def test_a_box_on_a_12_bit_scan_with_a_hot_pixel_is_cut_as_add_would_cut_it(tmp_
     assert impression_picture(collection, 1) == found
 
 
+@pytest.mark.slow
 def test_the_command_line_records_reports_and_lists(say, collection, run):
     say.join(3, 4)
     done = run("decide", "not-same", 3, 4, "-c", collection, "--author", "second")

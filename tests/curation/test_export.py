@@ -24,6 +24,7 @@ def filled(crop_book, collection, tmp_path, printed):
     return deep
 
 
+@pytest.mark.slow
 def test_tables_crops_and_network(filled, collection, tmp_path):
     out = tmp_path / "out"
     assert not oakgall.export(out, collection=collection, jobs=1).failures
@@ -51,6 +52,7 @@ def test_tables_crops_and_network(filled, collection, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_an_offline_scan_costs_its_crop_only_and_nothing_is_replaced(filled, collection, tmp_path):
     (tmp_path / "a" / "f2.png").unlink()
     (failure,) = oakgall.export(tmp_path / "out", collection=collection, only=["crops"], jobs=1).failures

@@ -49,6 +49,7 @@ def test_the_specimens_three_inks_are_told_apart(comparison):
         assert pair.verdict == ("indistinguishable" if ink[pair.a] == ink[pair.b] else "different")
 
 
+@pytest.mark.slow
 def test_other_regions_and_the_order_of_rows_change_nothing(compare):
     (alone,) = compare(LEAF, [f"a,1,{TEXT},", f"b,1,{GLOSS},"]).pairs
     among = compare(LEAF, [f"c,1,{LOWER},", f"b,1,{GLOSS},", f"a,1,{TEXT},"]).pairs[-1]
@@ -63,6 +64,7 @@ def test_a_polygon_leaves_out_the_rest_of_its_box(compare):
     assert verdicts["box", "gloss"] is InkVerdict.DIFFERENT
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "regions", [None, [f"a,1,{TEXT},", f"b,1,{LOWER},", f"c,2,{TEXT},", f"d,again,{LOWER},"]]
 )
@@ -137,6 +139,7 @@ def test_what_cannot_be_compared_is_refused(compare, band, box, options, error, 
         compare(["1,f1r_colour.tif,", f"2,{band},"], [f"a,1,{TEXT},", f"b,2,{box},"], **options)
 
 
+@pytest.mark.slow
 def test_types_are_given_for_the_regions_of_the_captures_named(tables, tmp_path):
     figure = tmp_path / "curves.svg"
     typing = type_inks(["f1r"], CaptureOptions(tables.bands), regions=tables.regions, figure=figure)

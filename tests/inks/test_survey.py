@@ -104,6 +104,7 @@ def test_the_supplied_leaf_stands_apart():
     assert not any(mapped.apart for mapped in survey(*stacks[:2]).maps)
 
 
+@pytest.mark.slow
 def test_a_leaf_without_infrared_does_not_bridge_inks_that_only_infrared_parts():
     found = survey(
         stack_of(leaf_of(0, (UPPER, IRON_GALL)), "f1"),

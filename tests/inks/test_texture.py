@@ -71,6 +71,7 @@ def test_drawing_changes_no_similarity(capture, drawn):
     assert compare_by_texture([capture], REGIONS, Unit.REGION).pairs == drawn[1].pairs
 
 
+@pytest.mark.slow
 def test_the_windows_lie_in_their_segments_and_give_the_profiles(drawn):
     folder, comparison = drawn
     windows = table(folder, "fig2-windows")

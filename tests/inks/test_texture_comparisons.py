@@ -51,6 +51,7 @@ def test_regions_of_one_ink_are_more_alike_than_any_of_two(comparison):
     assert min(same) > max(different)
 
 
+@pytest.mark.slow
 def test_texture_names_its_settings_and_gives_no_verdict(comparison):
     settings = comparison.settings
     assert comparison.method is InkMethod.TEXTURE
@@ -70,6 +71,7 @@ def test_the_order_of_the_rows_changes_nothing(compare):
     assert one == other[::-1]
 
 
+@pytest.mark.slow
 def test_whole_pages_are_compared_by_the_segments_found(compare):
     result = compare(["1,f1r.tif,940", "again,f1r.tif,940", "2,f2r.tif,940"], by="capture")
     again, other, _ = result.pairs

@@ -36,6 +36,7 @@ def test_books_are_catalogued_and_show_every_kind(library):
         assert {ornament.kind for ornament in ornaments(specimen)} == set(Kind)
 
 
+@pytest.mark.slow
 def test_blocks_recur_within_a_shop_and_only_a_copy_at_its_rival(library):
     first, second, rival, _ = ([ornament.block for ornament in ornaments(book)] for book in library)
     assert len(set(first)) < len(first)
@@ -76,6 +77,7 @@ def test_a_box_is_tight_on_a_skewed_and_stretched_page(kind):
     )
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_page_again():
     first, second = (make_library(np.random.default_rng(5), 1, 1, 1)[0].pages[0] for _ in range(2))
     assert first.ornaments == second.ornaments

@@ -39,6 +39,7 @@ def assert_finds(picture, ornaments, overlap=0.7):
         assert best.kind == ornament.kind
 
 
+@pytest.mark.slow
 def test_finds_and_names_every_ornament_of_a_book(pages):
     assert {ornament.kind for _, ornaments in pages for ornament in ornaments} == set(Kind)
     for picture, ornaments in pages:

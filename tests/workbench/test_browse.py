@@ -49,6 +49,7 @@ def blocks(collection):
     return {block.number: block for block in oakgall.blocks(collection=collection)}
 
 
+@pytest.mark.slow
 def test_lists_are_filtered_and_paged(client, stock):
     oakgall.decide(collection=stock).letter(3, "Q")
     web = client(stock)
@@ -202,6 +203,7 @@ def test_a_scan_that_has_gone_is_explained(visit, stock, shelf):
         away.rename(shelf.parent / "leaf")
 
 
+@pytest.mark.slow
 def test_a_box_that_is_drawn_while_books_are_added_is_matched_with_them(stock, shelf, monkeypatch):
     monkeypatch.setattr("oakgall.collection.database.PICTURES_LOCK_TIMEOUT_S", 0)
     decider = oakgall.decide(collection=stock)

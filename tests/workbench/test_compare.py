@@ -79,6 +79,7 @@ def test_the_layers_are_drawn(visit, collection, pictures):
     assert page.locator(".layers img").evaluate("(image) => image.naturalWidth") > 2000
 
 
+@pytest.mark.slow
 def test_pictures_are_aligned_from_the_scans_while_those_are_unchanged(client, collection, tmp_path, printed):
     (tmp_path / "book").mkdir()
     Image.fromarray(printed(1, 0, 600)).save(tmp_path / "book" / "a.png")

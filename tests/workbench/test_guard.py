@@ -54,6 +54,7 @@ def test_the_launchers_page_leads_in_and_leaves_no_token_in_the_address(
     assert "token" not in page.url
 
 
+@pytest.mark.slow
 def test_every_route_of_the_api_is_documented(client, collection):
     paths = client(collection).get("/api/openapi.json").json()["paths"]
     assert [

@@ -189,6 +189,7 @@ def test_dropped_bands_and_a_dropped_table_become_captures(visit, small, collect
     expect(page.get_by_role("button", name="Compare whole leaves")).to_be_enabled()
 
 
+@pytest.mark.slow
 def test_moved_files_find_their_regions_again(client, small, collection):
     http = client(collection)
     assert finish(http, "captures", form="bands", paths=[str(small)])["result"]["numbers"] == [1]
@@ -253,6 +254,7 @@ def test_a_band_that_does_not_line_up_is_explained(client, manuscript, small, co
     assert kept_capture(1, collection=collection).outline.has_infrared
 
 
+@pytest.mark.slow
 def test_bad_regions_are_refused_and_results_keep_their_address(client, small, collection):
     http = client(collection)
     finish(http, "captures", form="bands", paths=[str(small)])

@@ -95,6 +95,7 @@ def test_a_colleagues_decisions_are_exchanged_and_a_contradiction_undone(
     assert standing(collection) == [("join", "1 and 2")]
 
 
+@pytest.mark.slow
 def test_every_decision_can_be_posted_and_is_told_in_words(client, collection):
     http = client(collection)
     box = {"x": 0, "y": 0, "width": 20, "height": 20}

@@ -110,6 +110,7 @@ def test_an_empty_collection_says_what_to_do(visit, shelf, collection):
     page.get_by_role("link", name="Add books").wait_for()
 
 
+@pytest.mark.slow
 def test_what_is_no_picture_is_refused_by_its_name(client, shelf):
     http = client(shelf / "c")
     before = set((shelf / "c" / DROPPED).glob("*"))
@@ -122,6 +123,7 @@ def test_what_is_no_picture_is_refused_by_its_name(client, shelf):
     assert "off its page" in http.get("/search?page=4&box=9000,0,90,90").text
 
 
+@pytest.mark.slow
 def test_only_the_latest_dropped_pictures_are_kept(shelf, tmp_path, monkeypatch):
     content = (shelf / "query.png").read_bytes()
     monkeypatch.setattr(dropped, "KEPT_BYTES", 2.5 * len(content))

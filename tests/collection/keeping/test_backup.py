@@ -41,6 +41,7 @@ def test_every_decision_comes_back_when_the_books_are_added_again(say, shop, col
     assert faults(collection) == {}
 
 
+@pytest.mark.slow
 def test_a_fresh_database_adds_to_the_backup_and_both_lots_can_be_restored(say, shop, collection, faults):
     say.move_box(4, Box(0, 0, 90, 90))
     lose_database(collection, shop / "a")

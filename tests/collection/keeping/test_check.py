@@ -51,6 +51,7 @@ def decided(say, collection):
     return collection
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "part"),
     [
@@ -129,6 +130,7 @@ WRECKS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wreck", WRECKS.values(), ids=WRECKS)
 def test_a_rebuilt_database_has_the_same_numbers_books_and_decisions(decided, catalogue, faults, wreck):
     before = numbered(decided), catalogue(decided), oakgall.books(collection=decided)
@@ -142,6 +144,7 @@ def test_a_rebuilt_database_has_the_same_numbers_books_and_decisions(decided, ca
     assert faults(decided) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["books", "pages", "impressions", "everything"])
 def test_after_worse_damage_the_books_are_added_again(say, shop, collection, catalogue, faults, table):
     say.join(4, 7), say.name(4, "ivy"), say.delete_box(1), say.undo()

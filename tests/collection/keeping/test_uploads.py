@@ -26,6 +26,7 @@ def keep_capture(collection, scan):
         opened.execute("INSERT INTO kept_captures VALUES (1, 'leaf', ?, '{}', x'')", (capture,))
 
 
+@pytest.mark.slow
 def test_dropped_books_and_captures_move_with_the_collection(dropped, collection, faults):
     keep_capture(collection, dropped / "f1.png")
     moved = collection.rename(collection.with_name("moved"))

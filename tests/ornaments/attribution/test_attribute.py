@@ -62,6 +62,7 @@ def read(path):
     return page
 
 
+@pytest.mark.slow
 def test_spellings_and_exclusions_decide_the_finding(built, shop):
     def findings(collection):
         return [
@@ -75,6 +76,7 @@ def test_spellings_and_exclusions_decide_the_finding(built, shop):
     assert findings(shop) == [("lead", 2)]
 
 
+@pytest.mark.slow
 def test_the_command_lists_printers_and_pictures_every_block(run, shop, tmp_path):
     done = run("attribute", "unsigned", "-c", shop, "--format", "csv", "--dossier", "d.html")
     assert list(csv.reader(io.StringIO(done.stdout)))[1][:3] == [MARKUP, "likely", "3"]
@@ -102,6 +104,7 @@ def test_a_plate_is_true_to_size_and_taken_from_the_scan(shop, tmp_path):
     assert page.count('class="range"') == 3  # the second edition, and its two blocks
 
 
+@pytest.mark.slow
 def test_workers_make_the_same_plates(shop, tmp_path, monkeypatch):
     printer = next(iter(oakgall.printers(collection=shop)))
     alone = oakgall.report(tmp_path / "plates.html", collection=shop, printer=printer).read_bytes()

@@ -42,6 +42,7 @@ def worn(tmp_path_factory, woodblock):
     return collect(tmp_path_factory.mktemp("worn"), images, "1528,1531,,,1536,1540")
 
 
+@pytest.mark.slow
 def test_the_order_is_that_of_the_damage(worn):
     found = oakgall.wear(1, collection=worn)
     assert pairs(found.orderings()) == {a + b for a in DAMAGE for b in DAMAGE if DAMAGE[a] < DAMAGE[b]}
@@ -93,6 +94,7 @@ def test_wrong_usage(worn, run, arguments):
     assert (done.returncode, done.stdout, done.stderr[:6]) == (2, "", "Error:")
 
 
+@pytest.mark.slow
 def test_inking_creases_holes_and_a_blot_give_no_order(tmp_path, woodblock):
     works = [
         {"spread": -0.8},
@@ -108,6 +110,7 @@ def test_inking_creases_holes_and_a_blot_give_no_order(tmp_path, woodblock):
     assert not found.steps
 
 
+@pytest.mark.slow
 def test_one_scan_added_twice_is_one_witness(tmp_path, woodblock):
     images = {name: pull(woodblock(3), ord(name)) for name in "ab"} | {"c": pull(woodblock(3), 0, holes=1)}
     collection = collect(tmp_path, images)

@@ -185,6 +185,7 @@ def test_a_cluster_without_workers_is_not_waited_on_for_ever(dask, add, book_wit
     assert not collection.exists()
 
 
+@pytest.mark.slow
 def test_an_address_where_no_scheduler_answers(book_with, collection, monkeypatch):
     monkeypatch.setattr(cluster, "SCHEDULER_TIMEOUT_S", 1)
     with socket.socket() as deaf:

@@ -88,6 +88,7 @@ def test_jpegs_a_pdf_and_iiif_give_the_same_blocks(library, leaves, add, tmp_pat
     assert blocks(found[0]) == blocks(found[1]) == blocks(found[2])
 
 
+@pytest.mark.slow
 def test_a_book_is_fetched_once_and_then_serves_offline(library, leaves, add, collection, tmp_path):
     leaf = leaves[1]
     address = library.manifest("book", [library.canvas("<b>", library.image("/a", leaf), 500, 3000)])

@@ -79,6 +79,7 @@ def test_density_is_the_log_of_support_over_ink_and_the_shape_has_length_one():
     assert [band.share for band in bands] == pytest.approx(np.array([2, 1]) / np.sqrt(5), abs=0.002)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seed", "bands"), list(enumerate([(None,), (None, 940), (450, 550, 650, 850, 1100)]))
 )
