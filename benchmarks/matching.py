@@ -105,7 +105,7 @@ def print_pages(pages: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(features=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     rows = read_table(folder / "crops.csv", ["file", "block"])
