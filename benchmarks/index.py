@@ -17,6 +17,7 @@ import numpy as np
 from oakgall.collection import Collection
 from oakgall.collection.index import INDEX, extend_index, open_index
 from oakgall.ornaments.detection.scans import crop_region
+from oakgall.paths import CACHE
 from oakgall.sources.tables import read_table
 from oakgall.vision.matching.descriptors import (
     KEYPOINT_CELLS,
@@ -96,7 +97,7 @@ def print_searches(folder: Path, queries: list[tuple[Features, set[int]]], sampl
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(features=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("others", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
@@ -130,7 +131,7 @@ def main() -> None:
                 writing -= time.process_time()
                 extend_index(collection, after, {last: new})
                 writing += time.process_time()
-            disk = sum(file.stat().st_size for file in (folder / INDEX).iterdir()) / 1e6
+            disk = sum(file.stat().st_size for file in (folder / CACHE / INDEX).iterdir()) / 1e6
             print(f"{size} pictures: {disk:.0f} MB on disk, {writing:.1f} s of writing and merging so far")
             print_searches(folder, queries, sample)
             own = int(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0]) / 1024

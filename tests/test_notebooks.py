@@ -198,10 +198,11 @@ def test_rows_takes_the_other_results(crop_book, collection, tmp_path):
     assert oakgall.rows(added)[0]["books"] == "book"
     assert oakgall.rows(joined)[0]["about"] == "1 and 2"
     assert [row["action"] for row in oakgall.rows(oakgall.decisions(collection=collection))] == [
+        "describe",
         "join",
         "not the same",
     ]
-    assert "decision 1" in oakgall.rows(oakgall.contradictions(collection=collection))[0]["overruled"]
+    assert "decision 2" in oakgall.rows(oakgall.contradictions(collection=collection))[0]["overruled"]
     assert oakgall.rows(oakgall.printers(collection=collection)) == [{"printer": "Petit", "books": 1}]
     assert oakgall.rows(oakgall.check(collection=collection, jobs=1))[0]["state"] == "sound"
     assert (

@@ -5,6 +5,7 @@ from .collection.decisions import Place as Place
 from .collection.decisions import Subject as Subject
 from .collection.impressions import Impression as Impression
 from .curation.add import Added as Added
+from .curation.add import Recognised as Recognised
 from .curation.add import add as add
 from .curation.books import Removed as Removed
 from .curation.books import describe as describe
@@ -15,13 +16,13 @@ from .curation.check import CheckedPart as CheckedPart
 from .curation.check import CheckState as CheckState
 from .curation.check import Observation as Observation
 from .curation.check import check as check
+from .curation.decide.contradictions import Contradiction as Contradiction
+from .curation.decide.contradictions import contradictions as contradictions
 from .curation.decide.decider import Decider as Decider
 from .curation.decide.decider import decide as decide
 from .curation.decide.exchange import Imported as Imported
 from .curation.decide.exchange import export_decisions as export_decisions
 from .curation.decide.exchange import import_decisions as import_decisions
-from .curation.decide.log import Contradiction as Contradiction
-from .curation.decide.log import contradictions as contradictions
 from .curation.decide.log import decisions as decisions
 from .curation.demo import Demo as Demo
 from .curation.demo import demo as demo
@@ -42,6 +43,7 @@ from .errors import Failure as Failure
 from .errors import InputError as InputError
 from .errors import OakgallError as OakgallError
 from .errors import UsageError as UsageError
+from .geometry import Affine as Affine
 from .geometry import Box as Box
 from .geometry import Region as Region
 from .inks.compare import InkComparison as InkComparison

@@ -57,3 +57,40 @@ def as_number(given: SupportsIndex) -> int:
         return operator.index(given)
     except TypeError:
         raise UsageError(f"{given!r} is not a whole number. Take one from a listing.") from None
+
+
+def not_unicode(text: str) -> UsageError:
+    """Return the error for text that came as bytes in an old encoding, such as Latin-1."""
+    shown = text.encode(errors="replace").decode()
+    return UsageError(
+        f"“{shown[:60]}” is not in UTF-8. Type it again, or save the file that it is from as UTF-8."
+    )
+
+
+OUT_OF_MEMORY = (
+    "There is not enough free memory for this. Close other programs, or use fewer cores or a smaller scan."
+)
+# What NumPy, OpenCV, ONNX Runtime, Python's threads and the system's loader say when it runs out.
+_NO_MEMORY = (
+    "Insufficient memory",
+    "Failed to allocate",
+    "bad_alloc",
+    "can't start new thread",
+    "failed to map segment",
+    "annot allocate memory",
+)
+
+
+def is_lack_of_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in _NO_MEMORY)
+
+
+def for_the_user(error: Exception) -> Exception | None:
+    """Return an error whose message is meant for the user, or None if this one is a fault of oakgall's."""
+    if isinstance(error, UnicodeEncodeError):
+        return not_unicode(error.object)
+    if isinstance(error, OakgallError):
+        return error
+    if is_lack_of_memory(error):
+        return OakgallError(OUT_OF_MEMORY)
+    return error if isinstance(error, OSError) else None

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from oakgall.errors import InputError
@@ -16,6 +17,17 @@ ABANDONED_AFTER_S = 3600  # a temporary file so old belongs to a run that was ki
 def sha256_of(file: Path) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def present_digest(file: Path) -> str:
+    """Return a file's SHA-256, which is worked out again only if the file has been touched."""
+    status = file.stat()
+    return _digest_at(file, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+
+
+@lru_cache(maxsize=4096)
+def _digest_at(file: Path, *stamp: int) -> str:
+    return sha256_of(file)
 
 
 def file_stamp(path: Path) -> tuple[int, int]:

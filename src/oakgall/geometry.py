@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from numbers import Integral
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -83,6 +83,49 @@ class Box:
         """Return the area of the intersection over that of the union, from 0 to 1."""
         shared = self.intersection(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Affine:
+    """Where a place on one scan of a page lies on another. Places are shares of the width and the height."""
+
+    xx: float = 1
+    xy: float = 0
+    x: float = 0
+    yx: float = 0
+    yy: float = 1
+    y: float = 0
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether it is within the error with which thumbnails are registered."""
+        return all(
+            abs(own - unmoved) < 0.004 for own, unmoved in zip(astuple(self), astuple(UNMOVED), strict=True)
+        )
+
+    def then(self, later: "Affine") -> "Affine":
+        return Affine(
+            later.xx * self.xx + later.xy * self.yx,
+            later.xx * self.xy + later.xy * self.yy,
+            later.xx * self.x + later.xy * self.y + later.x,
+            later.yx * self.xx + later.yy * self.yx,
+            later.yx * self.xy + later.yy * self.yy,
+            later.yx * self.x + later.yy * self.y + later.y,
+        )
+
+    def carry(self, box: Box, before: tuple[int, int], after: tuple[int, int]) -> Box:
+        """Return where a box lies on the later scan, given the width and height of each."""
+        corners = [(x / before[0], y / before[1]) for x in (box.x, box.right) for y in (box.y, box.bottom)]
+        xs = [(self.xx * x + self.xy * y + self.x) * after[0] for x, y in corners]
+        ys = [(self.yx * x + self.yy * y + self.y) * after[1] for x, y in corners]
+        return Box.from_edges(min(xs), min(ys), max(xs), max(ys)).intersection(Box(0, 0, *after))
+
+    def enlargement(self, before: tuple[int, int], after: tuple[int, int]) -> float:
+        """Return how many pixels of the later scan one of the earlier is long."""
+        return math.hypot(self.xy * after[0], self.yy * after[1]) / before[1]
+
+
+UNMOVED = Affine()
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ by either spelling, but a copy of that file on Windows or Linux is found only by
 """
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable
 from os import PathLike
@@ -24,7 +25,16 @@ COLLECTION_FILE = "oakgall.sqlite"  # a folder that holds it is a collection, an
 
 BACKUP_FILE = Path("backup", "decisions.jsonl")  # within a collection
 
-WEB_CACHE = Path("cache", "iiif")  # within a collection
+REGISTER_FILE = Path("backup", "register.sqlite")
+CACHE = "cache"
+WEB_CACHE = "iiif"  # within the cache
+
+# Some of these cannot be read. They count all the same, so that no page goes missing in silence.
+PICTURE_SUFFIX = re.compile(
+    r"\.(jpe?g|jpe|jfif|png|tiff?|ptif|jp2|j2[kc]|jp[xf]|webp|pdf|hei[cf]|avif|gif|bmp|djvu?|psd|jxl"
+    r"|dng|cr[23]|nef|arw|orf|raf|rw2|iiq)",
+    re.IGNORECASE,
+)
 
 
 def refuse_to_overwrite(output: Location, inputs: Iterable[Location]) -> None:

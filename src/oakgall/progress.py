@@ -1,7 +1,12 @@
 """How a long call tells its caller how far it has come."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeAlias, TypeVar
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+if TYPE_CHECKING:
+    from mmap import mmap
 
 Item = TypeVar("Item")
 Progress: TypeAlias = Callable[[str, int, int], None]  # the step's name, how many are done, and of how many
@@ -18,3 +23,20 @@ def counted(items: Iterable[Item], total: int, step: str, progress: Progress) ->
     for done, item in enumerate(items, start=1):
         yield item
         progress(step, done, total)
+
+
+decoding_note: "mmap | None" = None  # memory that the command shares with the process that watches it
+
+
+@contextmanager
+def decoding(file: object) -> Iterator[None]:
+    """Leave word of which file is being decoded, for the message if that crashes."""
+    if decoding_note is None:
+        yield
+        return
+    name = os.fsencode(str(file))[: len(decoding_note) - 1] + b"\0"
+    decoding_note[: len(name)] = name
+    try:
+        yield
+    finally:
+        decoding_note[0] = 0

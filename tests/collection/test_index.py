@@ -9,6 +9,7 @@ from oakgall.collection import Collection
 from oakgall.collection import index as segments
 from oakgall.collection.index import INDEX, drop_damaged, extend_index, open_index
 from oakgall.ornaments.indexing import features_of_stored, stored_jpegs
+from oakgall.paths import CACHE
 from oakgall.vision.matching.shortlist import Codes
 
 
@@ -22,7 +23,7 @@ def reach(collection):
 
 
 def files(collection):
-    return sorted((collection / INDEX).glob("*.codes"))
+    return sorted((collection / CACHE / INDEX).glob("*.codes"))
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def codes(crop_book, collection):
 @pytest.mark.slow
 def test_pictures_entered_one_by_one_make_few_files_with_the_same_rows(codes, collection, monkeypatch):
     monkeypatch.setattr(segments, "ROWS_AT_ONCE", 100)
-    shutil.rmtree(collection / INDEX)
+    shutil.rmtree(collection / CACHE / INDEX)
     with Collection(collection).open() as opened:
         for picture in (*codes, 3):
             extend_index(opened, picture - 1, {picture: codes[picture]})
@@ -50,7 +51,7 @@ def test_pictures_entered_one_by_one_make_few_files_with_the_same_rows(codes, co
 
 @pytest.mark.slow
 def test_no_gap_is_left_where_the_index_was_removed_meanwhile(codes, collection):
-    shutil.rmtree(collection / INDEX)
+    shutil.rmtree(collection / CACHE / INDEX)
     with Collection(collection).open() as opened, pytest.raises(oakgall.CollectionError, match="again"):
         extend_index(opened, 5, {6: codes[6]})
 
@@ -71,8 +72,8 @@ def test_a_copied_index_is_kept_and_one_that_has_rotted_is_not(codes, collection
 @pytest.mark.slow
 def test_the_index_of_another_collection_is_not_used(codes, collection, crop_book, tmp_path):
     add(crop_book("b", f1=(5, 0)), tmp_path / "other")
-    shutil.rmtree(collection / INDEX)
-    shutil.copytree(tmp_path / "other" / INDEX, collection / INDEX)
+    shutil.rmtree(collection / CACHE / INDEX)
+    shutil.copytree(tmp_path / "other" / CACHE / INDEX, collection / CACHE / INDEX)
     assert reach(collection) == 0
 
 

@@ -59,7 +59,7 @@ def collection(tmp_path):
 def kept(collection, *results):
     for result in results:
         with collection.transaction():
-            keep_result(collection, result, DIGESTS)
+            keep_result(collection, result, DIGESTS, {})
     found = [
         ink_result
         for kind in (InkComparison, InkSurvey, InkTyping)

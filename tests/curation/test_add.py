@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from PIL import Image
 
 import oakgall
 from oakgall.collection import Collection
@@ -62,10 +63,19 @@ def test_other_scans_under_a_known_name_or_in_a_reused_folder_are_another_book(a
 
 
 @pytest.mark.slow
-def test_a_replaced_image_keeps_its_number_and_is_matched_afresh(add, held, crop_book):
+def test_another_ornament_under_an_old_name_gets_a_new_number(add, held, crop_book):
     add(crop_book("a", f1=(1, 0), f2=(1, 1), f3=(2, 0)))
     add(crop_book("a", f2=(2, 1)))
-    assert held() == {"a/f1": (1, 1), "a/f2": (2, 2), "a/f3": (3, 2)}
+    assert held() == {"a/f1": (1, 1), "a/f2": (4, 3), "a/f3": (3, 3)}
+
+
+@pytest.mark.slow
+def test_a_crop_is_known_when_it_is_saved_again_and_not_taken_for_another_impression(add, held, crop_book):
+    add(book := crop_book("a", f1=(1, 0), f2=(1, 1), f3=(2, 0)))
+    Image.open(book / "f1.png").save(book / "f9.jpg", quality=80)
+    (book / "f1.png").unlink()
+    add(crop_book("a", f2=(1, 2)))
+    assert held() == {"a/f9": (1, 1), "a/f3": (3, 3), "a/f2": (4, 1)}
 
 
 def test_a_bad_file_costs_only_itself(add, held, crop_book):

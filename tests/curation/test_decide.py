@@ -10,7 +10,8 @@ from PIL import Image
 import oakgall
 from oakgall import Box, Kind
 from oakgall.collection import Collection
-from oakgall.collection.books import printer_namer, read_scales
+from oakgall.collection.books import printer_namer
+from oakgall.collection.volumes import read_scales
 from oakgall.sources.imprints import Name
 from oakgall.specimens.printed.library import make_library
 from oakgall.vision.matching.picture import resized
@@ -100,9 +101,11 @@ def test_a_withdrawn_number_stays_with_its_block_through_a_join_and_back(say, co
     assert [block.name for block in oakgall.blocks(collection=collection)] == ["", "ivy", "", ""]
 
 
-def test_removing_the_book_that_joined_two_blocks_gives_each_its_own_number_back(say, collection):
+def test_a_join_outlasts_the_book_in_which_it_was_made(say, collection):
     say.join(1, 3)
     oakgall.remove("a", collection=collection, confirm=bool)
+    assert blocks(collection) == [1, 1, 7]
+    say.undo()
     assert blocks(collection) == [1, 3, 7]
     with pytest.raises(oakgall.UsageError, match="withdrawn"):
         oakgall.impressions(collection=collection, block=4)

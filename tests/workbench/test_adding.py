@@ -93,7 +93,7 @@ def test_adding_can_be_left_cancelled_and_carried_on(visit, collection, printed,
     page.get_by_role("button", name="Add to the collection").click()
     page.get_by_text("0 of 3").wait_for()
     page.get_by_role("link", name="browse").click()
-    expect(page.locator("table")).to_contain_text("2 not yet read")
+    expect(page.locator("#unfinished")).to_contain_text("Hours")
     page.get_by_role("link", name="Adding books").click()
     page.get_by_role("button", name="Cancel").click()
     page.get_by_text("Stopping").wait_for()

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 import oakgall
 from oakgall.curation import dropped
 from oakgall.curation.dropped import DROPPED, is_as_dropped, keep_dropped
+from oakgall.paths import CACHE
 from oakgall.specimens.printed.library import make_library
 
 HAND_OVER = """([kind, name, bytes]) => {
@@ -113,10 +114,10 @@ def test_an_empty_collection_says_what_to_do(visit, shelf, collection):
 @pytest.mark.slow
 def test_what_is_no_picture_is_refused_by_its_name(client, shelf):
     http = client(shelf / "c")
-    before = set((shelf / "c" / DROPPED).glob("*"))
+    before = set((shelf / "c" / CACHE / DROPPED).glob("*"))
     refusal = http.post("/api/pictures", params={"name": "notes.txt"}, content=b"words")
     assert refusal.json()["detail"].startswith("notes.txt is not a JPEG")
-    assert set((shelf / "c" / DROPPED).glob("*")) == before
+    assert set((shelf / "c" / CACHE / DROPPED).glob("*")) == before
     assert "names no picture" in http.get("/api/pictures/query.png").text
     assert "Drop it again" in http.get(f"/search?picture=file-{'0' * 20}").text
     assert "cannot be opened" in http.get("/search?page=1&box=0,0,90,90").text
@@ -129,10 +130,10 @@ def test_only_the_latest_dropped_pictures_are_kept(shelf, tmp_path, monkeypatch)
     monkeypatch.setattr(dropped, "KEPT_BYTES", 2.5 * len(content))
     for name in "abc":
         keep_dropped(tmp_path, name, content)
-    assert len(list((tmp_path / DROPPED).iterdir())) == 2
+    assert len(list((tmp_path / CACHE / DROPPED).iterdir())) == 2
 
 
 def test_a_dropped_picture_is_first_decoded_outside_the_server(shelf, tmp_path, monkeypatch):
     monkeypatch.setattr(dropped, "query_from_image", lambda _: pytest.fail("decoded in the server"))
     key = keep_dropped(tmp_path, "query.png", (shelf / "query.png").read_bytes())
-    assert is_as_dropped(tmp_path / DROPPED / key)
+    assert is_as_dropped(tmp_path / CACHE / DROPPED / key)

@@ -99,6 +99,8 @@ def add(
         say(f"Read {pages} of {count_of(len(added.books), 'book')} and found {impressions}.")
     else:
         say(f"There were no new pages for {collection}.")
+    for remark in added.remarks:
+        say(remark)
     if added.without_zones:
         say(
             f"No zones were read for {count_of(added.without_zones, 'file')}, so the detector was used there."

@@ -44,7 +44,7 @@ def tell(decision: Decision, collection: Path) -> None:
     if decision.action is Action.ADD_BOX:
         typer.echo(decision.subjects[0].impression)
     for found in oakgall.contradictions(collection=collection, involving=decision):
-        say(f"Contradiction: {found}. Undo one of them.")
+        say(f"Contradiction: {found}. {found.advice}")
 
 
 @decide.command()
@@ -232,11 +232,10 @@ def list_decisions(
     format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
-    """List the decisions, and say which have been undone or are contradicted."""
+    """List the decisions, and say which apply, and why any other does not."""
     from oakgall.curation.decide.log import decisions_table
 
-    log, clashes = oakgall.decisions(collection=collection), oakgall.contradictions(collection=collection)
-    show(*decisions_table(log, clashes), format, output)
+    show(*decisions_table(oakgall.decisions(collection=collection)), format, output)
 
 
 @decide.command("export")
@@ -257,5 +256,5 @@ def import_decisions(
     done = oakgall.import_decisions(file, collection=collection)
     say(f"Took in {count_of(len(done.taken), 'decision')}; {done.known} were here already.")
     for found in oakgall.contradictions(collection=collection):
-        say(f"Contradiction: {found}. Undo one of them.")
+        say(f"Contradiction: {found}. {found.advice}")
     exit_on(done.failures)

@@ -20,6 +20,7 @@ from oakgall.cli.options import (
 )
 from oakgall.cli.output import show
 from oakgall.cli.terminal import exit_on, progress_bars, say
+from oakgall.collection import Collection
 from oakgall.paths import DEFAULT_COLLECTION
 from oakgall.reports.wording import count_of
 from oakgall.sources.captures import CaptureOptions
@@ -96,6 +97,7 @@ def compare(
             collection=collection,
             progress=progress,
         )
+    _warn_if_unkept(collection)
     show(*comparison.table(), format, output)
     if comparison.settings is not None:
         for reason in dict.fromkeys(pair.reason for pair in comparison.pairs if pair.similarity is not None):
@@ -126,6 +128,7 @@ def ink_type(
         typing = oakgall.type_inks(
             captures or (), options, regions=regions, figure=figure, collection=collection, progress=progress
         )
+    _warn_if_unkept(collection)
     if format is None and output is None:
         typer.echo("\n\n".join(map(_in_words, typing.types)))
     else:
@@ -164,9 +167,15 @@ def survey(
         found = oakgall.survey_inks(
             captures or (), options, figure=figure, collection=collection, progress=progress
         )
+    _warn_if_unkept(collection)
     show(*found.table(), format, output)
     _explain(found)
     exit_on(found.failures)
+
+
+def _warn_if_unkept(folder: Path) -> None:
+    if Collection(folder).is_read_only:
+        say(f"The collection in {folder} is read-only, so this result is not kept in it.")
 
 
 def _explain(found: "InkSurvey") -> None:

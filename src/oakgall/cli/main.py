@@ -11,7 +11,7 @@ import typer
 from oakgall.cli import curation, decisions, inks, ornaments
 from oakgall.cli.options import Summaries
 from oakgall.cli.terminal import expand_wildcards, prepare_streams, say
-from oakgall.errors import OakgallError, UsageError
+from oakgall.errors import UsageError, for_the_user
 
 
 class Overview(Summaries):
@@ -81,6 +81,8 @@ def main() -> None:
     arguments = expand_wildcards(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
     try:
         app(arguments, prog_name="oakgall")
-    except (OakgallError, OSError) as error:
+    except Exception as raised:
+        if (error := for_the_user(raised)) is None:
+            raise
         say(f"Error: {_explained(error)}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -9,7 +9,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from oakgall.collection import Collection
-from oakgall.collection.decisions import Decision, find_decision, last_number, read_log
+from oakgall.collection.decisions import Decision, find_decision, last_number, place_as_fields, read_log
+from oakgall.collection.register import save_register
 from oakgall.collection.subjects import as_it_stands
 from oakgall.errors import CollectionError, InputError
 from oakgall.paths import BACKUP_FILE
@@ -18,7 +19,8 @@ from oakgall.paths import BACKUP_FILE
 # Each line stands alone, so one can be added without reading the rest, and damage costs only the lines that
 # it touches. Where a decision is on several lines, the last is how it now stands.
 
-FORMAT = "oakgall decisions 1"
+FORMAT = "oakgall decisions 2"
+READABLE_FORMATS = ("oakgall decisions 1", FORMAT)
 MAX_BYTES = 2_000_000_000  # about four million decisions
 _UNREADABLE = (ValueError, KeyError, TypeError, RecursionError)
 
@@ -31,7 +33,9 @@ class DecisionFile:
 
 def as_line(decision: Decision) -> bytes:
     fields = asdict(decision)
-    del fields["undone"]  # another line says that
+    del fields["undone"], fields["state"]  # other lines say that
+    for subject, written in zip(decision.subjects, fields["subjects"], strict=True):
+        written["place"] = place_as_fields(subject.place)
     return json.dumps({"format": FORMAT, **fields}, ensure_ascii=False).encode() + b"\n"
 
 
@@ -39,7 +43,7 @@ def key_on(line: bytes) -> str | None:
     """Return the key of the decision on a line, if that much of it can be read."""
     with suppress(*_UNREADABLE):
         fields = json.loads(line)
-        if fields["format"] == FORMAT:
+        if fields["format"] in READABLE_FORMATS:
             return str(fields["key"])
     return None
 
@@ -50,7 +54,7 @@ def _from_line(line: bytes, path: Path) -> Decision | None:
 
     with suppress(*_UNREADABLE, cattrs.BaseValidationError):
         fields = json.loads(line)
-        if (named := fields["format"]) == FORMAT:
+        if (named := fields["format"]) in READABLE_FORMATS:
             return cattrs.structure(fields, Decision)
         if re.fullmatch("oakgall decisions [0-9]+", named):
             raise InputError(f"{path} is in the format '{named}'. Upgrade oakgall.")
@@ -84,30 +88,43 @@ TAIL = 4096  # bytes that are searched first for the last line. A decision takes
 
 
 def back_up_latest(collection: Collection) -> None:
-    """Add the decisions that follow the backup's last, at a cost that does not grow with the log."""
+    """Bring the register and the backup up to date, at a cost that does not grow with the log.
+
+    The decisions on a page that has changed are written again, since a line names a page by its content.
+    """
+    changed = _on_unsaved_scans(collection)
+    save_register(collection)  # first, since the decisions name its numbers
     with collection.transaction():  # which lets one writer at a time at the file too
         key = key_on(_last_line(collection.folder / BACKUP_FILE))
         if key and (last := find_decision(collection, key)):
-            add_to_backup(
-                collection.folder,
-                (as_it_stands(collection, decision) for decision in read_log(collection, last.number)),
-            )
-        else:
+            # The last line must be the latest decision, so that one is repeated after any others.
+            again = [
+                said
+                for number in changed
+                if number < last.number and (said := find_decision(collection, number))
+            ]
+            again += [last] if again or last.number in changed else []
+            log = (*again, *read_log(collection, last.number))
+            add_to_backup(collection.folder, (as_it_stands(collection, decision) for decision in log))
+        elif last_number(collection):
             add_to_backup(collection.folder, _lacking(collection, read_backup(collection.folder)))
 
 
 def back_up_all(collection: Collection, held: DecisionFile) -> list[Decision]:
-    """Add and return what the backup lacks, or holds as it was before a page was replaced or removed."""
+    """Add and return what the backup lacks, or holds as it was before a page was replaced."""
     if lacking := _lacking(collection, held):
         with collection.transaction():
             add_to_backup(collection.folder, lacking)
     return lacking
 
 
-def back_up_changed_pages(collection: Collection) -> None:
-    """Call this when pages are replaced or removed: the backup finds a decision's page by its content."""
-    if last_number(collection):
-        back_up_all(collection, read_backup(collection.folder))
+def _on_unsaved_scans(collection: Collection) -> list[int]:
+    rows = collection.execute(
+        """SELECT DISTINCT decision FROM subjects
+        WHERE page IN (SELECT id FROM unsaved_rows WHERE name = 'pages')
+        OR leaf IN (SELECT id FROM unsaved_rows WHERE name = 'kept_captures') ORDER BY 1"""
+    )
+    return [number for (number,) in rows]
 
 
 def read_backup(folder: Path) -> DecisionFile:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from oakgall.collection import Collection
-from oakgall.collection.decisions import Action, said_of_blocks
+from oakgall.collection.decisions import Action
+from oakgall.collection.descriptions import said_of_blocks
 from oakgall.collection.grouping import resolve_block
 from oakgall.collection.impressions import Impression, each_impression, impressions_of_blocks
 from oakgall.errors import UsageError, as_number

@@ -1,21 +1,25 @@
-"""Books: which one a set of scans belongs to, its catalogue data, and dividing and removing it."""
+"""Books: their names, their catalogue data, and people's corrections to it."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import cache
 from itertools import count
 from sqlite3 import Row
 
 from oakgall.collection import Collection
-from oakgall.collection.decisions import ON_A_BLOCK, Action, Decision, standing, standing_on
-from oakgall.collection.impressions import withdraw_pages
+from oakgall.collection.decisions import Action, standing, standing_on
 from oakgall.errors import UsageError, suggest
 from oakgall.paths import as_typed
-from oakgall.sources.books import Book, Scan
+from oakgall.sources.books import Book
 from oakgall.sources.imprints import Name, read_name
 
 _COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("name", "other"))
+
+_OTHER = "other: "  # sets a catalogue's own columns apart from those
+
+
+REMOVED = " (removed"  # follows the name that a book has given up
 
 
 def read_books(collection: Collection) -> list[Book]:
@@ -32,178 +36,154 @@ def book_name(collection: Collection, book: int) -> str:
     return collection.execute("SELECT name FROM books WHERE id = ?", (book,)).fetchone()[0]
 
 
-def book_by_content(collection: Collection, scans: Sequence[Scan]) -> int | None:
-    """Return the book that these scans mostly are, wherever they now lie.
-
-    A library's cover sheet or colour chart is in all of its books, so a few shared files prove nothing.
-    """
-    digests = {scan.digest for scan in scans}
-    rows = collection.execute(
-        """SELECT volume, count(DISTINCT digest) AS shared FROM pages
-        WHERE digest IN (SELECT value FROM json_each(?)) GROUP BY volume ORDER BY 2 DESC, 1 LIMIT 1""",
-        (json.dumps(sorted(digests)),),
-    )
-    for book, shared in rows.fetchall():
-        (held,) = collection.execute(
-            "SELECT count(DISTINCT digest) FROM pages WHERE volume = ?", (book,)
-        ).fetchone()
-        if shared == len(digests) or 2 * shared > held:
-            return book
-    return None
-
-
 def books_from(collection: Collection, origin: str) -> list[int]:
     """Return the books that came from this folder, the latest first."""
     rows = collection.execute("SELECT id FROM books WHERE origin = ? ORDER BY id DESC", (origin,))
     return [book for (book,) in rows]
 
 
-def create_book(collection: Collection, name: str, origin: str) -> int:
-    """Enter a book under this name or, if another has it, under `name (2)`."""
+def names_from(collection: Collection, origin: str) -> list[str]:
+    """Return the names of those that have not been removed."""
+    return [name for volume in books_from(collection, origin) for name in names_in_volume(collection, volume)]
+
+
+def names_in_volume(collection: Collection, volume: int) -> list[str]:
+    select = "SELECT name FROM books WHERE id IN (SELECT book FROM pages WHERE volume = ?) ORDER BY id"
+    return [name for (name,) in collection.execute(select, (volume,))]
+
+
+def books_named(collection: Collection, name: str) -> list[int]:
+    """Return the books that have this name, or had it until they were removed."""
+    select = "SELECT id FROM books WHERE name = ?1 OR (name >= ?2 AND name < ?2 || '~') ORDER BY id DESC"
+    return [book for (book,) in collection.execute(select, (as_typed(name), as_typed(name) + REMOVED))]
+
+
+def claim_name(collection: Collection, name: str, origin: str, book: int | None = None) -> int:
+    """Enter a book, or bring a removed one back, under this name or, if another has it, under `name (2)`."""
     name = as_typed(name)
-    for number in count(1):
-        free = name if number == 1 else f"{name} ({number})"
-        if not collection.execute("SELECT 1 FROM books WHERE name = ?", (free,)).fetchone():
-            break
-    insert = "INSERT INTO books (name, origin) VALUES (?, ?) RETURNING id"
-    return collection.execute(insert, (free, origin)).fetchone()[0]
+    free = next(
+        free for n in count(1) if _is_free(collection, free := name if n == 1 else f"{name} ({n})", book)
+    )
+    return collection.execute(
+        """INSERT INTO books (id, name, origin) VALUES (?1, ?2, ?3)
+        ON CONFLICT (id) DO UPDATE SET name = ?2, origin = ?3 RETURNING id""",
+        (book, free, origin),
+    ).fetchone()[0]
+
+
+def _is_free(collection: Collection, name: str, claimant: int | None) -> bool:
+    """A book with no pages gives its name up."""
+    collection.execute(
+        """UPDATE books SET name = printf('%s%s %d)', name, ?3, id) WHERE name = ?1 AND id IS NOT ?2
+        AND NOT EXISTS (SELECT 1 FROM pages WHERE book = books.id OR (volume = books.id AND book))""",
+        (name, claimant, REMOVED),
+    )
+    return not collection.execute(
+        "SELECT 1 FROM books WHERE name = ? AND id IS NOT ?", (name, claimant)
+    ).fetchone()
 
 
 def move_book(collection: Collection, book: int, origin: str) -> None:
     collection.execute("UPDATE books SET origin = ? WHERE id = ?", (origin, book))
 
 
-def describe_book(collection: Collection, entry: Book) -> bool:
-    """Take over what a catalogue entry says, keeping what it leaves blank. Tell whether the book is here."""
-    row = collection.execute("SELECT * FROM books WHERE name = ?", (as_typed(entry.name),)).fetchone()
-    if row is None:
-        return False
-    _merge(collection, row["id"], entry, book_from(row))
-    return True
+def list_book(collection: Collection, book: int, entry: Book, *, yielding: bool = False) -> list[str]:
+    """Take over what a table or manifest says, less its blanks. If `yielding`, fill only what is blank.
+
+    A person's corrections stand. Return a sentence on each one that differs from the entry.
+    """
+    listed, given = _listed(collection, book), _fields(entry, blanks=False)
+    _settle(collection, book, {**given, **listed} if yielding else {**listed, **given})
+    name, corrected = book_name(collection, book), _corrections(collection, book)
+    return [
+        f"The {field.removeprefix(_OTHER)} of {name} stays “{corrected[field]}”, as it was corrected, "
+        f"where the table has “{text}”."
+        for field, text in given.items()
+        if corrected.get(field, text) != text
+    ]
 
 
-def rewrite_book(collection: Collection, book: int, entry: Book) -> None:
-    """Make a book's catalogue data just what the entry says, blanks included."""
-    _merge(collection, book, entry, Book(entry.name))
+def corrections_to(book: Book, entry: Book) -> str:
+    """Return, as a decision's value, the fields in which an entry differs from a book. Blanks count."""
+    before, after = _fields(book, blanks=True), _fields(entry, blanks=True)
+    changed = {
+        field: after.get(field, "")
+        for field in before | after
+        if before.get(field, "") != after.get(field, "")
+    }
+    own = {field: text for field, text in changed.items() if not field.startswith(_OTHER)}
+    other = {field.removeprefix(_OTHER): text for field, text in changed.items() if field not in own}
+    return json.dumps(own | ({"other": other} if other else {}), ensure_ascii=False) if changed else ""
 
 
-def complete_book(collection: Collection, book: int, entry: Book) -> None:
-    """Fill in what is still blank."""
-    row = collection.execute("SELECT * FROM books WHERE id = ?", (book,)).fetchone()
-    _merge(collection, book, book_from(row), entry)
+def corrected_fields(value: str) -> dict[str, str]:
+    """Return what such a value says, or raise a ValueError."""
+    try:
+        own = dict(json.loads(value))
+        fields = {_OTHER + field: text for field, text in own.pop("other", {}).items()} | own
+    except (TypeError, AttributeError) as error:
+        raise ValueError("it is no catalogue entry") from error
+    if not (own.keys() <= set(_COLUMNS) and all(isinstance(text, str) for text in fields.values())):
+        raise ValueError("it is no catalogue entry")
+    return fields
 
 
-def drop_empty_books(collection: Collection) -> None:
-    collection.execute(
-        "DELETE FROM books WHERE NOT EXISTS (SELECT 1 FROM pages WHERE book = books.id OR volume = books.id)"
+def settle_catalogue(collection: Collection, book: int) -> None:
+    """Bring a book's catalogue data into line with the corrections that stand."""
+    _settle(collection, book, _listed(collection, book))
+
+
+def _settle(collection: Collection, book: int, listed: dict[str, str]) -> None:
+    corrected = _corrections(collection, book)
+    now = listed | corrected
+    other = {
+        field.removeprefix(_OTHER): text for field, text in now.items() if field.startswith(_OTHER) and text
+    }
+    columns = ", ".join((*_COLUMNS, "other", "listed"))
+    values = (
+        *(now.get(column, "") for column in _COLUMNS),
+        json.dumps(other),
+        json.dumps(listed) if corrected else None,
     )
+    collection.execute(
+        f"UPDATE books SET ({columns}) = ({', '.join('?' * len(values))}) WHERE id = ?", (*values, book)
+    )
+
+
+def _listed(collection: Collection, book: int) -> dict[str, str]:
+    row = collection.execute("SELECT * FROM books WHERE id = ?", (book,)).fetchone()
+    return json.loads(row["listed"]) if row["listed"] else _fields(book_from(row), blanks=False)
+
+
+def _corrections(collection: Collection, book: int) -> dict[str, str]:
+    said = standing_on(collection, books=[book], actions=[Action.DESCRIBE])
+    return {field: text for decision in said for field, text in corrected_fields(decision.value).items()}
+
+
+def _fields(book: Book, *, blanks: bool) -> dict[str, str]:
+    fields = {column: getattr(book, column) for column in _COLUMNS}
+    fields |= {_OTHER + field: text for field, text in book.other.items()}
+    return {field: text for field, text in fields.items() if text or blanks}
 
 
 def book_from(row: Row) -> Book:
     return Book(row["name"], **{column: row[column] for column in _COLUMNS}, other=json.loads(row["other"]))
 
 
-def _merge(collection: Collection, book: int, upper: Book, lower: Book) -> None:
-    values = [getattr(upper, column) or getattr(lower, column) for column in _COLUMNS]
-    other = json.dumps({**lower.other, **{key: text for key, text in upper.other.items() if text}})
-    assignments = ", ".join(f"{column} = ?" for column in (*_COLUMNS, "other"))
-    collection.execute(f"UPDATE books SET {assignments} WHERE id = ?", (*values, other, book))
+def book_called(collection: Collection, name: str) -> int | None:
+    select = "SELECT id FROM books WHERE name = ? AND EXISTS (SELECT 1 FROM pages WHERE book = books.id)"
+    row = collection.execute(select, (as_typed(name),)).fetchone()
+    return row[0] if row else None
 
 
 def find_book(collection: Collection, name: str) -> int:
-    select = "SELECT id FROM books WHERE name = ? AND EXISTS (SELECT 1 FROM pages WHERE book = books.id)"
-    if row := collection.execute(select, (as_typed(name),)).fetchone():
-        return row[0]
-    names = (
-        row[0] for row in collection.execute("SELECT name FROM books WHERE id IN (SELECT book FROM pages)")
+    if book := book_called(collection, name):
+        return book
+    advice = (
+        suggest(name, (book.name for book in read_books(collection)))
+        or "Take its name from the list of books."
     )
-    advice = suggest(name, names) or "Take its name from the list of books."
     raise UsageError(f"The collection has no book called {name}. {advice}")
-
-
-def find_page(collection: Collection, book: str, page: str) -> int:
-    pages = _pages_of(collection, book)
-    return pages[_place(pages, book, page)]["id"]
-
-
-def page_ids(collection: Collection, book: str) -> list[int]:
-    """Return the pages that have been read, in the order in which `#1` and so on count them."""
-    return [row["id"] for row in _pages_of(collection, book)]
-
-
-def divide_book(collection: Collection, book: str, first: str, last: str, name: str) -> int:
-    """Give a range of a book's pages to a new book, or to another from the same volume. Return how many."""
-    pages = _pages_of(collection, book)
-    start, end = (_place(pages, book, page) for page in (first, last))
-    if start > end:
-        raise UsageError(f"In {book}, {first} comes after {last}. Give the first page first.")
-    target = _receiver(collection, as_typed(name).strip(), pages[0]["volume"])
-    moves = [(target, page["id"]) for page in pages[start : end + 1]]
-    collection.executemany("UPDATE pages SET book = ? WHERE id = ?", moves)
-    drop_empty_books(collection)
-    return len(moves)
-
-
-def decisions_lost_with(collection: Collection, name: str) -> list[Decision]:
-    """Return the decisions about a book. Its word on a block that other books have too is not lost."""
-    book = find_book(collection, name)
-    pages = [page for (page,) in collection.execute("SELECT id FROM pages WHERE book = ?", (book,))]
-    elsewhere = """SELECT 1 FROM impressions JOIN pages ON pages.id = page
-        WHERE book != ? AND block = (SELECT block FROM impressions WHERE id = ?)"""
-    return [
-        decision
-        for decision in standing_on(collection, pages=pages)
-        if decision.action not in ON_A_BLOCK
-        or not collection.execute(elsewhere, (book, decision.subjects[0].impression)).fetchone()
-    ]
-
-
-def remove_book(collection: Collection, name: str) -> set[str]:
-    """Take a book out, and return its pages' sources. Its impressions' numbers are kept, as withdrawn."""
-    book = find_book(collection, name)
-    pages = dict(collection.execute("SELECT id, source FROM pages WHERE book = ?", (book,)).fetchall())
-    withdraw_pages(collection, list(pages))
-    drop_empty_books(collection)
-    return set(pages.values())
-
-
-def _place(pages: list[Row], book: str, page: str) -> int:
-    """Find a page by its label or, written as #12, by its place in the book."""
-    places = [place for place, row in enumerate(pages) if as_typed(row["label"]) == as_typed(page)]
-    if not places and page.startswith("#") and page[1:].isdecimal() and 1 <= int(page[1:]) <= len(pages):
-        return int(page[1:]) - 1
-    if len(places) != 1:
-        raise UsageError(
-            f"{book} has {len(places) or 'no'} pages labelled {page}. "
-            f"Give a label from its list of pages, or a place from #1 to #{len(pages)}."
-        )
-    return places[0]
-
-
-def _pages_of(collection: Collection, book: str) -> list[Row]:
-    select = "SELECT id, label, volume FROM pages WHERE book = ? AND width IS NOT NULL ORDER BY position"
-    return collection.execute(select, (find_book(collection, book),)).fetchall()
-
-
-def _receiver(collection: Collection, name: str, volume: int) -> int:
-    if not name:
-        raise UsageError("The new book needs a name.")
-    collection.execute("INSERT OR IGNORE INTO books (name) VALUES (?)", (name,))
-    (book,) = collection.execute("SELECT id FROM books WHERE name = ?", (name,)).fetchone()
-    elsewhere = "SELECT 1 FROM pages WHERE ?1 IN (book, volume) AND volume != ?2"
-    if collection.execute(elsewhere, (book, volume)).fetchone():
-        raise UsageError(f"{name} is a book from another volume. Choose a new name.")
-    return book
-
-
-def read_scales(collection: Collection) -> dict[str, float]:
-    """Return the pixels per inch of each book that has been given a scale, allowing for a new scan."""
-    select = "SELECT name, height FROM books JOIN pages ON pages.book = books.id WHERE pages.id = ?"
-    return {
-        name: float(decision.value) * height / decision.subjects[0].place.height
-        for decision in standing(collection, [Action.SCALE])
-        for name, height in collection.execute(select, (decision.subjects[0].page,))
-    }
 
 
 def printer_namer(collection: Collection) -> Callable[[str], Name]:

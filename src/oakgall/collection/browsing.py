@@ -7,16 +7,9 @@ from typing import Generic, TypeVar
 
 from oakgall.collection import Collection
 from oakgall.collection.blocks import DETECTED_KIND, Block, block_kind, read_block
-from oakgall.collection.books import (
-    book_from,
-    book_name,
-    decisions_lost_with,
-    find_book,
-    page_ids,
-    read_book,
-    read_scales,
-)
-from oakgall.collection.decisions import ON_A_BOX, Action, Decision, said_of_blocks, standing_on
+from oakgall.collection.books import book_from, book_name, find_book, read_book
+from oakgall.collection.decisions import ON_A_BOX, Action, Decision, standing_on
+from oakgall.collection.descriptions import said_of_blocks
 from oakgall.collection.filters import (
     HELD,
     Condition,
@@ -28,6 +21,7 @@ from oakgall.collection.filters import (
 )
 from oakgall.collection.impressions import Impression, read_impressions_on
 from oakgall.collection.pages import PAGE_COLUMNS, page_from, read_page
+from oakgall.collection.volumes import decisions_lost_with, page_ids, read_scales
 from oakgall.errors import UsageError
 from oakgall.sources.books import Book, Page
 from oakgall.vision.detection import Kind
@@ -127,7 +121,9 @@ def list_books(collection: Collection, filters: Filters, window: Window) -> List
 
 def list_pages(collection: Collection, filters: Filters, window: Window) -> Listing[ListedPage]:
     having = on_ornaments(collection, filters).inside("+id IN (SELECT page FROM impressions WHERE {})")
-    where = Condition("width IS NOT NULL") & on_books(collection, filters, "book") & having
+    where = (
+        Condition("book IS NOT NULL AND width IS NOT NULL") & on_books(collection, filters, "book") & having
+    )
     select = where.inside("SELECT id, book, position FROM pages WHERE {}")
     if having:
         ids, total = _window(collection, select, "book, position, id", window)

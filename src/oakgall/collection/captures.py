@@ -1,18 +1,19 @@
 """Captures that a user has brought into a collection, and the regions drawn on them."""
 
-from dataclasses import astuple, dataclass, replace
-from itertools import count
-from pathlib import PurePath
+from dataclasses import dataclass, replace
 from sqlite3 import Row
 
 from oakgall.collection import Collection
-from oakgall.collection.ink_results import from_json, to_json
+from oakgall.collection.decisions import carry_subjects
+from oakgall.collection.ink_results import digest_of_source, from_json, to_json
+from oakgall.collection.regions import free_name, settle_leaf
 from oakgall.errors import Failure, UsageError
-from oakgall.geometry import Box
+from oakgall.geometry import UNMOVED, Affine, Box
 from oakgall.sources.captures import Capture
+from oakgall.vision.fingerprint import SAME_COPY, Fingerprint, register_pages, take_fingerprint
 from oakgall.vision.stack import Placement
 
-_CAPTURES = "SELECT id, capture, outline FROM kept_captures"
+_CAPTURES = "SELECT id, name, capture, outline, digest FROM kept_captures"
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,52 +58,75 @@ class KeptCapture:
     capture: Capture
     outline: CaptureOutline
     regions: tuple[DrawnRegion, ...]
+    digest: str = ""  # of its first image. It is empty from format 1, until the leaf is brought again
 
 
 def keep_capture(collection: Collection, capture: Capture, outline: CaptureOutline, jpeg: bytes) -> int:
-    """Return the capture's number. The same files, brought again, keep their name and their regions."""
-    kept = read_kept_captures(collection)
-    of_its_size = (leaf for leaf in kept if leaf.outline.box == outline.box)
-    same = next((leaf for leaf in of_its_size if _is_same(collection, leaf, capture, jpeg)), None)
+    """Return the leaf's number. One that was here before, removed or not, keeps its name and its regions."""
+    digest, fingerprint = digest_of_leaf(capture), fingerprint_of_picture(jpeg)
+    leaves = [
+        _kept(collection, row) for row in collection.execute(f"{_CAPTURES} ORDER BY removed, id").fetchall()
+    ]
+    alike = [leaf for leaf in leaves if _lights(leaf.capture) == _lights(capture)]
+    same = next((leaf for leaf in alike if leaf.digest == digest), None)
+    for leaf in alike if same is None else ():
+        if placement := _photographed_again(collection, leaf, capture, Fingerprint(fingerprint)):
+            carry_subjects(collection, placement, leaf=leaf.number)
+            same = leaf
+            break
     if same:
-        was = same.capture
         capture = replace(
-            capture, name=was.name, book=capture.book or was.book, page=capture.page or was.page
+            capture, book=capture.book or same.capture.book, page=capture.page or same.capture.page
         )
-    else:
-        taken = {leaf.capture.name for leaf in kept}
-        names = (capture.name if n == 1 else f"{capture.name} ({n})" for n in count(1))
-        capture = replace(capture, name=next(name for name in names if name not in taken))
+    name = free_name(capture.name, {leaf.capture.name for leaf in leaves})
     (number,) = collection.execute(
-        """INSERT INTO kept_captures VALUES (?5, ?1, ?2, ?3, ?4)
-        ON CONFLICT (id) DO UPDATE SET capture = ?2, outline = ?3, jpeg = ?4 RETURNING id""",
-        (capture.name, to_json(capture), to_json(outline), jpeg, same and same.number),
+        """INSERT INTO kept_captures (id, name, first_name, capture, outline, jpeg, digest, fingerprint)
+        VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE
+        SET (capture, outline, jpeg, digest, fingerprint, removed) = (?3, ?4, ?5, ?6, ?7, 0) RETURNING id""",
+        (same and same.number, name, to_json(capture), to_json(outline), jpeg, digest, fingerprint),
     ).fetchone()
+    settle_leaf(collection, number)
     return int(number)
 
 
-def _is_same(collection: Collection, kept: KeptCapture, capture: Capture, jpeg: bytes) -> bool:
-    """Files are the same by their paths or, once they have moved, by their names and how they look."""
-    old, new = _images(kept.capture), _images(capture)
-    if old == new:
-        return True
-    old_names, new_names = ([(path.name, frame) for path, frame in images] for images in (old, new))
-    return old_names == new_names and read_capture_picture(collection, kept.number) == jpeg
-
-
-def _images(capture: Capture) -> list[tuple[PurePath, int]]:
-    """The first comes first, since the regions are in its pixels."""
+def digest_of_leaf(capture: Capture) -> str:
+    """The first image says which leaf it is, since the regions are in its pixels."""
     first = capture.grid or capture.bands[0]
-    rest = sorted((band.source, band.frame or 0) for band in (*capture.bands, *capture.left_out))
-    return [(PurePath(source), frame) for source, frame in ((first.source, first.frame or 0), *rest)]
+    return digest_of_source(first.source) + (f"#{first.frame}" if first.frame else "")
+
+
+def fingerprint_of_picture(jpeg: bytes) -> bytes:
+    return take_fingerprint(Fingerprint(jpeg).grey)
+
+
+def _lights(capture: Capture) -> list[str]:
+    return sorted(str(band.light) for band in (*capture.bands, *capture.left_out))
+
+
+def _photographed_again(
+    collection: Collection, leaf: KeptCapture, capture: Capture, now: Fingerprint
+) -> Affine | None:
+    """Return how a leaf lies on a new image of it. If its own is still there, that is a second leaf."""
+    old, new = (one.grid or one.bands[0] for one in (leaf.capture, capture))
+    is_elsewhere = (old.source, old.frame) != (new.source, new.frame)
+    if is_elsewhere and digest_of_source(old.source) and leaf.digest in ("", digest_of_leaf(leaf.capture)):
+        return None
+    (jpeg,) = collection.execute("SELECT jpeg FROM kept_captures WHERE id = ?", (leaf.number,)).fetchone()
+    likeness = register_pages(Fingerprint(fingerprint_of_picture(jpeg)), now)
+    if likeness.typical < SAME_COPY:
+        return None
+    return UNMOVED if likeness.placement.is_slight else likeness.placement
 
 
 def read_kept_captures(collection: Collection) -> list[KeptCapture]:
-    return [_kept(collection, row) for row in collection.execute(f"{_CAPTURES} ORDER BY id").fetchall()]
+    return [
+        _kept(collection, row)
+        for row in collection.execute(f"{_CAPTURES} WHERE NOT removed ORDER BY id").fetchall()
+    ]
 
 
 def read_kept_capture(collection: Collection, number: int) -> KeptCapture:
-    row = collection.execute(f"{_CAPTURES} WHERE id = ?", (number,)).fetchone()
+    row = collection.execute(f"{_CAPTURES} WHERE id = ? AND NOT removed", (number,)).fetchone()
     if row is None:
         raise UsageError(f"There is no capture {number}. It may have been removed.")
     return _kept(collection, row)
@@ -113,7 +137,7 @@ def _kept(collection: Collection, row: Row) -> KeptCapture:
     drawn = collection.execute(query, (row["id"],))
     regions = tuple(DrawnRegion(region, name, Box(*box)) for region, name, *box in drawn)
     capture, outline = from_json(row["capture"], Capture), from_json(row["outline"], CaptureOutline)
-    return KeptCapture(row["id"], capture, outline, regions)
+    return KeptCapture(row["id"], replace(capture, name=row["name"]), outline, regions, row["digest"])
 
 
 def read_capture_picture(collection: Collection, number: int) -> bytes:
@@ -121,18 +145,7 @@ def read_capture_picture(collection: Collection, number: int) -> bytes:
     return bytes(collection.execute("SELECT jpeg FROM kept_captures WHERE id = ?", (number,)).fetchone()[0])
 
 
-def delete_capture(collection: Collection, number: int) -> None:
-    collection.execute("DELETE FROM kept_captures WHERE id = ?", (number,))
-
-
-def put_region(collection: Collection, capture: int, region: int | None, name: str, box: Box) -> DrawnRegion:
-    """Store a new region, or the new name and box of one."""
-    (region,) = collection.execute(
-        "INSERT OR REPLACE INTO drawn_regions VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        (region, capture, name, *astuple(box)),
-    ).fetchone()
-    return DrawnRegion(region, name, box)
-
-
-def delete_region(collection: Collection, capture: int, region: int) -> None:
-    collection.execute("DELETE FROM drawn_regions WHERE capture = ? AND id = ?", (capture, region))
+def withdraw_capture(collection: Collection, number: int) -> None:
+    """It gives up its name, and is known again if it is brought again."""
+    if collection.execute("UPDATE kept_captures SET removed = 1 WHERE id = ?", (number,)).rowcount:
+        settle_leaf(collection, number)

@@ -5,17 +5,24 @@ boxes be changed, and matches their pictures with its own. Only while it matches
 they are. The system lets go of both locks if the program is killed.
 """
 
+import hashlib
+import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
-from oakgall.collection.migrations import migrate
+from oakgall.collection.machines import sole_machine
+from oakgall.collection.migrations import is_current, migrate
+from oakgall.collection.register import save_register
 from oakgall.collection.uploads import follow_uploads, have_uploads_moved
-from oakgall.errors import CollectionError, OakgallError, UsageError
-from oakgall.paths import BACKUP_FILE, COLLECTION_FILE, Location
+from oakgall.errors import CollectionError, OakgallError, UsageError, not_unicode
+from oakgall.files import atomic_write, file_stamp, temporary_file
+from oakgall.paths import BACKUP_FILE, CACHE, COLLECTION_FILE, REGISTER_FILE, Location
 
 BUSY_TIMEOUT_S = 60  # to wait for another program's transaction, each of which is short
 PICTURES_LOCK_TIMEOUT_S = 5  # which is enough for another box to be matched
@@ -35,6 +42,33 @@ class Collection:
     def exists(self) -> bool:
         return (self.folder / COLLECTION_FILE).is_file()
 
+    @cached_property
+    def is_read_only(self) -> bool:
+        """Only trying tells, on Windows and on shares."""
+        if not self.exists:
+            return False
+        try:
+            with temporary_file(self.folder) as probe:
+                probe.touch()
+        except OSError:
+            return True
+        return not os.access(self.folder / COLLECTION_FILE, os.W_OK)
+
+    @property
+    def cache(self) -> Path:
+        """Where caches are written: for a read-only collection, in the user's own cache."""
+        if not self.is_read_only:
+            return self.folder / CACHE
+        from platformdirs import user_cache_path
+
+        name = hashlib.sha256(os.fsencode(self.folder.resolve())).hexdigest()[:16]
+        return user_cache_path("oakgall", appauthor=False) / "read-only" / name
+
+    @property
+    def caches(self) -> list[Path]:
+        """Where they are read."""
+        return list(dict.fromkeys([self.cache, self.folder / CACHE]))
+
     @property
     def connection(self) -> sqlite3.Connection:
         assert self._connection, "the collection is not open"
@@ -51,21 +85,13 @@ class Collection:
         """Connect to the database, brought up to the current format."""
         if not (create or self.exists):
             raise self._missing()
-        path = self.folder / COLLECTION_FILE
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None)) as self._connection:
-                migrate(self.connection, path)
-                self.connection.row_factory = sqlite3.Row
-                self.execute("PRAGMA foreign_keys = ON")
-                # With a write-ahead log this stays sound through a power cut, and waits far less.
-                self.execute("PRAGMA synchronous = NORMAL")
-                if have_uploads_moved(self):
-                    with self.transaction():
-                        follow_uploads(self)
+            with self._open_read_only() if self.is_read_only else self._open_to_write():
                 yield self
         except OverflowError as error:
             raise UsageError("That number is far larger than any in the collection.") from error
+        except UnicodeEncodeError as error:
+            raise not_unicode(error.object) from error
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except sqlite3.DatabaseError as error:
@@ -80,6 +106,7 @@ class Collection:
     @contextmanager
     def changing(self) -> Iterator[Self]:
         """Open it for one transaction."""
+        self.check_writable()
         with self.open(), self.transaction():
             yield self
 
@@ -100,8 +127,9 @@ class Collection:
     @contextmanager
     def sole_job(self) -> Iterator[Callable[[], object]]:
         """Hold the collection. Call what this gives before matching: it holds the pictures from then on."""
+        self.check_writable()
         # The pictures are let go last, so that no box is left to a job that has done its matching.
-        with ExitStack() as pictures, ExitStack() as job:
+        with sole_machine(self.folder), ExitStack() as pictures, ExitStack() as job:
             if not _take(job, self.folder / JOB_LOCK, 0):
                 raise CollectionError(
                     f"Another oakgall is adding to {self.folder}. Try again when it has finished."
@@ -118,7 +146,74 @@ class Collection:
                 )
             yield _take(held, self.folder / JOB_LOCK, 0)
 
+    @contextmanager
+    def _open_to_write(self) -> Iterator[None]:
+        path = self.folder / COLLECTION_FILE
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with sole_machine(self.folder), self._connected(path):
+            was_migrated = migrate(self.connection, path)
+            self.execute("PRAGMA foreign_keys = ON")
+            # With a write-ahead log this stays sound through a power cut, and waits far less.
+            self.execute("PRAGMA synchronous = NORMAL")
+            self._follow_uploads()
+            if was_migrated:
+                save_register(self)
+            yield
+
+    @contextmanager
+    def _open_read_only(self) -> Iterator[None]:
+        """Read it in place or, if it must first be brought up to date, in a copy."""
+        path = (self.folder / COLLECTION_FILE).resolve()
+        stamp, is_at_rest = file_stamp(path), not path.with_name(f"{path.name}-wal").exists()
+        copy = self.cache / "{}-{}.sqlite".format(*stamp)
+        # SQLite can make no log beside it, and needs none to read what nobody has open.
+        with self._connected(_uri(path, "immutable=1" if is_at_rest else "mode=ro")):
+            if is_current(self.connection, path) and not have_uploads_moved(self):
+                yield
+                if is_at_rest and file_stamp(path) != stamp:
+                    raise CollectionError(
+                        f"The collection in {self.folder} changed while it was read. Try again."
+                    )
+                return
+            if not copy.exists():
+                self._copy_up_to_date(copy)
+        with self._connected(_uri(copy, "immutable=1")):
+            yield
+
+    def _copy_up_to_date(self, copy: Path) -> None:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        for earlier in copy.parent.glob("*.sqlite"):
+            with suppress(OSError):
+                earlier.unlink()
+        with atomic_write(copy) as draft, (other := Collection(self.folder))._connected(draft):
+            self.connection.backup(other.connection)
+            migrate(other.connection, draft, keep_old=False)
+            other._follow_uploads()
+
+    @contextmanager
+    def _connected(self, place: Path | str) -> Iterator[None]:
+        connection = sqlite3.connect(place, BUSY_TIMEOUT_S, isolation_level=None, uri=isinstance(place, str))
+        with closing(connection) as self._connection:
+            connection.row_factory = sqlite3.Row
+            yield
+
+    def _follow_uploads(self) -> None:
+        if have_uploads_moved(self):
+            with self.transaction():
+                follow_uploads(self)
+
+    def check_writable(self) -> None:
+        if self.is_read_only:
+            raise CollectionError(
+                f"The collection in {self.folder} is read-only. To change it, work on a copy."
+            )
+
     def _missing(self) -> OakgallError:
+        if (self.folder / REGISTER_FILE).is_file():
+            return CollectionError(
+                f"The database in {self.folder} is gone, but its numbers and decisions are safe. Check the "
+                "collection to restore it."
+            )
         if (self.folder / BACKUP_FILE).is_file():
             return CollectionError(
                 f"The database in {self.folder} is gone, but its decisions are safe. Add the books again, in "
@@ -152,6 +247,12 @@ def _explained(error: sqlite3.DatabaseError, folder: Path) -> str:
     return (
         f"The collection in {folder} cannot be used: {error}. Check its disk, and your right to write there."
     )
+
+
+def _uri(path: Path, option: str) -> str:
+    """`Path.as_uri` would make the server of a Windows share the address's host, which SQLite refuses."""
+    text = path.as_posix()
+    return f"file://{'' if text.startswith('/') else '/'}{quote(text)}?{option}"
 
 
 def _take(held: ExitStack, path: Path, timeout: float) -> bool:

@@ -1,14 +1,13 @@
-"""A decision as a sentence."""
+"""The log of what people have decided, and each decision as a sentence."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from sqlite3 import Row
 
 from oakgall.collection import Collection
-from oakgall.geometry import Box
+from oakgall.geometry import UNMOVED, Affine, Box
 
 _CLEARED = "the block of {these} has no {action}."
 _MAX_NAMED = 6  # impressions; a block that is split may have hundreds
@@ -35,6 +34,11 @@ class Action(StrEnum):
     LABEL = "label"
     SCALE = "scale"
     PRINTER = "printer"
+    DESCRIBE = "describe"
+    DIVIDE = "divide"
+    REGION = "region"
+    DELETE_REGION = "delete region"
+    NAME_LEAF = "name leaf"
     UNDO = "undo"
 
 
@@ -42,10 +46,14 @@ ON_GROUPING = (Action.JOIN, Action.NOT_SAME, Action.SPLIT)
 ON_A_BLOCK = (Action.NAME, Action.LETTER, Action.NOTE, Action.KIND, Action.EXCLUDE)
 ON_A_BOX = (Action.ADD_BOX, Action.MOVE_BOX, Action.DELETE_BOX)
 
+ON_A_BOOK = (Action.DESCRIBE, Action.DIVIDE, Action.SCALE)
+ON_A_REGION = (Action.REGION, Action.DELETE_REGION)
+ON_A_LEAF = (*ON_A_REGION, Action.NAME_LEAF)
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A page, or a box on it, as it was when the decision was made, in terms that hold in any collection."""
+    """A page, a leaf or a box on one, as it was when the decision was made, in terms that hold anywhere."""
 
     book: str
     label: str
@@ -55,18 +63,28 @@ class Place:
     height: int
     box: Box | None = None
 
+    moved: Affine = field(default=UNMOVED, repr=False)  # from then to the scan that has `digest`
+    fingerprint: str = field(default="", repr=False, compare=False)  # in Base64, and only in an export
+
+    def carry(self, box: Box, width: int, height: int) -> Box:
+        """Return where a box that was drawn then lies on the present scan, which has this size."""
+        return self.moved.carry(box, (self.width, self.height), (width, height))
+
 
 @dataclass(frozen=True, slots=True)
 class Subject:
     """What a decision is about."""
 
     place: Place
-    page: int | None = None  # in this collection; None once it has been removed
+    page: int | None = None  # this and the other numbers are the collection's own
     impression: int | None = None
     apart: bool = False  # on the other side of a split, or of `not the same`
 
+    book: int | None = None
+    leaf: int | None = None
+
     def __str__(self) -> str:
-        return str(self.impression or f"{self.place.book} {self.place.label}")
+        return str(self.impression or f"{self.place.book} {self.place.label}".strip())
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,16 +97,31 @@ class Decision:
     action: Action
     subjects: tuple[Subject, ...] = ()
     value: str = ""  # the name, letter, box or the like that was given; for `undo`, the other's key
-    spelling: str = ""  # for `printer`, the one that is read as `value`
+    spelling: str = ""  # for `printer`, the one that is read as `value`; for a region, its name
     number: int = 0  # in this collection
     undone: bool = False
 
+    # The keys of earlier decisions: those that a name or the like replaces, those that a split leaves with
+    # the rest of the block, or the one that first drew a region.
+    concerns: tuple[str, ...] = field(default=(), repr=False)
+    state: str = field(default="", compare=False)  # in a listing: `stands`, or why it does not apply
+
+    @property
+    def named(self) -> tuple[Subject, ...]:
+        """A join has further subjects: those of its two blocks that had been ruled apart."""
+        return self.subjects[:2] if self.action is Action.JOIN else self.subjects
+
     @property
     def about(self) -> str:
-        if self.action is Action.SCALE:
-            return self.subjects[0].place.book
+        places = [subject.place for subject in self.subjects]
+        if self.action is Action.DIVIDE:
+            return f"{places[0].book} from {places[0].label} to {places[1].label}"
+        if self.action in ON_A_BOOK:
+            return places[0].book
+        if self.action in ON_A_REGION:
+            return f"{self.spelling} on {places[0].label}"
         sides = (
-            [str(subject) for subject in self.subjects if subject.apart == apart] for apart in (False, True)
+            [str(subject) for subject in self.named if subject.apart == apart] for apart in (False, True)
         )
         return self.spelling or " from ".join(" and ".join(side) for side in sides if side)
 
@@ -112,6 +145,11 @@ _SENTENCES = {
     Action.LABEL: "{page} is labelled “{value}”.",
     Action.SCALE: "{about} was scanned at {value} pixels an inch.",
     Action.PRINTER: "“{about}” stands for the printer {value}.",
+    Action.DESCRIBE: "{about} has {value}.",
+    Action.DIVIDE: "the pages of {about} are the book “{value}”.",
+    Action.REGION: "the region {about} lies at {value}.",
+    Action.DELETE_REGION: "the region {about} is deleted.",
+    Action.NAME_LEAF: "the leaf {about} is named “{value}”.",
     Action.UNDO: "an earlier decision is taken back.",
 }
 
@@ -127,13 +165,19 @@ def in_words(decision: Decision) -> str:
         ),
         about=decision.about,
         action=decision.action,
-        value=decision.value,
+        value=_corrections(decision.value) if decision.action is Action.DESCRIBE else decision.value,
         why=decision.value and f" ({decision.value})",
     )
 
 
+def _corrections(value: str) -> str:
+    fields = json.loads(value)
+    changes = {**fields.pop("other", {}), **fields}
+    return ", ".join(f"the {name} “{text}”" if text else f"no {name}" for name, text in changes.items())
+
+
 def _named(decision: Decision, *, apart: bool) -> str:
-    names = [_name(subject) for subject in decision.subjects if subject.apart == apart]
+    names = [_name(subject) for subject in decision.named if subject.apart == apart]
     if len(names) > _MAX_NAMED:
         names[_MAX_NAMED - 1 :] = [f"{len(names) - _MAX_NAMED + 1} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
@@ -149,18 +193,52 @@ def _name(subject: Subject) -> str:
 def append_decision(collection: Collection, decision: Decision) -> Decision:
     """Write a decision in the log, and return it with its number: the next, unless it has one."""
     (number,) = collection.execute(
-        """INSERT INTO decisions (id, key, made_at, author, action, value, spelling)
-        VALUES (nullif(:number, 0), :key, :made_at, :author, :action, :value, :spelling) RETURNING id""",
-        asdict(replace(decision, subjects=())),
+        """INSERT INTO decisions (id, key, made_at, author, action, value, spelling, concerns)
+        VALUES (nullif(:number, 0), :key, :made_at, :author, :action, :value, :spelling, :concerns)
+        RETURNING id""",
+        asdict(replace(decision, subjects=())) | {"concerns": " ".join(decision.concerns)},
     ).fetchone()
     collection.executemany(
-        "INSERT INTO subjects (decision, page, impression, apart, place) VALUES (?, ?, ?, ?, ?)",
+        """INSERT INTO subjects (decision, page, impression, apart, book, leaf, place)
+        VALUES (:decision, :page, :impression, :apart, :book, :leaf, :place)""",
         [
-            (number, subject.page, subject.impression, subject.apart, json.dumps(asdict(subject.place)))
+            asdict(subject) | {"decision": number, "place": json.dumps(place_as_fields(subject.place))}
             for subject in decision.subjects
         ],
     )
     return replace(decision, number=number)
+
+
+def place_as_fields(place: Place) -> dict[str, object]:
+    """Return what is written of a place, which leaves out what is usual."""
+    usual = {"moved": place.moved == UNMOVED, "fingerprint": not place.fingerprint}
+    return {name: value for name, value in asdict(place).items() if not usual.get(name)}
+
+
+def carry_subjects(
+    collection: Collection, placement: Affine, *, page: int | None = None, leaf: int | None = None
+) -> None:
+    """Make what was said of a page or a leaf follow it to a new scan, on which it lies otherwise."""
+    select = "SELECT id, place FROM subjects WHERE page = ? OR leaf = ?"
+    for number, stored in collection.execute(select, (page, leaf)).fetchall():
+        place = _place(stored)
+        carried = place_as_fields(replace(place, moved=place.moved.then(placement)))
+        collection.execute("UPDATE subjects SET place = ? WHERE id = ?", (json.dumps(carried), number))
+
+
+def struck_out(collection: Collection, page: int) -> set[int]:
+    """Return the impressions of a page that a person has deleted, or has drawn and taken back."""
+    rows = collection.execute(
+        """SELECT impression FROM subjects JOIN decisions ON decisions.id = decision WHERE page = ?1
+        AND action = iif(EXISTS (SELECT 1 FROM standing_decisions WHERE id = decision), ?2, ?3)
+        AND (action = ?2 OR NOT EXISTS (
+            SELECT 1 FROM subjects AS other JOIN decisions AS earlier ON earlier.id = other.decision
+            WHERE other.impression = subjects.impression AND earlier.id < decisions.id
+            AND earlier.action IN (?3, ?4)
+        ))""",
+        (page, Action.DELETE_BOX, Action.ADD_BOX, Action.MOVE_BOX),
+    )
+    return {number for (number,) in rows}
 
 
 def read_log(collection: Collection, after: int = 0) -> list[Decision]:
@@ -178,6 +256,8 @@ def has_its_subjects(decision: Decision) -> bool:
     count = len(decision.subjects)
     if decision.action in ON_GROUPING:
         return count >= 2
+    if decision.action is Action.DIVIDE:
+        return count == 2
     return count == (decision.action not in (Action.PRINTER, Action.UNDO))
 
 
@@ -192,19 +272,6 @@ def last_number(collection: Collection) -> int | None:
 def read_latest(collection: Collection, count: int, skip: int) -> list[Decision]:
     """Return a page of the log, the latest first and less the entries that only undo others."""
     return _read(collection, "WHERE action != 'undo' ORDER BY id DESC LIMIT ? OFFSET ?", count, skip)
-
-
-def on_blocks_with_rival_values(collection: Collection) -> list[Decision]:
-    """Return the standing decisions on each block of which one thing has been said in two ways."""
-    rivals = """SELECT json_group_array(decision) FROM decisions
-        JOIN subjects ON decision = decisions.id JOIN impressions ON impressions.id = impression
-        WHERE action IN (SELECT value FROM json_each(?))
-        GROUP BY block, action HAVING min(value) != max(value)"""
-    rows = collection.execute(rivals, (json.dumps(ON_A_BLOCK),))
-    numbers = json.dumps([number for (group,) in rows for number in json.loads(group)])
-    return _read(
-        collection, f"WHERE id IN (SELECT value FROM json_each(?)) AND NOT undone {_IN_ORDER}", numbers
-    )
 
 
 def find_decision(collection: Collection, number_or_key: int | str) -> Decision | None:
@@ -224,15 +291,19 @@ def standing_on(
     impressions: Iterable[int] = (),
     pages: Iterable[int] = (),
     blocks: Iterable[int] = (),
+    books: Iterable[int] = (),
+    leaves: Iterable[int] = (),
     actions: Iterable[Action] = Action,
 ) -> list[Decision]:
     """Return the decisions that have not been undone and are about any of these, the earliest first."""
     about = """SELECT decision FROM subjects WHERE impression IN (SELECT value FROM json_each(?))
         UNION SELECT decision FROM subjects WHERE page IN (SELECT value FROM json_each(?))
         UNION SELECT decision FROM subjects JOIN impressions ON impressions.id = impression
-        WHERE block IN (SELECT value FROM json_each(?))"""
+        WHERE block IN (SELECT value FROM json_each(?))
+        UNION SELECT decision FROM subjects WHERE book IN (SELECT value FROM json_each(?))
+        UNION SELECT decision FROM subjects WHERE leaf IN (SELECT value FROM json_each(?))"""
     wanted = f"id IN ({about}) AND +action IN (SELECT value FROM json_each(?))"
-    lists = [json.dumps(list(wanted)) for wanted in (impressions, pages, blocks, actions)]
+    lists = [json.dumps(list(wanted)) for wanted in (impressions, pages, blocks, books, leaves, actions)]
     return _read(collection, f"WHERE {wanted} AND NOT undone {_IN_ORDER}", *lists)
 
 
@@ -243,42 +314,28 @@ def _read(collection: Collection, condition: str, *values: object) -> list[Decis
 
 
 def _decision(collection: Collection, row: Row) -> Decision:
-    rows = collection.execute("SELECT * FROM subjects WHERE decision = ? ORDER BY id", (row["id"],))
-    subjects = tuple(
-        Subject(_place(row["place"]), row["page"], row["impression"], bool(row["apart"])) for row in rows
+    rows = collection.execute(
+        "SELECT place, page, impression, apart, book, leaf FROM subjects WHERE decision = ? ORDER BY id",
+        (row["id"],),
     )
-    said = (row["key"], row["made_at"], row["author"], Action(row["action"]))
-    return Decision(*said, subjects, row["value"], row["spelling"], row["id"], bool(row["undone"]))
+    subjects = tuple(
+        Subject(_place(place), page, impression, bool(apart), book, leaf)
+        for place, page, impression, apart, book, leaf in rows
+    )
+    said = (
+        row["key"],
+        row["made_at"],
+        row["author"],
+        Action(row["action"]),
+        subjects,
+        row["value"],
+        row["spelling"],
+    )
+    return Decision(*said, row["id"], bool(row["undone"]), tuple(row["concerns"].split()))
 
 
 def _place(stored: str) -> Place:
     fields = json.loads(stored)
-    return Place(**fields | {"box": fields["box"] and Box(**fields["box"])})
-
-
-def said_of_blocks(
-    collection: Collection, actions: Iterable[Action] = ON_A_BLOCK, blocks: list[int] | None = None
-) -> dict[int, dict[Action, str]]:
-    """Return the latest name, letter and so on that each block, or each of these, has been given."""
-    # The plus keeps SQLite from starting at the decisions, of which there may be thousands.
-    only = "action" if blocks is None else "block IN (SELECT value FROM json_each(:blocks)) AND +action"
-    rows = collection.execute(
-        f"""SELECT block, action, value FROM standing_decisions AS given
-        JOIN subjects ON decision = given.id JOIN impressions ON impressions.id = impression
-        WHERE {only} IN (SELECT value FROM json_each(:actions)) ORDER BY made_at, given.id""",
-        {"actions": json.dumps(list(actions)), "blocks": json.dumps(blocks)},
+    return Place(
+        **fields | {"box": fields["box"] and Box(**fields["box"]), "moved": Affine(**fields.get("moved", {}))}
     )
-    said: dict[int, dict[Action, str]] = defaultdict(dict)
-    for block, action, value in rows:
-        said[block][Action(action)] = value
-    return dict(said)
-
-
-def present_blocks(collection: Collection, decisions: Iterable[Decision]) -> dict[int, int]:
-    """Return the block of each impression that these decisions name, unless it has been withdrawn."""
-    named = {subject.impression for decision in decisions for subject in decision.subjects}
-    rows = collection.execute(
-        "SELECT id, block FROM impressions WHERE id IN (SELECT value FROM json_each(?)) AND page IS NOT NULL",
-        (json.dumps(list(named)),),
-    )
-    return dict(rows.fetchall())

@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from oakgall.collection import Collection
 from oakgall.collection.books import printer_namer
-from oakgall.collection.decisions import Action, said_of_blocks
+from oakgall.collection.decisions import Action
+from oakgall.collection.descriptions import said_of_blocks
 from oakgall.sources.imprints import Years, read_years
 from oakgall.vision.detection import Kind
 

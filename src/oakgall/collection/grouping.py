@@ -6,14 +6,19 @@ through that impression, to the block as it is now. A withdrawn impression stays
 heir, and so a block keeps its number when the impression that gave it is withdrawn.
 """
 
+import json
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
+from types import MappingProxyType
 
 from oakgall.collection import Collection
-from oakgall.collection.decisions import ON_GROUPING, Decision, standing_on
+from oakgall.collection.decisions import ON_GROUPING, Action, Decision, Subject, standing_on
 from oakgall.collection.verdicts import JudgedPair, verdicts_on_block
 from oakgall.vision.matching.verdict import SURE_STRENGTH, Verdict, strength
+
+NO_STAND_INS: Mapping[int, int] = MappingProxyType({})
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +28,8 @@ class Ruling:
     together: Sequence[int]
     apart: Sequence[int] = ()
 
+    reconciled: frozenset[int] = frozenset()  # for a join: no earlier ruling keeps any two of these apart
+
 
 @dataclass(frozen=True, slots=True)
 class _Reach:
@@ -30,6 +37,9 @@ class _Reach:
 
     blocks: dict[int, int] = field(default_factory=dict)  # by impression
     heirs: dict[int, int | None] = field(default_factory=dict)  # by withdrawn impression
+
+    stand_ins: dict[int, int] = field(default_factory=dict)  # likewise
+
     pairs: dict[tuple[int, int], JudgedPair] = field(default_factory=dict)
     decisions: dict[int, Decision] = field(default_factory=dict)  # by number
 
@@ -56,8 +66,14 @@ def regroup(collection: Collection, changed: Iterable[int]) -> None:
     reach = _reach(collection, changed)
     present = reach.blocks.keys() - reach.heirs.keys()
     said = sorted(reach.decisions.values(), key=lambda decision: (decision.made_at, decision.number))
-    rulings = [ruling_of(decision, present) for decision in said]
-    groups = group_impressions(present, reach.pairs.values(), rulings)
+    # A withdrawn impression that nothing matched still links whatever was joined to it.
+    rulings = [
+        ruling_of(decision, reach.blocks if decision.action is Action.JOIN else present, reach.stand_ins)
+        for decision in said
+    ]
+    linking = {number for ruling in rulings for number in ruling.together}
+    grouped = group_impressions(present | linking, reach.pairs.values(), rulings)
+    groups = [members for group in grouped if (members := [number for number in group if number in present])]
     heirs = _settle_heirs(collection, reach, present)
     after = _numbered(groups, heirs)
     moves = [(block, number) for number, block in after.items() if block != reach.blocks[number]]
@@ -70,11 +86,16 @@ def _reach(collection: Collection, changed: Iterable[int]) -> _Reach:
         if (start := waiting.pop()) in reach.blocks:
             continue
         block = resolve_block(collection, start) or start
-        members = collection.execute("SELECT id, page, heir FROM impressions WHERE block = ?", (block,))
-        for number, page, heir in members:
+        select = "SELECT id, page, heir, stand_in FROM impressions WHERE block = ?"
+        for number, page, heir, stand_in in collection.execute(select, (block,)):
             reach.blocks[number] = block
             if page is None:
                 reach.heirs[number] = heir
+            if stand_in:
+                reach.stand_ins[number] = stand_in
+                waiting.append(stand_in)
+        select = "SELECT id FROM impressions WHERE stand_in IN (SELECT id FROM impressions WHERE block = ?)"
+        waiting += (number for (number,) in collection.execute(select, (block,)))
         for pair in verdicts_on_block(collection, block):
             reach.pairs[pair.a, pair.b] = pair
             if pair.judgement.verdict is Verdict.SAME:
@@ -109,18 +130,44 @@ def _numbered(groups: list[list[int]], heirs: dict[int, int]) -> dict[int, int]:
     return blocks
 
 
-def ruling_of(decision: Decision, present: Container[int]) -> Ruling:
+def ruling_of(
+    decision: Decision, present: Container[int], stand_ins: Mapping[int, int] = NO_STAND_INS
+) -> Ruling:
     """Return the impressions that a decision makes one block, and those that it keeps out of that block.
 
-    Only those that are `present` count, so what was said of the others outlasts a withdrawn one.
+    Only those that are `present` count, so what was said of the others outlasts a withdrawn one. A join
+    passes from a withdrawn impression to its stand-in.
     """
-    named = [subject for subject in decision.subjects if decision.action in ON_GROUPING]
-    together = [subject.impression for subject in named if subject.impression and not subject.apart]
-    apart = [subject.impression for subject in named if subject.impression and subject.apart]
-    return Ruling(
-        [member for member in together if member in present],
-        [member for member in apart if member in present],
+
+    def numbers(subjects: Iterable[Subject], passing: Mapping[int, int] = NO_STAND_INS) -> list[int]:
+        named = (
+            passing.get(subject.impression, subject.impression) for subject in subjects if subject.impression
+        )
+        return [number for number in named if number in present]
+
+    if decision.action is Action.JOIN:
+        return Ruling(
+            numbers(decision.named, stand_ins), (), frozenset(numbers(decision.subjects, stand_ins))
+        )
+    named = decision.subjects if decision.action in ON_GROUPING else ()
+    together, apart = (
+        numbers(subject for subject in named if subject.apart is side) for side in (False, True)
     )
+    return Ruling(together, apart)
+
+
+def present_blocks(
+    collection: Collection, decisions: Iterable[Decision]
+) -> tuple[dict[int, int], dict[int, int]]:
+    """Return the blocks of the impressions that decisions name or pass to, and the stand-ins."""
+    named = json.dumps(list({subject.impression for decision in decisions for subject in decision.subjects}))
+    among = "id IN (SELECT value FROM json_each(?))"
+    select = f"SELECT id, stand_in FROM impressions WHERE {among} AND stand_in"
+    stand_ins = dict(collection.execute(select, (named,)).fetchall())
+    select = f"SELECT id, block FROM impressions WHERE ({among} OR {among}) AND page IS NOT NULL"
+    return dict(
+        collection.execute(select, (named, json.dumps(list(stand_ins.values())))).fetchall()
+    ), stand_ins
 
 
 def group_impressions(
@@ -146,15 +193,38 @@ def group_impressions(
 
 
 def _ruled(numbers: Iterable[int], rulings: Sequence[Ruling], joining: bool) -> dict[int, _Group]:
-    """Return each impression's group by the rulings alone."""
+    """Return each impression's group by the rulings alone, the latest first."""
     group_of = {number: _Group([number]) for number in numbers}
-    for place, ruling in enumerate(reversed(rulings)):
-        for side, members in ((True, ruling.together), (False, ruling.apart)) if ruling.apart else ():
-            for member in members:
-                group_of[member].sides.add((place, side))
-        for other in ruling.together[1:] if joining else ():
-            _merge(group_of[ruling.together[0]], group_of[other], group_of)
+    joins: dict[int, list[frozenset[int]]] = defaultdict(list)  # what the later ones reconcile, by impression
+    places = count()
+    for ruling in reversed(rulings):
+        for place, sides in zip(places, _still_apart(ruling, joins), strict=False):
+            for side, members in zip((True, False), sides, strict=True):
+                for member in members:
+                    group_of[member].sides.add((place, side))
+        if joining:
+            for other in ruling.together[1:]:
+                _merge(group_of[ruling.together[0]], group_of[other], group_of)
+            for member in ruling.reconciled:
+                joins[member].append(ruling.reconciled)
     return group_of
+
+
+def _still_apart(
+    ruling: Ruling, joins: Mapping[int, list[frozenset[int]]]
+) -> list[tuple[set[int], set[int]]]:
+    """Return the pairs of sides that a ruling keeps apart, less those that later joins have reconciled."""
+    barred = [(set(ruling.together), set(ruling.apart))] if ruling.apart else []
+    for reconciled in (
+        {join for member in ruling.together for join in joins.get(member, ())} if barred else ()
+    ):
+        parts = (
+            part
+            for near, far in barred
+            for part in ((near - reconciled, far), (near & reconciled, far - reconciled))
+        )
+        barred = [(near, far) for near, far in parts if near and far]
+    return barred
 
 
 def _trusted_links(group_of: dict[int, _Group], pairs: list[JudgedPair]) -> list[JudgedPair]:
@@ -195,11 +265,11 @@ def _merge(a: _Group, b: _Group, group_of: dict[int, _Group]) -> None:
     kept.sides |= gone.sides
     group_of.update(dict.fromkeys(gone.members, kept))
     for relation in ("links", "denials", "doubts"):
-        for other, count in getattr(gone, relation).items():
+        for other, number in getattr(gone, relation).items():
             del getattr(other, relation)[gone]
             if other is not kept:
-                getattr(other, relation)[kept] += count
-                getattr(kept, relation)[other] += count
+                getattr(other, relation)[kept] += number
+                getattr(kept, relation)[other] += number
 
 
 def _are_barred(a: _Group, b: _Group) -> bool:

@@ -1,24 +1,25 @@
 """Impressions, under numbers that last."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, field
 from itertools import chain, islice
 from sqlite3 import Row
 
 from oakgall.collection import Collection
-from oakgall.collection.decisions import ON_A_BOX, Action, said_of_blocks, standing_on
+from oakgall.collection.decisions import Action
+from oakgall.collection.descriptions import said_of_blocks
 from oakgall.collection.grouping import regroup
 from oakgall.collection.pages import PAGE_COLUMNS, page_from
 from oakgall.collection.pictures import drop_picture, store_picture
-from oakgall.collection.verdicts import first_match_in_block
+from oakgall.collection.verdicts import nearest_matches
 from oakgall.errors import as_number
 from oakgall.geometry import Box
 from oakgall.paths import as_typed
 from oakgall.sources.books import Page
 from oakgall.vision.detection import Kind
 
-SAME_BOX_OVERLAP = 0.5  # overlap at which a box on a page that is read anew is the one that was there
+SAME_BOX_OVERLAP = 0.5  # at which two boxes on a page are round one ornament
 MAX_LOOKED_UP = 1000  # impressions; for more it is quicker to read every decision than to look for theirs
 
 _SELECT = f"""SELECT impressions.id, page, x, y, impressions.width, impressions.height, kind, block,
@@ -54,6 +55,8 @@ class PageAnalysis:
     height: int
     crops: tuple[Crop, ...]
     method: str
+
+    fingerprint: bytes = field(repr=False)
 
 
 def read_impressions(
@@ -99,74 +102,66 @@ def read_impressions_on(collection: Collection, pages: list[int]) -> dict[int, l
     return found
 
 
-def store_analysis(collection: Collection, page: int, analysis: PageAnalysis) -> None:
-    """Keep what was seen on a page, as far as no person has drawn, moved or deleted a box there.
-
-    What the page held before and is not seen again is withdrawn, unless a decision names it.
-    """
-    before = collection.execute("SELECT width, height FROM pages WHERE id = ?", (page,)).fetchone()
-    rows = collection.execute("SELECT * FROM impressions WHERE page = ? ORDER BY id", (page,)).fetchall()
-    earlier = {row["id"]: _rescaled(_box(row), before["width"], before["height"], analysis) for row in rows}
-    said = standing_on(collection, pages=[page])
-    by_hand = [decision.subjects[0] for decision in said if decision.action in ON_A_BOX]
-    pinned = {subject.impression for subject in by_hand}
-    settled = [box for number, box in earlier.items() if number in pinned]
-    places = [subject.place for subject in by_hand]
-    settled += [_rescaled(place.box, place.width, place.height, analysis) for place in places if place.box]
-    free = {number: box for number, box in earlier.items() if number not in pinned}
-    found_again = _place_crops(collection, page, analysis.crops, free, settled)
-    named = {subject.impression for decision in said for subject in decision.subjects}
-    for number in sorted(earlier.keys() - found_again):
-        if number in named:
-            move = "UPDATE impressions SET x = ?, y = ?, width = ?, height = ? WHERE id = ?"
-            collection.execute(move, (*astuple(earlier[number]), number))
-        else:
-            withdraw_impression(collection, number)
-    collection.execute(
-        "UPDATE pages SET width = ?, height = ?, analysed_by = ? WHERE id = ?",
-        (analysis.width, analysis.height, analysis.method, page),
-    )
-    regroup(collection, earlier)
-
-
-def _place_crops(
-    collection: Collection, page: int, crops: Iterable[Crop], free: dict[int, Box], settled: list[Box]
-) -> set[int]:
-    """Enter each under the number of a `free` box in its place or, unless that is `settled`, a new one.
-
-    Return the numbers that were found again.
-    """
-    unseen = dict(free)
-    for crop in crops:
-        if there := [number for number, box in unseen.items() if box.overlap(crop.box) >= SAME_BOX_OVERLAP]:
-            del unseen[there[0]]
-            place_impression(collection, there[0], page, crop)
-        elif all(box.overlap(crop.box) < SAME_BOX_OVERLAP for box in settled):
-            place_impression(collection, None, page, crop)
-    return free.keys() - unseen.keys()
-
-
-def withdraw_pages(collection: Collection, pages: list[int]) -> None:
+def withdraw_pages(collection: Collection, pages: list[int]) -> list[int]:
+    """Take pages out of their books, and return the impressions that go with them."""
     listed = (json.dumps(pages),)
     numbers = [
         row[0] for row in collection.execute(f"SELECT id FROM impressions WHERE page {_AMONG}", listed)
     ]
-    for number in numbers:
-        withdraw_impression(collection, number)
-    collection.execute(f"DELETE FROM pages WHERE id {_AMONG}", listed)
+    withdraw_impressions(collection, numbers)
+    collection.execute(f"UPDATE pages SET book = NULL WHERE id {_AMONG}", listed)
     regroup(collection, numbers)
+    return numbers
 
 
-def withdraw_impression(collection: Collection, number: int) -> None:
-    """Pass its number, and any that it has inherited, to an impression that matched it.
+def withdraw_impressions(collection: Collection, numbers: Sequence[int]) -> None:
+    """Pass their numbers and their joins, and any that they have inherited, to impressions that matched them.
 
     A number that a block now has gets no heir here, since it must go to the first that is left of the block.
     """
-    collection.execute(
-        "UPDATE impressions SET page = NULL, heir = iif(id = block, NULL, ?2) WHERE id = ?1 OR heir = ?1",
-        (number, first_match_in_block(collection, number)),
+    stand_ins = nearest_matches(collection, numbers)
+    for number in numbers:
+        passing = number, stand_ins.get(number)
+        collection.execute(
+            "UPDATE impressions SET heir = iif(id = block, NULL, ?2) WHERE id = ?1 OR heir = ?1", passing
+        )
+        collection.execute("UPDATE impressions SET stand_in = ?2 WHERE stand_in = ?1 AND ?2", passing)
+        collection.execute(
+            "UPDATE impressions SET last_page = page, page = NULL, stand_in = ?2 WHERE id = ?1 AND page",
+            passing,
+        )
+        drop_picture(collection, number)
+
+
+@dataclass(frozen=True, slots=True)
+class NumberedBox:
+    """An impression that is on a page, or was and may be found there again."""
+
+    id: int
+    box: Box
+    kind: Kind
+    is_present: bool
+    last_digest: str | None  # if it left the page
+
+
+def numbered_on(collection: Collection, page: int) -> list[NumberedBox]:
+    rows = collection.execute(
+        """SELECT id, x, y, width, height, kind, page, last_digest FROM impressions
+        WHERE page = ?1 OR last_page = ?1 ORDER BY id""",
+        (page,),
     )
-    drop_picture(collection, number)
+    return [NumberedBox(row[0], Box(*row[1:5]), Kind(row[5]), bool(row[6]), row[7]) for row in rows]
+
+
+def move_withdrawn(
+    collection: Collection, number: int, page: int, box: Box, last_digest: str | None = None
+) -> None:
+    """Say where a withdrawn impression would now be and, if it has left, which scan last showed it."""
+    collection.execute(
+        """UPDATE impressions SET (last_page, x, y, width, height, last_digest) = (?, ?, ?, ?, ?, ?)
+        WHERE id = ? AND page IS NULL""",
+        (page, *astuple(box), last_digest, number),
+    )
 
 
 def place_impression(collection: Collection, number: int | None, page: int, crop: Crop) -> int:
@@ -175,20 +170,13 @@ def place_impression(collection: Collection, number: int | None, page: int, crop
     (number,) = collection.execute(
         """INSERT INTO impressions (id, page, x, y, width, height, kind) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
         ON CONFLICT (id) DO UPDATE
-        SET page = ?2, x = ?3, y = ?4, width = ?5, height = ?6, kind = ?7, heir = NULL RETURNING id""",
+        SET page = ?2, x = ?3, y = ?4, width = ?5, height = ?6, kind = ?7, heir = NULL,
+        last_page = NULL, last_digest = NULL, stand_in = NULL RETURNING id""",
         (number, page, box.x, box.y, box.width, box.height, crop.kind),
     ).fetchone()
     collection.execute("UPDATE impressions SET block = id WHERE id = ? AND block IS NULL", (number,))
     store_picture(collection, number, crop.picture)
     return number
-
-
-def _box(row: Row) -> Box:
-    return Box(row["x"], row["y"], row["width"], row["height"])
-
-
-def _rescaled(box: Box, width: int, height: int, analysis: PageAnalysis) -> Box:
-    return box.scaled(analysis.width / width, analysis.height / height)
 
 
 def _each(collection: Collection, condition: str, *values: object) -> Iterator[Impression]:

@@ -104,14 +104,14 @@ def _in_order(tables: Sequence[Array]) -> Iterator[Array]:
 # index is, and readers need no lock. The database must not be in a snapshot here: the index could be ahead
 # of it.
 
-INDEX = Path("cache", "index")  # within a collection
+INDEX = "index"  # within the cache
 LOCK = "writing.lock"
 GROWTH = 3  # each file has more than this many times the pictures of the next
 
 
 def open_index(collection: Collection, *, at_least: int = 0) -> InvertedFile:
     """Return the index as far as it is sound. It must reach the picture whose id is `at_least`."""
-    chain = _chain(collection, collection.folder / INDEX)
+    chain = _chain(collection)
     _check_reach(chain, at_least, collection.folder)
     return InvertedFile(tuple(chain.values()), _last(chain), np.array(gone_pictures(collection), np.int64))
 
@@ -120,9 +120,9 @@ def extend_index(collection: Collection, after: int, new: dict[int, Codes]) -> N
     """Enter the codes of the pictures that follow the id `after`, unless another program has done so."""
     from filelock import FileLock  # slow to import, and most searches write nothing
 
-    (files := collection.folder / INDEX).mkdir(parents=True, exist_ok=True)
+    (files := collection.cache / INDEX).mkdir(parents=True, exist_ok=True)
     with FileLock(files / LOCK):
-        chain = _chain(collection, files)
+        chain = _chain(collection)
         _check_reach(chain, after, collection.folder)
         if wanted := [codes for picture, codes in new.items() if picture > _last(chain)]:
             parts = [Codes.joined(wanted)]
@@ -135,29 +135,31 @@ def extend_index(collection: Collection, after: int, new: dict[int, Codes]) -> N
 
 def drop_damaged(collection: Collection) -> None:
     """Read the whole index, and remove the files that fail their checksums."""
-    files = collection.folder / INDEX
-    for segment in list(_chain(collection, files)):
+    files = collection.cache / INDEX
+    for segment in list(_chain(collection)):
         if open_index_file(files, segment, thorough=True) is None:
             (files / segment.name).unlink()
 
 
-def _chain(collection: Collection, files: Path) -> dict[IndexFile, Codes]:
+def _chain(collection: Collection) -> dict[IndexFile, Codes]:
+    folders = [cache / INDEX for cache in collection.caches]
     while True:
-        listed = _listed(files)
-        chain = dict(_sound(collection, files, listed))
-        if listed == _listed(files):  # else a merge has come between
+        listed = _listed(folders)
+        chain = dict(_sound(collection, listed))
+        if listed == _listed(folders):  # else a merge has come between
             return chain
 
 
-def _listed(files: Path) -> set[IndexFile]:
-    return {segment for path in files.glob("*.codes") if (segment := IndexFile.named(path.name))}
+def _listed(folders: list[Path]) -> dict[IndexFile, Path]:
+    paths = (path for folder in folders for path in folder.glob("*.codes"))
+    return {segment: path.parent for path in paths if (segment := IndexFile.named(path.name))}
 
 
-def _sound(collection: Collection, files: Path, listed: set[IndexFile]) -> Iterator[tuple[IndexFile, Codes]]:
+def _sound(collection: Collection, listed: dict[IndexFile, Path]) -> Iterator[tuple[IndexFile, Codes]]:
     last = 0
     for segment in sorted(listed, key=lambda file: (file.after, -file.last)):
         fits = segment.after == last and segment.stamp == _stamp(collection, segment.last)
-        if fits and (codes := open_index_file(files, segment, thorough=False)):
+        if fits and (codes := open_index_file(listed[segment], segment, thorough=False)):
             last = segment.last
             yield segment, codes
 
@@ -177,7 +179,7 @@ def _last(chain: dict[IndexFile, Codes]) -> int:
 
 def _check_reach(chain: dict[IndexFile, Codes], picture: int, folder: Path) -> None:
     if _last(chain) < picture:
-        raise CollectionError(f"{folder / INDEX} was changed while it was in use. Try again.")
+        raise CollectionError(f"The search index of {folder} was changed while it was in use. Try again.")
 
 
 def _remove_all_but(files: Path, kept: set[str]) -> None:

@@ -1,22 +1,27 @@
 """Keep ink results, and read them back whole, with each capture at its book and page."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from sqlite3 import Row
-from typing import ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 from cattrs.preconf.json import make_converter
 
 from oakgall.collection import Collection
 from oakgall.errors import UsageError
+from oakgall.files import present_digest
 from oakgall.sources.captures import Band, CapturePicture
+from oakgall.sources.captures.memory import IN_MEMORY
 
 Record = TypeVar("Record")
 
 KEY_LENGTH = 20  # hexadecimal digits, short enough for an address
 _converter = make_converter()
+_STRING_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +32,7 @@ class ResultEntry:
     kind: str  # comparison, survey or type
     captures: tuple[str, ...]
     regions: tuple[str, ...]
+    leaves: tuple[int, ...]  # the kept captures among them
 
 
 class KeptResult(Protocol):
@@ -43,7 +49,9 @@ class KeptResult(Protocol):
 Kept = TypeVar("Kept", bound=KeptResult)
 
 
-def keep_result(collection: Collection, result: KeptResult, digests: Mapping[str, str]) -> str:
+def keep_result(
+    collection: Collection, result: KeptResult, digests: Mapping[str, str], leaves: Mapping[str, int]
+) -> str:
     """Store a result in place of any earlier answer to the same question. Call it in a transaction.
 
     `digests` has the SHA-256 of each band's source. Return the result's key.
@@ -55,15 +63,48 @@ def keep_result(collection: Collection, result: KeptResult, digests: Mapping[str
         (result.KIND, question, to_json(_with_captures(result, ()))),
     ).lastrowid
     for picture in result.captures:
+        leaf = leaves.get(picture.name) or _leaf_showing(
+            collection, picture.name, digests[picture.bands[0].source]
+        )
         capture = collection.execute(
-            "INSERT INTO ink_captures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (number, picture.name, picture.width, picture.height, picture.book, picture.page, picture.jpeg),
+            "INSERT INTO ink_captures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                number,
+                picture.name,
+                picture.width,
+                picture.height,
+                picture.book,
+                picture.page,
+                picture.jpeg,
+                leaf,
+            ),
         ).lastrowid
         collection.executemany(
             "INSERT INTO ink_bands VALUES (NULL, ?, ?, ?, ?)",
             [(capture, digests[band.source], band.frame or 0, to_json(band)) for band in picture.bands],
         )
     return question
+
+
+def _leaf_showing(collection: Collection, name: str, digest: str) -> int | None:
+    select = "SELECT id FROM kept_captures WHERE ? IN (name, first_name) AND digest = ? ORDER BY removed"
+    row = collection.execute(select, (name, digest)).fetchone()
+    return row[0] if row else None
+
+
+def digest_of_source(source: str) -> str:
+    """Return nothing for a file that cannot be read."""
+    from oakgall.sources.captures.choices import names_canvases
+
+    if source.startswith(IN_MEMORY) or names_canvases(source):  # its checksum or address says what it is
+        return hashlib.sha256(source.encode()).hexdigest()
+    file = Path(source)
+    if not file.is_file():
+        return ""
+    try:
+        return present_digest(file)
+    except PermissionError:
+        return ""
 
 
 def delete_result(collection: Collection, key: str) -> None:
@@ -85,11 +126,13 @@ def _question(result: KeptResult, digests: Mapping[str, str]) -> str:
         for band in picture.bands
     )
     asked = [result.KIND, bands, *result.question()]
-    return hashlib.sha256(to_json(asked).encode()).hexdigest()[:KEY_LENGTH]
+    return hashlib.sha256(_converter.dumps(asked, default=np.generic.item).encode()).hexdigest()[:KEY_LENGTH]
 
 
 def to_json(value: object) -> str:
-    return _converter.dumps(value, default=np.generic.item)
+    """JSON has no infinity, which ends an open range of wavelengths. Too large a number reads as it."""
+    text = _converter.dumps(value, default=np.generic.item)
+    return _STRING_OR_INFINITY.sub(lambda found: found[1] or "9e999", text) if "Infinity" in text else text
 
 
 def from_json(stored: str, kind: type[Record]) -> Record:
@@ -99,14 +142,18 @@ def from_json(stored: str, kind: type[Record]) -> Record:
 def list_results(collection: Collection) -> list[ResultEntry]:
     """Say what each result is about, newest first, without reading its pictures."""
 
-    def names(query: str, value: object) -> tuple[str, ...]:
+    def column(query: str, value: object) -> tuple[Any, ...]:
         return tuple(name for (name,) in collection.execute(query, (value,)))
 
     captures = "SELECT name FROM ink_captures WHERE result = ? ORDER BY id"
+    leaves = "SELECT leaf FROM ink_captures WHERE result = ? AND leaf ORDER BY id"
     regions = """SELECT json_extract(value, '$.name') FROM ink_results, json_each(record, '$.regions')
         WHERE ink_results.id = ? AND json_extract(record, '$.by') IS NOT 'capture'"""
     rows = collection.execute("SELECT id, question, kind FROM ink_results ORDER BY id DESC").fetchall()
-    return [ResultEntry(key, kind, names(captures, at), names(regions, at)) for at, key, kind in rows]
+    return [
+        ResultEntry(key, kind, column(captures, at), column(regions, at), column(leaves, at))
+        for at, key, kind in rows
+    ]
 
 
 def read_result(collection: Collection, key: str, kinds: Iterable[type[Kept]]) -> Kept:

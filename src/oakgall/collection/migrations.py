@@ -13,14 +13,22 @@ SCHEMA = files("oakgall.collection") / "schema"
 DERIVED_FILES = ("cache/index/*.codes", "cache/mst.npz", "cache/pgh.npz")  # within a collection
 
 
-def migrate(connection: sqlite3.Connection, path: Path, schema: Traversable = SCHEMA) -> None:
-    """Apply the steps that the database lacks, after copying it. Each commits with its version."""
-    version = _version(connection)
-    latest = sum(step.name.startswith("v") for step in schema.iterdir())
+def is_current(connection: sqlite3.Connection, path: Path, schema: Traversable = SCHEMA) -> bool:
+    """Tell whether a database is in the current format, and refuse one that is newer."""
+    version, latest = _version(connection), _latest(schema)
     if version > latest:
         raise CollectionError(
             f"{path} is in format {version}, and this oakgall reads up to {latest}. Upgrade oakgall."
         )
+    return version == latest
+
+
+def migrate(
+    connection: sqlite3.Connection, path: Path, schema: Traversable = SCHEMA, keep_old: bool = True
+) -> bool:
+    """Apply the steps that the database lacks, each in one transaction. Tell whether it was an older one."""
+    is_current(connection, path, schema)
+    version, latest = _version(connection), _latest(schema)
     try:
         connection.execute("SELECT 1 FROM sqlite_master LIMIT 0")
     except UnicodeDecodeError as error:  # SQLite's own message quotes the garbled schema
@@ -30,7 +38,7 @@ def migrate(connection: sqlite3.Connection, path: Path, schema: Traversable = SC
     if version == 0:
         _forget_predecessor(path.parent)
         connection.execute("PRAGMA journal_mode = WAL")  # people can read while `add` writes
-    elif version < latest:
+    elif version < latest and keep_old:
         _copy_first(connection, version, path.with_name(f"{path.stem}-format-{version}.backup"))
     for step in range(version + 1, latest + 1):
         scripts = sorted((schema / f"v{step}").iterdir(), key=lambda script: script.name)
@@ -43,6 +51,7 @@ def migrate(connection: sqlite3.Connection, path: Path, schema: Traversable = SC
             connection.rollback()
             if _version(connection) < step:  # else another program got there first
                 raise
+    return 0 < version < latest
 
 
 def _forget_predecessor(folder: Path) -> None:
@@ -70,3 +79,7 @@ def _copy_first(connection: sqlite3.Connection, version: int, backup: Path) -> N
 
 def _version(connection: sqlite3.Connection) -> int:
     return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _latest(schema: Traversable) -> int:
+    return sum(step.name.startswith("v") for step in schema.iterdir())

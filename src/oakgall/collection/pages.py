@@ -1,8 +1,8 @@
-"""Pages: entered when their files are first seen, and listed once their images have been read."""
+"""Pages. One that leaves its book is withdrawn and not deleted, so that it is known if it comes back."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from sqlite3 import Row
 from typing import TypeVar
@@ -16,12 +16,15 @@ from oakgall.sources.zones import Zoning
 
 Record = TypeVar("Record", Zoning, Canvas)
 
-PAGE_COLUMNS = "books.name, pages.label, pages.source, pages.frame, pages.width, pages.height, pages.canvas"
+MAX_SHOWING = 8  # pages that are looked up by one image
+
+PAGE_COLUMNS = """books.name, pages.label, pages.source, pages.frame, pages.width, pages.height, pages.canvas,
+    pages.digest"""
 
 
 @dataclass(frozen=True, slots=True)
 class PageEntry:
-    """A page as the collection holds it, read or not."""
+    """A page as the collection holds it."""
 
     id: int
     source: str
@@ -29,12 +32,16 @@ class PageEntry:
     digest: str
     zoning: Zoning | None
     canvas: Canvas | None
+    size: tuple[int, int] | None  # None if it was never read
+    is_withdrawn: bool
+    is_read: bool  # and has all its pictures
+    fingerprint: bytes | None = field(repr=False)
 
 
 def page_from(row: Row) -> Page:
     """Return the page in a row that ends with PAGE_COLUMNS."""
-    book, label, source, frame, width, height, canvas = row[-7:]
-    return Page(book, label, source, frame, width, height, _from_json(canvas, Canvas))
+    book, label, source, frame, width, height, canvas, digest = row[-8:]
+    return Page(book, label, source, frame, width, height, _from_json(canvas, Canvas), digest)
 
 
 def each_page(collection: Collection, book: str | None = None) -> Iterator[Page]:
@@ -49,7 +56,10 @@ def each_page(collection: Collection, book: str | None = None) -> Iterator[Page]
 
 
 def scan_files(collection: Collection) -> Iterator[str]:
-    return (row[0] for row in collection.execute("SELECT DISTINCT source FROM pages WHERE canvas IS NULL"))
+    return (
+        row[0]
+        for row in collection.execute("SELECT DISTINCT source FROM pages WHERE canvas IS NULL AND book")
+    )
 
 
 def count_pages(collection: Collection) -> dict[str, int]:
@@ -59,71 +69,95 @@ def count_pages(collection: Collection) -> dict[str, int]:
 
 
 def detector_versions(collection: Collection) -> list[str]:
-    rows = collection.execute("SELECT DISTINCT analysed_by FROM pages WHERE analysed_by != '' ORDER BY 1")
+    rows = collection.execute(
+        "SELECT DISTINCT analysed_by FROM pages WHERE analysed_by != '' AND book ORDER BY 1"
+    )
     return [row[0] for row in rows]
 
 
 def entries_of(collection: Collection, volume: int) -> list[PageEntry]:
-    return _entries(collection, "volume = ? ORDER BY position", volume)
+    """Return a volume's pages in order, the withdrawn ones too."""
+    return list(_entries(collection, "volume = ? ORDER BY position", volume))
 
 
-def waiting_entries(collection: Collection) -> list[PageEntry]:
-    return _entries(collection, "analysed_by IS NULL ORDER BY id")
+def entries_in_files(collection: Collection) -> list[tuple[str, PageEntry]]:
+    """Return the pages that are in a book and not on a library's server, each after its book's name."""
+    books = collection.execute("SELECT id, name FROM books ORDER BY id").fetchall()
+    in_files = "book = ? AND canvas IS NULL ORDER BY position"
+    return [(name, entry) for book, name in books for entry in _entries(collection, in_files, book)]
 
 
-def has_changed_scans(collection: Collection) -> bool:
-    """Tell whether a page that was read before waits to be read again."""
-    select = "SELECT 1 FROM pages WHERE analysed_by IS NULL AND width IS NOT NULL"
-    return collection.execute(select).fetchone() is not None
+def fingerprint_of(collection: Collection, digest: str, frame: int) -> bytes | None:
+    select = "SELECT jpeg FROM pages JOIN fingerprints USING (id) WHERE digest = ? AND frame = ?"
+    row = collection.execute(select, (digest, frame)).fetchone()
+    return row[0] if row else None
 
 
-def enter_page(collection: Collection, volume: int, scan: Scan, frame: int, zoning: Zoning | None) -> int:
-    return collection.execute(
-        """INSERT INTO pages (book, volume, position, label, source, frame, digest, marks, canvas)
-        VALUES (?1, ?1, 0, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING id""",
-        (
-            volume,
-            _label(scan, frame),
-            scan.source,
-            frame,
-            scan.digest,
-            _as_json(zoning),
-            _as_json(scan.canvas),
-        ),
-    ).fetchone()[0]
+def is_known(collection: Collection, scan: Scan, frame: int, zoning: Zoning | None) -> bool:
+    """Tell whether some book has this very image, so that its look is known without reading it."""
+    select = """SELECT 1 FROM pages WHERE digest = ?1 AND frame = ?2 AND book AND (?3 IS NULL OR marks = ?3)
+        AND analysed_by != '' AND (canvas NOT NULL OR id IN (SELECT id FROM fingerprints))"""
+    return bool(collection.execute(select, (scan.digest, frame, _as_json(zoning))).fetchone())
 
 
-def update_page(collection: Collection, entry: PageEntry, scan: Scan, zoning: Zoning | None) -> None:
-    """Point a page at its file as it now is. If that is another image, or other zones, it is read again.
-
-    Zones that were given once hold until others are given.
-    """
-    zoning = zoning or entry.zoning
-    changed = (entry.digest, entry.zoning) != (scan.digest, zoning)
-    collection.execute(
-        """UPDATE pages SET source = ?, label = ?, digest = ?, marks = ?, canvas = ?,
-        analysed_by = iif(?, NULL, analysed_by) WHERE id = ?""",
-        (
-            scan.source,
-            _label(scan, entry.frame),
-            scan.digest,
-            _as_json(zoning),
-            _as_json(scan.canvas),
-            changed,
-            entry.id,
-        ),
+def store_fingerprint(collection: Collection, page: int, jpeg: bytes, hashes: Iterable[int]) -> None:
+    """Earlier hashes stay, since they only suggest where to look."""
+    collection.execute("REPLACE INTO fingerprints VALUES (?, ?)", (page, jpeg))
+    collection.executemany(
+        "INSERT OR IGNORE INTO page_hashes VALUES (?, ?)", [(band, page) for band in hashes]
     )
 
 
-def order_pages(collection: Collection, entries: Sequence[PageEntry]) -> None:
-    places = [(position, entry.id) for position, entry in enumerate(entries)]
-    collection.executemany("UPDATE pages SET position = ?1 WHERE id = ?2 AND position != ?1", places)
+def unhashed_fingerprints(collection: Collection) -> list[tuple[int, bytes]]:
+    return collection.execute(
+        "SELECT id, jpeg FROM fingerprints WHERE id NOT IN (SELECT page FROM page_hashes)"
+    ).fetchall()
 
 
-def forget_unread_page(collection: Collection, page: int) -> None:
-    """Take back a page whose file proved unreadable. One that was read before keeps what was seen then."""
-    collection.execute("DELETE FROM pages WHERE id = ? AND width IS NULL", (page,))
-    collection.execute("UPDATE pages SET digest = '', analysed_by = '' WHERE id = ?", (page,))
+def pages_showing(
+    collection: Collection, digest: str, frame: int, hashes: Iterable[int]
+) -> set[tuple[int, bytes | None]]:
+    """Return the volume and fingerprint of the pages that may have an image: the latest, if they are many."""
+    select = "SELECT volume, jpeg FROM pages LEFT JOIN fingerprints USING (id) WHERE digest = ? AND frame = ?"
+    rows = collection.execute(f"{select} ORDER BY id DESC LIMIT ?", (digest, frame, MAX_SHOWING)).fetchall()
+    select = """SELECT volume, jpeg FROM page_hashes JOIN pages ON pages.id = page
+        JOIN fingerprints USING (id) WHERE hash = ? ORDER BY page DESC LIMIT ?"""
+    for band in hashes:
+        rows += collection.execute(select, (band, MAX_SHOWING)).fetchall()
+    return {(volume, jpeg) for volume, jpeg in rows}
+
+
+def enter_page(collection: Collection, volume: int, scan: Scan, frame: int, zoning: Zoning | None) -> int:
+    insert = """INSERT INTO pages (source, frame, digest, marks, canvas, label, book, volume, position)
+        VALUES (?, ?, ?, ?, ?, ?, ?7, ?7, 0) RETURNING id"""
+    return collection.execute(insert, (*_columns(scan, frame, zoning), volume)).fetchone()[0]
+
+
+def note_read(collection: Collection, page: int, width: int, height: int, method: str) -> None:
+    collection.execute(
+        "UPDATE pages SET width = ?, height = ?, analysed_by = ? WHERE id = ?", (width, height, method, page)
+    )
+
+
+def update_page(collection: Collection, page: int, scan: Scan, frame: int, zoning: Zoning | None) -> None:
+    """Point a page at its file as it now is. One that was withdrawn comes back."""
+    collection.execute(
+        """UPDATE pages SET (source, frame, digest, marks, canvas, label) = (?1, ?2, ?3, ?4, ?5, ?6),
+        book = coalesce(book, volume) WHERE id = ?7
+        AND (book IS NULL
+            OR (source, frame, digest, marks, canvas, label) IS NOT (?1, ?2, ?3, ?4, ?5, ?6))""",
+        (*_columns(scan, frame, zoning), page),
+    )
+
+
+def zoning_as_json(zoning: Zoning | None) -> str | None:
+    return _as_json(zoning)
+
+
+def order_pages(collection: Collection, pages: Sequence[int]) -> None:
+    collection.executemany(
+        "UPDATE pages SET position = ?1 WHERE id = ?2 AND position != ?1", enumerate(pages)
+    )
 
 
 def _as_json(record: Zoning | Canvas | None) -> str | None:
@@ -138,23 +172,32 @@ def _from_json(stored: str | None, kind: type[Record]) -> Record | None:
     return cattrs.structure(json.loads(stored), kind)
 
 
-def _label(scan: Scan, frame: int) -> str:
-    return scan.label if scan.frames == 1 else f"{scan.label} [{frame + 1}]"
+def _columns(scan: Scan, frame: int, zoning: Zoning | None) -> tuple[object, ...]:
+    label = scan.label if scan.frames == 1 else f"{scan.label} [{frame + 1}]"
+    return scan.source, frame, scan.digest, _as_json(zoning), _as_json(scan.canvas), label
 
 
-def _entries(collection: Collection, condition: str, *values: object) -> list[PageEntry]:
-    rows = collection.execute(f"SELECT * FROM pages WHERE {condition}", values)
-    return [
-        PageEntry(
+def _entries(collection: Collection, condition: str, *values: object) -> Iterator[PageEntry]:
+    rows = collection.execute(
+        f"""SELECT pages.*, jpeg, coalesce(analysed_by, '') != '' AND NOT EXISTS (
+            SELECT 1 FROM impressions WHERE page = pages.id
+            AND NOT EXISTS (SELECT 1 FROM pictures WHERE impression = impressions.id)
+        ) AS is_read FROM pages LEFT JOIN fingerprints USING (id) WHERE {condition}""",
+        values,
+    )
+    for row in rows:
+        yield PageEntry(
             row["id"],
             row["source"],
             row["frame"],
             row["digest"],
             _from_json(row["marks"], Zoning),
             _from_json(row["canvas"], Canvas),
+            (row["width"], row["height"]) if row["width"] else None,
+            row["book"] is None,
+            bool(row["is_read"]),
+            row["jpeg"],
         )
-        for row in rows
-    ]
 
 
 def read_page(collection: Collection, page: int) -> Page:

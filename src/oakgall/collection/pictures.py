@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from oakgall.collection import Collection
 from oakgall.collection.verdicts import drop_verdicts
+from oakgall.errors import CollectionError
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +15,13 @@ class StoredPicture:
     impression: int
     block: int
     is_duplicate: bool  # an earlier picture is identical: one scan, twice, and so no evidence of anything
+
+
+class MissingPictureError(CollectionError, KeyError):
+    """As when a database was restored with some of its scans out of reach."""
+
+    def __str__(self) -> str:
+        return f"No picture is kept of no. {self.args[0]}. Check the collection, with its scans in reach."
 
 
 class Jpegs(Mapping[int, bytes]):
@@ -27,7 +35,7 @@ class Jpegs(Mapping[int, bytes]):
             "SELECT jpeg FROM pictures WHERE impression = ?", (impression,)
         ).fetchone()
         if row is None:
-            raise KeyError(impression)
+            raise MissingPictureError(impression)
         return row[0]
 
     def __iter__(self) -> Iterator[int]:

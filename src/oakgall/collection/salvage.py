@@ -11,7 +11,7 @@ from sqlite3 import Connection
 
 from oakgall.collection import Collection
 from oakgall.collection.backup import add_to_backup, read_backup
-from oakgall.collection.books import create_book, drop_empty_books
+from oakgall.collection.books import claim_name
 from oakgall.collection.database import is_damage
 from oakgall.collection.decisions import (
     Action,
@@ -22,6 +22,7 @@ from oakgall.collection.decisions import (
     has_its_subjects,
 )
 from oakgall.collection.migrations import migrate
+from oakgall.collection.register import columns_of, restore_rows
 from oakgall.collection.soundness import garbled, tables_of
 from oakgall.collection.subjects import as_it_stands
 from oakgall.errors import CollectionError
@@ -55,6 +56,8 @@ def rebuild_database(folder: Path) -> Rebuilt:
         fresh = Collection(folder, connection)
         with fresh.transaction():
             lost = copy_tables(damaged, fresh)
+            behind = {name for (name,) in fresh.execute("SELECT DISTINCT name FROM unsaved_rows")}
+            lost -= restore_rows(fresh) - behind
             tie_up(fresh, lost)
             enter_log(fresh, _whole_log(damaged, fresh), lost)
     _delete(path, *_COMPANIONS)
@@ -183,7 +186,9 @@ LOG = ("decisions", "subjects")
 def copy_tables(damaged: Connection, fresh: Collection) -> set[str]:
     """Copy all but the decisions. Return the tables of which rows were lost."""
     tables = [name for name in tables_of(fresh) if name not in LOG]
-    lost = {table for table in tables if not _copy(damaged, fresh, table)}
+    lost = {table for table in tables if table != "unsaved_rows" and not _copy(damaged, fresh, table)}
+    fresh.execute("DELETE FROM unsaved_rows")  # which the copying has filled
+    _copy(damaged, fresh, "unsaved_rows")
     with suppress(sqlite3.DatabaseError):
         for table, highest in damaged.execute("SELECT name, seq FROM sqlite_sequence").fetchall():
             _never_again(fresh, table, highest)
@@ -208,10 +213,10 @@ def read_damaged_log(damaged: Connection, fresh: Collection) -> Iterator[Decisio
 
 def tie_up(fresh: Collection, lost: set[str]) -> None:
     """Leave no row that names a lost one, and put what has to be worked out again in line for that."""
-    unnamed = """SELECT book, source FROM pages WHERE book NOT IN (SELECT id FROM books)
+    unnamed = """SELECT book, source FROM pages WHERE book AND book NOT IN (SELECT id FROM books)
         UNION SELECT volume, source FROM pages WHERE volume NOT IN (SELECT id FROM books)"""
     for book, source in dict(fresh.execute(unnamed).fetchall()).items():
-        stand_in = create_book(fresh, PurePath(source).parent.name, str(PurePath(source).parent))
+        stand_in = claim_name(fresh, PurePath(source).parent.name, str(PurePath(source).parent))
         fresh.execute("UPDATE OR IGNORE books SET id = ? WHERE id = ?", (book, stand_in))
     fresh.execute("UPDATE impressions SET page = NULL WHERE page NOT IN (SELECT id FROM pages)")
     if "impressions" in lost:
@@ -221,10 +226,10 @@ def tie_up(fresh: Collection, lost: set[str]) -> None:
     if lost & {"verdicts", "unmatched_pictures"}:
         fresh.execute("DELETE FROM verdicts")
         fresh.execute("INSERT OR IGNORE INTO unmatched_pictures SELECT id FROM pictures")
+    fresh.execute("DELETE FROM page_hashes WHERE page NOT IN (SELECT id FROM pages)")  # it has no rowid
     while orphans := fresh.execute("PRAGMA foreign_key_check").fetchall():
         for table, row, *_ in orphans:
             fresh.execute(f"DELETE FROM {table} WHERE rowid = ?", (row,))
-    drop_empty_books(fresh)
 
 
 def enter_log(fresh: Collection, log: Iterable[Decision], lost: set[str]) -> None:
@@ -239,7 +244,9 @@ def enter_log(fresh: Collection, log: Iterable[Decision], lost: set[str]) -> Non
                 "impressions",
                 max((subject.impression or 0 for subject in decision.subjects), default=0),
             )
-        fits = all(_is_here(fresh, subject) for subject in decision.subjects)
+        fits = not find_decision(fresh, decision.key) and all(
+            _is_here(fresh, subject) for subject in decision.subjects
+        )
         if fits and (decision.action is not Action.UNDO or find_decision(fresh, decision.value)):
             with suppress(sqlite3.IntegrityError):  # the number is that of an earlier database
                 append_decision(fresh, decision)
@@ -255,13 +262,15 @@ def enter_log(fresh: Collection, log: Iterable[Decision], lost: set[str]) -> Non
 
 
 def _is_here(fresh: Collection, subject: Subject) -> bool:
-    page = "SELECT 1 FROM pages WHERE id = ? AND digest IN (?, '')"
-    impression = "SELECT 1 FROM impressions WHERE id = ? AND (page IS NULL OR page = ?)"
-    return bool(
-        (subject.page is None or fresh.execute(page, (subject.page, subject.place.digest)).fetchone())
-        and (
-            not subject.impression or fresh.execute(impression, (subject.impression, subject.page)).fetchone()
-        )
+    asked = (
+        (subject.page, "pages WHERE id = ? AND digest IN (?, '')", subject.place.digest),
+        (subject.impression, "impressions WHERE id = ? AND (page IS NULL OR page = ?)", subject.page),
+        (subject.book, "books WHERE id = ? AND ?", True),
+        (subject.leaf, "kept_captures WHERE id = ? AND ?", True),
+    )
+    return all(
+        number is None or fresh.execute(f"SELECT 1 FROM {rows}", (number, value)).fetchone()
+        for number, rows, value in asked
     )
 
 
@@ -272,9 +281,12 @@ def _never_again(fresh: Collection, table: str, number: int) -> None:
 
 
 def _copy(damaged: Connection, fresh: Collection, table: str) -> bool:
-    columns = [row[1] for row in fresh.execute(f"PRAGMA table_info({table})")]
+    columns = columns_of(fresh.connection, table)
+    with suppress(sqlite3.DatabaseError, UnicodeDecodeError):  # it may be of an older format, with fewer
+        columns = [column for column in columns if column in columns_of(damaged, table)] or columns
     (definition,) = fresh.execute("SELECT sql FROM sqlite_master WHERE name = ?", (table,)).fetchone()
+    values = ", ".join("?" * len(columns))
     rows = Rows(damaged, table, columns, columns[0] if "WITHOUT ROWID" in definition else "rowid")
-    fresh.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
+    fresh.executemany(f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) VALUES ({values})", rows)
     dropped = fresh.execute(f"DELETE FROM {table} WHERE {garbled(fresh, table)}").rowcount
     return rows.is_whole and not dropped

@@ -46,9 +46,10 @@ def save_signatures(collection: Collection, method: Method, signatures: Signatur
 
 def open_cache(collection: Collection, name: str, version: str) -> dict[str, Array] | None:
     """Return the arrays, with `last` among them, unless they are missing, damaged or out of date."""
+    paths = [cache / f"{name}.npz" for cache in collection.caches]
     with (
         suppress(OSError, EOFError, ValueError, KeyError, RuntimeError, zipfile.BadZipFile),
-        _path(collection.folder, name).open("rb") as file,
+        next(filter(Path.exists, paths), paths[0]).open("rb") as file,
         np.load(file) as stored,
     ):
         if str(stored["stamp"]) == _stamp(collection, version, int(stored["last"])):
@@ -61,15 +62,11 @@ def save_cache(collection: Collection, name: str, version: str, last: int, array
 
     They go through NumPy, whose archive has checksums, and which opens any path on Windows.
     """
-    path = _path(collection.folder, name)
+    path = collection.cache / f"{name}.npz"
     with suppress(OSError):
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as draft, draft.open("wb") as file:
             np.savez(file, last=last, stamp=_stamp(collection, version, last), **arrays)
-
-
-def _path(folder: Path, name: str) -> Path:
-    return folder / "cache" / f"{name}.npz"
 
 
 def _stamp(collection: Collection, version: str, last: int) -> str:

@@ -10,7 +10,7 @@ from oakgall.collection.database import is_damage
 from oakgall.collection.grouping import regroup
 
 _JSON = {
-    "books": ("other",),
+    "books": ("other", "listed"),
     "pages": ("canvas", "marks"),
     "verdicts": ("agreement",),
     "subjects": ("place",),
@@ -82,13 +82,6 @@ def impressions_without_pictures(collection: Collection) -> list[int]:
         "SELECT id FROM impressions WHERE page IS NOT NULL AND id NOT IN (SELECT impression FROM pictures)"
     )
     return [number for (number,) in collection.execute(select)]
-
-
-def files_by_book(collection: Collection) -> Iterator[tuple[str, str]]:
-    """Yield each book's name with each of its files. Pages on a library's server are not among them."""
-    yield from collection.execute(
-        "SELECT DISTINCT name, source FROM pages JOIN books ON books.id = book WHERE canvas IS NULL"
-    )
 
 
 def unread_pages(collection: Collection) -> list[tuple[str, int]]:

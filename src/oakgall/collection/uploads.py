@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import time
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,12 +13,17 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, BinaryIO
 
 from oakgall.errors import UsageError
+from oakgall.paths import PICTURE_SUFFIX, Location
+from oakgall.sources.iiif import is_address
 
 if TYPE_CHECKING:
     from oakgall.collection.database import Collection
 
 MAX_NAME_BYTES = 200  # bytes, of the 255 that file systems allow
 MAX_DEPTH = 16  # folders
+
+UNADDED_KEPT_S = 86_400  # files that were dropped and never added
+
 _BARRED = re.compile(r'[\x00-\x1f<>:"\\|?*]')  # by Windows, and a collection may be taken there
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\..*)?", re.IGNORECASE)
 
@@ -59,16 +65,6 @@ def receiving(folder: Path, batch: int, name: str, size: int) -> Iterator[tuple[
         raise
 
 
-def discard_uploads(files: Iterable[Path], folder: Path) -> None:
-    """Delete these copies, and the folders that this empties. One that Windows holds open stays."""
-    root = uploads_folder(folder)
-    for file in files:
-        with suppress(OSError):
-            file.unlink()
-            for parent in file.parents[: file.parents.index(root)]:
-                parent.rmdir()
-
-
 def _safe(name: str) -> str:
     """Return a name that stays in its folder, and means a plain file, on every system."""
     name = _BARRED.sub("_", unicodedata.normalize("NFC", name)).rstrip(". ") or "_"
@@ -93,16 +89,62 @@ def follow_uploads(collection: "Collection") -> None:
     collection.execute("REPLACE INTO uploads_folder VALUES (1, ?)", (_prefix(collection.folder),))
 
 
-def unused_uploads(collection: "Collection", sources: Iterable[str]) -> list[Path]:
-    """Return those of these sources that were dropped, and that no page or capture is now read from."""
-    dropped = re.compile(re.escape(_prefix(collection.folder)) + r"\d+[\\/]")  # and not put there by hand
-    if not (candidates := {source for source in sources if dropped.match(source)}):
-        return []
+def note_added(collection: "Collection", sources: Iterable[Location]) -> None:
+    """Note the batches that these sources lie in, if any, as no longer filling."""
+    root = uploads_folder(collection.folder)
+    for path in (Path(source).resolve() for source in sources if not is_address(source)):
+        if root in path.parents and (batch := path.relative_to(root).parts[0]).isdecimal():
+            collection.execute("INSERT OR IGNORE INTO added_uploads VALUES (?)", (int(batch),))
+
+
+def discard_unused_uploads(collection: "Collection") -> None:
+    """Delete each dropped copy that no page or leaf is read from. One that Windows holds open stays.
+
+    Tables, layout files and the like go with the last image of their batch.
+    """
+    root, prefix = uploads_folder(collection.folder), _prefix(collection.folder)
     pages = collection.execute(
-        "SELECT source FROM pages WHERE instr(source, ?) = 1", (_prefix(collection.folder),)
+        "SELECT source, book FROM pages WHERE instr(source, ?) = 1", (prefix,)
+    ).fetchall()
+    leaves = collection.execute(
+        "SELECT atom, NOT removed FROM kept_captures, json_tree(capture) WHERE instr(atom, ?) = 1", (prefix,)
     )
-    captures = collection.execute("SELECT atom FROM kept_captures, json_tree(capture) WHERE type = 'text'")
-    return [Path(source) for source in sorted(candidates - {row[0] for row in (*pages, *captures)})]
+    sources = [
+        (Path(source.partition("#")[0] if not Path(source).exists() else source), used)
+        for source, used in (*pages, *leaves)
+    ]
+    origins = collection.execute(
+        "SELECT origin FROM books WHERE id IN (SELECT volume FROM pages WHERE book AND canvas NOT NULL)"
+    )
+    in_use = {path for path, used in sources if used} | {Path(origin) for (origin,) in origins}
+    added = {str(batch) for (batch,) in collection.execute("SELECT id FROM added_uploads")}
+    for batch in root.iterdir() if root.is_dir() else ():
+        if not (batch.name.isdecimal() and batch.is_dir()):  # it was put there by hand
+            continue
+        with suppress(OSError):
+            if batch.name in added or _is_abandoned(batch) or _holds_any(batch, sources):
+                _discard(batch, in_use)
+            if not batch.exists():
+                collection.execute("DELETE FROM added_uploads WHERE id = ?", (int(batch.name),))
+
+
+def _holds_any(batch: Path, sources: Iterable[tuple[Path, object]]) -> bool:
+    return any(batch in path.parents and path.exists() for path, _ in sources)
+
+
+def _is_abandoned(batch: Path) -> bool:
+    return all(time.time() - path.stat().st_mtime > UNADDED_KEPT_S for path in (batch, *batch.rglob("*")))
+
+
+def _discard(batch: Path, in_use: set[Path]) -> None:
+    within = sorted(batch.rglob("*"), reverse=True)  # what is in a folder comes before it
+    is_used = not in_use.isdisjoint(within)
+    for path in (*within, batch):
+        with suppress(OSError):
+            if path.is_dir():
+                path.rmdir()
+            elif path not in in_use and (not is_used or PICTURE_SUFFIX.fullmatch(path.suffix)):
+                path.unlink()
 
 
 def _rewrite_paths(collection: "Collection", old: str, new: Path) -> None:

@@ -1,6 +1,8 @@
 """Verdicts on pairs of impressions, each with its evidence."""
 
 import json
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from sqlite3 import Cursor
 
@@ -51,14 +53,26 @@ def verdicts_on_block(collection: Collection, block: int) -> list[JudgedPair]:
     return _pairs(rows)
 
 
-def first_match_in_block(collection: Collection, impression: int) -> int | None:
-    """Return the lowest-numbered impression of its block that was judged `same block` with this one."""
-    return collection.execute(
-        """SELECT min(other.id) FROM verdicts JOIN impressions AS other ON other.id = iif(a = ?1, b, a)
+def nearest_matches(collection: Collection, leaving: Iterable[int]) -> dict[int, int]:
+    """Return for each of these impressions the nearest that stays, by `same block` verdicts in its block."""
+    select = """SELECT other.id FROM verdicts JOIN impressions AS other ON other.id = iif(a = ?1, b, a)
         WHERE (a = ?1 OR b = ?1) AND verdict = ?2
-        AND +other.block = (SELECT block FROM impressions WHERE id = ?1)""",
-        (impression, Verdict.SAME),
-    ).fetchone()[0]
+        AND +other.block = (SELECT block FROM impressions WHERE id = ?1) ORDER BY 1"""
+    matches = {
+        number: [row[0] for row in collection.execute(select, (number, Verdict.SAME))] for number in leaving
+    }
+    nearest = {
+        number: staying
+        for number, own in matches.items()
+        if (staying := next((other for other in own if other not in matches), None))
+    }
+    waiting = deque(nearest)
+    while waiting:
+        for other in matches[reached := waiting.popleft()]:
+            if other in matches and other not in nearest:
+                nearest[other] = nearest[reached]
+                waiting.append(other)
+    return nearest
 
 
 def read_verdict(collection: Collection, a: int, b: int) -> JudgedPair:

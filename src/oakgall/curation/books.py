@@ -4,14 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from oakgall.collection import Collection
-from oakgall.collection.backup import back_up_changed_pages
-from oakgall.collection.books import decisions_lost_with, divide_book, find_book, remove_book, rewrite_book
-from oakgall.collection.decisions import Decision
+from oakgall.collection.backup import back_up_latest
+from oakgall.collection.books import corrections_to, read_book
+from oakgall.collection.decisions import Action, Decision
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.pictures import unmatched_pictures
-from oakgall.collection.uploads import discard_uploads, unused_uploads
+from oakgall.collection.subjects import page_subject
+from oakgall.collection.uploads import discard_unused_uploads
+from oakgall.collection.volumes import decisions_lost_with, find_page, page_range, remove_book
+from oakgall.curation.decide.recording import author_or_user, record
 from oakgall.errors import UsageError
-from oakgall.paths import DEFAULT_COLLECTION, Location
+from oakgall.paths import DEFAULT_COLLECTION, Location, as_typed
 from oakgall.progress import Progress, silent
 from oakgall.sources.books import Book
 
@@ -25,19 +28,36 @@ class Removed:
     decisions: tuple[Decision, ...]  # which go with them
 
 
-def describe(entry: Book, *, collection: Location = DEFAULT_COLLECTION) -> None:
-    """Replace the catalogue data of the book with this entry's name. What it leaves blank is cleared."""
-    with Collection(collection).changing() as opened:
-        rewrite_book(opened, find_book(opened, entry.name), entry)
+def describe(entry: Book, *, collection: Location = DEFAULT_COLLECTION, author: str | None = None) -> None:
+    """Replace the catalogue data of the book with this entry's name. What it leaves blank is cleared.
+
+    What this changes is a decision. It can be undone, and no table that is added later overwrites it.
+    """
+    with Collection(collection).open() as opened:
+        subject = page_subject(opened, find_page(opened, entry.name, "#1"), of_book=True)
+        if corrections := corrections_to(read_book(opened, entry.name), entry):
+            record(opened, author_or_user(author), Action.DESCRIBE, [subject], corrections)
 
 
-def divide(book: str, first: str, last: str, name: str, *, collection: Location = DEFAULT_COLLECTION) -> int:
+def divide(
+    book: str,
+    first: str,
+    last: str,
+    name: str,
+    *,
+    collection: Location = DEFAULT_COLLECTION,
+    author: str | None = None,
+) -> int:
     """Make the pages from `first` to `last` a book called `name`, and return how many they are.
 
-    A page is given by its label, or by its place as `#12`. No impression or block changes.
+    A page is given by its label, or by its place as `#12`. No impression or block changes. It is a decision,
+    and can be undone.
     """
-    with Collection(collection).changing() as opened:
-        return divide_book(opened, book, first, last, name)
+    with Collection(collection).open() as opened:
+        pages = page_range(opened, book, first, last)
+        ends = [page_subject(opened, page, of_book=True) for page in (pages[0], pages[-1])]
+        record(opened, author_or_user(author), Action.DIVIDE, ends, as_typed(name))
+        return len(pages)
 
 
 def remove(
@@ -50,7 +70,8 @@ def remove(
     """Take a book out of the collection. Its scans are not touched.
 
     Where they were dropped on the workbench, the collection's own copies of them are deleted. If decisions
-    would go with the book, `confirm` is shown them and must return True.
+    would go with the book, `confirm` is shown them and must return True. They apply again, and the
+    impressions have their numbers again, if the book is added again.
     """
     with Collection(collection).open() as opened, opened.sole_job() as hold_pictures:
         hold_pictures()
@@ -59,11 +80,11 @@ def remove(
         if decisions and not (confirm and confirm(removed)):
             raise UsageError(f"{book} was kept, because {len(decisions)} of your decisions would go with it.")
         with opened.transaction():
-            sources = remove_book(opened, book)
-        back_up_changed_pages(opened)
-        discard_uploads(unused_uploads(opened, sources), opened.folder)
+            remove_book(opened, book)
+        discard_unused_uploads(opened)
         if unmatched_pictures(opened):
             _match(opened, progress)
+        back_up_latest(opened)
     return removed
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
 from pathlib import Path
 
 from oakgall.collection import Collection
@@ -16,33 +15,38 @@ from oakgall.collection.backup import back_up_all, read_backup
 from oakgall.collection.database import is_damage
 from oakgall.collection.decisions import Decision
 from oakgall.collection.index import drop_damaged, open_index
-from oakgall.collection.pages import read_page
-from oakgall.collection.pictures import drop_picture, store_picture, unmatched_pictures
+from oakgall.collection.pages import PageEntry, entries_in_files, store_fingerprint
+from oakgall.collection.pictures import unmatched_pictures
+from oakgall.collection.readings import unfinished_books
+from oakgall.collection.register import save_register
 from oakgall.collection.salvage import rebuild_database
+from oakgall.collection.scans import still_shows
 from oakgall.collection.soundness import (
     count_pictures,
     derive_blocks_afresh,
-    files_by_book,
     first_fault,
     impressions_without_pictures,
     unread_pages,
     verify_pictures,
 )
-from oakgall.collection.subjects import impression_subject
-from oakgall.curation.add.enter import identify
 from oakgall.curation.add.match import match_waiting_pictures
+from oakgall.curation.add.recognise import is_in_place
 from oakgall.curation.decide.exchange import take_in
 from oakgall.curation.dropped import DROPPED, is_as_dropped
+from oakgall.curation.restore import cut_again, hash_fingerprints, restore_lost_work
 from oakgall.errors import CollectionError, InputError
 from oakgall.files import ABANDONED_AFTER_S, TEMPORARY_NAME
-from oakgall.ornaments.detection.scans import crop_box
+from oakgall.ornaments.detection.scans import analyse_crop, analyse_scan
 from oakgall.ornaments.indexing import update_index
 from oakgall.parallel import Workers, start_workers
-from oakgall.paths import BACKUP_FILE, DEFAULT_COLLECTION, WEB_CACHE, Location
+from oakgall.parallel.worker import time_limit
+from oakgall.paths import BACKUP_FILE, CACHE, DEFAULT_COLLECTION, REGISTER_FILE, WEB_CACHE, Location
 from oakgall.progress import Progress, counted, silent
 from oakgall.reports.tables import Table
 from oakgall.reports.wording import count_of
 from oakgall.sources.iiif.web import damaged_downloads
+from oakgall.sources.zones import WHOLE_IMAGE
+from oakgall.vision.fingerprint import Fingerprint
 
 
 class CheckedPart(StrEnum):
@@ -89,7 +93,18 @@ class Checked:
 # -- The steps of `check`, in order: each may leave work for those that follow.
 
 WAITING = "This waits until the pictures are sound."
-DERIVED = ("pictures", "unmatched_pictures", "uploads_folder", "verdicts")  # tables that fill up again
+RESTORED = "It was lost or out of date. Its books, numbers and decisions were restored from the backup."
+DERIVED = (  # tables that fill up again, or whose work is done again
+    "added_uploads",
+    "page_hashes",
+    "pictures",
+    "reading_crops",
+    "readings",
+    "unfinished_books",
+    "unmatched_pictures",
+    "uploads_folder",
+    "verdicts",
+)
 
 
 def check(
@@ -112,11 +127,13 @@ def check(
             if not rebuild:
                 return Checked(tuple(found))
         with Collection(folder).open() as opened:
+            if restore_lost_work(opened, workers, progress):
+                found.append(Observation(CheckedPart.DATABASE, CheckState.REPAIRED, RESTORED))
             found += check_caches(folder)
-            found += check_scans(opened)
+            found += check_scans(opened, workers, progress)
             found += restore_decisions(opened)
             hold_pictures()
-            pictures = list(check_pictures(opened, progress))
+            pictures = list(check_pictures(opened, workers, progress))
             found += pictures
             if all(
                 observation.state is not CheckState.WRONG for observation in pictures
@@ -135,7 +152,7 @@ def check(
 
 def _fault(folder: Path, *, thorough: bool) -> str:
     try:
-        with Collection(folder).open() as collection:
+        with Collection(folder).open(create=(folder / REGISTER_FILE).is_file()) as collection:
             return first_fault(collection) if thorough else ""
     except CollectionError as error:
         if not is_damage(error.__cause__):
@@ -176,13 +193,13 @@ def _by_part(found: Sequence[Observation]) -> Iterator[Observation]:
 
 
 def check_caches(folder: Path) -> Iterator[Observation]:
-    cache = folder / "cache"
+    cache = folder / CACHE
     strays = [path for path in (*folder.iterdir(), *cache.rglob("*")) if _is_abandoned(path)]
     arrays = [path for path in cache.glob("*.npz") if not TEMPORARY_NAME.fullmatch(path.name)]
     damaged = [
         *(path for path in arrays if not _is_whole_archive(path)),
-        *damaged_downloads(folder / WEB_CACHE),
-        *(name for name in (folder / DROPPED).glob("*/name") if not is_as_dropped(name.parent)),
+        *damaged_downloads(cache / WEB_CACHE),
+        *(name for name in (cache / DROPPED).glob("*/name") if not is_as_dropped(name.parent)),
     ]
     for paths, what in ((strays, "stray temporary file"), (damaged, "damaged cache file")):
         for path in paths:
@@ -215,31 +232,57 @@ def _is_whole_archive(path: Path) -> bool:
 # -- See that the scans are in their places, and cut again the working pictures that are damaged or missing.
 
 
-def check_scans(collection: Collection) -> Iterator[Observation]:
-    missing = defaultdict(list)
-    for book, source in files_by_book(collection):
-        if not os.path.isfile(source):  # noqa: PTH113 (never raises)
-            missing[book].append(source)
+def check_scans(collection: Collection, workers: Workers, progress: Progress) -> Iterator[Observation]:
+    with collection.transaction():
+        hash_fingerprints(collection)
+    pages = entries_in_files(collection)
+    looks = workers.attempt(_look_at, [entry for _, entry in pages])
+    missing: dict[str, dict[str, None]] = defaultdict(dict)
+    changed: dict[str, dict[str, None]] = defaultdict(dict)
+    for (book, entry), look in zip(
+        pages, counted(looks, len(pages), "Checking scans", progress), strict=True
+    ):
+        if isinstance(look, InputError):
+            (changed if os.path.isfile(entry.source) else missing)[book][entry.source] = None  # noqa: PTH113 (never raises)
+        elif look:
+            with collection.transaction():
+                store_fingerprint(collection, entry.id, look, Fingerprint(look).hashes())
     for book, sources in missing.items():
         yield Observation(
             CheckedPart.SCANS,
             CheckState.WRONG,
-            f"{book} lacks {count_of(len(sources), 'file')}, such as {sources[0]}. Connect the disk or, if "
-            "the book has moved, add it from its new place: its numbers and decisions stay.",
+            f"{book} lacks {count_of(len(sources), 'file')}, such as {next(iter(sources))}. "
+            "Connect the disk or, if the book has moved, add it from its new place: "
+            "its numbers and decisions stay.",
+        )
+    for book, sources in changed.items():
+        yield Observation(
+            CheckedPart.SCANS,
+            CheckState.WRONG,
+            f"{book} has {count_of(len(sources), 'file')} that changed since it was read, such as "
+            f"{next(iter(sources))}. Add the book again, from wherever its scans now are.",
         )
 
 
-def check_pictures(collection: Collection, progress: Progress) -> Iterator[Observation]:
+@time_limit()
+def _look_at(entry: PageEntry) -> bytes | None:
+    """Raise an InputError unless the file still shows the page. Return its fingerprint, if it lacks one."""
+    path = Path(entry.source)
+    if is_in_place(entry):
+        if entry.fingerprint or not entry.size:
+            return None
+        return (analyse_crop if entry.zoning == WHOLE_IMAGE else analyse_scan)(path, entry.frame).fingerprint
+    if not (entry.size and still_shows(path, entry.frame, entry.size, entry.fingerprint)):
+        raise InputError(f"{path} has changed.")
+    return None
+
+
+def check_pictures(collection: Collection, workers: Workers, progress: Progress) -> Iterator[Observation]:
     total = count_pictures(collection)
     verified = counted(verify_pictures(collection), total, "Checking pictures", progress)
     damaged = [impression for impression, is_whole in verified if not is_whole]
     wanting = sorted(damaged + impressions_without_pictures(collection))
-    failed, cut = defaultdict(list), _Recutter(collection)
-    for impression in counted(wanting, len(wanting), "Cutting pictures", progress):
-        try:
-            cut.again(impression)
-        except InputError as error:
-            failed[str(error)].append(impression)
+    failed = cut_again(collection, wanting, workers, progress)
     if repaired := len(wanting) - sum(map(len, failed.values())):
         done = f"Cut {count_of(repaired, 'damaged or missing picture')} from the scans again."
         yield Observation(CheckedPart.PICTURES, CheckState.REPAIRED, done)
@@ -248,24 +291,6 @@ def check_pictures(collection: Collection, progress: Progress) -> Iterator[Obser
         yield Observation(
             CheckedPart.PICTURES, CheckState.WRONG, f"No sound picture is kept of no. {numbers}. {why}"
         )
-
-
-class _Recutter:
-    def __init__(self, collection: Collection) -> None:
-        self._collection = collection
-        self._identify = lru_cache(maxsize=1)(identify)  # a PDF may hold a whole book
-
-    def again(self, impression: int) -> None:
-        subject = impression_subject(self._collection, impression)
-        assert subject.page is not None
-        assert subject.place.box is not None
-        page = read_page(self._collection, subject.page)
-        if page.canvas is None and self._identify(Path(page.source)).digest != subject.place.digest:
-            raise InputError(f"{page.source} has changed since it was read. Add its book again.")
-        picture = crop_box(page, subject.place.box, self._collection.folder).picture
-        with self._collection.transaction():
-            drop_picture(self._collection, impression)
-            store_picture(self._collection, impression, picture)
 
 
 # -- Make the database and the backup hold the same decisions.
@@ -298,6 +323,7 @@ def restore_decisions(collection: Collection) -> Iterator[Observation]:
 def check_backup(collection: Collection) -> Iterator[Observation]:
     held = read_backup(collection.folder)
     added = back_up_all(collection, held)
+    save_register(collection, whole=True)
     for decision in added:
         if (was := held.decisions.get(decision.key)) and (was.value, was.author) != (
             decision.value,
@@ -349,7 +375,11 @@ def finish_work(collection: Collection, workers: Workers, progress: Progress) ->
         yield Observation(
             CheckedPart.WORK, CheckState.WRONG, f"{book} has {count_of(count, 'unread page')}. Add it again."
         )
-    if not unread and (waiting := unmatched_pictures(collection)):
+    for book in (unfinished := unfinished_books(collection)):
+        yield Observation(
+            CheckedPart.WORK, CheckState.WRONG, f"The adding of {book} was stopped. Add it again."
+        )
+    if not (unread or unfinished) and (waiting := unmatched_pictures(collection)):
         match_waiting_pictures(collection, workers, progress)
         yield Observation(
             CheckedPart.WORK, CheckState.REPAIRED, f"Matched {count_of(len(waiting), 'waiting picture')}."

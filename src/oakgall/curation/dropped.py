@@ -8,13 +8,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from oakgall.collection import Collection
 from oakgall.errors import Failure, InputError, UsageError
 from oakgall.ornaments.queries import query_from_image
 from oakgall.parallel import start_workers
 from oakgall.parallel.worker import time_limit
 from oakgall.sources.images.reading import count_frames
 
-DROPPED = Path("cache", "dropped")  # within a collection
+DROPPED = "dropped"  # within the cache
 KEPT_BYTES = 2**30
 KEY = "[0-9a-f]{20}"
 _changing = threading.Lock()
@@ -29,7 +30,7 @@ class Dropped:
 def keep_dropped(folder: Path, name: str, content: bytes) -> str:
     """Return the key under which a picture is kept, once it has proved readable."""
     key = _key(name.encode(), content)
-    place = folder / DROPPED / key
+    place = Collection(folder).cache / DROPPED / key
     with _changing:
         if not is_as_dropped(place):
             place.mkdir(parents=True, exist_ok=True)
@@ -40,14 +41,14 @@ def keep_dropped(folder: Path, name: str, content: bytes) -> str:
         except (InputError, UsageError):
             shutil.rmtree(place)
             raise
-        _forget_oldest(folder / DROPPED)
+        _forget_oldest(Collection(folder).cache / DROPPED)
     return key
 
 
 @contextmanager
 def open_dropped(folder: Path, key: str) -> Iterator[Dropped]:
     """Give the file. An error about it has the user's name for it."""
-    place = folder / DROPPED / key
+    place = Collection(folder).cache / DROPPED / key
     if not is_as_dropped(place):
         raise UsageError("That picture is no longer kept. Drop it again.")
     dropped = Dropped(place / "picture", (place / "name").read_text("utf-8"))

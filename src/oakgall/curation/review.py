@@ -9,8 +9,8 @@ from pathlib import Path
 from oakgall.collection import Collection
 from oakgall.collection.blocks import blocks_by_book, blocks_that_are_no_evidence, read_block
 from oakgall.collection.books import read_books
-from oakgall.collection.decisions import Action, Decision, present_blocks, standing, standing_on
-from oakgall.collection.grouping import resolve_block, ruling_of
+from oakgall.collection.decisions import Action, Decision, standing, standing_on
+from oakgall.collection.grouping import present_blocks, resolve_block, ruling_of
 from oakgall.collection.impressions import Impression, impressions_numbered
 from oakgall.collection.verdicts import open_verdicts, read_verdict, verdicts_on
 from oakgall.paths import DEFAULT_COLLECTION, Location
@@ -110,7 +110,7 @@ def standings(impression: int, *, collection: Location = DEFAULT_COLLECTION) -> 
 
 def _ruled_apart(collection: Collection, decisions: list[Decision]) -> set[frozenset[int]]:
     """Return the pairs of blocks that these decisions separate."""
-    block_of = present_blocks(collection, decisions)
+    block_of, _ = present_blocks(collection, decisions)
     pairs: set[frozenset[int]] = set()
     for decision in decisions:
         ruling = ruling_of(decision, block_of)

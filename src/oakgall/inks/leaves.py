@@ -1,30 +1,31 @@
-"""The captures that a collection keeps: bring them in, draw regions on them, and ask about them."""
+"""The captures that a collection keeps: bring them in, and ask about them."""
 
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import count
+from functools import lru_cache
 from pathlib import Path
 
 from oakgall.collection import Collection
+from oakgall.collection.backup import back_up_latest
 from oakgall.collection.captures import (
     CaptureOutline,
-    DrawnRegion,
     KeptCapture,
     ShownBand,
-    delete_capture,
-    delete_region,
+    digest_of_leaf,
+    fingerprint_of_picture,
     keep_capture,
-    put_region,
     read_capture_picture,
     read_kept_capture,
     read_kept_captures,
+    withdraw_capture,
 )
 from oakgall.collection.ink_results import ResultEntry, delete_result, list_results, read_result
 from oakgall.collection.pages import origin_of_page, page_by_id
+from oakgall.collection.uploads import discard_unused_uploads, note_added
 from oakgall.errors import Failure, InputError, UsageError
-from oakgall.geometry import Box, Region
+from oakgall.geometry import Region
 from oakgall.inks.compare import InkComparison, compare_inks
 from oakgall.inks.infrared import InkTyping, type_inks
 from oakgall.inks.reading import picture_of
@@ -40,6 +41,7 @@ from oakgall.sources.captures.loading import load_stack
 from oakgall.sources.envi import header_of
 from oakgall.sources.folders import images_in, natural_key
 from oakgall.vision.false_colour import false_colour_planes
+from oakgall.vision.fingerprint import Fingerprint, is_same_image
 from oakgall.vision.ink_verdicts import InkMethod, Unit
 from oakgall.vision.stack import Stack
 
@@ -87,7 +89,11 @@ def _bring(capture: Capture, collection: Path) -> int:
     stack = load_stack(capture)
     outline, jpeg = outline_of(stack), picture_of(capture, stack).jpeg
     with Collection(collection).changing() as opened:
-        return keep_capture(opened, capture, outline, jpeg)
+        number = keep_capture(opened, capture, outline, jpeg)
+        note_added(opened, [band.source for band in capture.bands])
+    with opened.open():
+        back_up_latest(opened)
+    return number
 
 
 def leaves_in(path: Path) -> list[Path]:
@@ -140,32 +146,12 @@ def capture_picture(number: int, *, collection: Path) -> bytes:
 
 
 def remove_capture(number: int, *, collection: Path) -> None:
-    """Forget a capture and its regions. Its files, and the results about it, stay."""
+    """Take a leaf out. Its files and results stay, but not the collection's own copies of dropped files."""
     with Collection(collection).changing() as opened:
-        delete_capture(opened, number)
-
-
-def draw_region(
-    capture: int, box: Box, name: str = "", *, region: int | None = None, collection: Path
-) -> DrawnRegion:
-    """Keep a new region, or change `region`. The box is cut to the capture, and a missing name is made up."""
-    with Collection(collection).changing() as opened:
-        kept = read_kept_capture(opened, capture)
-        if region is not None and all(drawn.id != region for drawn in kept.regions):
-            raise UsageError("That region has been deleted. Draw it again.")
-        taken = {drawn.name for drawn in kept.regions if drawn.id != region}
-        name = name.strip() or next(free for n in count(1) if (free := f"region {n}") not in taken)
-        if name in taken:
-            raise UsageError(f"{kept.capture.name} already has a region named '{name}'. Choose another name.")
-        box = box.intersection(kept.outline.box)
-        if not box.area:
-            raise UsageError(f"That box lies outside {kept.capture.name}. Draw it on the page.")
-        return put_region(opened, capture, region, name, box)
-
-
-def erase_region(capture: int, region: int, *, collection: Path) -> None:
-    with Collection(collection).changing() as opened:
-        delete_region(opened, capture, region)
+        withdraw_capture(opened, number)
+    with opened.open():
+        back_up_latest(opened)
+        discard_unused_uploads(opened)
 
 
 def outline_of(stack: Stack) -> CaptureOutline:
@@ -192,12 +178,30 @@ def files_of(kept: KeptCapture) -> list[Path]:
     return [Path(file) for file in dict.fromkeys(named) if file and not names_canvases(file)]
 
 
-def check_online(kept: KeptCapture) -> None:
+def check_leaf(kept: KeptCapture, collection: Path) -> None:
+    """Raise an InputError unless its files are there, and still show it."""
     for file in files_of(kept):
         if not file.exists():
             raise InputError(
                 f"{file} is offline. Connect its disk, or bring the leaf again: its regions stay."
             )
+    digest = digest_of_leaf(kept.capture)
+    if digest != kept.digest and not _is_saved_again(
+        kept, capture_picture(kept.number, collection=collection), digest
+    ):
+        raise InputError(
+            f"The images of {kept.capture.name} have changed. Bring them again: "
+            "if they show the same leaf, its regions stay."
+        )
+
+
+@lru_cache(maxsize=16)
+def _is_saved_again(kept: KeptCapture, picture: bytes, digest: str) -> bool:
+    stack = load_stack(kept.capture)
+    before, now = (
+        Fingerprint(fingerprint_of_picture(jpeg)) for jpeg in (picture, picture_of(kept.capture, stack).jpeg)
+    )
+    return stack.box == kept.outline.box and is_same_image(before, now)
 
 
 def ask(
@@ -209,9 +213,10 @@ def ask(
     progress: Progress = silent,
 ) -> str:
     """Answer a question about kept captures and their drawn regions. Keep the result, and return its key."""
+    Collection(collection).check_writable()
     kept = [kept_capture(number, collection=collection) for number in dict.fromkeys(numbers)]
     for leaf in kept:
-        check_online(leaf)
+        check_leaf(leaf, collection)
     captures, regions = [entry.capture for entry in kept], _regions(kept)
     result: InkResult
     if question is Question.SURVEY:
@@ -225,7 +230,7 @@ def ask(
     else:
         result = compare_inks(captures, regions=regions, method=method, progress=progress)
     progress("Keeping the result", 0, 0)
-    return keep(collection, result)
+    return keep(collection, result, {leaf.capture.name: leaf.number for leaf in kept})
 
 
 def _regions(kept: Sequence[KeptCapture], or_whole: bool = False) -> list[Region]:

@@ -1,21 +1,17 @@
 """What the ink results share: a place in a collection, and their curves as tables and figures."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple
 from functools import partial
 from itertools import cycle
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from oakgall.collection import Collection
-from oakgall.files import sha256_of
 from oakgall.geometry import Region
 from oakgall.paths import Location
 from oakgall.reports.figures import MARKERS, PALETTE, Plotted, new_figure
 from oakgall.reports.tables import Table
 from oakgall.sources.captures import CapturePicture
-from oakgall.sources.captures.memory import IN_MEMORY
 from oakgall.vision.ink_verdicts import InkMethod, InkPair
 from oakgall.vision.light import INFRARED_FROM
 from oakgall.vision.spectrum.verdict import InkCurve
@@ -63,33 +59,20 @@ def curves_figure(curves: Sequence[InkCurve], notes: Sequence[str] = ()) -> dict
     return {"curves": partial(draw_densities, curves, notes)} if any(curve.bands for curve in curves) else {}
 
 
-def keep(collection: Location | None, result: InkResult) -> str:
+def keep(collection: Location | None, result: InkResult, leaves: Mapping[str, int] | None = None) -> str:
     """Store the result if the collection exists, in place of an earlier answer to the same question.
 
-    Return its key there, which is empty if it was not stored.
+    `leaves` has the numbers of the kept captures that were asked about. Return its key there, which is empty
+    if it was not stored, as in a read-only collection.
     """
-    if collection is None or not Collection(collection).exists:
+    if collection is None or not Collection(collection).exists or Collection(collection).is_read_only:
         return ""
-    from oakgall.collection.ink_results import keep_result
+    from oakgall.collection.ink_results import digest_of_source, keep_result
 
     sources = {band.source for capture in result.captures for band in capture.bands}
-    digests = {source: _digest(source) for source in sources}
+    digests = {source: digest_of_source(source) for source in sources}
     with Collection(collection).changing() as opened:
-        return keep_result(opened, result, digests)
-
-
-def _digest(source: str) -> str:
-    from oakgall.sources.captures.choices import names_canvases
-
-    if source.startswith(IN_MEMORY) or names_canvases(source):  # its checksum or address says what it is
-        return hashlib.sha256(source.encode()).hexdigest()
-    file = Path(source)
-    if not file.is_file():  # the result already names it among its failures
-        return ""
-    try:
-        return sha256_of(file)
-    except PermissionError:
-        return ""
+        return keep_result(opened, result, digests, leaves or {})
 
 
 def pairs_table(pairs: Iterable[InkPair], settings: TextureSettings | None = None) -> Table:

@@ -13,9 +13,10 @@ import numpy as np
 
 from oakgall.collection import Collection
 from oakgall.collection.blocks import Block
-from oakgall.collection.books import printer_namer, read_scales
+from oakgall.collection.books import printer_namer
 from oakgall.collection.impressions import Impression
 from oakgall.collection.pictures import Jpegs
+from oakgall.collection.volumes import read_scales
 from oakgall.errors import InputError, UsageError, suggest
 from oakgall.ornaments.attribution.attribute import StoredHoldings
 from oakgall.ornaments.attribution.evidence import (

@@ -46,6 +46,8 @@ class Page:
     # If it came through IIIF. The image covers all of it
     canvas: Canvas | None = field(default=None, repr=False)
 
+    digest: str = field(default="", repr=False, compare=False)  # SHA-256 of the source, when it was read
+
 
 @dataclass(frozen=True, slots=True)
 class Scan:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from natsort import natsort_keygen, ns
 
 from oakgall.errors import Failure, InputError
-from oakgall.paths import COLLECTION_FILE, absolute, as_typed
+from oakgall.paths import COLLECTION_FILE, PICTURE_SUFFIX, absolute, as_typed
 from oakgall.sources.images.formats import holds_picture
 from oakgall.sources.images.reading import count_frames
 
@@ -22,12 +22,6 @@ LEAF = 2  # pages: a PDF with more is a book of its own
 _LITTER = re.compile(
     r"[.].*|~\$.*|(eh)?thumbs\.db|desktop\.ini|icon\r|__macosx|@eadir|#recycle|\$recycle\.bin"
     r"|system volume information|lost\+found",
-    re.IGNORECASE,
-)
-# Some of these cannot be read. They are kept all the same, so that no page goes missing in silence.
-_PICTURE_SUFFIX = re.compile(
-    r"\.(jpe?g|jpe|jfif|png|tiff?|ptif|jp2|j2[kc]|jp[xf]|webp|pdf|hei[cf]|avif|gif|bmp|djvu?|psd|jxl"
-    r"|dng|cr[23]|nef|arw|orf|raf|rw2|iiq)",
     re.IGNORECASE,
 )
 # The place between a leaf's number and `bis` or `ter`, which only `r` or `v` may follow.
@@ -161,7 +155,7 @@ def _is_page(path: Path) -> bool:
     if path.name.startswith("._"):
         return False
     try:
-        return _PICTURE_SUFFIX.fullmatch(path.suffix) is not None or (path.is_file() and holds_picture(path))
+        return PICTURE_SUFFIX.fullmatch(path.suffix) is not None or (path.is_file() and holds_picture(path))
     except OSError:
         return False
 

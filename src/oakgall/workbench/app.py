@@ -5,13 +5,14 @@ from importlib.metadata import version
 from pkgutil import iter_modules
 from types import ModuleType
 
+import cv2
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from oakgall.errors import CollectionError, OakgallError
+from oakgall.errors import CollectionError, OakgallError, for_the_user
 from oakgall.workbench import views
 from oakgall.workbench.guard import Guard
 from oakgall.workbench.responses import Bench, render
@@ -37,7 +38,15 @@ def create_app(bench: Bench, token: str, port: int) -> FastAPI:
         if hasattr(view, "pages"):
             app.include_router(view.pages, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("oakgall.workbench", "static")]))
-    for kind in (OakgallError, OSError, HTTPException, RequestValidationError):
+    for kind in (
+        OakgallError,
+        OSError,
+        MemoryError,
+        UnicodeEncodeError,
+        cv2.error,
+        HTTPException,
+        RequestValidationError,
+    ):
         app.add_exception_handler(kind, _explain)
     app.add_middleware(Guard, token=token, port=port)
     return app
@@ -45,7 +54,7 @@ def create_app(bench: Bench, token: str, port: int) -> FastAPI:
 
 def _explain(request: Request, error: Exception) -> Response:
     is_collections = isinstance(error, CollectionError)
-    status, message = 409 if is_collections else 400, str(error)
+    status, message = 409 if is_collections else 400, str(for_the_user(error) or error)
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, TypeAlias
 
-from oakgall.errors import OakgallError
+from oakgall.errors import for_the_user
 from oakgall.progress import Progress
 
 Work: TypeAlias = Callable[[Progress], Mapping[str, Any]]
@@ -89,6 +89,6 @@ def _run(job: Job, work: Work) -> None:
     except _Cancelled:
         job.state = JobState.CANCELLED
     except Exception as error:
-        if not isinstance(error, OakgallError | OSError):
+        if (told := for_the_user(error)) is None:
             logging.getLogger(__name__).exception("%s failed", job.title)
-        job.error, job.state = str(error) or type(error).__name__, JobState.FAILED
+        job.error, job.state = str(told or error) or type(error).__name__, JobState.FAILED

@@ -16,6 +16,8 @@ import uvicorn
 
 from oakgall.collection import Collection
 from oakgall.collection.database import is_damage
+from oakgall.collection.register import is_behind_register
+from oakgall.curation.check import check
 from oakgall.errors import CollectionError, OakgallError, UsageError
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.workbench.app import create_app
@@ -77,8 +79,10 @@ def serve(*, collection: Location = DEFAULT_COLLECTION, port: int | None = None)
 def _make_collection(folder: Path) -> None:
     """A damaged one is served all the same, since the workbench is where its owner can rebuild it."""
     try:
-        with Collection(folder).open(create=True):
-            pass
+        with Collection(folder).open(create=True) as collection:
+            is_lost = not collection.is_read_only and is_behind_register(collection)
+        if is_lost:
+            check(collection=folder)
     except CollectionError as error:
         if not is_damage(error.__cause__):
             raise

@@ -17,10 +17,11 @@ from oakgall.collection import Collection
 from oakgall.collection.captures import CaptureOutline, ShownBand
 from oakgall.collection.pages import page_by_id
 from oakgall.collection.pictures import Jpegs
+from oakgall.collection.scans import check_scan
 from oakgall.errors import InputError, UsageError
-from oakgall.files import file_stamp
+from oakgall.files import file_stamp, present_digest
 from oakgall.geometry import Box
-from oakgall.inks.leaves import capture_picture, check_online, files_of, kept_capture
+from oakgall.inks.leaves import capture_picture, check_leaf, files_of, kept_capture
 from oakgall.inks.reading import displayed
 from oakgall.ornaments.detection.scans import check_unchanged, open_canvas, overview_reduction
 from oakgall.reports.thumbnails import plate
@@ -124,12 +125,12 @@ def zoomable_page(folder: Path, number: int) -> Pyramid | WebPage:
     """Return a page's scan in 8 bits, or raise an InputError that says why it is out of reach."""
     page = page_by_id(folder, number)
     if page.canvas:
-        scan: Pyramid | WebPage = _fetched(page.canvas, folder)
-    else:
-        with _decoding:
-            scan = _decoded(page.source, page.frame, file_stamp(Path(page.source)))
-    check_unchanged(page, scan.whole.width, scan.whole.height)
-    return scan
+        scan = _fetched(page.canvas, folder)
+        check_unchanged(page, scan.whole.width, scan.whole.height)
+        return scan
+    with _decoding:
+        check_scan(page, folder)
+        return _decoded(page.source, page.frame, present_digest(Path(page.source)))
 
 
 def is_at_hand(page: Page) -> bool:
@@ -142,11 +143,12 @@ def page_thumbnail(folder: Path, number: int) -> bytes:
     page = page_by_id(folder, number)
     if page.canvas:
         raise UsageError(f"Page {page.label} of {page.book} is on its library's server. Ask for its tiles.")
-    return _thumbnail(page.source, page.frame, file_stamp(Path(page.source)))
+    check_scan(page, folder)
+    return _thumbnail(page.source, page.frame, present_digest(Path(page.source)))
 
 
 @lru_cache(maxsize=1024)
-def _thumbnail(source: str, frame: int, stamp: object) -> bytes:
+def _thumbnail(source: str, frame: int, digest: str) -> bytes:
     with _glancing:
         image = Image.fromarray(read_grey(Path(source), frame, at_least=THUMBNAIL).pixels)
     image.thumbnail((THUMBNAIL, THUMBNAIL))
@@ -155,7 +157,7 @@ def _thumbnail(source: str, frame: int, stamp: object) -> bytes:
 
 
 @lru_cache(maxsize=2)
-def _decoded(source: str, frame: int, stamp: object) -> Pyramid:
+def _decoded(source: str, frame: int, digest: str) -> Pyramid:
     return Pyramid(to_eight_bits(read_image(Path(source), frame)))
 
 
@@ -174,7 +176,7 @@ def zoomable_band(number: int, band: int, *, collection: Path) -> Pyramid:
     kept = kept_capture(number, collection=collection)
     if not 1 <= band <= len(kept.outline.shown):
         raise UsageError(f"{kept.capture.name} has no band {band}.")
-    check_online(kept)
+    check_leaf(kept, collection)
     stamps = tuple(map(file_stamp, files_of(kept)))
     with _loading:
         return _pyramid(kept.capture, kept.outline, stamps, band)

@@ -3,11 +3,15 @@
 import shutil
 from collections import defaultdict
 
+import numpy as np
 import pytest
-from PIL import Image
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis.stateful import run_state_machine_as_test
+from PIL import Image, ImageDraw
 
 import oakgall
 from oakgall.parallel import Workers
+from oakgall.specimens.printed.library import make_library
 
 # Impressions 1, 2 and 5 are from one block, and 3 and 6 from another.
 BOOKS = {"a": [(1, 0), (1, 1), (2, 0), (3, 0)], "b": [(1, 2), (2, 1), (4, 0)]}
@@ -75,3 +79,51 @@ def faults():
         return {observation.part: observation.state for observation in found if observation.state != "sound"}
 
     return check
+
+
+@pytest.fixture(scope="module")
+def sheets():
+    """Grey specimen pages by name: a1 to a4 and b1 to b4 of two books, and what libraries put among them."""
+    books = make_library(np.random.default_rng(7), printers=2, books_each=1, pages_each=4)
+    made = {
+        f"{book}{number}": Image.fromarray(page.image).convert("L").resize((660, 990))
+        for book, specimen in zip("ab", books, strict=True)
+        for number, page in enumerate(specimen.pages, 1)
+    }
+    made["blank"], made["cover"] = (Image.new("L", (660, 990), 250) for _ in range(2))
+    ImageDraw.Draw(made["cover"]).text((150, 450), "Digitised by the Library", fill=0, font_size=26)
+    return made
+
+
+@pytest.fixture(scope="module")
+def shelve(sheets):
+    """Fill a folder afresh with sheets, given by name or as images, as 1.jpg, 2.jpg and so on."""
+
+    def write(folder, *pages, suffix="jpg", quality=85):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        for number, page in enumerate(pages, 1):
+            image = sheets[page] if isinstance(page, str) else page
+            image.save(folder / f"{number}.{suffix}", quality=quality)
+        return folder
+
+    return write
+
+
+@pytest.fixture
+def play():
+    """Run a state machine on seeded sequences, and without shrinking, which would take hours."""
+
+    def run(machine, games, steps):
+        seeded = settings(
+            max_examples=games,
+            stateful_step_count=steps,
+            derandomize=True,
+            database=None,
+            deadline=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        )
+        run_state_machine_as_test(machine, settings=seeded)
+
+    return run

@@ -18,16 +18,18 @@ def values(collection):
 
 def lose_database(collection, *books):
     (collection / "oakgall.sqlite").unlink()
+    (collection / "backup" / "register.sqlite").unlink()
     oakgall.add(books, collection=collection, crops=True, jobs=1)
 
 
 @pytest.mark.slow
-def test_every_decision_comes_back_when_the_books_are_added_again(say, shop, collection, catalogue, faults):
+def test_every_decision_comes_back_even_without_the_register(say, shop, collection, catalogue, faults):
     say.join(4, 7), say.name(4, "lierre «à» 葉\u2028\n"), say.split(2), say.undo(), say.delete_box(1)
     say.move_box(3, Box(0, 0, 90, 90)), say.note(3, "moved"), say.add_box("a", "f3", Box(95, 95, 60, 60))
     say.label("b", "f1", "B1"), say.scale("a", dpi=400), say.exclude(8)
     before, kept = catalogue(collection), (collection / BACKUP_FILE).read_bytes()
     (collection / "oakgall.sqlite").unlink()
+    (collection / "backup" / "register.sqlite").unlink()
     with pytest.raises(oakgall.CollectionError, match="Add the books again"):
         oakgall.blocks(collection=collection)
     oakgall.add(shop / "b", collection=collection, crops=True, jobs=1)
@@ -65,7 +67,7 @@ def test_decisions_follow_a_new_scan_and_outlive_a_removed_book(crop_book, colle
             oakgall.remove("first", collection=collection, confirm=bool)
         else:
             oakgall.add(second, collection=collection, crops=True, jobs=1)
-    lose_database(collection, second)
+    (collection / "oakgall.sqlite").unlink()
     assert "wrong" not in faults(collection).values()
     named, moved, _ = oakgall.blocks(collection=collection)
     assert (named.name, moved.impressions[0].box) == ("ivy", Box(20, 20, 300, 300))

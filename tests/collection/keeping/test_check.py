@@ -146,10 +146,22 @@ def test_a_rebuilt_database_has_the_same_numbers_books_and_decisions(decided, ca
 
 @pytest.mark.slow
 @pytest.mark.parametrize("table", ["books", "pages", "impressions", "everything"])
-def test_after_worse_damage_the_books_are_added_again(say, shop, collection, catalogue, faults, table):
+def test_rows_that_are_lost_come_back_from_the_register(decided, catalogue, faults, table):
+    before = numbered(decided), catalogue(decided)
+    overwrite(decided, 0, 10**6) if table == "everything" else wreck_table(decided, table)
+    faults(decided, rebuild=True)
+    assert (numbered(decided), catalogue(decided), faults(decided)) == (*before, {})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("table", ["books", "pages", "impressions", "everything"])
+def test_after_worse_damage_and_with_no_register_the_books_are_added_again(
+    say, shop, collection, catalogue, faults, table
+):
     say.join(4, 7), say.name(4, "ivy"), say.delete_box(1), say.undo()
     before, cited = catalogue(collection), numbered(collection)
     overwrite(collection, 0, 10**6) if table == "everything" else wreck_table(collection, table)
+    (collection / "backup" / "register.sqlite").unlink()
     assert faults(collection, rebuild=True)["database"] == "wrong"
     oakgall.add([shop / "a", shop / "b"], collection=collection, crops=True, jobs=1)
     assert "wrong" not in faults(collection).values()

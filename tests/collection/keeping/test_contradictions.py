@@ -5,7 +5,7 @@ import pytest
 from oakgall import Action, Contradiction, Decision
 from oakgall.collection.decisions import Place, Subject
 from oakgall.collection.grouping import group_impressions, ruling_of
-from oakgall.curation.decide.log import find_contradictions
+from oakgall.curation.decide.contradictions import find_contradictions
 
 PLACE = Place("a", "f1", "", 0, 100, 100)
 
@@ -44,7 +44,8 @@ def test_just_what_does_not_hold_is_reported_with_later_decisions_that_are_cause
     rng, present = random.Random(withdrawn), range(1 + withdrawn, 8)
     for _ in range(400):
         named = (rng.sample(range(1, 8), rng.choice([2, 2, 2, 5])) for _ in range(6))
-        log = decided(*((some[:cut], some[cut:]) for some in named for cut in [rng.randint(1, len(some))]))
+        sides = ((some[:cut], some[cut:]) for some in named for cut in [rng.randint(1, len(some))])
+        log = decided(*((together if apart else together[:2], apart) for together, apart in sides))
         block_of = blocks_by(log, present)
         found = find_contradictions(log, block_of)
         assert [contradiction.overruled for contradiction in found] == [

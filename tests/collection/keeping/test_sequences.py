@@ -6,26 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 import oakgall
 from oakgall import Box, UsageError
 from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_GROUPING, standing
-from oakgall.collection.grouping import group_impressions, resolve_block, ruling_of
-from oakgall.collection.verdicts import verdicts_on
+from oakgall.collection.grouping import present_blocks, resolve_block, ruling_of
+from oakgall.collection.soundness import derive_blocks_afresh
 
-SETTINGS = settings(
-    max_examples=6,
-    stateful_step_count=14,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    phases=[Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
 picks = st.integers(0, 8)
 boxes = st.sampled_from([Box(0, 0, 150, 150), Box(0, 0, 60, 60), Box(90, 90, 60, 60)])
 
@@ -36,7 +26,7 @@ class Scholar(RuleBasedStateMachine):
         self.shop, self.folder = shop, Path(tempfile.mkdtemp(dir=scratch), "ours")
         shutil.copytree(shop / "ab", self.folder)
         self.say = oakgall.decide(collection=self.folder, author="AB")
-        self.page_of, self.gone = {}, set()
+        self.page_of = {}
 
     def impressions(self):
         return oakgall.impressions(collection=self.folder)
@@ -73,7 +63,6 @@ class Scholar(RuleBasedStateMachine):
     @rule(book=st.sampled_from("ab"))
     def remove_or_add_again(self, book):
         if book in {book.name for book in oakgall.books(collection=self.folder)}:
-            self.gone |= {number for number, page in self.page_of.items() if page.book == book}
             oakgall.remove(book, collection=self.folder, confirm=bool)
         else:
             oakgall.add(self.shop / book, collection=self.folder, crops=True, jobs=1)
@@ -83,7 +72,6 @@ class Scholar(RuleBasedStateMachine):
         impressions = self.impressions()
         for impression in impressions:
             assert self.page_of.setdefault(impression.id, impression.page) == impression.page
-            assert impression.id not in self.gone
         with Collection(self.folder).open() as collection:
             for number in self.page_of:
                 block = resolve_block(collection, number)
@@ -98,17 +86,13 @@ class Scholar(RuleBasedStateMachine):
     def blocks_are_those_derived_afresh_and_obey_the_decisions(self):
         block = {impression.id: impression.block for impression in self.impressions()}
         with Collection(self.folder).open() as collection:
-            pairs = {pair for number in block for pair in verdicts_on(collection, number)}
             said = standing(collection, ON_GROUPING)
-        rulings = [ruling_of(decision, block) for decision in said]
-        assert {frozenset(group) for group in group_impressions(block, pairs, rulings)} == {
-            frozenset(number for number in block if block[number] == owner) for owner in block.values()
-        }
+            _, stand_ins = present_blocks(collection, said)
+            assert derive_blocks_afresh(collection) == []
         found = oakgall.contradictions(collection=self.folder)
         for earlier in said:
-            live = [subject for subject in earlier.subjects if subject.impression in block]
-            together = {block[subject.impression] for subject in live if not subject.apart}
-            apart = {block[subject.impression] for subject in live if subject.apart}
+            ruling = ruling_of(earlier, block, stand_ins)
+            together, apart = ({block[one] for one in side} for side in (ruling.together, ruling.apart))
             assert (len(together) > 1 or bool(together & apart)) == any(
                 earlier == contradiction.overruled for contradiction in found
             )
@@ -117,7 +101,8 @@ class Scholar(RuleBasedStateMachine):
                 for contradiction in found
                 if earlier in (contradiction.overruled, *contradiction.by)
             ]
-            assert oakgall.contradictions(collection=self.folder, involving=earlier) == own
+            near = oakgall.contradictions(collection=self.folder, involving=earlier)
+            assert [clash for clash in near if clash.overruled.action in ON_GROUPING] == own
 
     def teardown(self):
         """The log, by way of an export and of the backup, gives the same again in a fresh database."""
@@ -127,13 +112,14 @@ class Scholar(RuleBasedStateMachine):
             return
         fresh, restored = self.folder.with_name("fresh"), self.folder.with_name("restored")
         oakgall.add(books, collection=fresh, crops=True, jobs=1)
-        shutil.copytree(fresh, restored)
         oakgall.export_decisions(file := self.folder.with_name("said.jsonl"), collection=self.folder)
         assert oakgall.import_decisions(file, collection=fresh).failures == ()
-        if (self.folder / "backup").exists():
-            shutil.copytree(self.folder / "backup", restored / "backup")
+        shutil.copytree(self.folder / "backup", restored / "backup")
         assert oakgall.check(collection=restored, jobs=1).is_sound
-        assert decided(fresh) == decided(restored) == decided(self.folder)
+        assert decided(restored) == decided(self.folder)
+        (their_boxes, their_log), (boxes, log) = decided(fresh), decided(self.folder)
+        assert their_boxes == boxes
+        assert their_log == log or len(books) < 2
 
 
 def decided(folder):
@@ -146,12 +132,16 @@ def decided(folder):
         (
             decision.key,
             decision.undone,
-            [place.get(subject.impression) for subject in decision.subjects if decision.action != "name"],
+            [
+                place.get(subject.impression)
+                for subject in decision.named
+                if decision.action not in ("name", "join")
+            ],
         )
         for decision in oakgall.decisions(collection=folder)
     ]
 
 
 @pytest.mark.slow
-def test_any_sequence_of_decisions_keeps_the_promises(shop, tmp_path):
-    run_state_machine_as_test(lambda: Scholar(shop, tmp_path), settings=SETTINGS)
+def test_any_sequence_of_decisions_keeps_the_promises(play, shop, tmp_path):
+    play(lambda: Scholar(shop, tmp_path), games=6, steps=14)

@@ -23,7 +23,9 @@ def dropped(shop, collection):
 def keep_capture(collection, scan):
     with Collection(collection).open() as opened:
         capture = json.dumps({"bands": [{"source": str(scan)}]})
-        opened.execute("INSERT INTO kept_captures VALUES (1, 'leaf', ?, '{}', x'')", (capture,))
+        opened.execute(
+            "INSERT INTO kept_captures (name, capture, outline, jpeg) VALUES ('', ?, '{}', x'')", (capture,)
+        )
 
 
 @pytest.mark.slow

@@ -116,6 +116,7 @@ def test_one_scan_added_twice_is_one_witness(tmp_path, woodblock):
     collection = collect(tmp_path, images)
     (tmp_path / "d").mkdir()
     Image.fromarray(images["c"]).save(tmp_path / "d" / "again.tif")
+    Image.fromarray(pull(woodblock(4), 0)).save(tmp_path / "d" / "other.tif")
     oakgall.add(tmp_path / "d", collection=collection, crops=True, jobs=1)
     oakgall.decide(collection=collection).join(3, 4)
     found = oakgall.wear(1, collection=collection)

@@ -15,13 +15,14 @@ import pytest
 from distributed import Client
 
 import oakgall
-from oakgall.collection.pages import PageEntry
 from oakgall.curation.add.analyse import SentPage
+from oakgall.curation.add.offers import OfferedPage
 from oakgall.errors import UnseenError
 from oakgall.files import sha256_of
 from oakgall.parallel import cluster, start_workers
 from oakgall.parallel.cluster import join_cluster
 from oakgall.progress import silent
+from oakgall.sources.books import Scan
 
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -86,7 +87,9 @@ def test_a_cluster_gives_the_local_collection_and_keeps_nothing(
     assert (status, said[:12]) == (0, "Read 9 pages")
     assert contents(collection) == unbroken
     port = dask.address.rpartition(":")[2]
-    assert set(log.read_text().splitlines()) == {f"{adding.pid} socket.connect 127.0.0.1 {port}"}
+    assert [line.partition(" ")[2] for line in set(log.read_text().splitlines())] == [
+        f"socket.connect 127.0.0.1 {port}"
+    ]
     executed = dask.ask(lambda client: client.run(lambda dask_worker: dask_worker.state.executed_count))
     assert sum(executed.values()) > 9
     assert len(worker.processes()) == 1
@@ -130,15 +133,18 @@ def test_workers_that_cannot_see_the_scans_cost_no_page(dask, add, book_with, co
     dask.worker(BLIND=1)
     with pytest.raises(oakgall.ClusterError, match=r"does not see the scans .*a\.png cannot be opened"):
         add(book_with(), crops=True)
-    assert len(contents(collection)["pages"]) == 2
-    assert oakgall.add(book_with(), collection=collection, jobs=1).pages == 2
+    assert not contents(collection)["pages"]
+    assert oakgall.add(book_with(), crops=True, collection=collection, jobs=1).pages == 2
 
 
 def test_another_file_under_the_same_path_is_noticed(tmp_path):
     (file := tmp_path / "f1.png").write_bytes(b"this")
-    sent = SentPage.of(PageEntry(1, str(file), 0, sha256_of(file), None, None))
+    sent = SentPage.of(OfferedPage(scan := Scan(str(file), "f1", sha256_of(file), 1), 0, None, ""))
     sent.check_copy()
-    for other in (replace(sent, size=5), replace(sent, entry=replace(sent.entry, digest="other"))):
+    for other in (
+        replace(sent, size=5),
+        replace(sent, page=replace(sent.page, scan=replace(scan, digest="other"))),
+    ):
         with pytest.raises(UnseenError, match="not the file"):
             other.check_copy()
 

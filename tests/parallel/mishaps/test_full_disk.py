@@ -7,7 +7,7 @@ import oakgall
 
 def test_add_carries_on_when_there_is_room_again(command, library, unbroken, contents, collection):
     """A limit on the size of files stops it as it makes the database, and then among the pages."""
-    for limit in (20_000, 600_000):
+    for limit in (20_000, 1_500_000):
         status, said = command("add", library, "-c", collection, "-j", 1, FILE_SIZE_LIMIT=limit).finish()
         assert status == 1
         assert said.startswith(f"Error: The disk that holds {collection} takes no more")

@@ -8,8 +8,10 @@ import pytest
 from PIL import Image
 
 import oakgall
+from oakgall.collection import Collection
 from oakgall.curation.export.annotations import annotation_page
 from oakgall.errors import InputError
+from oakgall.files import sha256_of
 from oakgall.geometry import Box
 from oakgall.ornaments.detection import scans
 from oakgall.ornaments.detection.scans import read_crop
@@ -203,10 +205,12 @@ def test_crops_of_a_file_keep_its_depth_and_share_one_decoding(tmp_path, monkeyp
     Image.fromarray(pixels).save(path)
     decodings, read = [], read_image
     monkeypatch.setattr(scans, "read_image", lambda *given: decodings.append(given) or read(*given))
-    page = Page("book", "page", str(path), 0, 100, 60)
+    page = Page("book", "page", str(path), 0, 100, 60, digest=sha256_of(path))
+    with Collection(tmp_path).open(create=True):
+        pass
     for box in (Box(1, 2, 30, 40), Box(50, 9, 7, 8)):
         assert np.array_equal(read_crop(page, box, tmp_path), pixels[box.slices])
     assert len(decodings) == 1
     Image.fromarray(pixels[:50]).save(path)
-    with pytest.raises(InputError, match="is now 100x50"):
+    with pytest.raises(InputError, match="has changed"):
         read_crop(page, box, tmp_path)

@@ -1,4 +1,4 @@
-"""Add books to a collection: take in their files, enter their pages, analyse them, and match the finds.
+"""Add books to a collection: read their pages, know those that it has already, and match the finds.
 
 Importing this file loads no numerical library, so that the workers can start before `steps` is imported.
 """
@@ -38,6 +38,36 @@ class AddRequest:
 
 
 @dataclass(frozen=True, slots=True)
+class Recognised:
+    """What became of a book that the collection had already. The counts are of pages."""
+
+    book: str
+    offered_as: str  # the name of its folder, file or manifest
+    unchanged: int = 0
+    moved: int = 0  # or renamed
+    changed: int = 0  # saved or scanned again, or given other zones
+    restored: int = 0  # had been removed
+    added: int = 0
+    withdrawn: int = 0  # since their files now show something else
+    withdrawn_impressions: tuple[int, ...] = ()
+    displaces: str = ""  # if it is a new book: the one that came from the same place before
+
+    @property
+    def has_changed(self) -> bool:
+        return bool(self.moved or self.changed or self.restored or self.added or self.withdrawn)
+
+    def __str__(self) -> str:
+        if self.displaces:
+            return f"{self.book} is a new book. Its place once held {self.displaces}, which stays."
+        fates = ("unchanged", "moved", "changed", "restored", "added", "withdrawn")
+        pages = ", ".join(f"{count} {fate}" for fate in fates if (count := getattr(self, fate)))
+        known = self.book if self.book == self.offered_as else f"{self.offered_as} as {self.book}"
+        numbers = ", ".join(map(str, self.withdrawn_impressions))
+        gone = f" No longer on its pages, and so withdrawn: no. {numbers}." if numbers else ""
+        return f"Recognised {known}. Its pages: {pages}.{gone}"
+
+
+@dataclass(frozen=True, slots=True)
 class Added:
     """What one `add` did."""
 
@@ -48,6 +78,14 @@ class Added:
     unknown_books: tuple[str, ...]  # in the catalogue, but not in the collection
     without_zones: int  # files that have no layout file, and whose ornaments were detected
     without_image: int  # canvases of IIIF manifests that are empty, and were passed over
+    recognised: tuple[Recognised, ...] = ()
+    differences: tuple[str, ...] = ()  # where the catalogue says otherwise than a correction, which stands
+
+    @property
+    def remarks(self) -> list[str]:
+        """What there is to tell of the books that were known, unless one is simply as it was."""
+        notable = (book for book in self.recognised if book.has_changed or book.book != book.offered_as)
+        return [*map(str, notable), *self.differences]
 
 
 def add(
@@ -83,7 +121,7 @@ def add(
     with ExitStack() as running:
         workers = running.enter_context(start_workers(jobs))
         if named:
-            workers.prepare("oakgall.curation.add.enter")
+            workers.prepare("oakgall.curation.add.offers")
         if scheduler is not None:
             from oakgall.parallel.cluster import join_cluster
 

@@ -1,28 +1,34 @@
 """The steps of `add`, in order. Each takes up whatever the database shows to be waiting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from oakgall.collection import Collection
-from oakgall.collection.backup import back_up_changed_pages
-from oakgall.collection.books import describe_book, drop_empty_books, read_books
-from oakgall.collection.pages import has_changed_scans
+from oakgall.collection.backup import back_up_latest
+from oakgall.collection.books import book_called, list_book, names_in_volume
+from oakgall.collection.pages import is_known
+from oakgall.collection.readings import forget_readings, note_unfinished
+from oakgall.collection.uploads import note_added
 from oakgall.curation.add import Added, AddRequest
-from oakgall.curation.add.analyse import analyse_waiting_pages
-from oakgall.curation.add.enter import count_pages, enter_books
-from oakgall.curation.add.manifests import enter_web_books, read_web_books
+from oakgall.curation.add.analyse import Reader
+from oakgall.curation.add.enter import Entered, enter_book
+from oakgall.curation.add.manifests import read_web_books
 from oakgall.curation.add.match import match_waiting_pictures
+from oakgall.curation.add.offers import OfferedBook, count_pages, offer_files
+from oakgall.curation.restore import restore_lost_work
 from oakgall.errors import Failure, InputError
 from oakgall.parallel import Workers
-from oakgall.paths import WEB_CACHE
+from oakgall.paths import CACHE, WEB_CACHE, as_typed
 from oakgall.progress import Progress
 from oakgall.sources.books import Book, read_books_table
 from oakgall.sources.folders import BookFiles, find_books
 from oakgall.sources.iiif.manifests import names_manifest
 from oakgall.sources.iiif.web import Web
 from oakgall.sources.zones import WHOLE_IMAGE, Zoning, find_zones
+
+TERMS = ("rights", "attribution")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,52 +39,93 @@ class Zonings:
 
 
 def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Added:
-    folder, named = request.folder, request.sources
-    crops, zones, refresh = request.crops, request.zones, request.refresh
-    if Collection(folder).exists:
-        with Collection(
-            folder
-        ).open():  # one that cannot be used is refused before anything is fetched into it
+    collection, named = Collection(request.folder), request.sources
+    if collection.exists:  # one that cannot be used is refused before anything is fetched into it
+        collection.check_writable()
+        with collection.open():
             pass
-    web = Web(folder / WEB_CACHE, request.pace, refresh)
+    web = Web(request.folder / CACHE / WEB_CACHE, request.pace, request.refresh)
     catalogue = read_books_table(Path(request.metadata)) if request.metadata else []
     manifests = [str(source) for source in named if names_manifest(source)]
     paths = [Path(source) for source in named if str(source) not in manifests]
     found = find_books(paths, partial(workers.local.attempt, count_pages))
-    remote = read_web_books(manifests, web, request.first, progress)
+    remote = read_web_books(manifests, web, request.first, WHOLE_IMAGE if request.crops else None, progress)
     unread = (*found.failures, *remote.failures)
-    if unread and not found.books and not remote.books and not Collection(folder).exists:
+    if unread and not found.books and not remote.books and not collection.exists:
         raise InputError("\n".join(failure.cause for failure in unread))
-    zoned = find_zonings(found.books, crops=crops, zones=zones)
-    with Collection(folder).open(create=bool(named)) as collection, collection.sole_job() as hold_pictures:
-        entered = enter_books(collection, found.books, zoned.zonings, workers.local, progress)
-        entered.names.update(
-            enter_web_books(collection, remote.books, WHOLE_IMAGE if crops else None, refresh)
-        )
-        if has_changed_scans(collection):
-            back_up_changed_pages(collection)
-        analysed = analyse_waiting_pages(collection, web, workers, progress)
+    zoned = find_zonings(found.books, crops=request.crops, zones=request.zones)
+    with collection.open(create=bool(named)), collection.sole_job() as hold_pictures:
+        restore_lost_work(collection, workers.local, progress)
+        local, unidentified = offer_files(found.books, zoned.zonings, workers.local, progress)
+        reader = Reader(collection, web, workers)
+        entered = _enter_books(collection, [*local, *remote.books], reader, progress)
         with collection.transaction():
-            drop_empty_books(collection)
-            unknown = _apply_catalogue(collection, catalogue, entered.names)
+            for book, entry in entered:
+                _list_from_manifest(collection, book, entry.volume, request.refresh)
+            unknown, differences = _apply_catalogue(collection, catalogue, entered)
+            note_added(collection, paths)
+            forget_readings(collection)
+        back_up_latest(collection)
         hold_pictures()
         match_waiting_pictures(collection, workers, progress)
-        held = {book.name for book in read_books(collection)}
-    names = tuple(name for name in dict.fromkeys(entered.names.values()) if name in held)
-    failures = (*unread, *zoned.failures, *entered.failures, *analysed.failures)
-    without_zones = zoned.without_zones + (sum(len(book.scans) for book in remote.books) if zones else 0)
-    return Added(
-        names, analysed.pages, analysed.impressions, failures, unknown, without_zones, remote.without_image
-    )
+        back_up_latest(collection)
+        names = (name for _, entry in entered for name in names_in_volume(collection, entry.volume)[:1])
+        return Added(
+            tuple(dict.fromkeys(names)),
+            sum(entry.pages for _, entry in entered),
+            sum(entry.impressions for _, entry in entered),
+            (*unread, *zoned.failures, *unidentified, *reader.failures()),
+            tuple(unknown),
+            zoned.without_zones + (sum(len(book.pages) for book in remote.books) if request.zones else 0),
+            remote.without_image,
+            tuple(entry.recognised for _, entry in entered if entry.recognised),
+            tuple(differences),
+        )
 
 
-def _apply_catalogue(collection: Collection, catalogue: list[Book], names: dict[str, str]) -> tuple[str, ...]:
-    """Describe the books, which a catalogue may know by their folders. Return its entries for no book."""
-    return tuple(
-        entry.name
-        for entry in catalogue
-        if not describe_book(collection, replace(entry, name=names.get(entry.name, entry.name)))
-    )
+def _enter_books(
+    collection: Collection, books: Sequence[OfferedBook], reader: Reader, progress: Progress
+) -> list[tuple[OfferedBook, Entered]]:
+    """Books are entered in their order, so that impressions get the same numbers on any number of cores."""
+    unknown = [
+        [page for page in book.pages if not is_known(collection, page.scan, page.frame, page.zoning)]
+        for book in books
+    ]
+    with collection.transaction():
+        note_unfinished(
+            collection, {book.origin: book.name for book, pages in zip(books, unknown, strict=True) if pages}
+        )
+    read = (books[place] for place in reader.read(unknown, progress))
+    return [(book, entry) for book in read if (entry := enter_book(collection, book, reader))]
+
+
+def _list_from_manifest(collection: Collection, book: OfferedBook, volume: int, refresh: bool) -> None:
+    """The user's own catalogue data outranks the library's, except for its terms of use."""
+    if book.entry:
+        list_book(collection, volume, book.entry, yielding=True)
+        if refresh:
+            list_book(
+                collection,
+                volume,
+                Book(book.name, other={key: book.entry.other.get(key, "") for key in TERMS}),
+            )
+
+
+def _apply_catalogue(
+    collection: Collection, catalogue: list[Book], entered: Sequence[tuple[OfferedBook, Entered]]
+) -> tuple[list[str], list[str]]:
+    """Describe the books, which a catalogue may know by their folders.
+
+    Return its entries for no book, and where it differs from what people have corrected.
+    """
+    volumes = {as_typed(book.origin if book.entry else book.name): entry.volume for book, entry in entered}
+    unknown, differences = [], []
+    for entry in catalogue:
+        if book := volumes.get(as_typed(entry.name)) or book_called(collection, entry.name):
+            differences += list_book(collection, book, entry)
+        else:
+            unknown.append(entry.name)
+    return unknown, differences
 
 
 def find_zonings(books: Sequence[BookFiles], *, crops: bool, zones: bool) -> Zonings:

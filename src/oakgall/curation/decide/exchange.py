@@ -8,7 +8,9 @@ from pathlib import Path
 from oakgall.collection import Collection
 from oakgall.collection.backup import as_line, read_decision_file
 from oakgall.collection.decisions import (
+    ON_A_BOOK,
     ON_A_BOX,
+    ON_A_LEAF,
     Action,
     Decision,
     Place,
@@ -20,15 +22,16 @@ from oakgall.collection.decisions import (
 )
 from oakgall.collection.impressions import SAME_BOX_OVERLAP
 from oakgall.collection.subjects import (
-    as_it_stands,
+    find_leaf_of,
     find_page_of,
+    for_a_colleague,
     impression_subject,
     impressions_at,
     page_subject,
 )
-from oakgall.curation.decide.decider import recording
+from oakgall.curation.decide.recording import recording
 from oakgall.errors import Failure, InputError, UsageError
-from oakgall.geometry import Box
+from oakgall.geometry import UNMOVED, Box
 from oakgall.paths import DEFAULT_COLLECTION, Location
 
 
@@ -47,39 +50,51 @@ class Placer:
     _numbers: dict[int | None, int | None] = field(default_factory=dict)  # ours for theirs, as far as met
 
     def ours(self, theirs: Decision) -> Decision:
-        """Return a decision with this collection's pages and impressions as its subjects."""
+        """Return a decision with this collection's pages, impressions and leaves as its subjects."""
         datetime.fromisoformat(theirs.made_at)  # raises ValueError unless it is a time
         if not has_its_subjects(theirs):
             raise InputError("it does not say what it is about")
         if theirs.action is Action.UNDO and not find_decision(self.collection, theirs.value):
             raise InputError("it undoes a decision that is not here")
-        subjects = tuple(self._subject(theirs, subject) for subject in theirs.subjects)
-        return replace(theirs, subjects=subjects, number=0, undone=False)
+        subjects = []
+        for subject in theirs.subjects:
+            try:
+                subjects.append(ours := self._subject(theirs, subject))
+                if ours.impression:
+                    self._numbers[subject.impression] = ours.impression
+            except InputError:
+                if subject in theirs.named and not (theirs.action is Action.SPLIT and subject.page is None):
+                    raise
+        if theirs.action is Action.SPLIT and len({subject.apart for subject in subjects}) < 2:
+            raise InputError("one side of it is not in this collection")
+        return replace(theirs, subjects=tuple(subjects), number=0, undone=False)
 
     def learn(self, theirs: Decision, ours: Decision) -> None:
-        """Remember which impression was which, for where two come to lie in one place."""
-        for their, our in zip(theirs.subjects, ours.subjects, strict=True):
-            self._numbers[their.impression] = our.impression
+        """Remember which impression a new box has become, for where two come to lie near one another."""
+        if theirs.action is Action.ADD_BOX:
+            self._numbers[theirs.subjects[0].impression] = ours.subjects[0].impression
 
     def _subject(self, decision: Decision, theirs: Subject) -> Subject:
         place = theirs.place
         if min(place.width, place.height) < 1:
             raise InputError("its page has no size")
-        if theirs.page is None:  # its book was removed, so it is kept for the record alone
-            return replace(theirs, impression=None)
+        if decision.action in ON_A_LEAF:
+            return Subject(replace(place, fingerprint=""), leaf=find_leaf_of(self.collection, place))
         page = find_page_of(self.collection, place)
-        ours = page_subject(self.collection, page)
+        ours = page_subject(self.collection, page, of_book=decision.action in ON_A_BOOK)
         if decision.action is Action.ADD_BOX:  # it may have been detected here, or drawn by both
             drawn = _on(ours.place, Box.parse(decision.value), place)
             ours = self._there(page, drawn, theirs) or ours
-        elif decision.action not in (Action.LABEL, Action.SCALE):
+        elif decision.action not in (Action.LABEL, *ON_A_BOOK):
             box = place.box and _on(ours.place, place.box, place)
             if not (found := box and (self._there(page, box, theirs) or self._once_there(ours, box))):
                 raise InputError(f"there is no impression at {place.box} on {place.book}, {place.label}")
             ours = found
         # A box or a scale that the decision gives is in the pixels of the scan on which it was made.
-        box = ours.place.box and _on(place, ours.place.box, ours.place)
-        sized = replace(ours.place, width=place.width, height=place.height, box=box)
+        box = ours.place.box and (
+            _on(place, ours.place.box, ours.place) if place.moved == UNMOVED else place.box
+        )
+        sized = replace(ours.place, width=place.width, height=place.height, box=box, moved=place.moved)
         return replace(ours, place=sized, apart=theirs.apart)
 
     def _there(self, page: int, box: Box, theirs: Subject) -> Subject | None:
@@ -101,7 +116,7 @@ class Placer:
 def export_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTION) -> int:
     """Write the whole log as JSON Lines, with no path in it. Return how many decisions it has."""
     with Collection(collection).reading() as opened:
-        lines = [as_line(as_it_stands(opened, decision)) for decision in read_log(opened)]
+        lines = [as_line(for_a_colleague(opened, decision)) for decision in read_log(opened)]
     try:
         with Path(file).open("xb") as out:
             out.writelines(lines)
@@ -116,20 +131,24 @@ def import_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTIO
     if read.damaged and not read.decisions:
         raise InputError(f"{file} is not a whole file of exported decisions.")
     with Collection(collection).open() as opened:
+        known = sum(find_decision(opened, key) is not None for key in read.decisions)
         taken, left_out = take_in(opened, list(read.decisions.values()))
     causes = [f"Line {line} of {file} is damaged or cut short, and was left out." for line in read.damaged]
     causes += [
         f"Decision {decision.number} of {file} ({decision.action}) was left out: {why}"
         for decision, why in left_out.items()
     ]
-    known = len(read.decisions) - len(taken) - len(left_out)
     return Imported(tuple(taken), known, tuple(Failure(str(file), cause) for cause in causes))
 
 
 def take_in(collection: Collection, log: Sequence[Decision]) -> tuple[list[Decision], dict[Decision, str]]:
-    """Record the decisions that are new here. Return them, and why any other could not be placed."""
+    """Record the decisions that are new here. Return them, and why any other could not be placed.
+
+    One about a book or a leaf that its author had removed is passed over, unless that is here.
+    """
     new = [decision for decision in log if not find_decision(collection, decision.key)]
     taken, left_out, placer = [], {}, Placer(collection)
+    passed_over = set()
     if new:
         with recording(collection, new) as record:
             for theirs in new:
@@ -137,9 +156,13 @@ def take_in(collection: Collection, log: Sequence[Decision]) -> tuple[list[Decis
                     taken.append(record(placer.ours(theirs)))
                     placer.learn(theirs, taken[-1])
                 except (InputError, UsageError, ValueError) as error:
-                    left_out[theirs] = str(error)
+                    is_of_removed = any(not (subject.page or subject.leaf) for subject in theirs.named)
+                    if is_of_removed or (theirs.action is Action.UNDO and theirs.value in passed_over):
+                        passed_over.add(theirs.key)
+                    else:
+                        left_out[theirs] = str(error)
     return taken, left_out
 
 
 def _on(scan: Place, box: Box, drawn_on: Place) -> Box:
-    return box.scaled(scan.width / drawn_on.width, scan.height / drawn_on.height)
+    return drawn_on.carry(box, scan.width, scan.height)

@@ -2,13 +2,16 @@
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from oakgall.collection import Collection
 from oakgall.collection.impressions import Crop, PageAnalysis
+from oakgall.collection.scans import check_scan
 from oakgall.errors import InputError, UsageError
-from oakgall.files import file_stamp
+from oakgall.files import present_digest
 from oakgall.geometry import Box
 from oakgall.paths import WEB_CACHE
 from oakgall.sources.books import Page
@@ -23,6 +26,7 @@ from oakgall.vision.arrays import Array, Grey
 from oakgall.vision.detection import Detection, Kind
 from oakgall.vision.detection.crops import MIN_PAGE_SIZE, is_ornament, is_plain_capital
 from oakgall.vision.detection.detector import PAGE_SIZE, VERSION, find_ornaments, kind_of_crop, pages_in
+from oakgall.vision.fingerprint import CROP_SIZE, take_fingerprint
 from oakgall.vision.matching.picture import MAX_SIZE, MIN_SIDE, Part, encode_picture, with_margin
 
 SAME_SHAPE = 0.02  # how far a resized copy of a page may differ from it in width over height
@@ -35,6 +39,7 @@ def analyse_scan(path: ImageSource, frame: int = 0) -> PageAnalysis:
     image = read_grey(path, frame, at_least=PAGE_SIZE)
     if image.whole.size < MIN_PAGE_SIZE and is_ornament(image.pixels):
         return _as_crop(image)
+    fingerprint = take_fingerprint(image.pixels)
     image = _at_least(PAGE_SIZE * math.sqrt(pages_in(image.pixels)), image, path, frame)
     found = _detect(image)
     boxes = [with_margin(detection.box, image.width, image.height) for detection in found]
@@ -43,7 +48,7 @@ def analyse_scan(path: ImageSource, frame: int = 0) -> PageAnalysis:
         Crop(detection.box, detection.kind, _picture(image, box))
         for detection, box in zip(found, boxes, strict=True)
     )
-    return PageAnalysis(image.width, image.height, crops, VERSION)
+    return PageAnalysis(image.width, image.height, crops, VERSION, fingerprint)
 
 
 def analyse_crop(path: Path, frame: int = 0) -> PageAnalysis:
@@ -66,7 +71,7 @@ def analyse_canvas(canvas: Canvas, web: Web, is_crop: bool) -> PageAnalysis:
         )
         for detection in _detect(overview)
     )
-    return PageAnalysis(width, height, crops, VERSION)
+    return PageAnalysis(width, height, crops, VERSION, take_fingerprint(overview.pixels))
 
 
 def overview_reduction(whole: Box) -> float:
@@ -96,7 +101,26 @@ def analyse_zones(path: Path, zoning: Zoning) -> PageAnalysis:
         grey = image.cut(with_margin(box, image.width, image.height))
         if kind is not Kind.INITIAL or not is_plain_capital(image.cut(box)):
             crops.append(Crop(box, kind or kind_of_crop(grey), encode_picture(grey)))
-    return PageAnalysis(image.width, image.height, tuple(crops), "zones")
+    return PageAnalysis(image.width, image.height, tuple(crops), "zones", take_fingerprint(image.pixels))
+
+
+def cut_pictures(
+    source: str, frame: int, canvas: Canvas | None, web: Web, boxes: Sequence[Box]
+) -> list[bytes]:
+    """Return the working pictures of ornaments whose boxes are known, decoded as when they were found."""
+    if canvas:
+        page = CanvasImage(canvas, web, grey=True)
+        return [
+            encode_picture(page.read(with_margin(box, page.whole.width, page.whole.height))) for box in boxes
+        ]
+    path = Path(source)
+    image = read_grey(path, frame, at_least=PAGE_SIZE)
+    if list(boxes) == [image.whole]:
+        return [_picture(read_grey(path, frame, at_least=MAX_SIZE), image.whole)]
+    image = _at_least(PAGE_SIZE * math.sqrt(pages_in(image.pixels)), image, path, frame)
+    shown = [with_margin(box, image.width, image.height) for box in boxes]
+    image = _fine_enough(image, path, frame, shown)
+    return [_picture(image, box) for box in shown]
 
 
 def crop_region(path: ImageSource, region: Box | None = None) -> tuple[Box, bytes]:
@@ -116,8 +140,8 @@ def read_crop(page: Page, box: Box, folder: Path) -> Array:
     """Return a box of a page of the collection in this folder, at full resolution and its own depth."""
     box = box.intersection(Box(0, 0, page.width, page.height))
     if page.canvas is None:
-        pixels = _decoded(page.source, page.frame, file_stamp(Path(page.source)))
-        check_unchanged(page, pixels.shape[1], pixels.shape[0])
+        check_scan(page, folder)
+        pixels = _decoded(page.source, page.frame, present_digest(Path(page.source)))
         return pixels[box.slices].copy()
     image = _opened(page.canvas, folder)
     check_unchanged(page, image.whole.width, image.whole.height)
@@ -126,12 +150,14 @@ def read_crop(page: Page, box: Box, folder: Path) -> Array:
 
 
 @lru_cache(maxsize=1)
-def _decoded(source: str, frame: int, stamp: object) -> Array:
+def _decoded(source: str, frame: int, digest: str) -> Array:
     return read_image(Path(source), frame)
 
 
 def open_canvas(canvas: Canvas, folder: Path) -> CanvasImage:
-    return CanvasImage(canvas, Web(folder / WEB_CACHE, since=time.time() - FAILED_SERVER_COOLDOWN_S))
+    return CanvasImage(
+        canvas, Web(Collection(folder).cache / WEB_CACHE, since=time.time() - FAILED_SERVER_COOLDOWN_S)
+    )
 
 
 _opened = lru_cache(maxsize=1)(open_canvas)
@@ -141,7 +167,7 @@ def check_unchanged(page: Page, width: int, height: int) -> None:
     if (width, height) != (page.width, page.height):
         raise InputError(
             f"{page.source} is now {width}x{height}, but was {page.width}x{page.height} when its ornaments "
-            f"were found. {'Remove its book, and add' if page.canvas else 'Add'} it again."
+            f"were found. Remove its book, and add it again."
         )
 
 
@@ -157,7 +183,9 @@ def _detect(image: GreyImage) -> list[Detection]:
 
 def _as_crop(image: GreyImage) -> PageAnalysis:
     crop = Crop(image.whole, kind_of_crop(image.pixels), _picture(image, image.whole))
-    return PageAnalysis(image.width, image.height, (crop,), VERSION)
+    return PageAnalysis(
+        image.width, image.height, (crop,), VERSION, take_fingerprint(image.pixels, CROP_SIZE)
+    )
 
 
 def _fine_enough(image: GreyImage, path: ImageSource, frame: int, boxes: list[Box]) -> GreyImage:

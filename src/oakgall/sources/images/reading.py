@@ -9,8 +9,9 @@ from types import ModuleType
 
 import numpy as np
 
-from oakgall.errors import InputError
+from oakgall.errors import InputError, is_lack_of_memory
 from oakgall.geometry import Box
+from oakgall.progress import decoding
 from oakgall.sources.images.formats import DecodeRequest, Frame, ImageFormat, UnusableImageError, identify
 from oakgall.sources.images.memory import ImageSource, LoadedImage
 from oakgall.sources.images.tones import to_grey
@@ -122,14 +123,15 @@ def _upright(frame: Frame) -> Frame:
 @contextmanager
 def _naming_failures(path: ImageSource) -> Iterator[None]:
     try:
-        yield
+        with decoding(path):
+            yield
     except UnusableImageError as error:
         raise InputError(f"{path} {error}") from error
-    except MemoryError as error:
-        raise InputError(f"{path} does not fit in memory. Use fewer jobs, or reduce it.") from error
     except ImportError:
         raise
     except Exception as error:  # given damaged bytes, the decoders raise nearly every kind
+        if is_lack_of_memory(error):
+            raise InputError(f"{path} does not fit in memory. Use fewer jobs, or reduce it.") from error
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
         detail = " ".join(str(error).split()).rstrip(".")

@@ -38,7 +38,8 @@ def add_books(asked: Addition, bench: BenchGiven) -> Job:
         raise CollectionError("Books are being added already. Wait for them, or cancel that.")
 
     def work(progress: Progress) -> dict[str, object]:
-        return asdict(add(**asdict(asked), collection=bench.folder, progress=progress))
+        added = add(**asdict(asked), collection=bench.folder, progress=progress)
+        return asdict(added) | {"remarks": added.remarks}
 
     return bench.jobs.start("add", "Adding books", work)
 

@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from oakgall.collection import browsing
 from oakgall.collection.browsing import ListedBook, Listing, OpenBook
 from oakgall.collection.filters import Choices, read_choices
+from oakgall.collection.readings import unfinished_books
 from oakgall.curation.books import Removed, describe, divide, remove
 from oakgall.sources.books import Book
 from oakgall.workbench.parameters import FiltersGiven, WindowGiven, render_list
@@ -70,7 +71,9 @@ def show_books(
     request: Request, bench: BenchGiven, filters: FiltersGiven, window: WindowGiven
 ) -> HTMLResponse:
     listing = list_books(bench, filters, window)
-    return render_list(request, bench, "books", filters, listing=listing)
+    with bench.reading() as collection:
+        unfinished = unfinished_books(collection)
+    return render_list(request, bench, "books", filters, listing=listing, unfinished=unfinished)
 
 
 @pages.get("/books/view")

@@ -9,9 +9,10 @@ from fastapi import APIRouter, Body, Depends, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from oakgall.collection.decisions import Decision, in_words
+from oakgall.curation.decide.contradictions import Contradiction, contradictions
 from oakgall.curation.decide.decider import Decider, decide
 from oakgall.curation.decide.exchange import export_decisions, import_decisions
-from oakgall.curation.decide.log import Contradiction, contradictions, decisions, latest_decisions
+from oakgall.curation.decide.log import decisions, latest_decisions
 from oakgall.curation.review import Queue, review_queue
 from oakgall.errors import InputError
 from oakgall.geometry import Box
@@ -50,11 +51,18 @@ You = Annotated[Decider, Depends(_decider)]
 
 def _told(you: Decider, decision: Decision) -> Decided:
     clashes = [
-        f"This overrules decision {found.overruled.number}: {in_words(found.overruled)}"
+        _clash(found, decision)
         for found in contradictions(collection=you.folder, involving=decision)
-        if decision in found.by
+        if decision != found.overruled
     ]
     return Decided(decision, f"{'Undone' if decision.undone else 'Recorded'}: {in_words(decision)}", clashes)
+
+
+def _clash(found: Contradiction, decision: Decision) -> str:
+    earlier, later = found.overruled, found.by[-1]
+    if decision in found.by and not found.both_hold:
+        return f"This overrules decision {earlier.number}: {in_words(earlier)}"
+    return f"The {earlier.action} “{earlier.value}” clashes with “{later.value}”. {found.advice}"
 
 
 @api.post("/decisions/join")
@@ -171,7 +179,6 @@ def decisions_page(
         page=page,
         has_older=len(log) > PER_PAGE,
         clashes=clashes,
-        overruled={contradiction.overruled.number for contradiction in clashes},
     )
 
 

@@ -6,12 +6,13 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Body, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
 from oakgall.collection.captures import CaptureOutline, DrawnRegion, KeptCapture
 from oakgall.collection.pages import page_by_id
+from oakgall.curation.decide import leaves as decided
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
 from oakgall.inks import leaves
@@ -104,9 +105,7 @@ def capture(number: int, request: Request, bench: BenchGiven) -> HTMLResponse:
         kept=leaf,
         summary=asdict(CaptureSummary.of(leaf)),
         causes=[failure.cause for failure in leaf.outline.failures],
-        results=[
-            entry for entry in ink_results(collection=bench.folder) if leaf.capture.name in entry.captures
-        ],
+        results=[entry for entry in ink_results(collection=bench.folder) if number in entry.leaves],
     )
 
 
@@ -118,8 +117,16 @@ def list_captures(bench: BenchGiven) -> list[CaptureSummary]:
 
 @api.delete("/captures/{number}")
 def remove_capture(number: int, bench: BenchGiven) -> None:
-    """Forget a capture and its regions. Its files, and the results about it, stay."""
+    """Take a capture out. Its files and results stay, and its regions return if it is brought again."""
     leaves.remove_capture(number, collection=bench.folder)
+
+
+@api.put("/captures/{number}/name")
+def name_capture(
+    number: int, name: Annotated[str, Body(embed=True, max_length=MAX_NAME_LENGTH)], bench: BenchGiven
+) -> None:
+    """Give a capture another `name`. Results keep the one that they were made under."""
+    decided.name_leaf(number, name, collection=bench.folder)
 
 
 @api.get("/captures/{number}/picture", response_class=Response)
@@ -153,19 +160,19 @@ def read_band_tile(
 @api.post("/captures/{number}/regions")
 def draw_region(number: int, given: RegionGiven, bench: BenchGiven) -> DrawnRegion:
     """Keep a region, in the pixels of the capture's first band."""
-    return leaves.draw_region(number, given.box, given.name, collection=bench.folder)
+    return decided.draw_region(number, given.box, given.name, collection=bench.folder)
 
 
 @api.put("/captures/{number}/regions/{region}")
 def change_region(number: int, region: int, given: RegionGiven, bench: BenchGiven) -> DrawnRegion:
     """Give a region another box or name. Results keep the regions that they were measured on."""
-    return leaves.draw_region(number, given.box, given.name, region=region, collection=bench.folder)
+    return decided.draw_region(number, given.box, given.name, region=region, collection=bench.folder)
 
 
 @api.delete("/captures/{number}/regions/{region}")
 def erase_region(number: int, region: int, bench: BenchGiven) -> None:
     """Delete a region."""
-    leaves.erase_region(number, region, collection=bench.folder)
+    decided.erase_region(number, region, collection=bench.folder)
 
 
 @api.post("/captures")

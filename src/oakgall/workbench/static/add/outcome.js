@@ -20,7 +20,7 @@ export function outcomeOf(job, carryOn) {
   ];
 }
 
-function added({ books, pages, impressions, failures, unknown_books, without_zones, without_image }) {
+function added({ books, pages, impressions, failures, unknown_books, without_zones, without_image, remarks }) {
   const read = `Read ${counted(pages, "page")} and found ${counted(impressions, "ornament")}`;
   const nothing = books.length || failures.length ? "There were no new pages" : "The catalogue table was read";
   const bookLink = (book) => link(`/books/view?${new URLSearchParams({ book })}`, book);
@@ -28,6 +28,7 @@ function added({ books, pages, impressions, failures, unknown_books, without_zon
   return [
     element("h2", {}, pages ? read : nothing),
     list([...books.slice(0, MOST_BOOKS).map(bookLink), ...more], "books"),
+    remarks.length ? list(remarks) : [],
     failures.length ? [element("h3", {}, `⚠ ${failures.length} could not be used`), list(failures.map((failure) => failure.cause))] : [],
     unknown_books.length
       ? [element("h3", {}, `⚠ The table has ${counted(unknown_books.length, "book")} that the collection lacks`), paragraph(BY_NAME), list(unknown_books)]

@@ -42,8 +42,14 @@ document.getElementById("reading").onsubmit = (event) => {
   event.preventDefault();
   return bring(() => api("POST", `${address}/reading`, Object.fromEntries(new FormData(event.target))));
 };
+document.getElementById("rename").onclick = async () => {
+  const name = prompt("Name this leaf", capture.name);
+  if (!name) return;
+  await api("PUT", `${address}/name`, { name });
+  reload(`The leaf is now called ${name}.`);
+};
 document.getElementById("remove").onclick = async () => {
-  if (!confirm(`Remove ${capture.name} and its regions? Its files and its results stay.`)) return;
+  if (!confirm(`Remove ${capture.name} and its regions? Its results stay, and so do its files, but not copies of files that were dropped here.`)) return;
   await api("DELETE", address);
   reload(`${capture.name} was removed.`, "/inks");
 };
