@@ -73,6 +73,19 @@ def test_review_offers_a_doubtful_pair_until_it_is_decided(say, collection):
     assert oakgall.review(collection=collection) == []
 
 
+def test_pairs_of_fleurons_are_reviewed_only_on_request(say, collection):
+    say.kind(4, "fleuron"), say.kind(7, "fleuron")
+    assert oakgall.review(collection=collection) == []
+    assert len(oakgall.review(collection=collection, fleurons=True)) == 1
+
+
+def test_an_impression_has_the_kind_of_most_of_its_block(say, collection):
+    with Collection(collection).changing() as opened:
+        opened.execute("UPDATE impressions SET kind = iif(id = 1, 'device', 'tailpiece') WHERE block = 1")
+    assert {found.kind for found in oakgall.impressions(collection=collection, block=1)} == {"tailpiece"}
+    assert oakgall.impressions(collection=collection)[0].kind == "tailpiece"
+
+
 def test_a_contradiction_through_a_third_impression_is_reported(say, collection):
     first, second, third = say.not_same(3, 7), say.join(3, 4), say.join(4, 7)
     assert oakgall.contradictions(collection=collection) == [oakgall.Contradiction(first, (second, third))]

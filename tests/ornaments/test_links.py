@@ -1,6 +1,7 @@
 import random
 from itertools import combinations
 
+import oakgall
 from oakgall.collection.blocks import Block
 from oakgall.collection.impressions import Impression
 from oakgall.geometry import Box
@@ -48,3 +49,13 @@ def test_links_come_as_from_trying_every_pair():
     assert list(links) == expected
     assert len(links) == len(expected)
     assert links.within_editions() == [link for link in expected if link.same_edition] != []
+
+
+def test_a_bookplate_links_no_books(crop_book, collection, tmp_path):
+    books = [crop_book(name, f1=(1, pull)) for pull, name in enumerate("ab")]
+    oakgall.add(books, collection=collection, crops=True, jobs=1)
+    assert len(oakgall.links(collection=collection)) == 1
+    oakgall.decide(collection=collection).name(1, "Ex libris of the abbey")
+    assert oakgall.links(collection=collection) == []
+    oakgall.export(tmp_path / "out", collection=collection, only="tables")
+    assert len((tmp_path / "out" / "links.csv").read_text().splitlines()) == 1

@@ -217,13 +217,14 @@ def undo(
 @app.command()
 def review(
     collection: CollectionOption = DEFAULT_COLLECTION,
+    fleurons: Annotated[bool, typer.Option("--fleurons", help="List pairs of cast flowers too.")] = False,
     format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
     """List the pairs that may be one block and that nobody has decided, the most useful first."""
     from oakgall.curation.review import review_table
 
-    show(*review_table(oakgall.review(collection=collection)), format, output)
+    show(*review_table(oakgall.review(collection=collection, fleurons=fleurons)), format, output)
 
 
 @decide.command("list")

@@ -10,14 +10,10 @@ from oakgall.collection import Collection
 from oakgall.collection.decisions import Action
 from oakgall.collection.descriptions import said_of_blocks
 from oakgall.collection.grouping import resolve_block
-from oakgall.collection.impressions import Impression, each_impression, impressions_of_blocks
+from oakgall.collection.impressions import DETECTED_KIND, Impression, each_impression, impressions_of_blocks
 from oakgall.errors import UsageError, as_number
 from oakgall.vision.detection import Kind
 
-# SQL for a group of a block's impressions: the commonest kind among them, and of equals the first.
-DETECTED_KIND = """iif(min(kind) = max(kind), min(kind), (
-    SELECT kind FROM impressions AS own WHERE own.block = impressions.block AND own.page IS NOT NULL
-    GROUP BY kind ORDER BY count(*) DESC, min(id) LIMIT 1))"""
 CAST_KINDS = (Kind.FLEURON,)  # were cast by the hundred and sold to many shops
 
 
@@ -67,12 +63,10 @@ def read_blocks(collection: Collection, numbers: Iterable[int] | None = None) ->
     ):
         members[impression.block].append(impression)
     said, blocks = said_of_blocks(collection, blocks=wanted), []
-    mixed = _detected_kinds(collection, [number for number, own in members.items() if len(own) > 1])
     for number, own in sorted(members.items()):
         given = said.get(number, {})
-        kind = block_kind(mixed.get(number, own[0].kind), given)
         name, letter, note = (given.get(action, "") for action in (Action.NAME, Action.LETTER, Action.NOTE))
-        blocks.append(Block(number, kind, tuple(own), name, letter, note, Action.EXCLUDE in given))
+        blocks.append(Block(number, own[0].kind, tuple(own), name, letter, note, Action.EXCLUDE in given))
     return blocks
 
 
@@ -111,13 +105,17 @@ def blocks_by_book(collection: Collection) -> dict[str, set[int]]:
     return {name: set(json.loads(blocks)) for name, blocks in rows}
 
 
-def blocks_that_are_no_evidence(collection: Collection) -> set[int]:
-    """Return their numbers, without reading the blocks that cannot be among them."""
+def blocks_that_are_no_evidence(collection: Collection) -> dict[int, NoEvidence]:
+    """Return the cause for each, without reading the blocks that cannot be among them."""
     said = said_of_blocks(collection, [Action.KIND, Action.EXCLUDE])
     select = "SELECT DISTINCT block FROM impressions WHERE kind IN (SELECT value FROM json_each(?))"
     suspects = {block for (block,) in collection.execute(select, (json.dumps(CAST_KINDS),))} | said.keys()
     return {
-        block
+        block: cause
         for block, detected in _detected_kinds(collection, suspects).items()
-        if NoEvidence.of(block_kind(detected, given := said.get(block, {})), Action.EXCLUDE in given)
+        if (
+            cause := NoEvidence.of(
+                block_kind(detected, given := said.get(block, {})), Action.EXCLUDE in given
+            )
+        )
     }

@@ -6,7 +6,7 @@ from sqlite3 import Row
 from typing import Generic, TypeVar
 
 from oakgall.collection import Collection
-from oakgall.collection.blocks import DETECTED_KIND, Block, block_kind, read_block
+from oakgall.collection.blocks import Block, block_kind, read_block
 from oakgall.collection.books import book_from, book_name, find_book, read_book
 from oakgall.collection.decisions import ON_A_BOX, Action, Decision, standing_on
 from oakgall.collection.descriptions import said_of_blocks
@@ -19,7 +19,7 @@ from oakgall.collection.filters import (
     on_names,
     on_ornaments,
 )
-from oakgall.collection.impressions import Impression, read_impressions_on
+from oakgall.collection.impressions import DETECTED_KIND, Impression, read_impressions_on
 from oakgall.collection.pages import PAGE_COLUMNS, page_from, read_page
 from oakgall.collection.volumes import decisions_lost_with, page_ids, read_scales
 from oakgall.errors import UsageError

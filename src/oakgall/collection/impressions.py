@@ -24,6 +24,10 @@ MAX_LOOKED_UP = 1000  # impressions; for more it is quicker to read every decisi
 
 _SELECT = f"""SELECT impressions.id, page, x, y, impressions.width, impressions.height, kind, block,
     {PAGE_COLUMNS} FROM impressions JOIN pages ON pages.id = page JOIN books ON books.id = pages.book"""
+# SQL for a group of a block's impressions: the commonest kind among them, and of equals the first.
+DETECTED_KIND = """iif(min(kind) = max(kind), min(kind), (
+    SELECT kind FROM impressions AS own WHERE own.block = impressions.block AND own.page IS NOT NULL
+    GROUP BY kind ORDER BY count(*) DESC, min(id) LIMIT 1))"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -186,11 +190,15 @@ def _each(collection: Collection, condition: str, *values: object) -> Iterator[I
 
 
 def _impressions(collection: Collection, rows: Iterable[Row]) -> Iterator[Impression]:
-    """Yield the impressions in these rows. A kind that a person gave a block is that of them all."""
+    """Yield the impressions in these rows, each with the kind of its block."""
     first = list(islice(rows := iter(rows), MAX_LOOKED_UP))
     blocks = [row["block"] for row in first] if len(first) < MAX_LOOKED_UP else None
     said = said_of_blocks(collection, [Action.KIND], blocks)
-    kinds = {block: given[Action.KIND] for block, given in said.items()}
+    among = "" if blocks is None else f"block {_AMONG} AND"
+    select = f"""SELECT block, {DETECTED_KIND} FROM impressions WHERE {among} +page IS NOT NULL
+        GROUP BY block HAVING min(kind) != max(kind)"""
+    kinds = dict(collection.execute(select, () if blocks is None else (json.dumps(blocks),)).fetchall())
+    kinds |= {block: given[Action.KIND] for block, given in said.items()}
     last = None
     for row in chain(first, rows):
         number, place, x, y, width, height, kind, block = row[:8]

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from sqlite3 import Cursor
 
 from oakgall.collection import Collection
-from oakgall.vision.matching.verdict import Agreement, Judgement, Verdict
+from oakgall.vision.matching.verdict import METHOD, Agreement, Judgement, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +73,16 @@ def nearest_matches(collection: Collection, leaving: Iterable[int]) -> dict[int,
                 nearest[other] = nearest[reached]
                 waiting.append(other)
     return nearest
+
+
+def outdated_verdicts(collection: Collection, limit: int) -> list[JudgedPair]:
+    """Return some of those that another method gave, of the pairs that have their pictures."""
+    select = """SELECT a, b, verdict, score, reason, agreement, method FROM verdicts
+        INDEXED BY verdicts_by_method WHERE method {} ?1
+        AND EXISTS (SELECT 1 FROM pictures WHERE impression = a)
+        AND EXISTS (SELECT 1 FROM pictures WHERE impression = b)"""
+    either = f"{select.format('<')} UNION ALL {select.format('>')} LIMIT ?2"
+    return _pairs(collection.execute(either, (METHOD, limit)))
 
 
 def read_verdict(collection: Collection, a: int, b: int) -> JudgedPair:

@@ -31,6 +31,7 @@ from oakgall.collection.soundness import (
 )
 from oakgall.curation.add.match import match_waiting_pictures
 from oakgall.curation.add.recognise import is_in_place
+from oakgall.curation.add.rejudge import judge_again
 from oakgall.curation.decide.exchange import take_in
 from oakgall.curation.dropped import DROPPED, is_as_dropped
 from oakgall.curation.restore import cut_again, hash_fingerprints, restore_lost_work
@@ -370,6 +371,9 @@ def check_index(collection: Collection, workers: Workers, progress: Progress) ->
 
 def finish_work(collection: Collection, workers: Workers, progress: Progress) -> Iterator[Observation]:
     """Matching waits for every page, as it does in `add`, so that a stop changes no block."""
+    if judged := judge_again(collection, workers, progress):
+        done = f"Judged {count_of(judged, 'verdict')} of an earlier oakgall again."
+        yield Observation(CheckedPart.WORK, CheckState.REPAIRED, done)
     unread = unread_pages(collection)
     for book, count in unread:
         yield Observation(

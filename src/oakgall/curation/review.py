@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from oakgall.collection import Collection
-from oakgall.collection.blocks import blocks_by_book, blocks_that_are_no_evidence, read_block
+from oakgall.collection.blocks import NoEvidence, blocks_by_book, blocks_that_are_no_evidence, read_block
 from oakgall.collection.books import read_books
 from oakgall.collection.decisions import Action, Decision, standing, standing_on
 from oakgall.collection.grouping import present_blocks, resolve_block, ruling_of
@@ -38,19 +38,20 @@ class Queue:
     pairs: list[OpenPair]
 
 
-def review(*, collection: Location = DEFAULT_COLLECTION) -> list[OpenPair]:
+def review(*, collection: Location = DEFAULT_COLLECTION, fleurons: bool = False) -> list[OpenPair]:
     """Return the likeliest undecided pair for every two blocks that may be one, the most useful first.
 
     First come those that would link two editions for the first time, then other links between editions,
-    then repeats within one. Fleurons and excluded blocks, which are no evidence, come last.
+    then repeats within one. Excluded blocks, which are no evidence, come last. So do pairs of fleurons,
+    which are left out unless `fleurons` asks for them.
     """
-    return review_queue(Path(collection)).pairs
+    return review_queue(Path(collection), fleurons=fleurons).pairs
 
 
-def review_queue(folder: Path, limit: int | None = None) -> Queue:
+def review_queue(folder: Path, limit: int | None = None, *, fleurons: bool = False) -> Queue:
     """Return the first of the undecided pairs, and how many there are."""
     with Collection(folder).reading() as collection:
-        ranked = sorted(_rank(collection), key=lambda ranking: ranking[0], reverse=True)
+        ranked = sorted(_rank(collection, fleurons), key=lambda ranking: ranking[0], reverse=True)
         found = impressions_numbered(collection, (end for _, *ends in ranked[:limit] for end in ends))
         pairs = [
             OpenPair(found[a], found[b], read_verdict(collection, a, b).judgement, first_link)
@@ -60,16 +61,19 @@ def review_queue(folder: Path, limit: int | None = None) -> Queue:
     return Queue(len(ranked), pairs)
 
 
-def _rank(collection: Collection) -> Iterator[tuple[tuple[bool, bool, bool], int, int]]:
+def _rank(collection: Collection, fleurons: bool) -> Iterator[tuple[tuple[bool, bool, bool], int, int]]:
     """Yield each pair after its uses: as evidence, as two editions' first link, and as any link."""
     verdicts, idle = open_verdicts(collection), blocks_that_are_no_evidence(collection)
+    if not fleurons:
+        cast = {block for block, cause in idle.items() if cause is NoEvidence.CAST}
+        verdicts = [row for row in verdicts if not cast.issuperset(row[2:])]
     in_doubt = {block for _, _, *blocks in verdicts for block in blocks}
     held = blocks_by_book(collection)
     evidence_in: dict[Hashable, set[int]] = defaultdict(set)
     editions: dict[int, set[Hashable]] = defaultdict(set)
     for book in read_books(collection):
         edition = edition_of(book)
-        evidence_in[edition] |= held[book.name] - idle
+        evidence_in[edition] |= {block for block in held[book.name] if block not in idle}
         for block in held[book.name] & in_doubt:
             editions[block].add(edition)
     settled = _ruled_apart(collection, standing(collection, SEPARATING))
@@ -86,7 +90,7 @@ def _rank(collection: Collection) -> Iterator[tuple[tuple[bool, bool, bool], int
     for a, b, first, second in verdicts:
         if (both := frozenset((first, second))) not in settled:
             settled.add(both)
-            counts = idle.isdisjoint(both)
+            counts = idle.keys().isdisjoint(both)
             small, large = sorted((editions[first], editions[second]), key=len)
             first_link = counts and any(meets_a_stranger(edition, large) for edition in small)
             yield (counts, first_link, len(large) > 1 or small != large), a, b

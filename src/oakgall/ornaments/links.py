@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, combinations
 from pathlib import Path
@@ -10,6 +10,8 @@ from pathlib import Path
 from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, blocks_in_several_books, read_blocks
 from oakgall.collection.books import read_books
+from oakgall.ornaments.attribution.attribute import StoredHoldings, read_imprints
+from oakgall.ornaments.attribution.evidence import is_bookplate, witnesses_of
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.reports.tables import Table
 from oakgall.reports.wording import yes_or_no
@@ -33,13 +35,15 @@ class Link:
 class Links:
     """Every pair of these books that shares a block, those that share most first.
 
-    Only blocks that are evidence count. One block in thousands of books makes millions of links, so each is
-    made only when it is reached.
+    Only blocks that are evidence count, and no bookplate. One block in thousands of books makes millions of
+    links, so each is made only when it is reached.
     """
 
-    def __init__(self, books: Sequence[Book], blocks: Iterable[Block]) -> None:
+    def __init__(
+        self, books: Sequence[Book], blocks: Iterable[Block], bookplates: Container[int] = ()
+    ) -> None:
         self._books = books
-        self._blocks = [block for block in blocks if block.is_evidence]
+        self._blocks = [block for block in blocks if block.is_evidence and block.number not in bookplates]
         # From here on, books and blocks go by their places in those two lists.
         places = {book.name: place for place, book in enumerate(books)}
         self._holders = [sorted(places[name] for name in block.books) for block in self._blocks]
@@ -90,7 +94,17 @@ def links(*, collection: Location = DEFAULT_COLLECTION) -> list[Link]:
 
 def read_links(folder: Path) -> Links:
     with Collection(folder).reading() as collection:
-        return Links(read_books(collection), read_blocks(collection, blocks_in_several_books(collection)))
+        blocks = read_blocks(collection, blocks_in_several_books(collection))
+        return Links(read_books(collection), blocks, bookplates_among(collection, blocks))
+
+
+def bookplates_among(collection: Collection, blocks: Iterable[Block]) -> frozenset[int]:
+    """Return the shared blocks that belong to an owner's copies, and so to no edition."""
+    imprints = {imprint.book.name: imprint for imprint in read_imprints(collection)}
+    holdings, shared = StoredHoldings(collection), (block for block in blocks if len(block.books) > 1)
+    return frozenset(
+        block.number for block in shared if is_bookplate(block, witnesses_of(block, imprints), holdings)
+    )
 
 
 def links_table(links: Iterable[Link]) -> Table:

@@ -200,3 +200,17 @@ def test_a_collection_from_a_newer_version_is_refused_with_no_file_changed(
         with pytest.raises(oakgall.CollectionError, match="Upgrade oakgall"):
             attempt()
         assert files(collection) == before
+
+
+@pytest.mark.parametrize("by", ["add", "check"])
+def test_the_verdicts_of_an_earlier_method_are_judged_again(by, say, shop, collection, catalogue):
+    say.name(3, "ivy")
+    before = catalogue(collection)
+    harm(
+        collection,
+        "UPDATE verdicts SET method = 'cuts-1', verdict = 'copy'; UPDATE impressions SET block = id",
+    )
+    oakgall.add(shop / "a", collection=collection, jobs=1) if by == "add" else oakgall.check(
+        collection=collection, jobs=1
+    )
+    assert catalogue(collection) == before

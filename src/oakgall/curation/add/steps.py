@@ -17,6 +17,7 @@ from oakgall.curation.add.enter import Entered, enter_book
 from oakgall.curation.add.manifests import read_web_books
 from oakgall.curation.add.match import match_waiting_pictures
 from oakgall.curation.add.offers import OfferedBook, count_pages, offer_files
+from oakgall.curation.add.rejudge import judge_again
 from oakgall.curation.restore import restore_lost_work
 from oakgall.errors import Failure, InputError
 from oakgall.parallel import Workers
@@ -67,6 +68,7 @@ def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Add
             forget_readings(collection)
         back_up_latest(collection)
         hold_pictures()
+        judge_again(collection, workers, progress)
         match_waiting_pictures(collection, workers, progress)
         back_up_latest(collection)
         names = (name for _, entry in entered for name in names_in_volume(collection, entry.volume)[:1])

@@ -22,7 +22,7 @@ from oakgall.curation.export.annotations import annotation_page
 from oakgall.curation.export.graphml import write_graphml
 from oakgall.curation.listings import blocks_table, books_table, impressions_table, pages_table
 from oakgall.errors import Failure, InputError, UsageError
-from oakgall.ornaments.links import Links, links_table
+from oakgall.ornaments.links import Links, bookplates_among, links_table
 from oakgall.parallel import start_workers
 from oakgall.paths import DEFAULT_COLLECTION, DEFAULT_EXPORT, Location
 from oakgall.progress import Progress, counted, silent
@@ -91,7 +91,7 @@ def _forms(only: Iterable[Form | str]) -> set[Form]:
 
 def _write_findings(collection: Collection, forms: set[Form], root: Path) -> None:
     books, blocks = read_books(collection), read_blocks(collection)
-    links = Links(books, blocks)
+    links = Links(books, blocks, bookplates_among(collection, blocks))
 
     def tables() -> dict[str, Table]:
         """Each writer gets its own, since the long ones are read as they are written."""

@@ -21,6 +21,7 @@ from oakgall.ornaments.attribution.attribute import read_imprints
 from oakgall.ornaments.attribution.dossier import DOSSIER_FILTERS, pictured_in
 from oakgall.ornaments.attribution.result import Attribution
 from oakgall.ornaments.catalogue import take_stock, write_catalogue
+from oakgall.ornaments.links import bookplates_among
 from oakgall.ornaments.wear.result import Wear
 from oakgall.paths import DEFAULT_COLLECTION, DEFAULT_REPORT, Location
 from oakgall.reports.html import Document, write_html
@@ -35,6 +36,7 @@ class ReportContents(Document):
     books: Sequence[Book] = ()
     page_counts: Mapping[str, int] = field(default_factory=dict)  # by the book's name
     blocks: Sequence[Block] = ()
+    bookplates: frozenset[int] = frozenset()  # among those, by number
     attributions: Sequence[Attribution] = ()
     wear: Sequence[Wear] = ()
     ink_comparisons: Sequence[InkComparison] = ()
@@ -69,11 +71,13 @@ def report(
             title = title or f"The blocks of {stock.printer}"
             write_catalogue(begin_document(opened, title, books), stock, path)
             return path
+        blocks = read_blocks(opened)
         contents = ReportContents(
             **vars(begin_document(opened, title or opened.folder.resolve().name, books)),
             books=books,
             page_counts=count_pages(opened),
-            blocks=read_blocks(opened),
+            blocks=blocks,
+            bookplates=bookplates_among(opened, blocks),
             attributions=attributions,
             wear=wear,
             ink_comparisons=read_results(opened, InkComparison),
@@ -85,7 +89,7 @@ def report(
 
 
 def write_report(contents: ReportContents, path: Path) -> None:
-    ornaments = lay_out_ornaments(contents.books, contents.page_counts, contents.blocks)
+    ornaments = lay_out_ornaments(contents.books, contents.page_counts, contents.blocks, contents.bookplates)
     exhibits = [
         impression for attribution in contents.attributions for impression in pictured_in(attribution)
     ]

@@ -1,7 +1,7 @@
 """What a report shows of books and blocks, and in which order."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -76,10 +76,13 @@ class OrnamentLayout:
 
 
 def lay_out_ornaments(
-    described: Sequence[Book], page_counts: Mapping[str, int], blocks: Sequence[Block]
+    described: Sequence[Book],
+    page_counts: Mapping[str, int],
+    blocks: Sequence[Block],
+    bookplates: Container[int],
 ) -> OrnamentLayout:
     books = _all_books(described, blocks)
-    links = Links(books, blocks)
+    links = Links(books, blocks, bookplates)
     within_editions = links.within_editions()
     listed = list(islice((link for link in links if not link.same_edition), MAX_LINKS_LISTED))
     return OrnamentLayout(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-METHOD = "cuts-1"
+METHOD = "cuts-2"
 
 # The least misfit (drift plus crossing) of any real recut copy, shrunk to each resolution in pixels.
 CLOSEST_COPY = {62: 0.14, 90: 0.20, 130: 0.29, 170: 0.36}
@@ -25,6 +25,8 @@ SMALL_LOOKALIKE = 0.62  # outline correlation; unrelated small initials reach 0.
 # The likeness of design that unrelated pictures stay under. Small ones have less in which to differ.
 COPY_DESIGN = {120: 0.6, 250: 0.47}
 INITIAL_DESIGN = 0.6  # unrelated initials of one letter reach 0.57
+COPY_LIKENESS = 0.965  # design plus drawing. The likest unrelated pair has 0.956
+INKING = 0.08  # the crossing under which more or less ink explains all. Real copies have 0.13 or more
 # With this much solid ink, impressions of one block have given as little evidence as this.
 CLOGGED, CLOGGED_DOUBT = 0.36, 0.66
 
@@ -57,6 +59,7 @@ class Agreement:
     weakest_piece: float = 1.0  # how well the worst strip or corner agrees, against the rest
     covers_smaller: float = 1.0  # the share of its detail that was compared, in the picture that shows less
     covers_larger: float = 1.0  # and in the other
+    drawing: float = 0.0  # the share of the detail inside that is in its place; 0 unless the shapes agree
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,9 +101,14 @@ def cuts_coincide(agreement: Agreement) -> bool:
     )
 
 
-def designs_agree(agreement: Agreement) -> bool:
+def shapes_agree(agreement: Agreement) -> bool:
     needed = INITIAL_DESIGN if agreement.lettered else _at(COPY_DESIGN, agreement.resolution)
     return agreement.design >= needed
+
+
+def designs_agree(agreement: Agreement) -> bool:
+    """Any two standing figures have the same shape, so the drawing inside must agree too."""
+    return shapes_agree(agreement) and agreement.design + agreement.drawing >= COPY_LIKENESS
 
 
 def sticks_out(agreement: Agreement) -> bool:
@@ -137,16 +145,22 @@ def _on_the_rest(agreement: Agreement) -> tuple[Verdict, str]:
         return Verdict.CANNOT_TELL, "The cuts agree as well as a close copy's or a poor impression's would."
     elif agreement.solid >= CLOGGED and strength(agreement) >= CLOGGED_DOUBT and not agreement.mirrored:
         return Verdict.CANNOT_TELL, "The designs agree, but ink has filled the cuts that would decide."
-    elif designs_agree(agreement) and agreement.covers_larger <= COVERED:
-        return Verdict.CANNOT_TELL, "The designs agree, but a part cannot tell a copy from a poor impression."
     elif designs_agree(agreement):
-        return (
-            Verdict.COPY,
-            f"The design agrees{', mirrored' * agreement.mirrored}, but the fine cuts do not.",
-        )
+        return _on_one_design(agreement)
     elif agreement.cuts >= 1 and not agreement.mirrored:
         return Verdict.CANNOT_TELL, "Many cuts agree, but the shapes are too poorly printed to confirm it."
     return Verdict.DIFFERENT, "The designs do not agree."
+
+
+def _on_one_design(agreement: Agreement) -> tuple[Verdict, str]:
+    if agreement.covers_larger <= COVERED:
+        return Verdict.CANNOT_TELL, "The designs agree, but a part cannot tell a copy from a poor impression."
+    if agreement.crossing < INKING and not agreement.mirrored:
+        return (
+            Verdict.CANNOT_TELL,
+            "The designs agree, and differ no more than dirt or inking could make them.",
+        )
+    return Verdict.COPY, f"The design agrees{', mirrored' * agreement.mirrored}, but the fine cuts do not."
 
 
 def _at(table: dict[int, float], resolution: int) -> float:

@@ -10,6 +10,7 @@ from oakgall.vision.detection import Kind
 from oakgall.vision.detection.crops import is_page
 from oakgall.vision.detection.detector import kind_of_crop
 from oakgall.vision.matching.descriptors import ORIENTATIONS, extract_features
+from oakgall.vision.matching.drawing import DRAWING_SIZE, measure_drawing
 from oakgall.vision.matching.measures import (
     CROSSING_SIZE,
     CUTS_SIZE,
@@ -46,6 +47,7 @@ from oakgall.vision.matching.verdict import (
     cuts_coincide,
     designs_agree,
     judge,
+    shapes_agree,
     sticks_out,
     strength,
 )
@@ -92,8 +94,9 @@ def _at_a_glance(fine: Registration, agreement: Agreement) -> MeasuredPair | Non
 def _measure_design(registration: Registration, agreement: Agreement) -> Agreement:
     """Add what tells a copy from an unrelated picture, and from a clogged impression."""
     agreement = replace(agreement, design=measure_likeness(align(registration, LIKENESS_SIZE)))
-    if not designs_agree(agreement):
+    if not shapes_agree(agreement):
         return agreement
+    agreement = replace(agreement, drawing=measure_drawing(align(registration, DRAWING_SIZE)))
     lettered = agreement.design < INITIAL_DESIGN and all(
         kind_of_crop(picture.grey) is Kind.INITIAL for picture in (registration.frame, registration.other)
     )

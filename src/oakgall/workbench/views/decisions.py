@@ -183,9 +183,11 @@ def decisions_page(
 
 
 @api.get("/review")
-def list_open_pairs(bench: BenchGiven, limit: Annotated[int, Query(ge=1)] = PER_PAGE) -> Queue:
+def list_open_pairs(
+    bench: BenchGiven, limit: Annotated[int, Query(ge=1)] = PER_PAGE, fleurons: bool = False
+) -> Queue:
     """List the pairs that may be one block and that nobody has decided, the most useful first."""
-    return review_queue(bench.folder, limit)
+    return review_queue(bench.folder, limit, fleurons=fleurons)
 
 
 @api.get("/decisions")

@@ -8,6 +8,8 @@ import { addressWith } from "./pictures.js";
 const byId = (id) => document.getElementById(id);
 const ends = (pair) => ({ a: pair?.a.id, b: pair?.b.id });
 const AHEAD = 100; // pairs fetched beyond the one on the screen
+const fleurons = new URLSearchParams(location.search).get("fleurons") === "true";
+const queueAddress = (from) => `/review?limit=${from + AHEAD}&fleurons=${fleurons}`;
 const made = []; // the decisions made here, each with its pair, for Undo
 let queue = { total: 0, pairs: [] };
 let place = 0;
@@ -17,7 +19,7 @@ let ahead = {}; // the next pair's comparison, fetched while the user looks at t
 
 /** Fetch the list again, and go to the first of `wanted` that is in it. */
 async function refresh(wanted) {
-  queue = await api("GET", `/review?limit=${place + AHEAD}`);
+  queue = await api("GET", queueAddress(place));
   touched.clear();
   ahead = {};
   const places = new Map(queue.pairs.map((pair, at) => [`${pair.a.id} ${pair.b.id}`, at]));
@@ -37,7 +39,7 @@ async function goTo(at) {
     return refresh(queue.pairs.slice(at).map(ends));
   }
   if (!pair && queue.pairs.length < queue.total) {
-    queue = await api("GET", `/review?limit=${at + AHEAD}`);
+    queue = await api("GET", queueAddress(at));
     return goTo(at);
   }
   history.replaceState(null, "", addressWith(ends(pair)));

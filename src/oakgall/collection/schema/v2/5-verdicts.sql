@@ -1,0 +1,2 @@
+-- To find those that an earlier method gave.
+CREATE INDEX verdicts_by_method ON verdicts (method);
