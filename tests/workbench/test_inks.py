@@ -292,3 +292,11 @@ def test_regions_as_records_give_what_a_table_gives(small, tmp_path):
     for wrong in ([], [regions[0]] * 2, [Region("text", "another", TEXT)]):
         with pytest.raises(UsageError):
             oakgall.type_inks([small], regions=wrong)
+
+
+@pytest.mark.slow
+def test_the_result_on_an_infrared_pair_is_served_as_json(client, collection, small):
+    http = client(collection)
+    finish(http, "captures", form="pair", paths=[str(small / "f1r_colour.tif"), str(small / "f1r_940nm.tif")])
+    key = finish(http, "results", question="type", captures=[1])["result"]["key"]
+    assert http.get(f"/api/inks/results/{key}").raise_for_status().json()["types"]

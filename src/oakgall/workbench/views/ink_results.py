@@ -1,5 +1,6 @@
 """Show ink results, whether the workbench or a command asked for them, and hand out their files."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -96,7 +97,9 @@ def list_results(bench: BenchGiven) -> list[ResultEntry]:
 def read_result(key: str, bench: BenchGiven) -> JSONResponse:
     """Give a result with the fields of InkComparison, InkSurvey or InkTyping. Its pictures are null."""
     found = ink_result(key, collection=bench.folder)
-    return JSONResponse(jsonable_encoder(found, custom_encoder={bytes: lambda _: None}))
+    # JSON has no infinity, which ends an open range of wavelengths.
+    as_null = {bytes: lambda _: None, float: lambda number: number if math.isfinite(number) else None}
+    return JSONResponse(jsonable_encoder(found, custom_encoder=as_null))
 
 
 @api.delete("/{key}")
