@@ -1,10 +1,9 @@
-"""Learn the projections behind the binary codes: `python -m training.codes FOLDER`.
+"""Learn the projections behind the binary codes.
 
-FOLDER holds pictures of ornaments, one in each file. They need no labels: each is printed again
-badly, and the projection learns to ignore what that changes.
+The pictures of ornaments need no labels: each is printed again badly, and the projection learns to ignore
+what that changes.
 """
 
-import argparse
 import warnings
 from pathlib import Path
 
@@ -12,8 +11,7 @@ import cv2
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
-from oakgall.sources.folders import find_books
-from oakgall.sources.images import read_grey
+from oakgall.sources.images.reading import read_grey
 from oakgall.vision.arrays import Floats
 from oakgall.vision.matching.descriptors import (
     KEYPOINT_CELLS,
@@ -27,7 +25,6 @@ from oakgall.vision.matching.descriptors import (
 from oakgall.vision.matching.inverted_file import Projection, ResidualQuantiser
 from oakgall.vision.matching.picture import Picture, blurred, encode_picture
 
-SHIPPED = Path(__file__).parent.parent / "src/oakgall/vision/learned/codes.npz"
 REPRINTS = 6  # of each picture
 SPOT_LEVELS = (256, *[8] * 6)  # centres: a cell for every few codes of ten million pictures
 OUTLINE_LEVELS = (64, *[8] * 4)
@@ -93,13 +90,8 @@ def learn_centres(vectors: Floats, levels: tuple[int, ...], rng: np.random.Gener
     return np.concatenate(found)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(features=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--output", type=Path, default=SHIPPED)
-    options = parser.parse_args()
+def learn_codes(files: list[Path], output: Path) -> None:
     rng = np.random.default_rng(0)
-    files = [file for book in find_books([options.folder]).books for file in book.files]
     pictures = [Picture.decode(encode_picture(read_grey(file).pixels)) for file in files]
     keypoints, outlines = histogram_pairs(pictures, rng)
     keypoint = learn(keypoints, KEYPOINT_CELLS, kept=48, bits=128, rng=rng)
@@ -112,9 +104,5 @@ def main() -> None:
         vectors = projection.vectors(oriented(np.concatenate(pairs), cells))
         arrays |= {f"{name}_{part}": getattr(projection, part) for part in ("mean", "axes", "spread")}
         arrays |= {f"{name}_centres": learn_centres(vectors, levels, rng), f"{name}_levels": levels}
-    np.savez(options.output, **arrays)
-    print(f"Learned from {len(pictures)} pictures and wrote {options.output}")
-
-
-if __name__ == "__main__":
-    main()
+    np.savez(output, **arrays)
+    print(f"Learned from {len(pictures)} pictures and wrote {output}")

@@ -35,7 +35,11 @@ def assert_finds(picture, ornaments, overlap=0.7):
     assert len(found) == len(ornaments)
     for ornament in ornaments:
         best = max(found, key=lambda detection: detection.box.overlap(ornament.box))
-        assert best.box.overlap(ornament.box) >= (0.5 if ornament.kind == Kind.FLEURON else overlap)
+        if ornament.kind == Kind.FLEURON:  # a row of them is thinner than the thinnest box of the network
+            assert best.box.intersection(ornament.box).area >= 0.9 * ornament.box.area
+            assert best.box.overlap(ornament.box) >= 0.45
+        else:
+            assert best.box.overlap(ornament.box) >= overlap
         assert best.kind == ornament.kind
 
 

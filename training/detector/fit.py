@@ -1,13 +1,15 @@
 """The targets, the loss and the training loop."""
 
 import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from itertools import islice
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.utils.data import DataLoader, IterableDataset
 
 from oakgall.geometry import Box
 from oakgall.vision.arrays import Array
@@ -52,12 +54,24 @@ def targets(sheet: Sheet) -> tuple[Array, Array, Array]:
     return cores.clip(0, 1), np.where((near > 1.5) & (cores < 0.5), SEAM_WEIGHT, weights), kinds
 
 
-def loss_on(detector: Detector, sheets: list[Sheet]) -> Tensor:
+class Batches(IterableDataset[list[Tensor]]):
+    """Planes and their targets. They are drawn in a second process, while the first learns."""
+
+    def __init__(self, draw: Callable[[], Sheet]) -> None:
+        self.draw = draw
+
+    def __iter__(self) -> Iterator[list[Tensor]]:
+        cv2.setNumThreads(1)
+        while True:
+            cases = [
+                (input_planes(sheet.picture), *targets(sheet))
+                for sheet in (self.draw() for _ in range(BATCH))
+            ]
+            yield [torch.from_numpy(np.stack(part)) for part in zip(*cases, strict=True)]
+
+
+def loss_on(detector: Detector, planes: Tensor, cores: Tensor, weights: Tensor, kinds: Tensor) -> Tensor:
     """Return the loss of the cores and that of the kinds."""
-    planes = torch.from_numpy(np.stack([input_planes(sheet.picture) for sheet in sheets]))
-    cores, weights, kinds = (
-        torch.from_numpy(np.stack(planes)) for planes in zip(*map(targets, sheets), strict=True)
-    )
     logits = detector(planes.contiguous(memory_format=torch.channels_last)).contiguous()
     core_logits = functional.pixel_shuffle(logits[:, :4], 2)[:, 0]
     core_loss = functional.binary_cross_entropy_with_logits(core_logits, cores, weights)
@@ -65,7 +79,7 @@ def loss_on(detector: Detector, sheets: list[Sheet]) -> Tensor:
     return torch.stack([core_loss, kind_loss])
 
 
-def fit(detector: Detector, draw: Callable[[], Sheet], steps: int, rate: float, checkpoint: Path) -> None:
+def fit(detector: Detector, draw: Callable[[], Sheet], steps: int, rate: float) -> None:
     """Train on patches from `draw`, warming up to `rate`, holding it, then cooling to nothing."""
     detector.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(detector.parameters(), rate, weight_decay=0.05, fused=True)
@@ -73,8 +87,9 @@ def fit(detector: Detector, draw: Callable[[], Sheet], steps: int, rate: float, 
         optimiser, lambda step: min((step + 1) / 60, 1, (steps - step) / (0.6 * steps))
     )
     recent = torch.zeros(2)
-    for step in range(1, steps + 1):
-        losses = loss_on(detector, [draw() for _ in range(BATCH)])
+    batches = DataLoader(Batches(draw), batch_size=None, num_workers=1, prefetch_factor=8)
+    for step, batch in enumerate(islice(batches, steps), 1):
+        losses = loss_on(detector, *batch)
         optimiser.zero_grad()
         (losses[0] + KIND_WEIGHT * losses[1]).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(detector.parameters(), 1.0)
@@ -87,5 +102,3 @@ def fit(detector: Detector, draw: Callable[[], Sheet], steps: int, rate: float, 
                 flush=True,
             )
             recent.zero_()
-            torch.save(detector.state_dict(), checkpoint)
-    torch.save(detector.state_dict(), checkpoint)

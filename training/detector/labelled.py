@@ -26,6 +26,7 @@ class LabelledPage:
     file: Path
     book: str
     labels: tuple[Label, ...]
+    others: tuple[Box, ...] = ()  # stamps, display type and the like, which may pass for ornaments
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +45,15 @@ def labelled_pages(folder: Path) -> list[LabelledPage]:
     """Return every image in pages/BOOK/. One with no row in pages.csv has no ornament."""
     labels = defaultdict(list)
     for row in read_table(folder / "pages.csv", ["file", *"xywh", "kind"]):
-        box = Box(*(round(row.number(column)) for column in "xywh"))
-        labels[folder / row.required_text("file")].append(Label(box, _kind(row)))
+        labels[folder / row.required_text("file")].append(Label(_box(row), _kind(row)))
+    others, table = defaultdict(list), folder / "others.csv"
+    for row in read_table(table, ["file", *"xywh"]) if table.exists() else ():
+        others[folder / row.required_text("file")].append(_box(row))
     images = Image.registered_extensions()
     files = sorted(file for file in folder.glob("pages/*/*") if file.suffix.lower() in images)
     if missing := sorted(labels.keys() - files):
         raise FileNotFoundError(f"pages.csv names {missing[0]}, which is not an image in pages/BOOK/.")
-    return [LabelledPage(file, file.parent.name, tuple(labels[file])) for file in files]
+    return [LabelledPage(file, file.parent.name, tuple(labels[file]), tuple(others[file])) for file in files]
 
 
 def labelled_crops(folder: Path) -> list[LabelledCrop]:
@@ -60,6 +63,10 @@ def labelled_crops(folder: Path) -> list[LabelledCrop]:
         LabelledCrop(folder / row.required_text("file"), row.required_text("book"), _kind(row))
         for row in rows
     ]
+
+
+def _box(row: Row) -> Box:
+    return Box(*(round(row.number(column)) for column in "xywh"))
 
 
 def _kind(row: Row) -> Kind:

@@ -94,6 +94,7 @@ class Patches:
                 )
         for _ in range(pick(rng, [0, 1, 1, 2, 3])):
             self.place(patch, self.any_blocks().inked(rng.uniform(0.75, 1.35)), paper)
+        self.add_lookalike(patch, paper)
         if rng.random() < 0.3:
             self.place(patch, pick(rng, self.laid_over), paper if rng.random() < 0.4 else None)
         if rng.random() < 0.08:  # librarians stamp ornaments too
@@ -105,6 +106,14 @@ class Patches:
             ghost = Sheet(behind, []).inked(rng.uniform(0.08, 0.27))
             self.place(patch, ghost, paper if rng.random() < 0.5 else None)
         return patch
+
+    def add_lookalike(self, patch: Sheet, paper: int) -> None:
+        """Sometimes print a real stamp, painted initial or line of display type."""
+        rng = self.rng
+        if (others := self.any_stock().others) and rng.random() < 0.45:
+            other, scale = pick(rng, others), math.exp(rng.uniform(-0.3, 0.5))
+            other = other.scaled(scale * rng.uniform(0.9, 1.1), scale).inked(rng.uniform(0.8, 1.3))
+            self.place(patch, other.mirrored() if rng.random() < 0.3 else other, paper)
 
     def any_blocks(self) -> Sheet:
         rng, stock, chance = self.rng, self.any_stock(), self.rng.random()

@@ -1,6 +1,5 @@
-"""Write synthetic books as a folder of labelled pages: `python -m training.detector.specimens FOLDER`."""
+"""Write synthetic books as a folder of labelled pages."""
 
-import argparse
 import csv
 from pathlib import Path
 
@@ -25,12 +24,3 @@ def write_specimens(folder: Path, printers: int, seed: int) -> None:
                 rows.append([file.as_posix(), box.x, box.y, box.width, box.height, ornament.kind])
     with (folder / "pages.csv").open("w", encoding="utf-8", newline="") as table:
         csv.writer(table).writerows(rows)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="a new folder")
-    parser.add_argument("--printers", type=int, default=12, help="each prints one book from its own blocks")
-    parser.add_argument("--seed", type=int, default=100)
-    options = parser.parse_args()
-    write_specimens(options.folder, options.printers, options.seed)

@@ -1,6 +1,7 @@
 """The pages and blocks that patches are made from, kept in memory at about the network's scale."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,9 +24,18 @@ class Stock:
     pages: list[list[Sheet]] = field(default_factory=list)  # each at every one of PAGE_SCALES
     blocks: dict[Kind, list[Sheet]] = field(default_factory=lambda: defaultdict(list))
     crops: dict[Kind, list[Grey]] = field(default_factory=lambda: defaultdict(list))
+    others: list[Sheet] = field(default_factory=list)  # what may pass for an ornament, and is none
 
-    def add_page(self, page: Sheet) -> None:
+    def add_page(self, page: Sheet, others: Iterable[Box] = ()) -> None:
         scale = PAGE_SIZE / page.box.size
+        for box in (other.grown(4, 4).intersection(page.box) for other in others):
+            if not any(label.box.intersection(box).area for label in page.labels):
+                cutting = page.picture[box.slices]
+                self.others.append(
+                    Sheet(cv2.convertScaleAbs(cutting, alpha=255 / paper_level(cutting)), []).scaled(
+                        scale, scale
+                    )
+                )
         self.pages.append([page.scaled(scale * factor, scale * factor) for factor in PAGE_SCALES])
         for label in page.labels:
             crop = label.box.grown(label.box.width * CROP_MARGIN, label.box.height * CROP_MARGIN)
@@ -39,13 +49,15 @@ class Stock:
         self.blocks[kind].append(as_block(cv2.convertScaleAbs(inside, alpha=255 / paper_level(crop)), kind))
 
 
-def read_stock(folder: Path, held_out_fold: int | None = None) -> Stock:
-    pages, stock = labelled_pages(folder), Stock()
-    held_out = set() if held_out_fold is None else books_in_fold(pages, held_out_fold)
-    for page in pages:
-        if page.book not in held_out:
-            stock.add_page(Sheet(read_grey(page.file), list(page.labels)))
-    for crop in labelled_crops(folder):
-        if crop.book not in held_out:
-            stock.add_crop(read_grey(crop.file), crop.kind)
+def read_stock(folders: Iterable[Path], held_out_fold: int | None = None) -> Stock:
+    stock = Stock()
+    for folder in folders:
+        pages = labelled_pages(folder)
+        held_out = set() if held_out_fold is None else books_in_fold(pages, held_out_fold)
+        for page in pages:
+            if page.book not in held_out:
+                stock.add_page(Sheet(read_grey(page.file), list(page.labels)), page.others)
+        for crop in labelled_crops(folder):
+            if crop.book not in held_out:
+                stock.add_crop(read_grey(crop.file), crop.kind)
     return stock

@@ -22,7 +22,7 @@ from oakgall.vision.detection.network import (
     shipped_network,
 )
 
-VERSION = "3"  # changes whenever the same page could give other boxes
+VERSION = "4"  # changes whenever the same page could give other boxes
 PAGE_SIZE = 512  # pixels: the square root of the area at which the network reads a page
 CROP_SIZE = 88  # pixels: the same for a picture of one ornament
 CROP_SURROUND = 12  # pixels of blank paper around that picture
@@ -31,14 +31,14 @@ OPENING_SHAPES = (1.0, 2.0)  # width over height: two upright pages, each from a
 SLIVER = 0.1  # of the scan's width. No labelled ornament of the training books is so narrow and cut off
 FAINTEST_PRINT = 0.35  # of the page's ink, below which it is show-through. The palest real label has 0.58
 
-# Two probabilities. Of 30 ornaments of held-out books, each scanned in three ways, these find 87 with no
-# false box. A level of 0.6 adds 2 false boxes, a confidence of 0.7 adds 3, and one of 0.9 finds only 84.
+# Two probabilities. They were chosen on 30 ornaments of held-out books, each scanned in three ways.
 CORE_LEVEL = 0.4
 MIN_CONFIDENCE = 0.85  # for the 70th percentile of a core, whose rim is always doubtful
 MIN_CORE_CELLS = 6  # half the core of the smallest initial in training, which is 24 pixels across
 NECK_CELLS = 5  # narrower links are cut: an initial that touched a held-out picture hung on by less
 SPUR_WIDTH = 0.25  # of a core's width or height: true cores are rectangles, whatever the ornament's outline
-SURE_FLEURON = 0.8  # a probability, which none of 30 held-out blocks reached
+SURE_FLEURON = 0.8  # a probability, which no real block on a page has reached
+SURE_FLEURON_CROP = 0.5  # the network is less sure of any crop. The likest of 802 blocks has 0.35
 
 
 def find_ornaments(page: Grey, network: Network | None = None) -> list[Detection]:
@@ -60,7 +60,9 @@ def kind_of_crop(crop: Grey, network: Network | None = None) -> Kind:
     alone = np.pad(small, CROP_SURROUND, constant_values=np.percentile(small, 90))
     kinds = (network or shipped_network()).read(alone).kinds
     inside = Box(CROP_SURROUND, CROP_SURROUND, small.shape[1], small.shape[0]).grown(2, 2)
-    return likeliest_kind(kinds[inside.scaled(1 / CORE_CELL, 1 / CORE_CELL).slices].mean(axis=(0, 1)))
+    return likeliest_kind(
+        kinds[inside.scaled(1 / CORE_CELL, 1 / CORE_CELL).slices].mean(axis=(0, 1)), SURE_FLEURON_CROP
+    )
 
 
 def pages_in(scan: Grey) -> int:
@@ -143,10 +145,10 @@ def without_spurs(cells: Box, inside: Mask) -> Box:
     )
 
 
-def likeliest_kind(probabilities: Array) -> Kind:
+def likeliest_kind(probabilities: Array, sure: float = SURE_FLEURON) -> Kind:
     """Name a fleuron only when sure: fleurons link no books, so a block taken for one is evidence lost."""
     chances = dict(zip(KINDS, probabilities, strict=True))
-    if chances.pop(Kind.FLEURON) >= SURE_FLEURON:
+    if chances.pop(Kind.FLEURON) >= sure:
         return Kind.FLEURON
     return max(chances, key=lambda kind: chances[kind])
 
