@@ -25,7 +25,8 @@ SMALL_LOOKALIKE = 0.62  # outline correlation; unrelated small initials reach 0.
 # The likeness of design that unrelated pictures stay under. Small ones have less in which to differ.
 COPY_DESIGN = {120: 0.6, 250: 0.47}
 INITIAL_DESIGN = 0.6  # unrelated initials of one letter reach 0.57
-COPY_LIKENESS = 0.965  # design plus drawing. The likest unrelated pair has 0.956
+# Design plus drawing. Unrelated pictures reach 1.0, and between these two, free copies lie among them.
+LIKE_A_COPY, SURE_COPY = 0.965, 1.05
 INKING = 0.08  # the crossing under which more or less ink explains all. Real copies have 0.13 or more
 # With this much solid ink, impressions of one block have given as little evidence as this.
 CLOGGED, CLOGGED_DOUBT = 0.36, 0.66
@@ -108,7 +109,7 @@ def shapes_agree(agreement: Agreement) -> bool:
 
 def designs_agree(agreement: Agreement) -> bool:
     """Any two standing figures have the same shape, so the drawing inside must agree too."""
-    return shapes_agree(agreement) and agreement.design + agreement.drawing >= COPY_LIKENESS
+    return shapes_agree(agreement) and agreement.design + agreement.drawing >= LIKE_A_COPY
 
 
 def sticks_out(agreement: Agreement) -> bool:
@@ -159,6 +160,11 @@ def _on_one_design(agreement: Agreement) -> tuple[Verdict, str]:
         return (
             Verdict.CANNOT_TELL,
             "The designs agree, and differ no more than dirt or inking could make them.",
+        )
+    if agreement.design + agreement.drawing < SURE_COPY:
+        return (
+            Verdict.CANNOT_TELL,
+            "The cuts do not agree. One may be a free copy of the other, or only like it.",
         )
     return Verdict.COPY, f"The design agrees{', mirrored' * agreement.mirrored}, but the fine cuts do not."
 
