@@ -56,6 +56,7 @@ def press(page, name):
 
 
 def download(page, name):
+    page.wait_for_load_state()  # until its figures are in, the links move
     with page.expect_download() as saved:
         page.get_by_role("link", name=name).click()
     return saved.value.path().read_bytes()
