@@ -34,6 +34,7 @@ FAINTEST_PRINT = 0.35  # of the page's ink, below which it is show-through. The 
 # Two probabilities. They were chosen on 30 ornaments of held-out books, each scanned in three ways.
 CORE_LEVEL = 0.4
 MIN_CONFIDENCE = 0.85  # for the 70th percentile of a core, whose rim is always doubtful
+FLEURON_CONFIDENCE = 0.92  # the marbled edge of a binding passes for a cast border up to 0.9
 MIN_CORE_CELLS = 6  # half the core of the smallest initial in training, which is 24 pixels across
 NECK_CELLS = 5  # narrower links are cut: an initial that touched a held-out picture hung on by less
 SPUR_WIDTH = 0.25  # of a core's width or height: true cores are rectangles, whatever the ornament's outline
@@ -110,6 +111,8 @@ def detections_in(reading: Prediction) -> Iterator[Detection]:
         confidence = float(np.percentile(reading.core[cells.slices][inside], 70))
         if confidence >= MIN_CONFIDENCE and inside.sum() >= MIN_CORE_CELLS:
             kind = likeliest_kind(reading.kinds[cells.slices][inside].mean(axis=0))
+            if kind is Kind.FLEURON and confidence < FLEURON_CONFIDENCE:
+                continue
             cells = without_spurs(cells, inside)
             yield Detection(
                 cells.scaled(CORE_CELL, CORE_CELL).grown(CORE_INSET, CORE_INSET), kind, confidence
