@@ -1,7 +1,7 @@
 """Books: their names, their catalogue data, and people's corrections to it."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 from functools import cache
 from itertools import count
@@ -58,12 +58,14 @@ def books_named(collection: Collection, name: str) -> list[int]:
     return [book for (book,) in collection.execute(select, (as_typed(name), as_typed(name) + REMOVED))]
 
 
+def numbered(name: str) -> Iterator[str]:
+    """Yield a name, then `name (2)`, and so on."""
+    return (name if number == 1 else f"{name} ({number})" for number in count(1))
+
+
 def claim_name(collection: Collection, name: str, origin: str, book: int | None = None) -> int:
     """Enter a book, or bring a removed one back, under this name or, if another has it, under `name (2)`."""
-    name = as_typed(name)
-    free = next(
-        free for n in count(1) if _is_free(collection, free := name if n == 1 else f"{name} ({n})", book)
-    )
+    free = next(free for free in numbered(as_typed(name)) if _is_free(collection, free, book))
     return collection.execute(
         """INSERT INTO books (id, name, origin) VALUES (?1, ?2, ?3)
         ON CONFLICT (id) DO UPDATE SET name = ?2, origin = ?3 RETURNING id""",

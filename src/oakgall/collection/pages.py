@@ -97,7 +97,7 @@ def is_known(collection: Collection, scan: Scan, frame: int, zoning: Zoning | No
     """Tell whether some book has this very image, so that its look is known without reading it."""
     select = """SELECT 1 FROM pages WHERE digest = ?1 AND frame = ?2 AND book AND (?3 IS NULL OR marks = ?3)
         AND analysed_by != '' AND (canvas NOT NULL OR id IN (SELECT id FROM fingerprints))"""
-    return bool(collection.execute(select, (scan.digest, frame, _as_json(zoning))).fetchone())
+    return bool(collection.execute(select, (scan.digest, frame, as_json(zoning))).fetchone())
 
 
 def store_fingerprint(collection: Collection, page: int, jpeg: bytes, hashes: Iterable[int]) -> None:
@@ -150,17 +150,13 @@ def update_page(collection: Collection, page: int, scan: Scan, frame: int, zonin
     )
 
 
-def zoning_as_json(zoning: Zoning | None) -> str | None:
-    return _as_json(zoning)
-
-
 def order_pages(collection: Collection, pages: Sequence[int]) -> None:
     collection.executemany(
         "UPDATE pages SET position = ?1 WHERE id = ?2 AND position != ?1", enumerate(pages)
     )
 
 
-def _as_json(record: Zoning | Canvas | None) -> str | None:
+def as_json(record: Zoning | Canvas | None) -> str | None:
     return json.dumps(asdict(record)) if record else None
 
 
@@ -174,7 +170,7 @@ def _from_json(stored: str | None, kind: type[Record]) -> Record | None:
 
 def _columns(scan: Scan, frame: int, zoning: Zoning | None) -> tuple[object, ...]:
     label = scan.label if scan.frames == 1 else f"{scan.label} [{frame + 1}]"
-    return scan.source, frame, scan.digest, _as_json(zoning), _as_json(scan.canvas), label
+    return scan.source, frame, scan.digest, as_json(zoning), as_json(scan.canvas), label
 
 
 def _entries(collection: Collection, condition: str, *values: object) -> Iterator[PageEntry]:

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Container
 from dataclasses import astuple
-from itertools import count
 
 from oakgall.collection import Collection
+from oakgall.collection.books import numbered
 from oakgall.collection.decisions import ON_A_LEAF, Action, Decision, standing_on
 from oakgall.geometry import Box
 
@@ -43,7 +43,7 @@ def settle_leaf(collection: Collection, leaf: int) -> None:
 
 
 def free_name(name: str, taken: Container[str]) -> str:
-    return next(free for n in count(1) if (free := name if n == 1 else f"{name} ({n})") not in taken)
+    return next(free for free in numbered(name) if free not in taken)
 
 
 def region_key(collection: Collection, region: int) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_A_BLOCK, Action, Decision, Place, Subject
 from oakgall.collection.impressions import SAME_BOX_OVERLAP
-from oakgall.collection.pages import zoning_as_json
+from oakgall.collection.pages import as_json
 from oakgall.errors import InputError, UsageError, as_number
 from oakgall.geometry import Box
 from oakgall.sources.zones import WHOLE_IMAGE
@@ -128,7 +128,7 @@ def _with_fingerprint(collection: Collection, subject: Subject) -> Subject:
     select = """SELECT jpeg FROM fingerprints JOIN pages USING (id) WHERE id = ? AND marks IS NOT ?
         UNION ALL SELECT fingerprint FROM kept_captures WHERE id = ? AND fingerprint IS NOT NULL"""
     # That of a crop is too small to tell it from another impression of its block.
-    for (jpeg,) in collection.execute(select, (subject.page, zoning_as_json(WHOLE_IMAGE), subject.leaf)):
+    for (jpeg,) in collection.execute(select, (subject.page, as_json(WHOLE_IMAGE), subject.leaf)):
         return replace(subject, place=replace(subject.place, fingerprint=base64.b64encode(jpeg).decode()))
     return subject
 
