@@ -6,8 +6,8 @@ from oakgall.collection.verdicts import JudgedPair
 from oakgall.vision.matching.verdict import Agreement, Judgement, Verdict
 
 
-def pair(a, b, verdict=Verdict.SAME, cuts=3.0):
-    agreement = Agreement(cuts=cuts, drift=0.15, crossing=0.1, resolution=300)
+def pair(a, b, verdict=Verdict.SAME, cuts=3.0, grain=0.5):
+    agreement = Agreement(cuts=cuts, grain=grain, drift=0.15, crossing=0.1, resolution=300)
     return JudgedPair(a, b, Judgement(verdict, 0.5, "", agreement, "test"))
 
 
@@ -18,6 +18,11 @@ def clique(*numbers):
 def test_only_same_block_groups():
     pairs = [pair(1, 2), pair(2, 3, Verdict.COPY), pair(3, 4, Verdict.CANNOT_TELL), pair(4, 5)]
     assert group_impressions(range(1, 7), pairs, []) == [[1, 2], [3], [4, 5], [6]]
+
+
+def test_what_only_repeats_the_pixels_of_an_earlier_impression_joins_no_block():
+    pairs = [pair(1, 2, Verdict.CANNOT_TELL, grain=0.97), pair(1, 3), pair(2, 3)]
+    assert group_impressions(range(1, 4), pairs, []) == [[1, 3], [2]]
 
 
 def test_one_weak_link_does_not_chain_two_blocks_but_two_do():

@@ -16,7 +16,7 @@ from types import MappingProxyType
 from oakgall.collection import Collection
 from oakgall.collection.decisions import ON_GROUPING, Action, Decision, Subject, standing_on
 from oakgall.collection.verdicts import JudgedPair, verdicts_on_block
-from oakgall.vision.matching.verdict import SURE_STRENGTH, Verdict, strength
+from oakgall.vision.matching.verdict import SURE_STRENGTH, Verdict, is_identical, strength
 
 NO_STAND_INS: Mapping[int, int] = MappingProxyType({})
 
@@ -98,7 +98,7 @@ def _reach(collection: Collection, changed: Iterable[int]) -> _Reach:
         waiting += (number for (number,) in collection.execute(select, (block,)))
         for pair in verdicts_on_block(collection, block):
             reach.pairs[pair.a, pair.b] = pair
-            if pair.judgement.verdict is Verdict.SAME:
+            if pair.judgement.verdict is Verdict.SAME or is_identical(pair.judgement.agreement):
                 waiting += (pair.a, pair.b)
         for decision in standing_on(collection, blocks=[block], actions=ON_GROUPING):
             reach.decisions[decision.number] = decision
@@ -230,7 +230,9 @@ def _still_apart(
 def _trusted_links(group_of: dict[int, _Group], pairs: list[JudgedPair]) -> list[JudgedPair]:
     """Return the `same block` verdicts that end up within a group, the strongest first."""
     links = []
-    for pair in pairs:
+    # What only repeats the pixels of an earlier impression may stand where another block was printed.
+    repeated = {max(pair.a, pair.b) for pair in pairs if is_identical(pair.judgement.agreement)}
+    for pair in (pair for pair in pairs if repeated.isdisjoint((pair.a, pair.b))):
         a, b = group_of[pair.a], group_of[pair.b]
         if pair.judgement.verdict is Verdict.SAME:
             a.links[b] = b.links[a] = 1

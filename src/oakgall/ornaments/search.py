@@ -174,6 +174,7 @@ def find_matches(folder: Path, indexed: int, top: int, tasks: list[SearchTask]) 
 def _judge(collection: Collection, index: InvertedFile, top: int, task: SearchTask) -> list[JudgedHit]:
     picture, jpegs = Picture.decode(task.query.jpeg), Jpegs(collection)
     described, itself = extract_features(picture), task.query.impression and task.query.impression.id
+    wholes = bool(itself) and task.query.is_whole
 
     def by_codes(budget: ProbeBudget) -> Iterator[Hit]:
         for candidate in index.shortlist(described, max(top + 1, MIN_SHORTLIST), budget):
@@ -181,11 +182,11 @@ def _judge(collection: Collection, index: InvertedFile, top: int, task: SearchTa
                 yield Hit(stored.impression, stored.block, candidate)
 
     if task.hits is None:
-        return look_twice(picture, described, by_codes, jpegs.__getitem__)[:top]
+        return look_twice(picture, described, by_codes, jpegs.__getitem__, wholes=wholes)[:top]
     verifiable = {hit.impression: hit.candidate for hit in by_codes(QUICK)}
     others = (hit for hit in task.hits if hit.impression != itself)
     hits = (replace(hit, candidate=verifiable.get(hit.impression)) for hit in others)
-    return judge_hits(picture, hits, jpegs.__getitem__)[:top]
+    return judge_hits(picture, hits, jpegs.__getitem__, wholes=wholes)[:top]
 
 
 def _matches(collection: Collection, query: QueryImage, judged: list[JudgedHit]) -> list[Match]:
@@ -209,7 +210,8 @@ def matches_table(matches: Iterable[Match]) -> Table:
     def row(match: Match) -> tuple[object, ...]:
         found, judgement = match.impression, match.judgement
         place = (found.id, found.page.source, found.block)
-        return match.query, str(match.query_box), match.rank, *place, judgement.score, judgement.verdict
+        said = (judgement.score, judgement.verdict, " ".join(map(str, judgement.through)))
+        return match.query, str(match.query_box), match.rank, *place, *said
 
-    columns = ("query", "query_box", "rank", "impression", "file", "block", "score", "verdict")
+    columns = ("query", "query_box", "rank", "impression", "file", "block", "score", "verdict", "through")
     return Table(columns, map(row, matches))

@@ -5,8 +5,9 @@ import pytest
 from oakgall.specimens.printed.press import RED, Presswork, print_impression
 from oakgall.vision.detection import Kind
 from oakgall.vision.matching.picture import Picture, encode_picture, resized
+from oakgall.vision.matching.shortlist import Candidate
 from oakgall.vision.matching.verdict import Verdict
-from oakgall.vision.matching.verify import verify_pair
+from oakgall.vision.matching.verify import verify_hit, verify_pair
 
 
 def verdict(a, b):
@@ -59,9 +60,7 @@ def test_presswork_and_damage_do_not_sway_the_verdict(printed, woodblock, work):
         return cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
 
     assert verdict(printed(6, size=260), poorly(woodblock(6))) is Verdict.SAME
-    assert verdict(printed(6, size=260), poorly(woodblock(6, cutter=1))) is (
-        Verdict.CANNOT_TELL if work.spread == 1 else Verdict.COPY
-    )
+    assert verdict(printed(6, size=260), poorly(woodblock(6, cutter=1))) is Verdict.COPY
 
 
 def test_neighbouring_text_does_not_sway_the_verdict(printed):
@@ -134,3 +133,18 @@ def test_two_pages_are_not_matched_by_their_layout():
     judgement = verify_pair(typeset(1), typeset(2)).judgement
     assert judgement.verdict is Verdict.CANNOT_TELL
     assert "page of text" in judgement.reason
+
+
+def test_one_printing_seen_twice_is_no_evidence_of_a_second(printed):
+    symbol = cv2.threshold(printed(4, size=300), 0, 255, cv2.THRESH_OTSU)[1]
+    a, b = (Picture.decode(encode_picture(crop.copy())) for crop in (symbol[3:, :-5], symbol[:-4, 7:]))
+    found = verify_pair(a, b, wholes=True).judgement
+    assert found.verdict is Verdict.CANNOT_TELL
+    assert "one printing seen twice" in found.reason
+
+
+def test_a_poor_pose_from_the_shortlist_does_not_change_the_verdict(printed):
+    query, stored = (Picture.decode(encode_picture(printed(6, n, 260, cutter=n))) for n in (0, 1))
+    by_outline_alone = Candidate(1, (), (0,))
+    found = verify_hit(query, stored, by_outline_alone, wholes=True)
+    assert found.judgement == verify_pair(stored, query, wholes=True).judgement

@@ -122,4 +122,8 @@ def verify_task(task: VerificationTask | None) -> list[JudgedPair]:
     if task is None or not (query := Picture.decode(task.jpegs[task.impression])).is_legible:
         return []
     results = judge_hits(query, task.hits, task.jpegs.__getitem__, may_change_a_block, wholes=True)
-    return [JudgedPair(hit.impression, task.impression, hit.judgement) for hit in results if not hit.inferred]
+    return [
+        JudgedPair(hit.impression, task.impression, hit.judgement)
+        for hit in results
+        if not hit.judgement.through
+    ]

@@ -15,10 +15,10 @@ from oakgall.vision.matching.verdict import (
     Agreement,
     Judgement,
     Verdict,
-    judge,
+    is_settled,
     strength,
 )
-from oakgall.vision.matching.verify import verify
+from oakgall.vision.matching.verify import verify_hit
 
 MIN_SHORTLIST = 20
 # So many `different` in a row end the search, or that part of it where the codes promise nothing.
@@ -30,7 +30,6 @@ ENOUGH_LINKS = 4  # one link groups a picture, and more let it join groups safel
 MAX_GROUPING_MISSES = 3
 
 PLACED_AFRESH = 8  # in a second look, so many of the first hits have every code compared with the query's
-UNLIKE = 0.4  # of design: well short of any copy's
 UNEXAMINED = Judgement(
     Verdict.CANNOT_TELL,
     0,
@@ -55,8 +54,6 @@ class JudgedHit:
     query_part: Part | None = None  # what agrees of the query, unless that is all of it or none
     part: Part | None = None  # and of the stored picture
 
-    inferred: bool = False  # from other impressions of its block, and not measured
-
     @property
     def proves_all(self) -> bool:
         """Tell whether both pictures are one block throughout. The letter in a factotum would not be."""
@@ -79,7 +76,7 @@ class Tally:
         is_miss = judgement.verdict is Verdict.DIFFERENT
         self.misses += is_miss
         self.misses_in_a_row = self.misses_in_a_row + 1 if is_miss else 0
-        self.unlike[block] += 1 if is_miss and judgement.agreement.design < UNLIKE else -1
+        self.unlike[block] += 1 if is_miss and is_settled(judgement) else -1
         self.missed_since_sure |= is_miss and self.is_sure
         self.is_sure |= judgement.verdict is Verdict.SAME and strength(judgement.agreement) >= SURE_STRENGTH
 
@@ -102,10 +99,14 @@ def look_twice(
     described: Features,
     hits_by: Callable[[ProbeBudget], Iterable[Hit]],
     jpeg_of: Callable[[int], bytes],
+    *,
+    wholes: bool = False,
 ) -> list[JudgedHit]:
     """Judge the hits of a quick look in the index, and of a thorough one if none is the query's block."""
-    first = judge_hits(query, hits_by(QUICK), jpeg_of)
-    return first if is_found(first) else look_again(query, described, first, hits_by(THOROUGH), jpeg_of)
+    first = judge_hits(query, hits_by(QUICK), jpeg_of, wholes=wholes)
+    if is_found(first):
+        return first
+    return look_again(query, described, first, hits_by(THOROUGH), jpeg_of, wholes=wholes)
 
 
 def is_found(judged: Iterable[JudgedHit]) -> bool:
@@ -118,6 +119,8 @@ def look_again(
     first: list[JudgedHit],
     hits: Iterable[Hit],
     jpeg_of: Callable[[int], bytes],
+    *,
+    wholes: bool = False,
 ) -> list[JudgedHit]:
     """Add to a first look's judgements each of these hits that proves not to be `different`."""
     if not query.is_legible:
@@ -129,7 +132,7 @@ def look_again(
         stored = Picture.decode(jpeg_of(hit.impression))
         if place < PLACED_AFRESH:
             hit = replace(hit, candidate=place_on(described, extract_features(stored)))
-        if (again := _examine(query, hit, stored)).judgement.verdict is not Verdict.DIFFERENT:
+        if (again := _examine(query, hit, stored, wholes)).judgement.verdict is not Verdict.DIFFERENT:
             judged[hit.impression] = again
     return _best_first(judged.values())
 
@@ -165,15 +168,17 @@ def _best_first(judged: Iterable[JudgedHit]) -> list[JudgedHit]:
     return sorted(judged, key=lambda hit: -hit.judgement.score)
 
 
-def _examine(query: Picture, hit: Hit, stored: Picture, wholes: bool = False) -> JudgedHit:
+def _examine(query: Picture, hit: Hit, stored: Picture, wholes: bool) -> JudgedHit:
     assert hit.candidate is not None
-    found = verify(query, stored, hit.candidate)
-    judgement = judge(found.judgement.agreement, wholes=wholes)
-    return JudgedHit(hit.impression, judgement, agreeing_part(found, query), agreeing_part(found, stored))
+    found = verify_hit(query, stored, hit.candidate, wholes=wholes)
+    return JudgedHit(
+        hit.impression, found.judgement, agreeing_part(found, query), agreeing_part(found, stored)
+    )
 
 
 def _inferred(hit: Hit, confirming: list[JudgedHit]) -> JudgedHit:
     weakest = min((hit.judgement for hit in confirming), key=lambda judgement: judgement.score)
-    numbers = " and ".join(str(hit.impression) for hit in confirming)
-    reason = f"The fine cuts coincide with those of nos. {numbers}, from the same block as this one."
-    return JudgedHit(hit.impression, replace(weakest, reason=reason), inferred=True)
+    through = tuple(hit.impression for hit in confirming)
+    numbers = " and ".join(map(str, through))
+    reason = f"Not compared itself, but grouped with nos. {numbers}. Their cuts coincide with the query's."
+    return JudgedHit(hit.impression, replace(weakest, reason=reason, through=through))

@@ -25,6 +25,10 @@ DRIFT_REACH = 0.011  # of the size: about the pitch of fine hatching
 CUTS_SIZE = 320  # px; the last band ends at this size's finest detail
 TILES = 8  # along a side, not counting their overlap
 MIN_TILE = 16  # px
+BESIDE = np.ones((5, 5), np.uint8)
+FAINT_INK, PLAIN_INK = 0.2, 0.45  # of the darkest
+
+Inks = tuple[Floats, Floats]  # how much covers each pixel of the frame, and of the other picture
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,34 +36,45 @@ class Cuts:
     phase: float  # the best band's agreement, where 1 is the most that two real blocks have reached
     crosswise: float  # the same for upright lines alone or for level ones, whichever is less
     drift: float  # the share of the agreement that is lost for want of moving each tile on its own
+    grain: float  # the finest band's agreement, from 0 to 1
 
 
-def measure_cuts(aligned: Aligned) -> Cuts:
+def measure_cuts(aligned: Aligned, inks: Inks) -> Cuts:
     """With X the tiles' cross-spectrum, a band agrees by h = sum(Re X / sqrt|X|) / sum(sqrt|X|)."""
     size = aligned.frame.size**0.5
     side = min(max(MIN_TILE, 2 * round(size / TILES / 2)), min(aligned.frame.shape) // 2 * 2)
-    a, b = (_spectra(_detail(grey, aligned.inside), side) for grey in (aligned.frame, aligned.other))
+    printed = _printed_in_both(inks) * aligned.inside
+    a, b = (_spectra(_detail(grey) * printed, side) for grey in (aligned.frame, aligned.other))
     cross = a * np.conj(b)
     root = np.sqrt(np.abs(cross)) + np.float32(1e-6)
     cross /= root
     cycles = _frequencies(side) * size
     real, weight = cross.real.sum(axis=0), root.sum(axis=0)
-    phase, *by_direction = (_phase(real, weight, cycles * kept, size) for kept in (1, *_directions(side)))
+    octaves = [_octaves(real, weight, cycles * kept, size) for kept in (1, *_directions(side))]
+    phase, *by_direction = (
+        max((math.atanh(h) / math.atanh(CEILINGS[start]) for start, h in bands.items()), default=0.0)
+        for bands in octaves
+    )
     band = (cycles >= DRIFT_BAND[0]) & (cycles < DRIFT_BAND[1])
     detail = root @ band.astype(np.float32)
     drift = _drift(cross[detail >= 0.6 * detail.mean()] * band, side, max(1.2, size * DRIFT_REACH))
-    return Cuts(phase, min(by_direction), drift)
+    return Cuts(phase, min(by_direction), drift, octaves[0][max(octaves[0])] if octaves[0] else 0.0)
 
 
-def _phase(real: Floats, weight: Floats, cycles: Floats, size: float) -> float:
-    """Return the agreement of the best octave, over its ceiling."""
-    phase = 0.0
-    for start, ceiling in CEILINGS.items():
-        band = (cycles >= start) & (cycles < 2 * start)
-        if 2.8 * start <= size and band.any():
-            agreement = min(float(real[band].sum() / weight[band].sum()), 0.99)
-            phase = max(phase, math.atanh(max(agreement, 0)) / math.atanh(ceiling))
-    return phase
+def _printed_in_both(inks: Inks) -> Floats:
+    """Return 1 beside ink that both have, and 0 on paper, which has only show-through and grain."""
+    near = np.minimum(*(cv2.blur(cv2.dilate(blurred(ink, 1), BESIDE), BESIDE.shape) for ink in inks))
+    return np.clip((near - FAINT_INK) / (PLAIN_INK - FAINT_INK), 0, 1)
+
+
+def _octaves(real: Floats, weight: Floats, cycles: Floats, size: float) -> dict[int, float]:
+    """Return the agreement of each octave that a picture of this size can show."""
+    bands = {start: (cycles >= start) & (cycles < 2 * start) for start in CEILINGS if 2.8 * start <= size}
+    return {
+        start: min(max(float(real[band].sum() / weight[band].sum()), 0), 0.99)
+        for start, band in bands.items()
+        if band.any()
+    }
 
 
 def _drift(cross: Array, side: int, reach: float) -> float:
@@ -74,9 +89,9 @@ def _drift(cross: Array, side: int, reach: float) -> float:
     return 1 - float(surfaces[:, 6, 6].sum() / (surfaces.max(axis=(1, 2)).sum() + 1e-6))
 
 
-def _detail(grey: Grey, inside: Mask) -> Floats:
+def _detail(grey: Grey) -> Floats:
     image = grey.astype(np.float32)
-    return evened(image - blurred(image, 3), reach=11) * inside
+    return evened(image - blurred(image, 3), reach=11)
 
 
 def _spectra(detail: Floats, side: int) -> Array:
@@ -122,9 +137,9 @@ NEIGHBOURHOOD = 0.1  # of the size: the inking is taken to be even over this muc
 TONE_SAMPLE = 6000  # about so many pixels tell the tones of ink and paper as well as all do
 
 
-def measure_crossing(aligned: Aligned) -> float:
+def measure_crossing(aligned: Aligned, inks: Inks) -> float:
     """Return the weaker sign's share of the local difference, against the local contrast: 0 for none."""
-    a, b = (ink_of(grey, aligned.inside) for grey in (aligned.frame, aligned.other))
+    a, b = inks
     side = round(NEIGHBOURHOOD * a.size**0.5) | 1
 
     def nearby(image: Floats) -> Floats:
@@ -139,8 +154,11 @@ def measure_crossing(aligned: Aligned) -> float:
 def measure_solid(aligned: Aligned) -> float:
     """Return the share of the heavier picture that is mostly ink for a few strokes' width around."""
     side = round(aligned.frame.size**0.5 / 17) | 1
-    inks = (ink_of(grey, aligned.inside) for grey in (aligned.frame, aligned.other))
-    return max(float((cv2.blur(ink, (side, side))[aligned.inside] > 0.6).mean()) for ink in inks)
+    return max(float((cv2.blur(ink, (side, side))[aligned.inside] > 0.6).mean()) for ink in inks_of(aligned))
+
+
+def inks_of(aligned: Aligned) -> Inks:
+    return ink_of(aligned.frame, aligned.inside), ink_of(aligned.other, aligned.inside)
 
 
 def ink_of(grey: Grey, inside: Mask) -> Floats:

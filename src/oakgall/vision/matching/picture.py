@@ -128,6 +128,11 @@ class Picture:
             self.size >= LEGIBLE_SIZE and cv2.meanStdDev(self.at(LEGIBLE_SIZE))[1].item() >= LEGIBLE_CONTRAST
         )
 
+    @property
+    def is_bitonal(self) -> bool:
+        """Reducing it has brought greys back, but much of its paper is still pure white."""
+        return bool(np.count_nonzero(self.grey >= 250) > self.grey.size / 8)
+
     def at(self, size: int) -> Grey:
         if size not in self._reduced:
             self._reduced[size] = _resized(self._halves, size)

@@ -3,18 +3,21 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-METHOD = "cuts-2"
+METHOD = "cuts-3"
 
-# The least misfit (drift plus crossing) of any real recut copy, shrunk to each resolution in pixels.
-CLOSEST_COPY = {62: 0.14, 90: 0.20, 130: 0.29, 170: 0.36}
-# Evidence is in units of the closest copy. That copy reaches 1.06 and the next design 0.83; the
-# margin above it is for closer ones in books not yet seen.
+# The weight is a logistic regression's, on 760 difficult pairs. docs/matching.md says which.
+CUTS_WEIGHT, LEAST_CROSSING, SCALE = 0.7, 0.03, 0.536
+# The closest real copy has evidence of 1.04, and 1.15 if it is shrunk to 65 px. The margin above that is for
+# closer ones in books not yet seen.
 PROOF = 1.25
 DOUBT = 0.92
 
 SURE_STRENGTH = 1.8  # far beyond any that two blocks have shown, so such a link needs no second one
 
-MIN_CUTS, MIN_FIT = 0.95, 1.05  # neither measure may make up for the other's failure
+MIN_CUTS = 0.95  # a heavy impression covers any other, so a low crossing proves nothing by itself
+MAX_DRIFT = 0.2  # blur makes a copy's cuts agree, but does not bring them into place
+# Of grain, since ink never falls twice alike. Two real impressions reach 0.8, or 0.6 if they are bitonal.
+IDENTICAL, IDENTICAL_BITONAL = 0.92, 0.82
 MIN_CROSSWISE = 0.9  # real impressions of one block have 1.07 or more; 1 in 100 roughened ones has less
 PIECE_AGREES = 0.36  # a replaced third of a picture stays under this 98 times in 100
 COVERED = 0.75  # of the detail; loose and tight crops of one block share 0.79 or more
@@ -22,14 +25,13 @@ NESTED = 0.9  # and the tighter crop lies wholly within the looser
 MIN_RESOLUTION = 50  # px; below this no cut can be seen
 COPY_RESOLUTION = 120  # px; below this a copy and a poor impression look alike
 SMALL_LOOKALIKE = 0.62  # outline correlation; unrelated small initials reach 0.6
-# The likeness of design that unrelated pictures stay under. Small ones have less in which to differ.
-COPY_DESIGN = {120: 0.6, 250: 0.47}
+LIKE_SHAPES = 0.4  # of design: the drawing is measured only from here, which 97 in 100 copies reach
 INITIAL_DESIGN = 0.6  # unrelated initials of one letter reach 0.57
-# Design plus drawing. Unrelated pictures reach 1.0, and between these two, free copies lie among them.
-LIKE_A_COPY, SURE_COPY = 0.965, 1.05
+# Of drawing. From the last, 24 in 25 of the likest pairs are copies. The first is well short of that.
+UNLIKE, LIKE_A_COPY, SURE_COPY = 0.3, 0.45, 0.5
 INKING = 0.08  # the crossing under which more or less ink explains all. Real copies have 0.13 or more
-# With this much solid ink, impressions of one block have given as little evidence as this.
-CLOGGED, CLOGGED_DOUBT = 0.36, 0.66
+# With this much solid ink the cuts say little, and impressions of one block have agreed as little in outline.
+CLOGGED, CLOGGED_OUTLINE = 0.36, 0.65
 
 
 class Verdict(StrEnum):
@@ -61,6 +63,8 @@ class Agreement:
     covers_smaller: float = 1.0  # the share of its detail that was compared, in the picture that shows less
     covers_larger: float = 1.0  # and in the other
     drawing: float = 0.0  # the share of the detail inside that is in its place; 0 unless the shapes agree
+    grain: float = 0.0  # the agreement of the finest detail, from 0 to 1
+    bitonal: bool = False  # both have the pure white paper of a thresholded scan
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +76,7 @@ class Judgement:
     reason: str
     agreement: Agreement = field(repr=False)
     method: str = field(repr=False)
+    through: tuple[int, ...] = field(default=(), repr=False)  # impressions that were compared in its place
 
 
 def judge(agreement: Agreement, *, wholes: bool = False) -> Judgement:
@@ -82,34 +87,41 @@ def judge(agreement: Agreement, *, wholes: bool = False) -> Judgement:
     return Judgement(verdict, round(score, 4), reason, agreement, METHOD)
 
 
-def fit(agreement: Agreement) -> float:
-    """Return how many times better than the closest copy the cuts lie on one another."""
-    return _at(CLOSEST_COPY, agreement.resolution) / max(agreement.drift + agreement.crossing, 0.02)
-
-
 def strength(agreement: Agreement) -> float:
-    """Return the evidence for one block: the geometric mean of two measures that fail in different ways."""
-    return (agreement.cuts * fit(agreement)) ** 0.5
+    """Return the evidence for one block, from two measures that fail in different ways."""
+    return SCALE * agreement.cuts**CUTS_WEIGHT / (agreement.crossing + LEAST_CROSSING) ** (1 - CUTS_WEIGHT)
 
 
 def cuts_coincide(agreement: Agreement) -> bool:
     return (
         strength(agreement) >= PROOF
         and agreement.cuts >= MIN_CUTS
+        and agreement.drift <= MAX_DRIFT
         and agreement.crosswise >= MIN_CROSSWISE
-        and fit(agreement) >= MIN_FIT
         and agreement.resolution >= MIN_RESOLUTION
     )
 
 
+def is_identical(agreement: Agreement) -> bool:
+    """Tell one printing seen twice: a scan that was copied, or a symbol that lossy JBIG2 has reused."""
+    needed = IDENTICAL_BITONAL if agreement.bitonal else IDENTICAL
+    return cuts_coincide(agreement) and agreement.grain >= needed and not agreement.mirrored
+
+
+def is_settled(judgement: Judgement) -> bool:
+    """Tell whether a verdict is so plain that laying the pair together in another way would not change it."""
+    if judgement.verdict is Verdict.SAME:
+        return strength(judgement.agreement) >= SURE_STRENGTH
+    return judgement.verdict is Verdict.DIFFERENT and judgement.agreement.drawing < UNLIKE
+
+
 def shapes_agree(agreement: Agreement) -> bool:
-    needed = INITIAL_DESIGN if agreement.lettered else _at(COPY_DESIGN, agreement.resolution)
-    return agreement.design >= needed
+    return agreement.design >= (INITIAL_DESIGN if agreement.lettered else LIKE_SHAPES)
 
 
 def designs_agree(agreement: Agreement) -> bool:
     """Any two standing figures have the same shape, so the drawing inside must agree too."""
-    return shapes_agree(agreement) and agreement.design + agreement.drawing >= LIKE_A_COPY
+    return shapes_agree(agreement) and agreement.drawing >= LIKE_A_COPY
 
 
 def sticks_out(agreement: Agreement) -> bool:
@@ -133,6 +145,9 @@ def _on_coinciding(agreement: Agreement, wholes: bool) -> tuple[Verdict, str]:
     within = wholes and agreement.covers_larger <= COVERED
     if agreement.weakest_piece < PIECE_AGREES or sticks_out(agreement) or within:
         return Verdict.CANNOT_TELL, "Only a part agrees, as in pictures assembled from several blocks."
+    if is_identical(agreement):
+        verdict = Verdict.CANNOT_TELL if wholes else Verdict.SAME
+        return verdict, "The very pixels agree. This is one printing seen twice, and no evidence of a second."
     return Verdict.SAME, "The fine cuts coincide."
 
 
@@ -144,7 +159,7 @@ def _on_the_rest(agreement: Agreement) -> tuple[Verdict, str]:
             return Verdict.CANNOT_TELL, "The designs agree, but there are too few pixels to judge the cuts."
     elif strength(agreement) >= DOUBT and not agreement.mirrored:
         return Verdict.CANNOT_TELL, "The cuts agree as well as a close copy's or a poor impression's would."
-    elif agreement.solid >= CLOGGED and strength(agreement) >= CLOGGED_DOUBT and not agreement.mirrored:
+    elif agreement.solid >= CLOGGED and agreement.outline >= CLOGGED_OUTLINE and not agreement.mirrored:
         return Verdict.CANNOT_TELL, "The designs agree, but ink has filled the cuts that would decide."
     elif designs_agree(agreement):
         return _on_one_design(agreement)
@@ -161,15 +176,9 @@ def _on_one_design(agreement: Agreement) -> tuple[Verdict, str]:
             Verdict.CANNOT_TELL,
             "The designs agree, and differ no more than dirt or inking could make them.",
         )
-    if agreement.design + agreement.drawing < SURE_COPY:
+    if agreement.drawing < SURE_COPY:
         return (
             Verdict.CANNOT_TELL,
             "The cuts do not agree. One may be a free copy of the other, or only like it.",
         )
     return Verdict.COPY, f"The design agrees{', mirrored' * agreement.mirrored}, but the fine cuts do not."
-
-
-def _at(table: dict[int, float], resolution: int) -> float:
-    import numpy as np  # here, so that a listing of blocks does not wait for it
-
-    return float(np.interp(resolution, list(table), list(table.values())))

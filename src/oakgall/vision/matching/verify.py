@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from oakgall.vision.matching.measures import (
     LIKENESS_SIZE,
     coverage,
     find_weakest_piece,
+    inks_of,
     measure_crossing,
     measure_cuts,
     measure_likeness,
@@ -38,6 +40,7 @@ from oakgall.vision.matching.shortlist import PROMISING_VOTES, Candidate, Pose, 
 from oakgall.vision.matching.verdict import (
     COPY_RESOLUTION,
     COVERED,
+    DOUBT,
     INITIAL_DESIGN,
     MIN_RESOLUTION,
     PIECE_AGREES,
@@ -46,6 +49,8 @@ from oakgall.vision.matching.verdict import (
     Verdict,
     cuts_coincide,
     designs_agree,
+    is_identical,
+    is_settled,
     judge,
     shapes_agree,
     sticks_out,
@@ -88,7 +93,8 @@ def _at_a_glance(fine: Registration, agreement: Agreement) -> MeasuredPair | Non
     if fine.correlation < WELL_CORRELATED or agreement.resolution <= CROSSING_SIZE:
         return None
     measured = _measure_cuts(fine, agreement, CROSSING_SIZE)
-    return measured if strength(measured.agreement) >= OVERWHELMING else None
+    is_plain = strength(measured.agreement) >= OVERWHELMING and not is_identical(measured.agreement)
+    return measured if is_plain else None
 
 
 def _measure_design(registration: Registration, agreement: Agreement) -> Agreement:
@@ -97,7 +103,8 @@ def _measure_design(registration: Registration, agreement: Agreement) -> Agreeme
     if not shapes_agree(agreement):
         return agreement
     agreement = replace(agreement, drawing=measure_drawing(align(registration, DRAWING_SIZE)))
-    lettered = agreement.design < INITIAL_DESIGN and all(
+    doubted = designs_agree(agreement) and agreement.design < INITIAL_DESIGN
+    lettered = doubted and all(
         kind_of_crop(picture.grey) is Kind.INITIAL for picture in (registration.frame, registration.other)
     )
     solid = measure_solid(align(registration, COPY_RESOLUTION))
@@ -116,14 +123,21 @@ def _measure_cuts(fine: Registration, agreement: Agreement, size: int) -> Measur
     trim = find_trim(fine)
     size = min(agreement.resolution, size)
     aligned = align(fine, size, trim)
-    found = measure_cuts(aligned)
+    inks = inks_of(aligned)
+    found = measure_cuts(aligned, inks)
     middling = aligned if size <= CROSSING_SIZE else align(fine, CROSSING_SIZE, trim)
-    crossed = measure_crossing(middling)
+    crossed = measure_crossing(middling, inks if middling is aligned else inks_of(middling))
     agreement = replace(
-        agreement, cuts=found.phase, crosswise=found.crosswise, drift=found.drift, crossing=crossed
+        agreement,
+        cuts=found.phase,
+        crosswise=found.crosswise,
+        drift=found.drift,
+        grain=found.grain,
+        crossing=crossed,
     )
     if not cuts_coincide(agreement):
         return MeasuredPair(agreement, fine)
+    agreement = replace(agreement, bitonal=fine.frame.is_bitonal and fine.other.is_bitonal)
     weakest = find_weakest_piece(align(fine, COARSE, trim), middling)
     smaller, larger = coverage(fine)
     agreement = replace(
@@ -172,22 +186,41 @@ def verify(query: Picture, stored: Picture, candidate: Candidate) -> Verificatio
 
 def verify_pair(a: Picture, b: Picture, *, wholes: bool = False) -> Verification:
     """Return the verdict on any two pictures, either of which, unless they are `wholes`, may be a detail."""
+    return _as(wholes, _both_ways(a, b).perfected())
+
+
+def verify_hit(query: Picture, stored: Picture, candidate: Candidate, *, wholes: bool) -> Verification:
+    """Return what `verify_pair` would. A shortlist's own poses are enough where the verdict is plain."""
+    found = verify(query, stored, candidate)
+    return _as(wholes, found if is_settled(found.judgement) else _both_ways(query, stored))
+
+
+def _both_ways(a: Picture, b: Picture) -> Verification:
     if not (a.is_legible and b.is_legible):
         return Verification(judge(Agreement(legible=False)))
-    described = {a: extract_features(a), b: extract_features(b)}
-    results = []
-    for query, stored in ((a, b), (b, a)):
-        results.append(verify(query, stored, place_on(described[query], described[stored])))
-    best = max(results, key=_precedence)
-    return replace(best.perfected(), judgement=judge(best.judgement.agreement, wholes=wholes))
+    tried = (
+        verify(query, stored, place_on(_described(query), _described(stored)))
+        for query, stored in ((a, b), (b, a))
+    )
+    return max(tried, key=_precedence)
+
+
+_described = lru_cache(maxsize=2)(extract_features)  # a query meets one hit after another
+
+
+def _as(wholes: bool, found: Verification) -> Verification:
+    return replace(found, judgement=judge(found.judgement.agreement, wholes=wholes))
 
 
 def _judged(measured: MeasuredPair) -> Verification:
     return Verification(judge(measured.agreement), measured.registration, measured.agreeing)
 
 
-def _precedence(result: Verification) -> tuple[bool, float]:
-    return result.judgement.verdict is not Verdict.DIFFERENT, result.judgement.score
+def _precedence(result: Verification) -> tuple[bool, float, float]:
+    """A copy lies rightly on its model where the drawing agrees, whatever the outline does."""
+    judgement, agreement = result.judgement, result.judgement.agreement
+    is_close = cuts_coincide(agreement) or (strength(agreement) >= DOUBT and not agreement.mirrored)
+    return judgement.verdict is not Verdict.DIFFERENT, 1 if is_close else agreement.drawing, judgement.score
 
 
 def _rough_fits(query: Picture, stored: Picture, candidate: Candidate) -> Iterator[Registration]:
