@@ -22,7 +22,7 @@ def test_two_impressions_at_different_resolutions_are_the_same_block(printed, ki
 
 def test_a_copy_closer_than_any_real_one_is_not_called_the_same_block(printed):
     original, copy = (printed(3, n, 340, kind=Kind.ILLUSTRATION, cutter=n) for n in (0, 1))
-    assert verdict(original, copy) is Verdict.CANNOT_TELL
+    assert verdict(original, copy) is not Verdict.SAME
 
 
 @pytest.mark.parametrize("kind", [Kind.INITIAL, Kind.HEADPIECE])

@@ -33,7 +33,8 @@ def measure_drawing(aligned: Aligned) -> float:
     for own, other, detail in ((a, b, detail_a), (b, a, detail_b)):
         drawn = np.flatnonzero(within & (detail > MIN_DETAIL * np.percentile(detail, 70)))
         there = (own[drawn] @ other.T).argmax(axis=1)
-        back = (other[there] @ own.T).argmax(axis=1)
+        chosen, by = np.unique(there, return_inverse=True)
+        back = (other[chosen] @ own.T).argmax(axis=1)[by]
         strayed, missed = (
             np.abs(places[end] - places[drawn]).max(axis=1, initial=0) for end in (there, back)
         )

@@ -15,9 +15,12 @@ DOUBT = 0.92
 SURE_STRENGTH = 1.8  # far beyond any that two blocks have shown, so such a link needs no second one
 
 MIN_CUTS = 0.95  # a heavy impression covers any other, so a low crossing proves nothing by itself
-MAX_DRIFT = 0.2  # blur makes a copy's cuts agree, but does not bring them into place
-# Of grain, since ink never falls twice alike. Two real impressions reach 0.8, or 0.6 if they are bitonal.
-IDENTICAL, IDENTICAL_BITONAL = 0.92, 0.82
+# Blur makes a copy's cuts agree, but does not bring them into place. The second is for drift plus crossing,
+# since lines that are much thicker in one impression seem to drift.
+MAX_DRIFT, MAX_MISFIT = 0.2, 0.34
+# Of grain, since ink never falls twice alike. Real impressions reach 0.83. Large bitonal pictures lose some
+# of their agreement in being reduced, so less is asked of those.
+IDENTICAL, IDENTICAL_BITONAL, LARGE = 0.92, 0.86, 200
 MIN_CROSSWISE = 0.9  # real impressions of one block have 1.07 or more; 1 in 100 roughened ones has less
 PIECE_AGREES = 0.36  # a replaced third of a picture stays under this 98 times in 100
 COVERED = 0.75  # of the detail; loose and tight crops of one block share 0.79 or more
@@ -26,9 +29,12 @@ MIN_RESOLUTION = 50  # px; below this no cut can be seen
 COPY_RESOLUTION = 120  # px; below this a copy and a poor impression look alike
 SMALL_LOOKALIKE = 0.62  # outline correlation; unrelated small initials reach 0.6
 LIKE_SHAPES = 0.4  # of design: the drawing is measured only from here, which 97 in 100 copies reach
-INITIAL_DESIGN = 0.6  # unrelated initials of one letter reach 0.57
-# Of drawing. From the last, 24 in 25 of the likest pairs are copies. The first is well short of that.
-UNLIKE, LIKE_A_COPY, SURE_COPY = 0.3, 0.45, 0.5
+INITIAL_DESIGN, INITIAL_DRAWING = 0.6, 0.7  # unrelated initials of one letter reach 0.57 and 0.63
+LIKE_A_COPY, SURE_COPY = 0.45, 0.5  # of drawing. Between them, free copies lie among unrelated pictures
+# So far from any of those limits, it makes no difference which picture is laid on which.
+PLAIN_PROOF, PLAINLY_RECUT = 1.5, 0.8  # of evidence
+UNLIKE, PLAIN_COPY = 0.33, 0.6  # of drawing
+CLEAN, ASTRAY = 0.9, 0.42  # with such a drawing, one real block's drift and crossing reach 0.38
 INKING = 0.08  # the crossing under which more or less ink explains all. Real copies have 0.13 or more
 # With this much solid ink the cuts say little, and impressions of one block have agreed as little in outline.
 CLOGGED, CLOGGED_OUTLINE = 0.36, 0.65
@@ -96,7 +102,7 @@ def cuts_coincide(agreement: Agreement) -> bool:
     return (
         strength(agreement) >= PROOF
         and agreement.cuts >= MIN_CUTS
-        and agreement.drift <= MAX_DRIFT
+        and agreement.drift <= max(MAX_DRIFT, MAX_MISFIT - agreement.crossing)
         and agreement.crosswise >= MIN_CROSSWISE
         and agreement.resolution >= MIN_RESOLUTION
     )
@@ -104,24 +110,37 @@ def cuts_coincide(agreement: Agreement) -> bool:
 
 def is_identical(agreement: Agreement) -> bool:
     """Tell one printing seen twice: a scan that was copied, or a symbol that lossy JBIG2 has reused."""
-    needed = IDENTICAL_BITONAL if agreement.bitonal else IDENTICAL
+    needed = IDENTICAL_BITONAL if agreement.bitonal and agreement.resolution > LARGE else IDENTICAL
     return cuts_coincide(agreement) and agreement.grain >= needed and not agreement.mirrored
 
 
 def is_settled(judgement: Judgement) -> bool:
     """Tell whether a verdict is so plain that laying the pair together in another way would not change it."""
+    agreement = judgement.agreement
     if judgement.verdict is Verdict.SAME:
-        return strength(judgement.agreement) >= SURE_STRENGTH
-    return judgement.verdict is Verdict.DIFFERENT and judgement.agreement.drawing < UNLIKE
+        return strength(agreement) >= PLAIN_PROOF
+    if judgement.verdict is Verdict.COPY and not agreement.mirrored:
+        return agreement.drawing >= PLAIN_COPY and strength(agreement) < PLAINLY_RECUT
+    return judgement.verdict is Verdict.DIFFERENT and agreement.drawing < UNLIKE
 
 
 def shapes_agree(agreement: Agreement) -> bool:
-    return agreement.design >= (INITIAL_DESIGN if agreement.lettered else LIKE_SHAPES)
+    return agreement.design >= LIKE_SHAPES
+
+
+def may_be_a_letter_alone(agreement: Agreement) -> bool:
+    """Tell whether two initials would agree as well for nothing but their letter."""
+    return agreement.design < INITIAL_DESIGN or agreement.drawing < INITIAL_DRAWING
 
 
 def designs_agree(agreement: Agreement) -> bool:
     """Any two standing figures have the same shape, so the drawing inside must agree too."""
-    return shapes_agree(agreement) and agreement.drawing >= LIKE_A_COPY
+    return agreement.drawing >= LIKE_A_COPY and not (agreement.lettered and may_be_a_letter_alone(agreement))
+
+
+def lies_beside(agreement: Agreement) -> bool:
+    """Tell whether two impressions are too clean for poor printing to have put their lines so far astray."""
+    return agreement.drawing >= CLEAN and agreement.drift + agreement.crossing >= ASTRAY
 
 
 def sticks_out(agreement: Agreement) -> bool:
@@ -157,7 +176,7 @@ def _on_the_rest(agreement: Agreement) -> tuple[Verdict, str]:
     if agreement.resolution < COPY_RESOLUTION:
         if agreement.outline >= SMALL_LOOKALIKE or strength(agreement) >= DOUBT:
             return Verdict.CANNOT_TELL, "The designs agree, but there are too few pixels to judge the cuts."
-    elif strength(agreement) >= DOUBT and not agreement.mirrored:
+    elif strength(agreement) >= DOUBT and not (agreement.mirrored or lies_beside(agreement)):
         return Verdict.CANNOT_TELL, "The cuts agree as well as a close copy's or a poor impression's would."
     elif agreement.solid >= CLOGGED and agreement.outline >= CLOGGED_OUTLINE and not agreement.mirrored:
         return Verdict.CANNOT_TELL, "The designs agree, but ink has filled the cuts that would decide."

@@ -41,7 +41,6 @@ from oakgall.vision.matching.verdict import (
     COPY_RESOLUTION,
     COVERED,
     DOUBT,
-    INITIAL_DESIGN,
     MIN_RESOLUTION,
     PIECE_AGREES,
     Agreement,
@@ -52,6 +51,7 @@ from oakgall.vision.matching.verdict import (
     is_identical,
     is_settled,
     judge,
+    may_be_a_letter_alone,
     shapes_agree,
     sticks_out,
     strength,
@@ -103,7 +103,7 @@ def _measure_design(registration: Registration, agreement: Agreement) -> Agreeme
     if not shapes_agree(agreement):
         return agreement
     agreement = replace(agreement, drawing=measure_drawing(align(registration, DRAWING_SIZE)))
-    doubted = designs_agree(agreement) and agreement.design < INITIAL_DESIGN
+    doubted = designs_agree(agreement) and may_be_a_letter_alone(agreement)
     lettered = doubted and all(
         kind_of_crop(picture.grey) is Kind.INITIAL for picture in (registration.frame, registration.other)
     )
