@@ -8,7 +8,7 @@ import argparse
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,6 +16,8 @@ import cv2
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # training/ is not installed
+
+from functools import partial
 
 from oakgall.vision.arrays import Grey
 from oakgall.vision.detection import Detection, Kind
@@ -118,9 +120,9 @@ def outcomes_on(scans: Iterable[Scan], network: Network, overlays: Path | None) 
     return outcomes
 
 
-def measure_pages(scans: Iterable[Scan], network: Network, overlays: Path | None) -> None:
+def measure_pages(parts: Iterable[tuple[Iterable[Scan], Network]], overlays: Path | None) -> None:
     start = time.process_time()
-    outcomes = outcomes_on(scans, network, overlays)
+    outcomes = [outcome for scans, network in parts for outcome in outcomes_on(scans, network, overlays)]
     detecting = sum(outcome.seconds for outcome in outcomes)
     ratio = detecting / (time.process_time() - start - detecting)
     hits = [hit for outcome in outcomes for hit in outcome.hits]
@@ -164,6 +166,12 @@ def measure_crops(crops: list[LabelledCrop], network: Network) -> None:
     print(f"{'CPU ms a crop':28}{1000 * seconds / len(crops):.1f}")
 
 
+def cross_validated(pages: list[LabelledPage], run: Path) -> Iterator[tuple[list[LabelledPage], Network]]:
+    for fold in range(FOLDS):
+        books, model = books_in_fold(pages, fold), run / f"fold-{fold}.onnx"
+        yield [page for page in pages if page.book in books], Network(model.read_bytes())
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     what = parser.add_mutually_exclusive_group(required=True)
@@ -171,7 +179,9 @@ def parse_arguments() -> argparse.Namespace:
     what.add_argument("--trials", type=int, metavar="N", help="N synthetic pages of each difficulty")
     parser.add_argument("--seed", type=int, default=900, help="for --trials and --paste")
     parser.add_argument("--model", type=Path, help="an ONNX file to measure in place of the shipped one")
-    parser.add_argument("--fold", type=int, choices=range(FOLDS), help="only this fifth of the books")
+    parser.add_argument(
+        "--folds", type=Path, metavar="RUN", help="each fifth, by RUN's model that left it out"
+    )
     parser.add_argument("--overlays", type=Path, help="a folder for a picture of each page with a mistake")
     parser.add_argument("--condition", choices=["plain", "microfilm", "shadow", "opening"], default="plain")
     parser.add_argument("--paste", type=Path, help="print this other folder's crops on the pages, in pairs")
@@ -186,16 +196,14 @@ def main() -> None:
         measure_trials(options.trials, options.seed, network, options.overlays)
         return
     pages, crops = labelled_pages(options.folder), labelled_crops(options.folder)
-    if options.fold is not None:
-        books = books_in_fold(pages, options.fold)
-        pages = [page for page in pages if page.book in books]
-        crops = [crop for crop in crops if crop.book in books]
     if options.paste:
         pasted = pasted_pages(pages, labelled_crops(options.paste), options.seed)
-        measure_pages((Scan(str(n), *page) for n, page in enumerate(pasted)), network, options.overlays)
+        measure_pages([((Scan(str(n), *page) for n, page in enumerate(pasted)), network)], options.overlays)
         return
-    measure_pages((as_scanned(page, options.condition) for page in pages), network, options.overlays)
-    if crops and options.condition == "plain":
+    parts = cross_validated(pages, options.folds) if options.folds else [(pages, network)]
+    scanned = [(map(partial(as_scanned, condition=options.condition), own), by) for own, by in parts]
+    measure_pages(scanned, options.overlays)
+    if crops and options.condition == "plain" and not options.folds:
         measure_crops(crops, network)
 
 

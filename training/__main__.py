@@ -2,26 +2,16 @@
 
 import argparse
 import shutil
-import tempfile
 from pathlib import Path
 
 import cv2
-import numpy as np
 import torch
 
 from training.codes import learn_codes
-from training.detector.fit import fit
-from training.detector.labelled import FOLDS, labelled_crops
-from training.detector.network import Detector, export
-from training.detector.patches import Patches
-from training.detector.specimens import write_specimens
-from training.detector.stock import read_stock
+from training.detector.labelled import labelled_crops
+from training.detector.schedule import train_detector
 
 SHIPPED = Path(__file__).parent.parent / "src/oakgall/vision/learned"
-SPECIMEN_SHARE = 0.15  # of pages and blocks: specimens are much alike, and real scans are what matters
-SPECIMEN_PRINTERS, SPECIMEN_SEED = 10, 100
-FIRST_RATE, LAST_RATE = 4e-3, 1e-3
-LAST_SHARE = 0.12  # further steps, on all the books
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -30,15 +20,11 @@ def parse_arguments() -> argparse.Namespace:
         "folders", type=Path, nargs="+", help="labelled pages, as training/README.md describes"
     )
     parser.add_argument(
-        "--hold-out",
-        type=int,
-        choices=range(FOLDS),
-        default=0,
-        help="the fifth of the books to leave out at first",
+        "--hold-out", type=Path, required=True, help="one more such folder, whose books are left out at first"
     )
-    parser.add_argument("--steps", type=int, default=17_000, help="before those books are taken in")
+    parser.add_argument("--steps", type=int, default=26_000, help="before those books are taken in")
     parser.add_argument(
-        "--run", type=Path, default=Path("run"), help="for held.onnx, which has not seen them"
+        "--run", type=Path, default=Path("run"), help="for the models that have not seen them"
     )
     parser.add_argument("--out", type=Path, default=SHIPPED, help="for detector.onnx and codes.npz")
     return parser.parse_args()
@@ -56,23 +42,7 @@ def main() -> None:
         [crop.file for folder in options.folders for crop in labelled_crops(folder)],
         options.run / "codes.npz",
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        write_specimens(Path(scratch), SPECIMEN_PRINTERS, SPECIMEN_SEED)
-        specimens = read_stock([Path(scratch)])
-    detector = Detector()
-    stages = (
-        ("held.onnx", options.hold_out, options.steps, FIRST_RATE),
-        ("detector.onnx", None, round(LAST_SHARE * options.steps), LAST_RATE),
-    )
-    for seed, (name, held_out, steps, rate) in enumerate(stages):
-        stocks = [read_stock(options.folders, held_out), specimens]
-        fit(
-            detector,
-            Patches(np.random.default_rng(seed), stocks, [1 - SPECIMEN_SHARE, SPECIMEN_SHARE]),
-            steps,
-            rate,
-        )
-        export(detector, options.run / name)
+    train_detector(options.folders, options.hold_out, options.steps, options.run)
     for name in ("codes.npz", "detector.onnx"):
         shutil.copyfile(options.run / name, options.out / name)
 

@@ -137,19 +137,48 @@ def test_a_sure_core_grows_back_into_its_box():
     core[5:15, 10:30] = 1  # pixels 20 to 60 down and 40 to 120 across
     core[25:35, 10:30] = 0.7  # doubtful
     kinds[..., KINDS.index(Kind.DEVICE)] = 1
-    assert list(detections_in(Prediction(core, kinds))) == [Detection(Box(35, 15, 90, 50), Kind.DEVICE, 1)]
+    assert list(detections_in(Prediction(core, 0 * core, kinds))) == [
+        Detection(Box(35, 15, 90, 50), Kind.DEVICE, 1)
+    ]
 
 
 def test_cores_joined_by_a_neck_or_drawn_out_by_a_spur_keep_their_boxes():
     core = np.zeros((50, 60))
     core[5:25, 5:25] = core[5:25, 28:48] = core[30:45, 5:20] = 1
     core[10:13, 25:28] = core[35:37, 20:30] = 1
-    found = detections_in(Prediction(core, np.zeros((50, 60, len(KINDS)))))
+    found = detections_in(Prediction(core, 0 * core, np.zeros((50, 60, len(KINDS)))))
     assert [detection.box for detection in found] == [
         Box(15, 15, 90, 90),
         Box(107, 15, 90, 90),
         Box(15, 115, 70, 70),
     ]
+
+
+def test_blocks_that_touch_are_parted_where_the_network_doubts():
+    core = np.zeros((40, 60))
+    core[5:30, 5:50] = 1
+    core[5:30, 27:29] = 0.5
+    found = detections_in(Prediction(core, 0 * core, np.zeros((40, 60, len(KINDS)))))
+    assert [detection.box for detection in found] == [Box(15, 15, 98, 110), Box(111, 15, 94, 110)]
+
+
+def test_a_border_is_boxed_a_side_at_a_time_and_apart_from_its_picture():
+    block, flowers = np.zeros((2, 60, 60))
+    flowers[5:55, 5:55] = 1
+    flowers[8:52, 8:52] = 0
+    block[9:51, 9:51] = 1
+    picture, *sides = detections_in(Prediction(block, flowers, np.zeros((60, 60, len(KINDS)))))
+    assert picture.box == Box(31, 31, 178, 178)
+    assert [(side.kind, min(side.box.width, side.box.height)) for side in sides] == [(Kind.FLEURON, 22)] * 4
+
+
+@pytest.mark.slow
+def test_a_sheet_of_small_cuttings_is_found_whole(printed):
+    sheet = np.full((1900, 1420), 255, np.uint8)
+    for place in range(15 * 11):
+        y, x = (50 + 120 * step for step in divmod(place, 11))
+        sheet[y : y + 96, x : x + 96] = cv2.resize(printed(place % 6), (96, 96), interpolation=cv2.INTER_AREA)
+    assert len(find_ornaments(sheet)) == 15 * 11
 
 
 def test_reading_order_is_by_rows():

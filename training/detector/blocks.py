@@ -43,6 +43,10 @@ def block(rng: Generator, stock: Stock, kind: Kind, size: float | None = None) -
     return cut.mirrored() if rng.random() < 0.5 else cut
 
 
+def any_block(rng: Generator, stock: Stock) -> Sheet:
+    return block(rng, stock, any_kind(rng, stock))
+
+
 def row_of_flowers(rng: Generator, stock: Stock) -> Sheet:
     """Return one small piece of ornament repeated, since repetition is what marks cast flowers."""
     source = block(rng, stock, any_kind(rng, stock), 110).picture
@@ -134,6 +138,34 @@ def side_by_side(rng: Generator, stock: Stock) -> Sheet:
     if rng.random() < 0.35:
         return in_a_row(rng, [sheet.transposed() for sheet in blocks], 1, 9).transposed()
     return in_a_row(rng, blocks, 1, 9)
+
+
+def two_pictures(rng: Generator, stock: Stock) -> Sheet:
+    """Return two pictures of about one height, as a chapbook's title page has them."""
+    height, pictures = rng.uniform(70, 170), []
+    for cut in (block(rng, stock, Kind.ILLUSTRATION, 200) for _ in range(2)):
+        scale = min(height * rng.uniform(0.85, 1) / cut.box.height, 200 / cut.box.width)
+        pictures.append(cut.scaled(scale, scale))
+    return in_a_row(rng, pictures, 0, 10)
+
+
+def bordered(rng: Generator, stock: Stock) -> Sheet:
+    """Return a picture with cast flowers set close round it, or on two sides."""
+    picture, row = block(rng, stock, Kind.ILLUSTRATION, rng.uniform(90, 200)), row_of_flowers(rng, stock)
+    if (real := block(rng, stock, Kind.FLEURON, 100)).box.width > 5 * real.box.height:
+        row = real
+    thickness = int(rng.integers(9, 24))
+    strip = np.tile(row.scaled(thickness / row.box.height, thickness / row.box.height).picture, 30)
+    across, down = thickness + rng.integers(2, 14, 2)
+    sheet = blank(picture.box.width + 2 * across, picture.box.height + 2 * down)
+    sheet.stamp(picture, across, down)
+    level = as_block(strip[:, : sheet.box.width], Kind.FLEURON)
+    upright = as_block(strip[:, : sheet.box.height - 2 * thickness], Kind.FLEURON).transposed()
+    sides = [(level, 0, 0), (level, 0, sheet.box.height - thickness)]
+    sides += [(upright, 0, thickness), (upright, sheet.box.width - thickness, thickness)]
+    for side in pick(rng, [sides, sides, sides[:2], sides[2:]]):
+        sheet.stamp(*side)
+    return sheet
 
 
 def figures(rng: Generator, stock: Stock) -> Sheet:

@@ -1,7 +1,8 @@
 """The targets, the loss and the training loop."""
 
+import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 import cv2
@@ -13,15 +14,17 @@ from torch.utils.data import DataLoader, IterableDataset
 
 from oakgall.geometry import Box
 from oakgall.vision.arrays import Array
+from oakgall.vision.detection import Kind
 from oakgall.vision.detection.network import CORE_CELL, CORE_INSET, KIND_CELL, KINDS, input_planes
 from training.detector.network import Detector
+from training.detector.patches import Patches
 from training.detector.sheet import Sheet
 
-BATCH = 6  # patches
+BATCH = 8  # patches
 THINNEST_CORE = 10  # pixels: a row of small flowers keeps a core of more than two cells
 SEAM_WEIGHT = 4  # cells between neighbouring cores are few, and one wrong cell joins two blocks
-KIND_WEIGHT = 0.15
-REPORT_EVERY = 250  # steps
+LOSS_WEIGHTS = (1, 0.4, 0.15)  # of blocks, fleurons and kinds
+REPORT_EVERY = 500  # steps
 
 
 def coverage(box: Box, shape: tuple[int, ...], cell: int) -> Array:
@@ -34,71 +37,81 @@ def coverage(box: Box, shape: tuple[int, ...], cell: int) -> Array:
     return np.outer(along(box.y, box.bottom, shape[0]), along(box.x, box.right, shape[1]))
 
 
-def targets(sheet: Sheet) -> tuple[Array, Array, Array]:
-    """Return the cores, each core cell's weight in the loss, and a weight for each kind in each kind cell."""
-    shape = sheet.picture.shape
+def importance(box: Box) -> float:
+    """A small initial counts as much as a large picture."""
+    return float(np.clip(90 / box.size, 0.5, 3))
+
+
+def core_targets(boxes: list[Box], shape: tuple[int, ...], background: float = 1) -> Array:
+    """Return two planes: the cores of these boxes, and each cell's weight in the loss."""
     cores, near, weights = np.zeros((3, shape[0] // CORE_CELL, shape[1] // CORE_CELL), np.float32)
-    kinds = np.zeros((len(KINDS), shape[0] // KIND_CELL, shape[1] // KIND_CELL), np.float32)
-    for label in sheet.labels:
-        box = label.box
-        core = box.grown(
-            *(-np.clip((side - THINNEST_CORE) / 2, 0, CORE_INSET) for side in (box.width, box.height))
-        )
-        importance = np.clip(90 / box.size, 0.5, 3)  # a small initial counts as much as a large picture
-        cores += coverage(core, shape, CORE_CELL)
+    for box in boxes:
+        insets = (np.clip((side - THINNEST_CORE) / 2, 0, CORE_INSET) for side in (box.width, box.height))
+        cores += coverage(box.grown(*(-inset for inset in insets)), shape, CORE_CELL)
         around = coverage(box.grown(10, 10), shape, CORE_CELL)
         near += around
-        weights = np.maximum(weights, around * importance)
-        kinds[KINDS.index(label.kind)] += coverage(box, shape, KIND_CELL) * importance**2
-    weights = np.where(near > 0, weights, 1)
-    return cores.clip(0, 1), np.where((near > 1.5) & (cores < 0.5), SEAM_WEIGHT, weights), kinds
+        weights = np.maximum(weights, around * importance(box))
+    weights = np.where(near > 0, weights, background)
+    return np.stack([cores.clip(0, 1), np.where((near > 1.5) & (cores < 0.5), SEAM_WEIGHT, weights)])
+
+
+def targets(sheet: Sheet) -> tuple[Array, Array, Array]:
+    """Return the cores of blocks, those of fleurons, and a weight for each kind in each kind cell."""
+    shape = sheet.picture.shape
+    kinds = np.zeros((len(KINDS), shape[0] // KIND_CELL, shape[1] // KIND_CELL), np.float32)
+    for label in sheet.labels:
+        kinds[KINDS.index(label.kind)] += coverage(label.box, shape, KIND_CELL) * importance(label.box) ** 2
+    blocks = core_targets([label.box for label in sheet.labels if label.kind != Kind.FLEURON], shape)
+    boxes = [label.box for label in sheet.labels if label.kind == Kind.FLEURON]
+    fleurons = core_targets(boxes, shape, sheet.flowers_boxed)
+    fleurons[1] = np.maximum(fleurons[1], blocks[0])  # whatever is unboxed, a block is no fleuron
+    return blocks, fleurons, kinds
 
 
 class Batches(IterableDataset[list[Tensor]]):
-    """Planes and their targets. They are drawn in a second process, while the first learns."""
+    """Planes and their targets. They are drawn in other processes, while the first learns."""
 
-    def __init__(self, draw: Callable[[], Sheet]) -> None:
-        self.draw = draw
+    def __init__(self, patches: Patches) -> None:
+        self.patches = patches
 
     def __iter__(self) -> Iterator[list[Tensor]]:
         cv2.setNumThreads(1)
+        self.patches.rng = np.random.default_rng(torch.initial_seed())  # each process has its own
         while True:
-            cases = [
-                (input_planes(sheet.picture), *targets(sheet))
-                for sheet in (self.draw() for _ in range(BATCH))
-            ]
-            yield [torch.from_numpy(np.stack(part)) for part in zip(*cases, strict=True)]
+            sheets = [self.patches() for _ in range(BATCH)]
+            cases = [(input_planes(sheet.picture), *targets(sheet)) for sheet in sheets]
+            yield [torch.from_numpy(np.stack(part)).half() for part in zip(*cases, strict=True)]
 
 
-def loss_on(detector: Detector, planes: Tensor, cores: Tensor, weights: Tensor, kinds: Tensor) -> Tensor:
-    """Return the loss of the cores and that of the kinds."""
+def losses_on(detector: Detector, planes: Tensor, blocks: Tensor, fleurons: Tensor, kinds: Tensor) -> Tensor:
     logits = detector(planes.contiguous(memory_format=torch.channels_last)).contiguous()
-    core_logits = functional.pixel_shuffle(logits[:, :4], 2)[:, 0]
-    core_loss = functional.binary_cross_entropy_with_logits(core_logits, cores, weights)
-    kind_loss = -(kinds * logits[:, 4:].log_softmax(1)).sum() / (kinds.sum() + 100)
-    return torch.stack([core_loss, kind_loss])
+    cores = functional.pixel_shuffle(logits[:, :8], 2)
+    losses = [
+        functional.binary_cross_entropy_with_logits(cores[:, plane], wanted[:, 0], wanted[:, 1])
+        for plane, wanted in enumerate((blocks, fleurons))
+    ]
+    return torch.stack([*losses, -(kinds * logits[:, 8:].log_softmax(1)).sum() / (kinds.sum() + 100)])
 
 
-def fit(detector: Detector, draw: Callable[[], Sheet], steps: int, rate: float) -> None:
-    """Train on patches from `draw`, warming up to `rate`, holding it, then cooling to nothing."""
+def fit(detector: Detector, patches: Patches, steps: int, rate: float) -> None:
+    """Train, warming up to `rate`, holding it, then cooling to nothing."""
     detector.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(detector.parameters(), rate, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / 60, 1, (steps - step) / (0.6 * steps))
     )
-    recent = torch.zeros(2)
-    batches = DataLoader(Batches(draw), batch_size=None, num_workers=1, prefetch_factor=8)
+    recent, weights = torch.zeros(3), torch.tensor(LOSS_WEIGHTS)
+    batches = DataLoader(Batches(patches), batch_size=None, num_workers=max(1, (os.cpu_count() or 1) - 2))
+    start = time.monotonic()
     for step, batch in enumerate(islice(batches, steps), 1):
-        losses = loss_on(detector, *batch)
+        losses = losses_on(detector, *(part.float() for part in batch))
         optimiser.zero_grad()
-        (losses[0] + KIND_WEIGHT * losses[1]).backward()  # type: ignore[no-untyped-call]
+        (losses @ weights).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(detector.parameters(), 1.0)
         optimiser.step()
         schedule.step()
         recent += losses.detach() / REPORT_EVERY
         if step % REPORT_EVERY == 0:
-            print(
-                f"step {step}: cores {recent[0]:.4f}, kinds {recent[1]:.3f}, {time.process_time():.0f} s",
-                flush=True,
-            )
+            report = "blocks {:.4f}, fleurons {:.4f}, kinds {:.3f}".format(*recent)
+            print(f"step {step}: {report}, {time.monotonic() - start:.0f} s", flush=True)
             recent.zero_()

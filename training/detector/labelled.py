@@ -27,6 +27,7 @@ class LabelledPage:
     book: str
     labels: tuple[Label, ...]
     others: tuple[Box, ...] = ()  # stamps, display type and the like, which may pass for ornaments
+    flowers_boxed: bool = True  # if not, it may have cast flowers that have no label
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,18 +43,24 @@ def read_grey(file: Path) -> Grey:
 
 
 def labelled_pages(folder: Path) -> list[LabelledPage]:
-    """Return every image in pages/BOOK/. One with no row in pages.csv has no ornament."""
-    labels = defaultdict(list)
+    """Return every image in pages/BOOK/. One with no kind in pages.csv has no ornament."""
+    labels, unboxed = defaultdict(list), set()
     for row in read_table(folder / "pages.csv", ["file", *"xywh", "kind"]):
-        labels[folder / row.required_text("file")].append(Label(_box(row), _kind(row)))
+        file = folder / row.required_text("file")
+        labels[file] += [Label(box_in(row), _kind(row))] if row.text("kind") else []
+        if row.text("flowers").casefold() == "unboxed":
+            unboxed.add(file)
     others, table = defaultdict(list), folder / "others.csv"
     for row in read_table(table, ["file", *"xywh"]) if table.exists() else ():
-        others[folder / row.required_text("file")].append(_box(row))
+        others[folder / row.required_text("file")].append(box_in(row))
     images = Image.registered_extensions()
     files = sorted(file for file in folder.glob("pages/*/*") if file.suffix.lower() in images)
     if missing := sorted(labels.keys() - files):
         raise FileNotFoundError(f"pages.csv names {missing[0]}, which is not an image in pages/BOOK/.")
-    return [LabelledPage(file, file.parent.name, tuple(labels[file]), tuple(others[file])) for file in files]
+    return [
+        LabelledPage(file, file.parent.name, tuple(labels[file]), tuple(others[file]), file not in unboxed)
+        for file in files
+    ]
 
 
 def labelled_crops(folder: Path) -> list[LabelledCrop]:
@@ -65,7 +72,7 @@ def labelled_crops(folder: Path) -> list[LabelledCrop]:
     ]
 
 
-def _box(row: Row) -> Box:
+def box_in(row: Row) -> Box:
     return Box(*(round(row.number(column)) for column in "xywh"))
 
 

@@ -1,5 +1,6 @@
 """The network, and its export for OpenCV."""
 
+from copy import deepcopy
 from pathlib import Path
 
 import torch
@@ -27,7 +28,8 @@ class Residual(nn.Module):
 class Detector(nn.Module):
     """Texture at stride 8, shape at 16 and the surroundings at 32, summed again at stride 8.
 
-    For each cell it gives a core logit for each of its four quarters, then a logit for each kind.
+    For each cell it gives a logit for a block's core in each of its four quarters, the same for a fleuron's,
+    and then a logit for each kind.
     """
 
     def __init__(self) -> None:
@@ -39,9 +41,11 @@ class Detector(nn.Module):
             Residual(48, 1),
         )
         self.shape = nn.Sequential(convolution(48, 64, stride=2), Residual(64, 1), Residual(64, 2))
-        self.surroundings = nn.Sequential(convolution(64, 64, stride=2), Residual(64, 1), Residual(64, 2))
+        self.surroundings = nn.Sequential(
+            convolution(64, 64, stride=2), Residual(64, 1), Residual(64, 2), Residual(64, 3)
+        )
         self.merge = convolution(64, 48)
-        self.head = nn.Sequential(convolution(48, 32), nn.Conv2d(32, 4 + len(KINDS), 1))
+        self.head = nn.Sequential(convolution(48, 32), nn.Conv2d(32, 8 + len(KINDS), 1))
 
     def forward(self, planes: Tensor) -> Tensor:
         texture = self.texture(planes)
@@ -53,7 +57,7 @@ class Detector(nn.Module):
 def export(detector: Detector, file: Path) -> None:
     """Write the network as ONNX, for inputs of any height and width."""
     torch.onnx.export(
-        detector.eval(),
+        deepcopy(detector).cpu().eval(),
         (torch.zeros(1, 2, 64, 64),),
         file,
         input_names=["planes"],

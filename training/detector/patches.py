@@ -1,7 +1,10 @@
 """Compose training patches: a piece of a page, with clutter and blocks printed on it, scanned anew."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -18,7 +21,7 @@ from training.detector.scanning import scanned
 from training.detector.sheet import Sheet, blank, paper_level
 from training.detector.stock import CROP_MARGIN, Stock
 
-SIDE = 256  # pixels
+LARGEST = 320  # pixels: the side of a patch
 # What takes the place of the text, and what lies over it, with how many of each are drawn beforehand.
 SET_IN_TEXT = {
     music: 170,
@@ -28,9 +31,26 @@ SET_IN_TEXT = {
     clutter.book_edge: 170,
 }
 LAID_OVER = {clutter.rules: 120, clutter.library_stamp: 200, clutter.blot: 60, clutter.handwriting: 50}
+ARRANGEMENTS: dict[Callable[[Generator, Stock], Sheet], int] = {
+    blocks.any_block: 50,
+    blocks.side_by_side: 7,
+    blocks.two_pictures: 14,
+    blocks.figures: 6,
+    blocks.bordered: 6,
+    blocks.row_of_flowers: 4,
+    recut.new_design: 5,
+}
 
+SPECIMEN_SHARE = 0.08  # of pages and blocks: specimens are much alike, and real scans are what matters
 DARKEST_PAPER = 40  # grey level: below a page in the deepest shadow that `scanned` is meant to leave
 MIN_CONTRAST = 0.12  # of the paper's grey level: about that of show-through
+
+
+T = TypeVar("T")
+
+
+def weighted(rng: Generator, weights: dict[T, int]) -> T:
+    return pick(rng, [choice for choice, weight in weights.items() for _ in range(weight)])
 
 
 def can_be_seen(patch: Sheet, box: Box) -> bool:
@@ -43,40 +63,41 @@ def can_be_seen(patch: Sheet, box: Box) -> bool:
 
 
 class Patches:
-    """An endless supply of labelled patches. Each of `stocks` is used as often as its share says."""
+    """An endless supply of labelled patches."""
 
-    def __init__(self, rng: Generator, stocks: list[Stock], shares: list[float]) -> None:
-        self.rng, self.stocks, self.shares = rng, stocks, shares
+    def __init__(self, rng: Generator, real: Stock, specimens: Stock) -> None:
+        self.rng, self.real, self.specimens, self.side = rng, real, specimens, LARGEST
         self.set_in_text = [draw(rng) for draw, count in SET_IN_TEXT.items() for _ in range(count)]
         self.laid_over = [draw(rng) for draw, count in LAID_OVER.items() for _ in range(count)]
-        self.surrounds = [clutter.surround(rng, SIDE) for _ in range(300)]
+        self.surrounds = [clutter.surround(rng, LARGEST) for _ in range(300)]
         self.letters = [lettering.woodcut_letter(rng) for _ in range(250)]
         self.plain_capitals = [lettering.plain_capital(rng) for _ in range(80)]
 
     def __call__(self) -> Sheet:
         rng = self.rng
         while True:
-            patch = self.lone_crops() if rng.random() < 0.1 else self.busy_page()
+            ways = {self.busy_page: 59, self.piece_of_page: 30, self.lone_crops: 8, self.cuttings: 3}
+            patch = weighted(rng, ways)()
             verso = cv2.flip(self.piece_of_page().picture, 1)
             patch = replace(patch, picture=scanned(rng, patch.picture, verso))
             if all(can_be_seen(patch, label.box) for label in patch.labels):
                 return patch
 
     def any_stock(self) -> Stock:
-        return self.stocks[self.rng.choice(len(self.stocks), p=self.shares)]
+        return self.specimens if self.rng.random() < SPECIMEN_SHARE else self.real
 
     def piece_of_page(self) -> Sheet:
         """Return a slightly skewed piece of a page, often one that shows an ornament."""
         rng = self.rng
         page = pick(rng, pick(rng, self.any_stock().pages))
-        centre = rng.uniform(0.12, 0.88, 2) * (page.box.width, page.box.height)
-        if page.labels and rng.random() < 0.45:
+        centre = rng.uniform(0.1, 0.9, 2) * (page.box.width, page.box.height)
+        if page.labels and rng.random() < 0.6:
             box = pick(rng, page.labels).box
             centre = (box.x, box.y) + rng.random(2) * (box.width, box.height) + rng.uniform(-70, 70, 2)
         matrix = cv2.getRotationMatrix2D(tuple(centre), rng.normal(0, 1), math.exp(rng.uniform(-0.08, 0.1)))
-        matrix[:, 2] += SIDE / 2 - centre
+        matrix[:, 2] += self.side / 2 - centre
         paper = paper_level(page.picture)
-        return page.warped(matrix, SIDE, pick(rng, [paper, paper, paper, 10, 60, 255]))
+        return page.warped(matrix, self.side, pick(rng, [paper, paper, paper, 10, 60, 255]))
 
     def busy_page(self) -> Sheet:
         rng, patch = self.rng, self.piece_of_page()
@@ -88,7 +109,7 @@ class Patches:
         if rng.random() < 0.15:  # text set like a block, so that a pasted edge says nothing
             text = self.piece_of_page()
             if not text.labels:
-                piece = text.picture[: rng.integers(40, 160), : rng.integers(40, SIDE)]
+                piece = text.picture[: rng.integers(40, 160), : rng.integers(40, self.side)]
                 self.place(
                     patch, Sheet(cv2.convertScaleAbs(piece, alpha=255 / paper_level(piece)), []), paper
                 )
@@ -98,7 +119,7 @@ class Patches:
         if rng.random() < 0.3:
             self.place(patch, pick(rng, self.laid_over), paper if rng.random() < 0.4 else None)
         if rng.random() < 0.08:  # librarians stamp ornaments too
-            patch.stamp(pick(rng, self.laid_over).inked(0.8), *map(int, rng.integers(-20, SIDE - 40, 2)))
+            patch.stamp(pick(rng, self.laid_over).inked(0.8), *map(int, rng.integers(-20, self.side - 40, 2)))
         if rng.random() < 0.25:
             self.end_the_page(patch)
         if rng.random() < 0.1:  # a block on the other side of the leaf
@@ -116,18 +137,10 @@ class Patches:
             self.place(patch, other.mirrored() if rng.random() < 0.3 else other, paper)
 
     def any_blocks(self) -> Sheet:
-        rng, stock, chance = self.rng, self.any_stock(), self.rng.random()
-        if chance < 0.1:
-            return blocks.side_by_side(rng, stock)
-        if chance < 0.22 and stock.blocks[Kind.ILLUSTRATION]:
-            return blocks.figures(rng, stock)
-        if chance < 0.26:
-            return blocks.row_of_flowers(rng, stock)
-        if chance < 0.38 and stock.blocks[Kind.ILLUSTRATION]:
-            return recut.new_design(rng, stock)
-        if chance < 0.6:
+        rng, stock = self.rng, self.any_stock()
+        if rng.random() < 0.22:
             return self.new_initial(stock)
-        return blocks.block(rng, stock, blocks.any_kind(rng, stock))
+        return weighted(rng, ARRANGEMENTS)(rng, stock)
 
     def new_initial(self, stock: Stock) -> Sheet:
         rng, letter, chance = self.rng, pick(self.rng, self.letters), self.rng.random()
@@ -155,7 +168,7 @@ class Patches:
     def end_the_page(self, patch: Sheet) -> None:
         """Cover one side of the patch with what lies beyond a book, unless an ornament is there."""
         beyond = pick(self.rng, self.surrounds)
-        x, y = pick(self.rng, [(0, 0), (SIDE - beyond.box.width, SIDE - beyond.box.height)])
+        x, y = pick(self.rng, [(0, 0), (self.side - beyond.box.width, self.side - beyond.box.height)])
         place = replace(beyond.box, x=x, y=y)
         if not any(label.box.intersection(place).area for label in patch.labels):
             patch.erase(place, paper_level(patch.picture))
@@ -178,7 +191,9 @@ class Patches:
         """Print an item clear of the ornaments if there is room, on bare `paper` if that is given."""
         rng = self.rng
         for _ in range(6):
-            x, y = (int(rng.uniform(25, SIDE - 25) - side / 2) for side in (item.box.width, item.box.height))
+            x, y = (
+                int(rng.uniform(25, self.side - 25) - side / 2) for side in (item.box.width, item.box.height)
+            )
             place = replace(item.box, x=x, y=y)
             if not any(label.box.intersection(place.grown(2, 2)).area for label in patch.labels):
                 if paper:
@@ -188,8 +203,8 @@ class Patches:
 
     def lone_crops(self) -> Sheet:
         """Return crops on blank paper, as `classify_crop` shows them: of one size, whatever their kind."""
-        rng, patch = self.rng, blank(SIDE, SIDE)
-        for _ in range(6):
+        rng, patch = self.rng, blank(self.side, self.side)
+        for _ in range(9):
             stock = self.any_stock()
             kind = pick(rng, [kind for kind in (*blocks.SHARES, Kind.FLEURON) if stock.crops[kind]])
             crop = resized_for_network(pick(rng, stock.crops[kind]), CROP_SIZE * rng.uniform(0.9, 1.1))
@@ -197,4 +212,21 @@ class Patches:
             inside = sheet.box.grown(-CROP_MARGIN * sheet.box.width, -CROP_MARGIN * sheet.box.height)
             sheet.labels.append(Label(inside, kind))
             self.place(patch, sheet.mirrored() if rng.random() < 0.5 else sheet, None)
+        return patch
+
+    def cuttings(self) -> Sheet:
+        """Return part of an album or a specimen sheet: rows of ornaments of one size."""
+        rng, patch, stock = self.rng, blank(self.side, self.side), self.any_stock()
+        size = math.exp(rng.uniform(*np.log([20, 100])))
+        pitch, pasted = round(size * rng.uniform(1.15, 1.6)) + 2, rng.random() < 0.5
+        kind = pick(rng, [Kind.INITIAL, Kind.INITIAL, Kind.ILLUSTRATION])
+        left, top = rng.integers(-pitch, 80, 2)
+        for x, y in product(range(left, self.side, pitch), range(top, self.side, pitch)):
+            cut = pick(rng, stock.blocks[kind])
+            cut = cut.scaled(size * rng.uniform(0.9, 1) / cut.box.width, size / cut.box.height)
+            if pasted:
+                patch.picture[replace(cut.box, x=x, y=y).grown(2, 2).intersection(patch.box).slices] = (
+                    rng.integers(170, 256)
+                )
+            patch.stamp(cut, x, y)
         return patch

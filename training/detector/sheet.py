@@ -17,6 +17,7 @@ class Sheet:
 
     picture: Grey
     labels: list[Label]
+    flowers_boxed: bool = True
 
     @property
     def box(self) -> Box:
@@ -26,7 +27,8 @@ class Sheet:
         whole = self.box.scaled(across, down)
         method = cv2.INTER_AREA if min(across, down) < 0.8 else cv2.INTER_LINEAR
         picture = cv2.resize(self.picture, (max(1, whole.width), max(1, whole.height)), interpolation=method)
-        return Sheet(picture, [replace(label, box=label.box.scaled(across, down)) for label in self.labels])
+        labels = [replace(label, box=label.box.scaled(across, down)) for label in self.labels]
+        return Sheet(picture, labels, self.flowers_boxed)
 
     def mirrored(self) -> "Sheet":
         width = self.box.width
@@ -50,7 +52,7 @@ class Sheet:
             moved = Box.from_edges(*corners.min(axis=1), *corners.max(axis=1))
             if moved.intersection(Box(0, 0, side, side)).area:
                 labels.append(Label(moved, label.kind))
-        return Sheet(picture, labels)
+        return Sheet(picture, labels, self.flowers_boxed)
 
     def inked(self, strength: float) -> "Sheet":
         """Return something to print, with its ink so many times as dark."""
@@ -86,4 +88,6 @@ def as_block(picture: Grey, kind: Kind) -> Sheet:
 
 
 def paper_level(picture: Grey) -> int:
-    return max(1, int(np.percentile(picture[::3, ::3], 90)))
+    """Return the grey level that nine pixels in ten stay under."""
+    tones = np.bincount(picture[::3, ::3].ravel()).cumsum()
+    return max(1, int(tones.searchsorted(0.9 * tones[-1])))

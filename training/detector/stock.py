@@ -1,8 +1,9 @@
 """The pages and blocks that patches are made from, kept in memory at about the network's scale."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -11,7 +12,7 @@ from oakgall.geometry import Box
 from oakgall.vision.arrays import Grey
 from oakgall.vision.detection import Kind
 from oakgall.vision.detection.detector import PAGE_SIZE, resized_for_network
-from training.detector.labelled import books_in_fold, labelled_crops, labelled_pages, read_grey
+from training.detector.labelled import labelled_crops, labelled_pages, read_grey
 from training.detector.sheet import Sheet, as_block, paper_level
 
 PAGE_SCALES = (0.7, 0.85, 1.0, 1.18, 1.4, 1.65)  # of PAGE_SIZE: from wide surrounds to an oblong book
@@ -31,11 +32,8 @@ class Stock:
         for box in (other.grown(4, 4).intersection(page.box) for other in others):
             if not any(label.box.intersection(box).area for label in page.labels):
                 cutting = page.picture[box.slices]
-                self.others.append(
-                    Sheet(cv2.convertScaleAbs(cutting, alpha=255 / paper_level(cutting)), []).scaled(
-                        scale, scale
-                    )
-                )
+                whitened = cv2.convertScaleAbs(cutting, alpha=255 / paper_level(cutting))
+                self.others.append(Sheet(whitened, []).scaled(scale, scale))
         self.pages.append([page.scaled(scale * factor, scale * factor) for factor in PAGE_SCALES])
         for label in page.labels:
             crop = label.box.grown(label.box.width * CROP_MARGIN, label.box.height * CROP_MARGIN)
@@ -49,15 +47,26 @@ class Stock:
         self.blocks[kind].append(as_block(cv2.convertScaleAbs(inside, alpha=255 / paper_level(crop)), kind))
 
 
-def read_stock(folders: Iterable[Path], held_out_fold: int | None = None) -> Stock:
-    stock = Stock()
-    for folder in folders:
-        pages = labelled_pages(folder)
-        held_out = set() if held_out_fold is None else books_in_fold(pages, held_out_fold)
-        for page in pages:
-            if page.book not in held_out:
-                stock.add_page(Sheet(read_grey(page.file), list(page.labels)), page.others)
-        for crop in labelled_crops(folder):
-            if crop.book not in held_out:
-                stock.add_crop(read_grey(crop.file), crop.kind)
-    return stock
+def read_books(folder: Path) -> dict[str, Stock]:
+    """Return the stock of each book in a folder."""
+    books: dict[str, Stock] = defaultdict(Stock)
+    for page in labelled_pages(folder):
+        sheet = Sheet(read_grey(page.file), list(page.labels), page.flowers_boxed)
+        books[page.book].add_page(sheet, page.others)
+    for crop in labelled_crops(folder):
+        books[crop.book].add_crop(read_grey(crop.file), crop.kind)
+    return books
+
+
+def pooled(folders: list[dict[str, Stock]], without: Container[str] = ()) -> Stock:
+    """Return the stock of all books but some. Each folder's pages are there about as often as any other's."""
+    kept = [[stock for book, stock in books.items() if book not in without] for books in folders]
+    pages = [[page for stock in stocks for page in stock.pages] for stocks in kept]
+    most = max(map(len, pages))
+    pool = Stock([page for some in pages if some for page in some * round(most / len(some))])
+    for stock in chain.from_iterable(kept):
+        pool.others += stock.others
+        for kind in stock.crops:
+            pool.crops[kind] += stock.crops[kind]
+            pool.blocks[kind] += stock.blocks[kind]
+    return pool

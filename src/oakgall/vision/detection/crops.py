@@ -46,7 +46,8 @@ def _count_lines(picture: Grey) -> int:
 
 def _cover(picture: Grey) -> float:
     small = resized_for_network(picture, COVER_SIZE)
-    core = shipped_network().read(np.pad(small, CROP_SURROUND, constant_values=np.percentile(small, 90))).core
+    seen = shipped_network().read(np.pad(small, CROP_SURROUND, constant_values=np.percentile(small, 90)))
+    core = np.maximum(seen.block, seen.flowers)
     return float(np.sum(core > CORE_LEVEL) * CORE_CELL**2 / small.size)
 
 

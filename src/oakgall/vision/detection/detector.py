@@ -1,10 +1,10 @@
 """Find the ornaments on a page, and name their kinds. docs/detection.md has the method and figures."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import cv2
 import numpy as np
@@ -22,19 +22,24 @@ from oakgall.vision.detection.network import (
     shipped_network,
 )
 
-VERSION = "4"  # changes whenever the same page could give other boxes
+VERSION = "5"  # changes whenever the same page could give other boxes
 PAGE_SIZE = 512  # pixels: the square root of the area at which the network reads a page
 CROP_SIZE = 88  # pixels: the same for a picture of one ornament
 CROP_SURROUND = 12  # pixels of blank paper around that picture
 MAX_STRIP_LENGTH = 8  # times the size: a thinner strip is read smaller, which bounds the memory that it takes
 OPENING_SHAPES = (1.0, 2.0)  # width over height: two upright pages, each from a half to once as wide as tall
+CROWD, SMALL_BLOCK = (
+    16,
+    40,
+)  # with so many blocks under so many pixels, a page is read again at twice the size
 SLIVER = 0.1  # of the scan's width. No labelled ornament of the training books is so narrow and cut off
 FAINTEST_PRINT = 0.35  # of the page's ink, below which it is show-through. The palest real label has 0.58
 
-# Two probabilities. They were chosen on 30 ornaments of held-out books, each scanned in three ways.
 CORE_LEVEL = 0.4
-MIN_CONFIDENCE = 0.85  # for the 70th percentile of a core, whose rim is always doubtful
-FLEURON_CONFIDENCE = 0.92  # the marbled edge of a binding passes for a cast border up to 0.9
+# For the 70th percentile of a core, whose rim is always doubtful. A capital is far likelier than any blank
+# or stain to pass for an ornament, so a core that is no larger than one must be surer.
+MIN_CONFIDENCE, SMALL_CONFIDENCE, SMALL_CORE = 0.8, 0.92, 120  # the last in cells
+SEAM = 0.65  # the mean along a straight line, between two sure cores, under which they are two blocks
 MIN_CORE_CELLS = 6  # half the core of the smallest initial in training, which is 24 pixels across
 NECK_CELLS = 5  # narrower links are cut: an initial that touched a held-out picture hung on by less
 SPUR_WIDTH = 0.25  # of a core's width or height: true cores are rectangles, whatever the ornament's outline
@@ -44,15 +49,23 @@ SURE_FLEURON_CROP = 0.5  # the network is less sure of any crop. The likest of 8
 
 def find_ornaments(page: Grey, network: Network | None = None) -> list[Detection]:
     """Return the ornaments on an upright page of any size, in its pixels and in reading order."""
-    small = resized_for_network(page, PAGE_SIZE * math.sqrt(pages_in(page)))
+    network, size = network or shipped_network(), PAGE_SIZE * math.sqrt(pages_in(page))
+    found = found_at(size, page, network)
+    smallest = SMALL_BLOCK * math.sqrt(page.size) / size
+    if sum(seen.box.size < smallest and seen.kind is not Kind.FLEURON for seen in found) >= CROWD:
+        found = found_at(2 * size, page, network)
+    return in_reading_order(found)
+
+
+def found_at(size: float, page: Grey, network: Network) -> list[Detection]:
+    small = resized_for_network(page, size)
     down, across = page.shape[0] / small.shape[0], page.shape[1] / small.shape[1]
     whole = Box(0, 0, page.shape[1], page.shape[0])
-    seen = detections_in((network or shipped_network()).read(small))
-    found = [
+    found = (
         replace(detection, box=detection.box.scaled(across, down).intersection(whole))
-        for detection in checked_against_the_ink(list(seen), small)
-    ]
-    return in_reading_order([detection for detection in found if detection.box.area])
+        for detection in checked_against_the_ink(detections_in(network.read(small)), small)
+    )
+    return [detection for detection in found if detection.box.area]
 
 
 def kind_of_crop(crop: Grey, network: Network | None = None) -> Kind:
@@ -105,18 +118,50 @@ def resized_for_network(picture: Grey, size: float) -> Grey:
     return cv2.resize(picture, shape, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
 
 
-def detections_in(reading: Prediction) -> Iterator[Detection]:
-    """Yield an ornament for each connected core that the network is sure of, in the pixels that it read."""
-    for cells, inside in cores_in(reading.core > CORE_LEVEL):
-        confidence = float(np.percentile(reading.core[cells.slices][inside], 70))
-        if confidence >= MIN_CONFIDENCE and inside.sum() >= MIN_CORE_CELLS:
-            kind = likeliest_kind(reading.kinds[cells.slices][inside].mean(axis=0))
-            if kind is Kind.FLEURON and confidence < FLEURON_CONFIDENCE:
-                continue
-            cells = without_spurs(cells, inside)
-            yield Detection(
-                cells.scaled(CORE_CELL, CORE_CELL).grown(CORE_INSET, CORE_INSET), kind, confidence
-            )
+def detections_in(reading: Prediction) -> list[Detection]:
+    """Return an ornament for each connected core that the network is sure of, in the pixels that it read."""
+    blocks = list(sure_of(cores_in(without_seams(reading.block)), reading.block, reading.kinds))
+    flowers = sure_of(rows_in(reading.flowers > CORE_LEVEL), reading.flowers)
+    return blocks + [
+        row
+        for row in flowers
+        if all(row.box.intersection(block.box).area < row.box.area / 2 for block in blocks)
+    ]
+
+
+def without_seams(chances: Array) -> Mask:
+    """Return the cores, parted where the network doubts all along a line, as between blocks that touch."""
+    mask = chances > CORE_LEVEL
+    for cells, _ in list(cores_in(mask)):
+        for lines, cut in (
+            (chances[cells.slices], mask[cells.slices]),
+            (chances[cells.slices].T, mask[cells.slices].T),
+        ):
+            along = lines.mean(axis=1)
+            before, after = np.maximum.accumulate(along), np.maximum.accumulate(along[::-1])[::-1]
+            cut[(along < SEAM) & (np.minimum(before, after) > SMALL_CONFIDENCE)] = False
+    return mask
+
+
+def sure_of(
+    cores: Iterable[tuple[Box, Mask]], chances: Array, kinds: Array | None = None
+) -> Iterator[Detection]:
+    for cells, inside in cores:
+        confidence = float(np.percentile(chances[cells.slices][inside], 70))
+        needed = SMALL_CONFIDENCE if inside.sum() < SMALL_CORE else MIN_CONFIDENCE
+        if confidence >= needed and inside.sum() >= MIN_CORE_CELLS:
+            kind = Kind.FLEURON if kinds is None else likeliest_kind(kinds[cells.slices][inside].mean(axis=0))
+            box = without_spurs(cells, inside).scaled(CORE_CELL, CORE_CELL).grown(CORE_INSET, CORE_INSET)
+            yield Detection(box, kind, confidence)
+
+
+def rows_in(mask: Mask) -> Iterator[tuple[Box, Mask]]:
+    """Yield the cores of cast flowers, with a border that turns a corner taken one side at a time."""
+    for cells, inside in cores_in(mask):
+        across = inside.mean(axis=1, keepdims=True) > 0.5
+        sides = [inside] if inside.mean() > 0.5 else [inside & across, inside & ~across]
+        for box, side in chain.from_iterable(map(cores_in, sides)):
+            yield replace(box, x=box.x + cells.x, y=box.y + cells.y), side
 
 
 def cores_in(mask: Mask) -> Iterator[tuple[Box, Mask]]:
@@ -255,12 +300,14 @@ def side_by_side(pieces: list[Box], whole: Box) -> list[Box]:
         if scrap.area > 9 and shared_width(nearest, scrap) > -3:
             groups[nearest].append(scrap)
     blocks = [reduce(spanning, group) for group in groups.values()]
+    if any(joined(left, right, ()) for left, right in pairwise(blocks)):  # one faint picture, in two pieces
+        return []
     # Much ink left over means that the picture is more than these pieces.
     strays = sum(box.area for box in scraps if not any(box in group for group in groups.values()))
     return blocks if strays < 0.05 * whole.area else []
 
 
-def joined(left: Box, right: Box, scraps: list[Box]) -> bool:
+def joined(left: Box, right: Box, scraps: Iterable[Box]) -> bool:
     if shared_width(left, right) > MAX_OVERLAP * min(left.width, right.width):
         return True
     return any(

@@ -23,7 +23,8 @@ CORE_INSET = 5  # pixels: a core is a box less this on each side, so that blocks
 class Prediction:
     """What the network makes of a picture: probabilities, in cells of CORE_CELL pixels."""
 
-    core: Array  # rows x columns: the cell lies in the core of an ornament
+    block: Array  # rows x columns: the cell lies in the core of a block
+    flowers: Array  # the same for cast flowers, which may be set close round one
     kinds: Array  # rows x columns x KINDS: what that ornament would be
 
 
@@ -56,11 +57,12 @@ class Network:
             self._net.setInput(input_planes(padded)[None])
             logits = self._net.forward()[0].copy()
         rows, columns = logits.shape[1:]
-        # The first four planes are the four quarters of each kind cell.
-        core = logits[:4].reshape(2, 2, rows, columns).transpose(2, 0, 3, 1).reshape(2 * rows, 2 * columns)
-        odds = np.exp(logits[4:] - logits[4:].max(axis=0))
+        # The first eight planes are the four quarters of each kind cell, for blocks and then for flowers.
+        cores = logits[:8].reshape(2, 2, 2, rows, columns).transpose(0, 3, 1, 4, 2).reshape(2, 2 * rows, -1)
+        odds = np.exp(logits[8:] - logits[8:].max(axis=0))
         kinds = (odds / odds.sum(axis=0)).transpose(1, 2, 0).repeat(2, axis=0).repeat(2, axis=1)
-        return Prediction(0.5 + 0.5 * np.tanh(core / 2), kinds)
+        block, flowers = 0.5 + 0.5 * np.tanh(cores / 2)
+        return Prediction(block, flowers, kinds)
 
 
 @cache
