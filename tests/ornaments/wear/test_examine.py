@@ -50,6 +50,13 @@ def test_the_order_is_that_of_the_damage(worn):
     assert not any(2 in mark.damaged for mark in found.marks)
 
 
+def test_all_gives_the_order_of_every_block(worn):
+    blocks = [oakgall.wear(block.number, collection=worn) for block in oakgall.blocks(collection=worn)]
+    each = [row for wear in blocks for row in wear.table().as_dicts()]
+    assert each
+    assert oakgall.wear_of_collection(collection=worn).table().as_dicts() == each
+
+
 def test_workers_and_small_batches_change_nothing(worn, monkeypatch):
     alone = oakgall.wear(1, collection=worn)
     monkeypatch.setattr("oakgall.ornaments.wear.examine.WORTH_WORKERS", 0)

@@ -154,3 +154,10 @@ def test_what_is_no_single_piece_of_evidence_gives_no_order():
     assert "fleuron" in find_obstacle(replace(block, kind=Kind.FLEURON), editions)
     assert "casts" in find_obstacle(replace(block, impressions=twice), editions)
     assert "one edition" in find_obstacle(block, catalogue(one_edition="ab"))
+
+
+def test_undated_books_are_given_as_one_sequence():
+    editions = catalogue()
+    block = order_editions(study("abcdef", "..XXXX", "....XX", editions=editions), [])
+    found = bound_book(editions["c"].books[0], [block], editions)
+    assert found.remarks()[0].startswith("c: in the sequence a, then c, then e")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import chain
 
 from oakgall.collection import Collection
-from oakgall.collection.blocks import blocks_in, read_block
+from oakgall.collection.blocks import blocks_in, blocks_in_several_books, read_block
 from oakgall.collection.books import book_name, find_book, read_books
 from oakgall.collection.pictures import Jpegs
 from oakgall.errors import as_number
@@ -18,7 +18,7 @@ from oakgall.ornaments.wear.order import (
     order_editions,
     study_block,
 )
-from oakgall.ornaments.wear.result import BookWear, Edition, Wear
+from oakgall.ornaments.wear.result import BookWear, CollectionWear, Edition, Wear
 from oakgall.parallel import Workers, start_workers
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.reports.figures import check_figure_path, save_plot
@@ -65,6 +65,14 @@ def wear_of_book(
     return found
 
 
+def wear_of_collection(
+    *, collection: Location = DEFAULT_COLLECTION, jobs: int | None = None
+) -> CollectionWear:
+    """Return every order of books that the damage to any block implies."""
+    with _examiner(collection, jobs) as examiner:
+        return examiner.wear_of_collection()
+
+
 class Examiner:
     """Answers questions about one state of a collection, and looks at each block only once."""
 
@@ -87,6 +95,13 @@ class Examiner:
         numbers = sorted(self._blocks_of(self._editions[name]))
         self._study(numbers)  # together, so that they share the workers
         return bound_book(self._books[name], [self.wear(number) for number in numbers], self._editions)
+
+    def wear_of_collection(self) -> CollectionWear:
+        numbers = [
+            number for number in sorted(blocks_in_several_books(self._collection)) if self._cost(number)
+        ]
+        self._study(numbers)
+        return CollectionWear(tuple(map(self.wear, numbers)))
 
     def _companions(self, study: Study) -> list[int]:
         """Return the other blocks that share most editions with this one, as many as keep the cost linear."""

@@ -1,5 +1,6 @@
 """A block's lasting damage and the order of books that it implies: the finding, its rows and its remarks."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -140,6 +141,24 @@ class BookWear(Plotted):
         sides = (("after", self.after), ("before", self.before))
         return "; ".join(f"{side} {book.name}, {book.date}" for side, book in sides if book)
 
+    @property
+    def sequence(self) -> tuple[Book, ...]:
+        """The longest run of books that includes this one, in which damage puts each after the one before."""
+        steps = {(step.earlier.name, step.later.name) for wear in self.blocks for step in wear.orderings()}
+
+        def run(books: Iterable[Book], order: int) -> list[Book]:
+            others = {book.name: book for book in books}
+            behind = Counter(step[::order][1] for step in steps if others.keys() >= set(step))
+            runs: list[list[Book]] = [[]]
+            for name in sorted(others, key=lambda name: (behind[name], name)):
+                fitting = (own for own in runs if not own or (own[-1].name, name)[::order] in steps)
+                runs.append([*max(fitting, key=len), others[name]])
+            return max(runs, key=len)
+
+        earlier = run((step.earlier for step in self.orderings if step.later == self.book), -1)
+        later = run((step.later for step in self.orderings if step.earlier == self.book), 1)
+        return *reversed(earlier), self.book, *later
+
     def table(self) -> Table:
         return orderings_table(self.orderings)
 
@@ -151,6 +170,28 @@ class BookWear(Plotted):
         from oakgall.ornaments.wear.figure import draw_book_wear
 
         return draw_book_wear(self)
+
+
+@dataclass(frozen=True, slots=True)
+class CollectionWear:
+    """Every order that the blocks of a collection imply."""
+
+    blocks: tuple[Wear, ...] = field(repr=False)  # those that are in several editions
+
+    def orderings(self) -> Iterator[Ordering]:
+        return (ordering for wear in self.blocks for ordering in wear.orderings())
+
+    def table(self) -> Table:
+        return orderings_table(self.orderings())
+
+    def remarks(self) -> list[str]:
+        """Return how many blocks give an order, what may be a repair, and what goes against the dates."""
+        ordered = sum(bool(wear.steps) for wear in self.blocks)
+        repairs = (
+            describe_repair(repair, wear.block.number) for wear in self.blocks for repair in wear.repairs
+        )
+        counts = f"Blocks in several editions: {len(self.blocks):,}. Of those, {ordered:,} give an order."
+        return [counts, *repairs, *_conflicts(self.orderings())]
 
 
 def dated(book: Book) -> str:
@@ -207,7 +248,9 @@ def _remarks_on_block(wear: Wear) -> Iterator[str]:
 
 
 def place_book(found: BookWear) -> str:
-    return f"{found.book.name}: {found.bounds or 'its wear puts it neither before nor after any dated book'}"
+    if not found.bounds and len(sequence := found.sequence) > 1:
+        return f"{found.book.name}: in the sequence {', then '.join(map(dated, sequence))}"
+    return f"{found.book.name}: {found.bounds or 'its wear puts it neither before nor after any other book'}"
 
 
 def _remarks_on_book(found: BookWear) -> Iterator[str]:
