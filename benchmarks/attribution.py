@@ -2,7 +2,7 @@
 
     python benchmarks/attribution.py [SEED ...] [--jobs N]
 
-The rules were developed on seeds under 200.
+The model's weights were chosen on seeds under 200.
 """
 
 import argparse

@@ -65,8 +65,11 @@ from .inks.view import View as View
 from .inks.view import ViewedBand as ViewedBand
 from .inks.view import view_capture as view_capture
 from .ornaments.attribution.attribute import attribute as attribute
+from .ornaments.attribution.attribute import attribute_each as attribute_each
 from .ornaments.attribution.attribute import printers as printers
 from .ornaments.attribution.result import Attribution as Attribution
+from .ornaments.attribution.result import Attributions as Attributions
+from .ornaments.attribution.result import Descent as Descent
 from .ornaments.attribution.result import Finding as Finding
 from .ornaments.attribution.result import Ground as Ground
 from .ornaments.attribution.result import Imprint as Imprint
@@ -79,6 +82,9 @@ from .ornaments.compare import Comparison as Comparison
 from .ornaments.compare import compare as compare
 from .ornaments.detection.detect import classify_crop as classify_crop
 from .ornaments.detection.detect import detect_ornaments as detect_ornaments
+from .ornaments.editions import Editions as Editions
+from .ornaments.editions import Twins as Twins
+from .ornaments.editions import editions as editions
 from .ornaments.evaluate import Evaluation as Evaluation
 from .ornaments.evaluate import Retrieval as Retrieval
 from .ornaments.evaluate import evaluate as evaluate
@@ -94,7 +100,9 @@ from .ornaments.search import SearchResults as SearchResults
 from .ornaments.search import search as search
 from .ornaments.wear.examine import wear as wear
 from .ornaments.wear.examine import wear_of_book as wear_of_book
+from .ornaments.wear.examine import wear_of_collection as wear_of_collection
 from .ornaments.wear.result import BookWear as BookWear
+from .ornaments.wear.result import CollectionWear as CollectionWear
 from .ornaments.wear.result import Edition as Edition
 from .ornaments.wear.result import Ordering as Ordering
 from .ornaments.wear.result import Repair as Repair

@@ -194,6 +194,14 @@ def scale(
 
 
 @decide.command()
+def two_editions(
+    a: BookArgument, b: BookArgument, collection: CollectionOption = DEFAULT_COLLECTION, author: Author = None
+) -> None:
+    """Count two books as two editions, though they share a setting of type."""
+    tell(oakgall.decide(collection=collection, author=author).two_editions(a, b), collection)
+
+
+@decide.command()
 def printer(
     spelling: Annotated[str, typer.Argument(help="The printer as some book has it.")],
     name: Annotated[str, typer.Argument(help="The name to use for that printer.")],

@@ -32,7 +32,7 @@ app.add_typer(inks.app, name="ink")
 
 PURPOSES = {
     "Start": ("demo", "serve", "shortcut", "add"),
-    "Ask about ornaments": ("attribute", "wear", "search", "compare"),
+    "Ask about ornaments": ("attribute", "editions", "wear", "search", "compare"),
     "Ask about inks": ("ink",),
     "List and publish": ("books", "pages", "impressions", "blocks", "report", "export"),
     "Correct and maintain": ("review", "decide", "divide", "remove", "check"),

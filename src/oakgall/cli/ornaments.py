@@ -86,8 +86,33 @@ def compare(
 
 
 @app.command()
+def editions(
+    books: Annotated[
+        list[str] | None, typer.Argument(help="Only the pairs of this book, or among these.")
+    ] = None,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    figure: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lay a page of two books together: PNG, SVG or PDF.")
+    ] = None,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """List the pairs of books that have a page from one setting of type."""
+    found = oakgall.editions(*books or (), collection=collection, figure=figure)
+    show(*found.table(), format, output)
+    for remark in found.remarks():
+        say(remark)
+
+
+@app.command()
 def attribute(
-    book: Annotated[str, typer.Argument(help="The book's name, as `oakgall books` lists it.")],
+    books: Annotated[
+        list[str] | None, typer.Argument(help="Their names, as `oakgall books` lists them.")
+    ] = None,
+    unsigned: Annotated[bool, typer.Option("--all", help="Every book that names no printer.")] = False,
+    as_one: Annotated[
+        bool, typer.Option("--as-one", help="Judge the books as the work of one shop.")
+    ] = False,
     collection: CollectionOption = DEFAULT_COLLECTION,
     dossier: Annotated[
         Path | None,
@@ -97,7 +122,15 @@ def attribute(
     output: OutputOption = None,
 ) -> None:
     """Rank printers by the blocks that their editions share with a book: likely, or only a lead."""
-    found = oakgall.attribute(book, collection=collection, dossier=dossier)
+    if bool(books) == unsigned or (unsigned and as_one):
+        raise UsageError("Either name some books, or give --all.")
+    found: oakgall.Attribution | oakgall.Attributions
+    if books and (as_one or len(books) == 1):
+        found = oakgall.attribute(books, collection=collection, dossier=dossier)
+    elif dossier:
+        raise UsageError("A dossier is of one book, or of several with --as-one.")
+    else:
+        found = oakgall.attribute_each(books or None, collection=collection)
     show(*found.table(), format, output)
     for remark in found.remarks():
         say(remark)
@@ -112,6 +145,7 @@ def wear(
             "--book", metavar="BOOK", help="Place this book among the others, by all of its blocks."
         ),
     ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every order that any block gives.")] = False,
     collection: CollectionOption = DEFAULT_COLLECTION,
     figure: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Picture each step and its marks, as PNG, SVG or PDF.")
@@ -121,16 +155,19 @@ def wear(
     output: OutputOption = None,
 ) -> None:
     """Find a block's lasting damage, and the order of books that it implies."""
-    if block is not None and book is None:
+    if (block is not None) + (book is not None) + every != 1:
+        raise UsageError("Give either the number of a block, or --book and the name of a book, or --all.")
+    found: oakgall.Wear | oakgall.BookWear | oakgall.CollectionWear
+    if block is not None:
         if not (block.isdecimal() and len(block) < 16):
             raise UsageError(f"{block} is no block's number. For a book, write --book before its name.")
-        found: oakgall.Wear | oakgall.BookWear = oakgall.wear(
-            int(block), collection=collection, figure=figure, jobs=jobs
-        )
-    elif book is not None and block is None:
+        found = oakgall.wear(int(block), collection=collection, figure=figure, jobs=jobs)
+    elif book is not None:
         found = oakgall.wear_of_book(book, collection=collection, figure=figure, jobs=jobs)
+    elif figure:
+        raise UsageError("A figure is of one block or one book.")
     else:
-        raise UsageError("Give either the number of a block, or --book and the name of a book.")
+        found = oakgall.wear_of_collection(collection=collection, jobs=jobs)
     show(*found.table(), format, output)
     for remark in found.remarks():
         say(remark)

@@ -1,6 +1,7 @@
 """Books: their names, their catalogue data, and people's corrections to it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 from functools import cache
@@ -9,12 +10,13 @@ from sqlite3 import Row
 
 from oakgall.collection import Collection
 from oakgall.collection.decisions import Action, standing, standing_on
+from oakgall.collection.settings import read_settings, separate_editions
 from oakgall.errors import UsageError, suggest
 from oakgall.paths import as_typed
-from oakgall.sources.books import Book
+from oakgall.sources.books import Book, edition_of
 from oakgall.sources.imprints import Name, read_name
 
-_COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("name", "other"))
+_COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("name", "other", "twin"))
 
 _OTHER = "other: "  # sets a catalogue's own columns apart from those
 
@@ -25,7 +27,29 @@ REMOVED = " (removed"  # follows the name that a book has given up
 def read_books(collection: Collection) -> list[Book]:
     """Return the books, less any volume whose pages have all gone to the works in it."""
     select = "SELECT * FROM books WHERE EXISTS (SELECT 1 FROM pages WHERE book = books.id) ORDER BY id"
-    return [book_from(row) for row in collection.execute(select)]
+    return _with_twins(collection, [book_from(row) for row in collection.execute(select)])
+
+
+def _with_twins(collection: Collection, books: list[Book]) -> list[Book]:
+    """Make one edition of those that share a setting of type, unless a person has ruled them apart."""
+    if not (settings := read_settings(collection)):
+        return books
+    typed: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for book in books:
+        typed[edition_of(book)].add(book.name)
+    editions = {book.name: typed[edition_of(book)] for book in books}
+    apart, linked = separate_editions(collection), set()
+    for _, a, b in settings:
+        joined = editions[a] | editions[b]
+        if editions[a] is not editions[b] and not any(
+            pair & editions[a] and pair & editions[b] for pair in apart
+        ):
+            editions |= dict.fromkeys(joined, joined)
+            linked |= joined
+    first = {id(editions[book.name]): book.name for book in reversed(books)}
+    return [
+        replace(book, twin=first[id(editions[book.name])]) if book.name in linked else book for book in books
+    ]
 
 
 def read_book(collection: Collection, name: str) -> Book:

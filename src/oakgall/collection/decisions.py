@@ -36,6 +36,7 @@ class Action(StrEnum):
     PRINTER = "printer"
     DESCRIBE = "describe"
     DIVIDE = "divide"
+    TWO_EDITIONS = "two editions"
     REGION = "region"
     DELETE_REGION = "delete region"
     NAME_LEAF = "name leaf"
@@ -46,7 +47,7 @@ ON_GROUPING = (Action.JOIN, Action.NOT_SAME, Action.SPLIT)
 ON_A_BLOCK = (Action.NAME, Action.LETTER, Action.NOTE, Action.KIND, Action.EXCLUDE)
 ON_A_BOX = (Action.ADD_BOX, Action.MOVE_BOX, Action.DELETE_BOX)
 
-ON_A_BOOK = (Action.DESCRIBE, Action.DIVIDE, Action.SCALE)
+ON_A_BOOK = (Action.DESCRIBE, Action.DIVIDE, Action.SCALE, Action.TWO_EDITIONS)
 ON_A_REGION = (Action.REGION, Action.DELETE_REGION)
 ON_A_LEAF = (*ON_A_REGION, Action.NAME_LEAF)
 
@@ -117,7 +118,7 @@ class Decision:
         if self.action is Action.DIVIDE:
             return f"{places[0].book} from {places[0].label} to {places[1].label}"
         if self.action in ON_A_BOOK:
-            return places[0].book
+            return " and ".join(place.book for place in places)
         if self.action in ON_A_REGION:
             return f"{self.spelling} on {places[0].label}"
         sides = (
@@ -147,6 +148,7 @@ _SENTENCES = {
     Action.PRINTER: "“{about}” stands for the printer {value}.",
     Action.DESCRIBE: "{about} has {value}.",
     Action.DIVIDE: "the pages of {about} are the book “{value}”.",
+    Action.TWO_EDITIONS: "{about} are two editions, whatever type they share.",
     Action.REGION: "the region {about} lies at {value}.",
     Action.DELETE_REGION: "the region {about} is deleted.",
     Action.NAME_LEAF: "the leaf {about} is named “{value}”.",
@@ -256,7 +258,7 @@ def has_its_subjects(decision: Decision) -> bool:
     count = len(decision.subjects)
     if decision.action in ON_GROUPING:
         return count >= 2
-    if decision.action is Action.DIVIDE:
+    if decision.action in (Action.DIVIDE, Action.TWO_EDITIONS):
         return count == 2
     return count == (decision.action not in (Action.PRINTER, Action.UNDO))
 

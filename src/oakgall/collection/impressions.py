@@ -61,6 +61,7 @@ class PageAnalysis:
     method: str
 
     fingerprint: bytes = field(repr=False)
+    picture: bytes = field(default=b"", repr=False)  # of the whole page, if it has a block
 
 
 def read_impressions(

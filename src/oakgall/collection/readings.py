@@ -28,8 +28,8 @@ def forget_readings(collection: Collection) -> None:
 
 def keep_reading(collection: Collection, key: str, analysis: PageAnalysis) -> None:
     (reading,) = collection.execute(
-        "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
-        (key, analysis.width, analysis.height, analysis.method, analysis.fingerprint),
+        "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+        (key, analysis.width, analysis.height, analysis.method, analysis.fingerprint, analysis.picture),
     ).fetchone()
     crops = [(reading, str(crop.box), crop.kind, crop.picture) for crop in analysis.crops]
     collection.executemany("INSERT INTO reading_crops VALUES (?, ?, ?, ?)", crops)
@@ -45,7 +45,7 @@ def find_reading(collection: Collection, key: str) -> PageAnalysis | None:
         return None
     rows = collection.execute("SELECT * FROM reading_crops WHERE reading = ? ORDER BY rowid", (row["id"],))
     crops = tuple(Crop(Box.parse(crop["box"]), Kind(crop["kind"]), crop["jpeg"]) for crop in rows)
-    return PageAnalysis(row["width"], row["height"], crops, row["method"], row["fingerprint"])
+    return PageAnalysis(row["width"], row["height"], crops, row["method"], row["fingerprint"], row["picture"])
 
 
 def take_reading(collection: Collection, key: str) -> PageAnalysis | None:

@@ -29,12 +29,13 @@ from oakgall.collection.soundness import (
     unread_pages,
     verify_pictures,
 )
+from oakgall.curation.add.collate import collate_waiting_pages
 from oakgall.curation.add.match import match_waiting_pictures
 from oakgall.curation.add.recognise import is_in_place
 from oakgall.curation.add.rejudge import judge_again
 from oakgall.curation.decide.exchange import take_in
 from oakgall.curation.dropped import DROPPED, is_as_dropped
-from oakgall.curation.restore import cut_again, hash_fingerprints, restore_lost_work
+from oakgall.curation.restore import cut_again, hash_fingerprints, picture_pages, restore_lost_work
 from oakgall.errors import CollectionError, InputError
 from oakgall.files import ABANDONED_AFTER_S, TEMPORARY_NAME
 from oakgall.ornaments.detection.scans import analyse_crop, analyse_scan
@@ -98,9 +99,12 @@ RESTORED = "It was lost or out of date. Its books, numbers and decisions were re
 DERIVED = (  # tables that fill up again, or whose work is done again
     "added_uploads",
     "page_hashes",
+    "page_pictures",
     "pictures",
     "reading_crops",
     "readings",
+    "settings",
+    "uncollated_pages",
     "unfinished_books",
     "unmatched_pictures",
     "uploads_folder",
@@ -388,6 +392,12 @@ def finish_work(collection: Collection, workers: Workers, progress: Progress) ->
         yield Observation(
             CheckedPart.WORK, CheckState.REPAIRED, f"Matched {count_of(len(waiting), 'waiting picture')}."
         )
+    if not (unread or unfinished):
+        picture_pages(collection, workers)
+        if collated := collate_waiting_pages(collection, workers, progress):
+            yield Observation(
+                CheckedPart.WORK, CheckState.REPAIRED, f"Compared the type of {count_of(collated, 'page')}."
+            )
 
 
 def check_blocks(collection: Collection) -> Iterator[Observation]:

@@ -27,6 +27,8 @@ class Book:
     shelfmark: str = field(default="", repr=False)
     edition: str = ""
     other: Mapping[str, str] = field(repr=False, default_factory=dict, hash=False)  # kept, and never evidence
+    # The first book of its edition, if a shared setting of type links it to others. It is derived, not given.
+    twin: str = field(default="", repr=False, compare=False)
 
     @property
     def is_synthetic(self) -> bool:
@@ -61,7 +63,9 @@ class Scan:
 
 
 def edition_of(book: Book) -> tuple[str, str]:
-    """Return a key that is equal for the books of one edition. A book that names none stands alone."""
+    """Return a key that is equal for the books of one edition. A book that names none may stand alone."""
+    if book.twin:
+        return "book", book.twin
     edition = " ".join(book.edition.casefold().split())
     return ("edition", edition) if edition else ("book", book.name)
 

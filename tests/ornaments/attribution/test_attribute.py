@@ -71,20 +71,22 @@ def test_spellings_and_exclusions_decide_the_finding(built, shop):
         ]
 
     assert findings(built / "c") == [("lead", 2), ("lead", 2)]
+    assert findings(shop) == [("lead", 3)]  # the recut copy is no known shop's
+    oakgall.decide(collection=shop).exclude(block_on(shop, "unsigned", "f9").block)
     assert findings(shop) == [("likely", 3)]
     oakgall.decide(collection=shop).exclude(block_on(shop, "unsigned", "f1").block)
-    assert findings(shop) == [("lead", 2)]
+    assert findings(shop) == [("likely", 2)]
 
 
 @pytest.mark.slow
 def test_the_command_lists_printers_and_pictures_every_block(run, shop, tmp_path):
     done = run("attribute", "unsigned", "-c", shop, "--format", "csv", "--dossier", "d.html")
-    assert list(csv.reader(io.StringIO(done.stdout)))[1][:3] == [MARKUP, "likely", "3"]
-    assert done.stdout.startswith("printer,finding,blocks,")
+    assert list(csv.reader(io.StringIO(done.stdout)))[1][:3] == ["unsigned", MARKUP, "lead"]
+    assert done.stdout.startswith("book,printer,finding,probability,blocks,")
     assert "recut copy" in done.stderr
     page = read(tmp_path / "d.html")
     assert escape("<i>") in page
-    assert "attribution shared-blocks" in page
+    assert "attribution votes" in page
     assert page.count("data:image/jpeg") == 2 + 3 + 2 + 2  # three blocks, and the copy with its model
     assert run("attribute", "nobody's", "-c", shop).returncode == 2
 

@@ -20,6 +20,7 @@ from oakgall.collection.pages import (
     update_page,
 )
 from oakgall.collection.readings import note_finished, take_reading
+from oakgall.collection.settings import store_page_picture
 from oakgall.collection.volumes import settle_divisions
 from oakgall.curation.add import Recognised
 from oakgall.curation.add.analyse import Reader
@@ -105,7 +106,8 @@ class _BookEntry:
 
     def __init__(self, collection: Collection, book: OfferedBook, web: Web, known: KnownBook | None) -> None:
         self._collection, self._book, self._web, self._known = collection, book, web, known
-        self._sources = {page.place[0] for page in book.pages}
+        self._sources = {page.place[0]: page.scan.frames for page in book.pages}  # with their frames
+        self._frames = {(page.place[0], page.frame) for page in book.pages}
         self._order: list[int] = []
         self._changed: list[int] = []  # impressions whose blocks are yet to be derived
         self._is_second_copy = False
@@ -166,10 +168,8 @@ class _BookEntry:
             return "unchanged"
         update_page(collection, entry.id, page.scan, page.frame, page.zoning)
         if not _needs_reading(page, pair):
-            if seen:  # for its fingerprint, which format 1 did not keep
-                store_fingerprint(
-                    collection, entry.id, seen.fingerprint, Fingerprint(seen.fingerprint).hashes()
-                )
+            if seen:  # for its fingerprint and picture, which format 1 did not keep
+                self._store_looks(entry.id, seen)
             return "unchanged" if entry.source == page.scan.source else "moved"
         assert seen
         cut = partial(cut_pictures, page.scan.source, page.frame, page.scan.canvas, self._web)
@@ -191,14 +191,17 @@ class _BookEntry:
         source = place_of(entry.source, entry.canvas)
         if entry.is_withdrawn or source not in self._sources:
             return False
-        own = [page for page in self._book.pages if page.place[0] == source]
-        return any(page.frame == entry.frame for page in own) or entry.frame >= own[0].scan.frames
+        return (source, entry.frame) in self._frames or entry.frame >= self._sources[source]
 
     def _store(self, page: int, seen: PageAnalysis) -> None:
         note_read(self._collection, page, seen.width, seen.height, seen.method)
-        store_fingerprint(self._collection, page, seen.fingerprint, Fingerprint(seen.fingerprint).hashes())
+        self._store_looks(page, seen)
         self.pages_read += 1
         self.impressions += len(seen.crops)
+
+    def _store_looks(self, page: int, seen: PageAnalysis) -> None:
+        store_fingerprint(self._collection, page, seen.fingerprint, Fingerprint(seen.fingerprint).hashes())
+        store_page_picture(self._collection, page, seen.picture)
 
     def _present_order(self) -> list[int]:
         """A manifest gives the order of its pages, and files go by their names."""

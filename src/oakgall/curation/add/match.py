@@ -1,4 +1,4 @@
-"""Last step of `add`: match each new picture against the earlier ones, and bring the blocks up to date.
+"""A step of `add`: match each new picture against the earlier ones, and bring the blocks up to date.
 
 Looking only backwards matters. The first impression of a headpiece in a new book then meets those of
 other books, where otherwise its fifty repeats in its own book would fill its shortlist.

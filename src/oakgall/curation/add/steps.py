@@ -13,6 +13,7 @@ from oakgall.collection.readings import forget_readings, note_unfinished
 from oakgall.collection.uploads import note_added
 from oakgall.curation.add import Added, AddRequest
 from oakgall.curation.add.analyse import Reader
+from oakgall.curation.add.collate import collate_waiting_pages
 from oakgall.curation.add.enter import Entered, enter_book
 from oakgall.curation.add.manifests import read_web_books
 from oakgall.curation.add.match import match_waiting_pictures
@@ -70,6 +71,7 @@ def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Add
         hold_pictures()
         judge_again(collection, workers, progress)
         match_waiting_pictures(collection, workers, progress)
+        collate_waiting_pages(collection, workers, progress)
         back_up_latest(collection)
         names = (name for _, entry in entered for name in names_in_volume(collection, entry.volume)[:1])
         return Added(

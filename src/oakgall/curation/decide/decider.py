@@ -129,6 +129,16 @@ class Decider:
                 dpi = subject.place.height * MM_PER_INCH / height
             return record(collection, self.author, Action.SCALE, [subject], f"{dpi or 0:g}")
 
+    def two_editions(self, a: str, b: str) -> Decision:
+        """Two books are of two editions, though they have a page from one setting of type."""
+        with Collection(self.folder).open() as collection:
+            pair = [
+                page_subject(collection, find_page(collection, book, "#1"), of_book=True) for book in (a, b)
+            ]
+            if pair[0].book == pair[1].book:
+                raise UsageError(f"Name two books, not {a} twice.")
+            return record(collection, self.author, Action.TWO_EDITIONS, pair)
+
     def printer(self, spelling: str, name: str) -> Decision:
         """Wherever the catalogue has this spelling, the printer called `name` is meant."""
         with Collection(self.folder).open() as collection:

@@ -1,6 +1,7 @@
 """Name the printer of a book."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -10,12 +11,13 @@ from oakgall.collection.books import book_name, find_book, printer_namer, read_b
 from oakgall.collection.impressions import impressions_numbered, read_impressions
 from oakgall.collection.pages import PAGE_COLUMNS, each_page, page_from
 from oakgall.collection.verdicts import verdicts_on
+from oakgall.errors import UsageError
 from oakgall.ornaments.attribution.evidence import complete_imprints
-from oakgall.ornaments.attribution.findings import attribute_book
-from oakgall.ornaments.attribution.result import Attribution, Imprint
+from oakgall.ornaments.attribution.findings import Attributor
+from oakgall.ornaments.attribution.result import Attribution, Attributions, Imprint
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.sources.books import Page
-from oakgall.sources.imprints import read_years
+from oakgall.sources.imprints import read_name, read_years
 from oakgall.vision.matching.verdict import Verdict
 
 
@@ -57,20 +59,39 @@ class StoredHoldings:
 
 
 def attribute(
-    book: str, *, collection: Location = DEFAULT_COLLECTION, dossier: Location | None = None
+    book: str | Sequence[str], *, collection: Location = DEFAULT_COLLECTION, dossier: Location | None = None
 ) -> Attribution:
     """Rank printers by the blocks that their editions share with a book, whatever its own imprint says.
 
-    `dossier` names an HTML file in which to picture the evidence. The finding is not stored.
+    Several books are judged as the work of one shop. `dossier` names an HTML file in which to picture the
+    evidence. The finding is not stored.
     """
     with Collection(collection).reading() as opened:
-        book = book_name(opened, find_book(opened, book))
+        if not (books := _named(opened, [book] if isinstance(book, str) else book)):
+            raise UsageError("Name a book.")
         imprints = read_imprints(opened)
-        own = next(imprint for imprint in imprints if imprint.book.name == book)
-        found = attribute_book(own, imprints, StoredHoldings(opened), _copies(opened, book))
+        found = Attributor(imprints, StoredHoldings(opened)).attribute(*books, copies=_copies(opened, books))
         if dossier is not None:
             _write_dossier(opened, found, imprints, Path(dossier))
     return found
+
+
+def attribute_each(
+    books: Sequence[str] | None = None, *, collection: Location = DEFAULT_COLLECTION
+) -> Attributions:
+    """Rank the printers of each of these books, or of every book that names none."""
+    with Collection(collection).reading() as opened:
+        imprints = read_imprints(opened)
+        unsigned = [imprint.book.name for imprint in imprints if not read_name(imprint.book.printer).text]
+        attributor = Attributor(imprints, StoredHoldings(opened))
+        names = unsigned if books is None else _named(opened, books)
+        return Attributions(
+            tuple(attributor.attribute(name, copies=_copies(opened, [name])) for name in names)
+        )
+
+
+def _named(collection: Collection, books: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(book_name(collection, find_book(collection, book)) for book in books))
 
 
 def read_imprints(collection: Collection) -> list[Imprint]:
@@ -80,10 +101,11 @@ def read_imprints(collection: Collection) -> list[Imprint]:
     )
 
 
-def _copies(collection: Collection, book: str) -> list[tuple[int, int]]:
-    """Return the pairs of blocks of which one is in this book, and one was recut from the other."""
+def _copies(collection: Collection, books: Sequence[str]) -> list[tuple[int, int]]:
+    """Return the pairs of blocks of which one is in these books, and one was recut from the other."""
     pairs = [
         pair
+        for book in books
         for impression in read_impressions(collection, book=book)
         for pair in verdicts_on(collection, impression.id)
         if pair.judgement.verdict is Verdict.COPY

@@ -43,7 +43,9 @@ def tracks_of(attribution: Attribution) -> list[Track]:
     """Return a row of pages for each printer, and one for what is not counted."""
     pages = attribution.pages
     tracks = [
-        Track(candidate.printer, _ticks(candidate.blocks, pages)) for candidate in attribution.candidates
+        Track(candidate.printer, _ticks(candidate.blocks, pages))
+        for candidate in attribution.candidates
+        if candidate.blocks
     ]
     void = [aside for aside in attribution.set_aside if aside.ground is not Ground.COPY]
     if tracks and void:

@@ -1,17 +1,16 @@
-"""Which shops used a book's blocks, and which of the blocks count for nothing."""
+"""Which shops used a book's blocks, which are bookplates, and which books were shared work."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, groupby
+from itertools import groupby
 from typing import Protocol
 
-from oakgall.collection.blocks import Block, NoEvidence
-from oakgall.collection.impressions import Impression
-from oakgall.ornaments.attribution.result import Ground, Imprint, SetAside, SharedBlock, Stretch, Witness
+from oakgall.collection.blocks import Block
+from oakgall.ornaments.attribution.result import Imprint, SharedBlock, Stretch, Witness
 from oakgall.sources.books import Page, edition_of
-from oakgall.sources.imprints import Name, Years
+from oakgall.sources.imprints import Years
 from oakgall.vision.detection import Kind
 
 # -- What a finding may ask of a collection. It asks only about books that can bear on it, which are few.
@@ -40,8 +39,7 @@ def blocks_in(books: Iterable[str], holdings: Holdings) -> list[Block]:
 @dataclass(frozen=True, slots=True)
 class Shop:
     name: str
-    editions: int  # that it signed
-    career: Years | None  # from the first of them to the last
+    career: Years | None  # from the first book that it signed to the last
 
 
 def complete_imprints(imprints: Sequence[Imprint]) -> list[Imprint]:
@@ -72,9 +70,7 @@ def find_shops(imprints: Iterable[Imprint]) -> dict[str, Shop]:
     shops = {}
     for name, own in books.items():
         signed = [imprint for imprint in own if not imprint.printer.inferred]
-        shops[name] = Shop(
-            name, len({edition_of(imprint.book) for imprint in signed}), span_of(signed or own)
-        )
+        shops[name] = Shop(name, span_of(signed or own))
     return shops
 
 
@@ -158,85 +154,6 @@ def _runs(firm: Mapping[str, Sequence[SharedBlock]], pages: Sequence[Page]) -> l
             blocks = {block.number: block for page in run for block in seen[page][names[0]]}
             runs.append(Stretch(names[0], run[0], run[-1], tuple(blocks.values())))
     return runs
-
-
-# -- Which of a book's blocks count for nothing, and why.
-
-
-class Sieve:
-    """The collection as one book sees it: its own edition is no witness."""
-
-    def __init__(self, book: Imprint, imprints: Sequence[Imprint], holdings: Holdings) -> None:
-        self.book = book
-        self.others = {
-            imprint.book.name: imprint
-            for imprint in imprints
-            if edition_of(imprint.book) != edition_of(book.book)
-        }
-        self._own_edition = {
-            imprint.book.name: replace(imprint, printer=Name(""))
-            for imprint in imprints
-            if imprint.book.name not in self.others
-        }
-        self.holdings = holdings
-        self._partners = Partners(self.others, holdings)
-
-    def in_the_book(self, block: Block) -> tuple[Impression, ...]:
-        return tuple(
-            impression for impression in block.impressions if impression.page.book == self.book.book.name
-        )
-
-    def witnesses(self, block: Block) -> list[Witness]:
-        """Return the block in other editions, but not where it is a partner's in a shared book."""
-        return [
-            witness
-            for witness in witnesses_of(block, self.others)
-            if not self._partners.brought(block, witness.imprint)
-        ]
-
-    def in_shared_work(self, block: Block) -> bool:
-        return any(
-            self._partners.brought(block, witness.imprint) for witness in witnesses_of(block, self.others)
-        )
-
-    def void(self, block: Block) -> Ground | None:
-        """Return why a block says nothing about any book's printer, if it does not."""
-        if why := NoEvidence.of(block.kind, block.excluded):
-            return {NoEvidence.EXCLUDED: Ground.EXCLUDED, NoEvidence.CAST: Ground.FLOWER}[why]
-        seen = witnesses_of(block, self._own_edition) + witnesses_of(block, self.others)
-        if is_bookplate(block, seen, self.holdings):
-            return Ground.BOOKPLATE
-        shops = by_printer(self.witnesses(block)).values()
-        spans = [span_of(witness.imprint for witness in witnesses) for witnesses in shops]
-        return Ground.TWO_SHOPS if any(gap_between(a, b) == 0 for a, b in combinations(spans, 2)) else None
-
-    def set_aside(self, block: Block) -> SetAside | None:
-        """Return a block of the book with its ground, unless it is evidence or in no other book."""
-        witnesses, ground = self.witnesses(block), self.void(block)
-        if not witnesses:
-            witnesses = [
-                witness for witness in witnesses_of(block, self._own_edition) if not self._is_own(witness)
-            ]
-            ground = ground or (Ground.OWN_EDITION if witnesses else None)
-        elif not by_printer(witnesses):
-            ground = ground or Ground.UNSIGNED
-        return SetAside(block, ground, self.in_the_book(block), tuple(witnesses)) if ground else None
-
-    def copies(self, pairs: Iterable[tuple[int, int]]) -> list[SetAside]:
-        """Return the book's blocks that are recut in other editions, from pairs of block numbers."""
-        block = self.holdings.block
-        found: dict[int, list[Witness]] = defaultdict(list)
-        for own, other in sorted({pair for a, b in pairs if a != b for pair in ((a, b), (b, a))}):
-            if self.in_the_book(block(own)):
-                found[own] += self.witnesses(block(other))
-        return [
-            SetAside(block(own), Ground.COPY, self.in_the_book(block(own)), tuple(witnesses))
-            for own, witnesses in found.items()
-            if witnesses
-        ]
-
-    def _is_own(self, witness: Witness) -> bool:
-        return witness.imprint.book.name == self.book.book.name
 
 
 # -- An owner's bookplate is a print too, but was pasted in long after the book left the shop.

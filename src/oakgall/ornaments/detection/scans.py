@@ -28,6 +28,7 @@ from oakgall.vision.detection.crops import MIN_PAGE_SIZE, is_ornament, is_plain_
 from oakgall.vision.detection.detector import PAGE_SIZE, VERSION, find_ornaments, kind_of_crop, pages_in
 from oakgall.vision.fingerprint import CROP_SIZE, take_fingerprint
 from oakgall.vision.matching.picture import MAX_SIZE, MIN_SIDE, Part, encode_picture, with_margin
+from oakgall.vision.setting import encode_page
 
 SAME_SHAPE = 0.02  # how far a resized copy of a page may differ from it in width over height
 OVERVIEW_SIZE = 1.5 * PAGE_SIZE  # px; an opening is read at 1.41 times a single page's size
@@ -39,7 +40,7 @@ def analyse_scan(path: ImageSource, frame: int = 0) -> PageAnalysis:
     image = read_grey(path, frame, at_least=PAGE_SIZE)
     if image.whole.size < MIN_PAGE_SIZE and is_ornament(image.pixels):
         return _as_crop(image)
-    fingerprint = take_fingerprint(image.pixels)
+    coarse = image.pixels
     image = _at_least(PAGE_SIZE * math.sqrt(pages_in(image.pixels)), image, path, frame)
     found = _detect(image)
     boxes = [with_margin(detection.box, image.width, image.height) for detection in found]
@@ -48,7 +49,7 @@ def analyse_scan(path: ImageSource, frame: int = 0) -> PageAnalysis:
         Crop(detection.box, detection.kind, _picture(image, box))
         for detection, box in zip(found, boxes, strict=True)
     )
-    return PageAnalysis(image.width, image.height, crops, VERSION, fingerprint)
+    return _as_page(image, crops, VERSION, coarse)
 
 
 def analyse_crop(path: Path, frame: int = 0) -> PageAnalysis:
@@ -71,7 +72,7 @@ def analyse_canvas(canvas: Canvas, web: Web, is_crop: bool) -> PageAnalysis:
         )
         for detection in _detect(overview)
     )
-    return PageAnalysis(width, height, crops, VERSION, take_fingerprint(overview.pixels))
+    return _as_page(overview, crops, VERSION, overview.pixels)
 
 
 def overview_reduction(whole: Box) -> float:
@@ -101,7 +102,11 @@ def analyse_zones(path: Path, zoning: Zoning) -> PageAnalysis:
         grey = image.cut(with_margin(box, image.width, image.height))
         if kind is not Kind.INITIAL or not is_plain_capital(image.cut(box)):
             crops.append(Crop(box, kind or kind_of_crop(grey), encode_picture(grey)))
-    return PageAnalysis(image.width, image.height, tuple(crops), "zones", take_fingerprint(image.pixels))
+    return _as_page(image, tuple(crops), "zones", image.pixels)
+
+
+def picture_of_page(path: Path, frame: int) -> bytes:
+    return encode_page(read_grey(path, frame, at_least=PAGE_SIZE).pixels)
 
 
 def cut_pictures(
@@ -179,6 +184,11 @@ def _detect(image: GreyImage) -> list[Detection]:
         replace(detection, box=detection.box.scaled(across, down).intersection(image.whole))
         for detection in find_ornaments(image.pixels)
     ]
+
+
+def _as_page(image: GreyImage, crops: tuple[Crop, ...], method: str, pixels: Grey) -> PageAnalysis:
+    picture = encode_page(pixels) if any(crop.kind is not Kind.FLEURON for crop in crops) else b""
+    return PageAnalysis(image.width, image.height, crops, method, take_fingerprint(pixels), picture)
 
 
 def _as_crop(image: GreyImage) -> PageAnalysis:
