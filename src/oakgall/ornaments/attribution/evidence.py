@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from typing import Protocol
 
@@ -36,12 +36,6 @@ def blocks_in(books: Iterable[str], holdings: Holdings) -> list[Block]:
 # -- The shops of a collection, as the imprints of its books show them.
 
 
-@dataclass(frozen=True, slots=True)
-class Shop:
-    name: str
-    career: Years | None  # from the first book that it signed to the last
-
-
 def complete_imprints(imprints: Sequence[Imprint]) -> list[Imprint]:
     """Give each printer one spelling whatever the capitals, and each copy its edition's printer and date.
 
@@ -62,16 +56,16 @@ def complete_imprints(imprints: Sequence[Imprint]) -> list[Imprint]:
     return completed
 
 
-def find_shops(imprints: Iterable[Imprint]) -> dict[str, Shop]:
+def find_careers(imprints: Iterable[Imprint]) -> dict[str, Years | None]:
+    """Return each shop's years, from the first book that it signed to the last."""
     books = defaultdict(list)
     for imprint in imprints:
         if imprint.printer.text:
             books[imprint.printer.text].append(imprint)
-    shops = {}
-    for name, own in books.items():
-        signed = [imprint for imprint in own if not imprint.printer.inferred]
-        shops[name] = Shop(name, span_of(signed or own))
-    return shops
+    return {
+        name: span_of([imprint for imprint in own if not imprint.printer.inferred] or own)
+        for name, own in books.items()
+    }
 
 
 def witnesses_of(block: Block, imprints: Mapping[str, Imprint]) -> list[Witness]:

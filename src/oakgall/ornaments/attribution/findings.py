@@ -33,9 +33,8 @@ from oakgall.vision.detection import Kind
 
 VERSION = "votes-1"
 SETTINGS = {"probability needed for likely": str(LIKELY)}
-WORTH_NAMING = (
-    0.05  # the probability of a shop that has none of the blocks, but other blocks of their owner's
-)
+# The probability from which a shop is named that has none of the blocks, but others of their owner's.
+WORTH_NAMING = 0.05
 TRAVELLERS = {
     Kind.ILLUSTRATION: "pictures that are seen with a single text may have travelled with it",
     Kind.DEVICE: "a device that is seen with a single text may have been lent or inherited",
@@ -166,14 +165,15 @@ class _Case:
     def _probabilities(self, clues: Sequence[Clue]) -> dict[str, float]:
         votes = [clue.votes() for clue in clues]
         return model.probabilities(
-            votes, self.strangers, self.years, self.trade.career_of, self.trade.other_users
+            votes, self.strangers, self.years, self.trade.careers, self.trade.other_users
         )
 
     def _shared_blocks(self) -> dict[str, list[SharedBlock]]:
         shared = defaultdict(list)
         for clue in self.clues:
             worth: dict[str, float] = defaultdict(float)
-            for vote, share in zip(clue.votes(), model.worth_of(clue.votes(), self.years), strict=True):
+            votes = clue.votes()
+            for vote, share in zip(votes, model.worth_of(votes, self.years), strict=True):
                 worth[vote.printer] += share / len(clue.blocks)
             for block in clue.blocks:
                 for shop, witnesses in by_printer(self.trade.witnesses(block)).items():
@@ -226,7 +226,7 @@ class _Case:
             yield f"the blocks also point to {' and '.join(rivals)}"
         if self.years is None:
             yield "the book has no date, so it may be a later owner's"
-        elif model.at_work(self.trade.career_of(shop), self.years) < 1:
+        elif model.at_work(self.trade.careers[shop], self.years) < 1:
             yield "no dated book shows the shop at work then"
         if self.strangers:
             yield f"no shop is known to have had {self.strangers} of the book's ornaments"

@@ -51,7 +51,7 @@ def probabilities(
     clues: Sequence[Clue],
     strangers: int,
     years: Years | None,
-    career_of: Callable[[str], Years | None],
+    careers: Mapping[str, Years | None],
     other_users: Callable[[str], Mapping[str, float]],
 ) -> dict[str, float]:
     """Return each shop's probability. What is left is for a shop that is not in the collection.
@@ -67,7 +67,7 @@ def probabilities(
                 evidence[shop] += PASSED_ON * worth * share
             unknown += worth * vote.is_doubtful
     # Squared, because a book has one printer: a few borrowed blocks do not make the lender a little likely.
-    odds = {shop: worth**2 * at_work(career_of(shop), years) for shop, worth in evidence.items()}
+    odds = {shop: worth**2 * at_work(careers[shop], years) for shop, worth in evidence.items()}
     elsewhere = (
         unknown**2
         + UNKNOWN_BLOCK * strangers

@@ -10,14 +10,13 @@ from oakgall.ornaments.attribution.evidence import (
     Partners,
     blocks_in,
     by_printer,
-    find_shops,
+    find_careers,
     is_bookplate,
     span_of,
     witnesses_of,
 )
 from oakgall.ornaments.attribution.result import Descent, Imprint, Witness
 from oakgall.sources.books import edition_of
-from oakgall.sources.imprints import Years
 
 
 class Trade:
@@ -26,20 +25,20 @@ class Trade:
     def __init__(self, imprints: Iterable[Imprint], holdings: Holdings) -> None:
         self.signed = {imprint.book.name: imprint for imprint in imprints if imprint.printer.text}
         self.partners = Partners(self.signed, holdings)
-        self._holdings, self._shops = holdings, find_shops(self.signed.values())
+        self._holdings, self.careers = holdings, find_careers(self.signed.values())
         self._stocks: dict[str, list[tuple[Block, list[Witness]]]] = {}
+        self._witnesses: dict[int, list[Witness]] = {}
         self._shares: dict[str, dict[str, float]] = {}
-
-    def career_of(self, shop: str) -> Years | None:
-        return self._shops[shop].career
 
     def witnesses(self, block: Block) -> list[Witness]:
         """Return a block in one book of each signed edition, except where a partner brought it."""
-        editions: dict[tuple[str, str], Witness] = {}
-        for witness in witnesses_of(block, self.signed):
-            if not self.partners.brought(block, witness.imprint):
-                editions.setdefault(edition_of(witness.imprint.book), witness)
-        return list(editions.values())
+        if block.number not in self._witnesses:
+            editions: dict[tuple[str, str], Witness] = {}
+            for witness in witnesses_of(block, self.signed):
+                if not self.partners.brought(block, witness.imprint):
+                    editions.setdefault(edition_of(witness.imprint.book), witness)
+            self._witnesses[block.number] = list(editions.values())
+        return self._witnesses[block.number]
 
     def other_users(self, shop: str) -> dict[str, float]:
         """Return each shop's share in the other uses of this one's blocks. With none known, they stay."""

@@ -28,10 +28,8 @@ CROP_SIZE = 88  # pixels: the same for a picture of one ornament
 CROP_SURROUND = 12  # pixels of blank paper around that picture
 MAX_STRIP_LENGTH = 8  # times the size: a thinner strip is read smaller, which bounds the memory that it takes
 OPENING_SHAPES = (1.0, 2.0)  # width over height: two upright pages, each from a half to once as wide as tall
-CROWD, SMALL_BLOCK = (
-    16,
-    40,
-)  # with so many blocks under so many pixels, a page is read again at twice the size
+# With so many blocks under so many pixels, a page is read again at twice the size.
+CROWD, SMALL_BLOCK = 16, 40
 SLIVER = 0.1  # of the scan's width. No labelled ornament of the training books is so narrow and cut off
 FAINTEST_PRINT = 0.35  # of the page's ink, below which it is show-through. The palest real label has 0.58
 
