@@ -1,7 +1,8 @@
-"""Measure editions and attribution on real books whose imprints are known.
+"""Measure editions, attribution and wear on real books whose imprints are known.
 
 The folder holds pages/BOOK/, books.csv, and settings.csv with the columns a, b and relation. Two books
-share a setting of type only if that lists them as `same`.
+share a setting of type only if that lists them as `same`. wear.csv, with the columns earlier, later and block,
+has the orders that plain damage shows.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 import oakgall
 from oakgall.collection import Collection
@@ -19,7 +21,7 @@ from oakgall.ornaments.attribution.attribute import StoredHoldings, read_imprint
 from oakgall.ornaments.attribution.findings import Attributor
 from oakgall.ornaments.attribution.model import LIKELY
 from oakgall.ornaments.attribution.result import Imprint, PrinterCandidate
-from oakgall.sources.books import edition_of
+from oakgall.sources.books import edition_of, read_books_table
 from oakgall.sources.imprints import Name
 from oakgall.sources.tables import read_table
 
@@ -72,12 +74,33 @@ def print_printers(imprints: list[Imprint], holdings: StoredHoldings) -> None:
     print(f"With its whole shop withheld, another is likely for {likely} of {dated} dated books.")
 
 
+def print_wear(folder: Path, collection: Path) -> None:
+    """Call this while the collection has no dates, or they would flag its mistakes."""
+    rows = read_table(folder / "wear.csv", ["earlier", "later", "block"])
+    shown = {(row.text("earlier"), row.text("later")): row.text("block") for row in rows}
+    years = {
+        book.name: int(book.date) for book in read_books_table(folder / "books.csv") if book.date.isdecimal()
+    }
+    orderings = oakgall.wear_of_collection(collection=collection).orderings()
+    said = {(ordering.earlier.name, ordering.later.name) for ordering in orderings}
+    checked = [
+        (a, b) in shown if (a, b) in shown or (b, a) in shown else years[a] < years[b]
+        for a, b in said
+        if (a, b) in shown or (b, a) in shown or (a in years and b in years and years[a] != years[b])
+    ]
+    found = [fmean(pair in said for pair in shown if shown[pair] == block) for block in set(shown.values())]
+    print(f"Orders that plain damage shows: {fmean(found):.2f} found, as a mean over {len(found)} blocks.")
+    print(f"Orders that damage or dates can check: {sum(checked)} of {len(checked)} right.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     with tempfile.TemporaryDirectory() as scratch:
-        oakgall.add(folder / "pages", collection=scratch, metadata=folder / "books.csv")
+        oakgall.add(folder / "pages", collection=scratch)
+        print_wear(folder, Path(scratch))
+        oakgall.add([], collection=scratch, metadata=folder / "books.csv")
         print_editions(folder, Path(scratch))
         with Collection(scratch).reading() as collection:
             print_printers(read_imprints(collection), StoredHoldings(collection))

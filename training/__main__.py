@@ -1,4 +1,4 @@
-"""Rebuild both learned files from fresh weights: `python -m training FOLDER...`."""
+"""Rebuild the detector and the codes from fresh weights: `python -m training FOLDER...`."""
 
 import argparse
 import shutil

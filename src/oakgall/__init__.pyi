@@ -126,8 +126,8 @@ from .sources.images.memory import ImageLike as ImageLike
 from .sources.images.memory import LoadedImage as LoadedImage
 from .sources.imprints import Name as Name
 from .sources.imprints import Years as Years
-from .vision.damage import Mark as Mark
-from .vision.damage import Shape as Shape
+from .vision.damage.marks import Mark as Mark
+from .vision.damage.marks import Shape as Shape
 from .vision.detection import Detection as Detection
 from .vision.detection import Kind as Kind
 from .vision.ink_verdicts import InkMethod as InkMethod

@@ -34,6 +34,7 @@ BoxArgument = Annotated[
     typer.Argument(parser=parse_box, metavar="X,Y,W,H", help="In the pixels of the upright, full-size scan."),
 ]
 ImpressionArgument = Annotated[int, typer.Argument(help="The number of an impression.")]
+MarkArgument = Annotated[int, typer.Argument(help="The mark's number, as `oakgall wear BLOCK` gives it.")]
 TextArgument = Annotated[str, typer.Argument(help="Empty text clears it.")]
 PageArgument = Annotated[str, typer.Argument(help="The page's label, or its place as '#12'.")]
 
@@ -199,6 +200,42 @@ def two_editions(
 ) -> None:
     """Count two books as two editions, though they share a setting of type."""
     tell(oakgall.decide(collection=collection, author=author).two_editions(a, b), collection)
+
+
+@decide.command()
+def mark(
+    box: BoxArgument,
+    lost: Annotated[
+        list[int], typer.Option(help="An impression that shows the loss. The box is on the first one's page.")
+    ],
+    whole: Annotated[list[int], typer.Option(help="One in which the wood prints. Both may be repeated.")],
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
+) -> None:
+    """Mark damage to a block that `wear` has missed or misread."""
+    tell(oakgall.decide(collection=collection, author=author).mark(box, lost=lost, whole=whole), collection)
+
+
+@decide.command()
+def confirm_mark(
+    block: BlockArgument,
+    number: MarkArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
+) -> None:
+    """Count a suspected mark as lasting damage."""
+    tell(oakgall.decide(collection=collection, author=author).confirm_mark(block, number), collection)
+
+
+@decide.command()
+def reject_mark(
+    block: BlockArgument,
+    number: MarkArgument,
+    collection: CollectionOption = DEFAULT_COLLECTION,
+    author: Author = None,
+) -> None:
+    """Count a mark as no damage."""
+    tell(oakgall.decide(collection=collection, author=author).reject_mark(block, number), collection)
 
 
 @decide.command()

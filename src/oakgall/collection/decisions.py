@@ -37,6 +37,8 @@ class Action(StrEnum):
     DESCRIBE = "describe"
     DIVIDE = "divide"
     TWO_EDITIONS = "two editions"
+    MARK = "mark"
+    NO_MARK = "no mark"
     REGION = "region"
     DELETE_REGION = "delete region"
     NAME_LEAF = "name leaf"
@@ -46,6 +48,7 @@ class Action(StrEnum):
 ON_GROUPING = (Action.JOIN, Action.NOT_SAME, Action.SPLIT)
 ON_A_BLOCK = (Action.NAME, Action.LETTER, Action.NOTE, Action.KIND, Action.EXCLUDE)
 ON_A_BOX = (Action.ADD_BOX, Action.MOVE_BOX, Action.DELETE_BOX)
+ON_A_MARK = (Action.MARK, Action.NO_MARK)
 
 ON_A_BOOK = (Action.DESCRIBE, Action.DIVIDE, Action.SCALE, Action.TWO_EDITIONS)
 ON_A_REGION = (Action.REGION, Action.DELETE_REGION)
@@ -79,7 +82,7 @@ class Subject:
     place: Place
     page: int | None = None  # this and the other numbers are the collection's own
     impression: int | None = None
-    apart: bool = False  # on the other side of a split, or of `not the same`
+    apart: bool = False  # on the other side of a split or of `not the same`, or without a mark's loss
 
     book: int | None = None
     leaf: int | None = None
@@ -102,8 +105,8 @@ class Decision:
     number: int = 0  # in this collection
     undone: bool = False
 
-    # The keys of earlier decisions: those that a name or the like replaces, those that a split leaves with
-    # the rest of the block, or the one that first drew a region.
+    # The keys of earlier decisions: those that a name, a mark or the like replaces, those that a split leaves
+    # with the rest of the block, or the one that first drew a region.
     concerns: tuple[str, ...] = field(default=(), repr=False)
     state: str = field(default="", compare=False)  # in a listing: `stands`, or why it does not apply
 
@@ -149,6 +152,8 @@ _SENTENCES = {
     Action.DESCRIBE: "{about} has {value}.",
     Action.DIVIDE: "the pages of {about} are the book “{value}”.",
     Action.TWO_EDITIONS: "{about} are two editions, whatever type they share.",
+    Action.MARK: "wood is lost in {these} that prints in {others}.",
+    Action.NO_MARK: "what is seen at {value} in {these} is no damage.",
     Action.REGION: "the region {about} lies at {value}.",
     Action.DELETE_REGION: "the region {about} is deleted.",
     Action.NAME_LEAF: "the leaf {about} is named “{value}”.",
@@ -256,7 +261,7 @@ def latest_standing_by(collection: Collection, author: str) -> Decision | None:
 def has_its_subjects(decision: Decision) -> bool:
     """Tell whether a decision that was read from a file is about as many things as its action takes."""
     count = len(decision.subjects)
-    if decision.action in ON_GROUPING:
+    if decision.action in (*ON_GROUPING, Action.MARK):
         return count >= 2
     if decision.action in (Action.DIVIDE, Action.TWO_EDITIONS):
         return count == 2

@@ -11,6 +11,8 @@ from PIL import Image
 
 import oakgall
 from oakgall.specimens.printed.press import Presswork, print_impression
+from oakgall.vision.damage.marks import examine_pictures
+from oakgall.vision.matching.picture import encode_picture
 
 DAMAGE = {"a": 0, "b": 0, "c": 2, "d": 2, "e": 4, "f": 4}
 
@@ -60,11 +62,24 @@ def test_all_gives_the_order_of_every_block(worn):
 def test_workers_and_small_batches_change_nothing(worn, monkeypatch):
     alone = oakgall.wear(1, collection=worn)
     monkeypatch.setattr("oakgall.ornaments.wear.examine.WORTH_WORKERS", 0)
-    for name in ("ornaments.wear.examine.BATCH", "vision.damage.BATCH", "vision.damage.MAX_FITTED"):
+    for name in ("ornaments.wear.examine.BATCH", "vision.damage.stack.BATCH"):
         monkeypatch.setattr(f"oakgall.{name}", 4)
     shared = oakgall.wear(1, collection=worn)
     assert shared == alone
     assert all(np.array_equal(shared.pictures[number], alone.pictures[number]) for number in range(1, 7))
+
+
+def test_a_stack_too_large_to_read_at_once_is_read_beside_examples(woodblock, monkeypatch):
+    damage = [0, 2, 0, 0, 2, 2, 0, 2, 0, 0]
+    greys = (
+        cv2.cvtColor(pull(woodblock(3), seed, own), cv2.COLOR_RGB2GRAY) for seed, own in enumerate(damage)
+    )
+    monkeypatch.setattr("oakgall.vision.damage.places.TOGETHER", 4)
+    monkeypatch.setattr("oakgall.vision.damage.places.SEARCHED", 5)
+    marks, _ = examine_pictures(dict(enumerate(map(encode_picture, greys))))
+    assert {(mark.damaged, mark.whole) for mark in marks if not mark.faint} == {
+        (frozenset({1, 4, 5, 7}), frozenset({0, 2, 3, 6, 8, 9}))
+    }
 
 
 @pytest.mark.slow

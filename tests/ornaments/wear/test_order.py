@@ -10,7 +10,7 @@ from oakgall.geometry import Box
 from oakgall.ornaments.wear.order import bound_book, editions_of, find_obstacle, order_editions, study_block
 from oakgall.sources.books import Book, Page
 from oakgall.sources.imprints import read_years
-from oakgall.vision.damage import Mark, Shape
+from oakgall.vision.damage.marks import Mark, Shape
 from oakgall.vision.detection import Kind
 
 
@@ -68,9 +68,22 @@ def test_a_mark_seen_once_orders_nothing():
     assert [str(mark) for mark in found.unconfirmed] == ["break 1"]
 
 
-def test_wood_seen_once_counts_only_if_it_cannot_be_a_blot():
-    assert order(study("abc", ".XX")) == set()
-    assert order(study("abc", ".XX", gap=True)) == {"ab", "ac"}
+def test_wood_seen_once_counts_only_if_the_mark_is_stark():
+    assert order(study("abc", ".XX", stark=False)) == set()
+    assert order(study("abc", ".XX")) == {"ab", "ac"}
+
+
+def test_a_faint_mark_is_only_suspected():
+    found = order_editions(study("abcd", "..XX", faint=True), [])
+    assert (found.steps, len(found.unconfirmed)) == ((), 1)
+
+
+def test_a_persons_mark_needs_no_second_witness_and_outranks_what_was_read():
+    read = study("abcd", "XX..", "...X")
+    theirs = replace(read.marks[1], decision=1)
+    decided = study_block(read.block, [read.marks[0], theirs], read.laid, catalogue())
+    assert order(decided, study("abcd", "XX..", number=2)) == {"ad", "bd", "cd"}
+    assert not decided.repairs
 
 
 def test_copies_of_an_edition_are_one_witness():

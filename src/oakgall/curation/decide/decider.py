@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oakgall.collection import Collection
 from oakgall.collection.blocks import read_block
 from oakgall.collection.decisions import (
+    ON_A_MARK,
     Action,
     Decision,
     Subject,
@@ -25,6 +27,9 @@ from oakgall.geometry import Box
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.sources.books import MM_PER_INCH
 from oakgall.vision.detection import Kind
+
+if TYPE_CHECKING:
+    from oakgall.vision.damage.marks import Mark
 
 
 def decide(*, collection: Location = DEFAULT_COLLECTION, author: str | None = None) -> "Decider":
@@ -139,6 +144,40 @@ class Decider:
                 raise UsageError(f"Name two books, not {a} twice.")
             return record(collection, self.author, Action.TWO_EDITIONS, pair)
 
+    def mark(self, box: Box, *, lost: Sequence[int], whole: Sequence[int], replaces: int = 0) -> Decision:
+        """Wood is lost in some impressions of a block that prints in others.
+
+        The box is on the page of the first that has lost it. `replaces` is a decision that this corrects.
+        """
+        with Collection(self.folder).open() as collection:
+            if not (lost and whole) or set(lost) & set(whole):
+                raise UsageError("Name impressions that show the loss, and others in which the wood prints.")
+            subjects = [
+                impression_subject(collection, number, apart=number in whole)
+                for number in dict.fromkeys([*lost, *whole])
+            ]
+            if len({resolve_block(collection, number) for number in (*lost, *whole)}) > 1:
+                raise UsageError("A mark is on one block. Name impressions of one, or join the blocks first.")
+            concerns = _mark_keys(collection, replaces)
+            return record(collection, self.author, Action.MARK, subjects, str(box), concerns=concerns)
+
+    def no_mark(self, impression: int, box: Box, *, replaces: int = 0) -> Decision:
+        """What is seen in this box of an impression's page is no damage to its block."""
+        with Collection(self.folder).open() as collection:
+            subject, concerns = impression_subject(collection, impression), _mark_keys(collection, replaces)
+            return record(collection, self.author, Action.NO_MARK, [subject], str(box), concerns=concerns)
+
+    def confirm_mark(self, block: int, number: int) -> Decision:
+        """The mark that `wear` gives this number is lasting damage, in the impressions where it was read."""
+        mark, shown_in, box = self._find_mark(block, number)
+        lost = [shown_in, *sorted(mark.damaged)]
+        return self.mark(box, lost=lost, whole=sorted(mark.whole), replaces=mark.decision)
+
+    def reject_mark(self, block: int, number: int) -> Decision:
+        """The mark that `wear` gives this number is no damage."""
+        mark, shown_in, box = self._find_mark(block, number)
+        return self.no_mark(shown_in, box, replaces=mark.decision)
+
     def printer(self, spelling: str, name: str) -> Decision:
         """Wherever the catalogue has this spelling, the printer called `name` is meant."""
         with Collection(self.folder).open() as collection:
@@ -159,12 +198,32 @@ class Decider:
             record(collection, self.author, Action.UNDO, [], chosen.key)
             return replace(chosen, undone=True)
 
+    def _find_mark(self, block: int, number: int) -> tuple["Mark", int, Box]:
+        """Return a mark, an impression that shows it, and where it is on that page."""
+        from oakgall.ornaments.wear.examine import wear  # other decisions need no image library
+
+        found = wear(block, collection=self.folder)
+        for mark in found.every_mark:
+            if mark.number == number:
+                return mark, min(mark.damaged), found.on_page(min(mark.damaged), mark.box)
+        raise UsageError(
+            f"Block {found.block.number} has no mark {number}. Its wear lists those that it has."
+        )
+
     def _on_block(self, action: Action, block: int, value: str) -> Decision:
         with Collection(self.folder).open() as collection:
             first = read_block(collection, block).impressions[0]
             replaced = [said.key for said in in_force(read_descriptions(collection, [action], [first.block]))]
             subject = impression_subject(collection, first.id)
             return record(collection, self.author, action, [subject], value, concerns=replaced)
+
+
+def _mark_keys(collection: Collection, number: int) -> list[str]:
+    if not number:
+        return []
+    if (decision := find_decision(collection, as_number(number))) and decision.action in ON_A_MARK:
+        return [decision.key]
+    raise UsageError(f"Decision {number} is not about a mark.")
 
 
 def _pair(collection: Collection, a: int, b: int, *, apart: bool) -> list[Subject]:

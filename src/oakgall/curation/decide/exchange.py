@@ -63,9 +63,9 @@ class Placer:
                 if ours.impression:
                     self._numbers[subject.impression] = ours.impression
             except InputError:
-                if subject in theirs.named and not (theirs.action is Action.SPLIT and subject.page is None):
+                if is_needed(subject, theirs):
                     raise
-        if theirs.action is Action.SPLIT and len({subject.apart for subject in subjects}) < 2:
+        if theirs.action in (Action.SPLIT, Action.MARK) and len({subject.apart for subject in subjects}) < 2:
             raise InputError("one side of it is not in this collection")
         return replace(theirs, subjects=tuple(subjects), number=0, undone=False)
 
@@ -111,6 +111,13 @@ class Placer:
             if then and then.overlap(box) >= SAME_BOX_OVERLAP:
                 return replace(was, place=replace(page.place, box=then))
         return None
+
+
+def is_needed(subject: Subject, decision: Decision) -> bool:
+    """A mark holds for whichever of its impressions are here, if the one on which it was drawn is."""
+    if decision.action is Action.MARK:
+        return subject is decision.subjects[0]
+    return subject in decision.named and not (decision.action is Action.SPLIT and subject.page is None)
 
 
 def export_decisions(file: Location, *, collection: Location = DEFAULT_COLLECTION) -> int:

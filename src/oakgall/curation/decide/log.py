@@ -9,6 +9,7 @@ from oakgall.collection.books import corrected_fields
 from oakgall.collection.decisions import (
     ON_A_BOX,
     ON_A_LEAF,
+    ON_A_MARK,
     ON_A_REGION,
     ON_GROUPING,
     Action,
@@ -101,6 +102,8 @@ def _replaced(collection: Collection) -> Iterator[tuple[str, str]]:
         successors = [latest.setdefault(topic, decision) for topic in _topics(decision)]
         if successors and decision not in successors:
             yield decision.key, f"replaced by {successors[0].number}"
+    for decision in standing(collection, ON_A_MARK):
+        yield from ((key, f"replaced by {decision.number}") for key in decision.concerns)
 
 
 def _topics(decision: Decision) -> list[Hashable]:
@@ -117,7 +120,8 @@ def _topics(decision: Decision) -> list[Hashable]:
 def _has_its_subject(collection: Collection, decision: Decision) -> bool:
     if not decision.subjects:
         return True
-    subject = decision.subjects[-1]  # of a division, the one that names the new book
+    # The last of a division names the new book.
+    subject = decision.subjects[-1 if decision.action is Action.DIVIDE else 0]
     if subject.leaf:
         rows, number = "kept_captures WHERE id = ? AND NOT removed", subject.leaf
     elif subject.book:

@@ -11,7 +11,7 @@ from uuid import uuid4
 from oakgall.collection import Collection
 from oakgall.collection.backup import back_up_latest
 from oakgall.collection.books import corrected_fields, read_books
-from oakgall.collection.decisions import ON_A_REGION, Action, Decision, Subject
+from oakgall.collection.decisions import ON_A_MARK, ON_A_REGION, Action, Decision, Subject
 from oakgall.curation.decide.effects import apply, changes_pictures
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
@@ -79,12 +79,12 @@ def check_printer(collection: Collection, spelling: str) -> None:
 
 
 def _enter(collection: Collection, decision: Decision) -> Decision:
-    _check(decision)
+    check_decision(decision)
     with collection.transaction():
         return apply(collection, decision)
 
 
-def _check(decision: Decision) -> None:
+def check_decision(decision: Decision) -> None:
     action, value = decision.action, decision.value
     if len(value) > MAX_TEXT_LENGTH:
         raise UsageError(f"A {action} may have up to {MAX_TEXT_LENGTH:,} characters.")
@@ -104,13 +104,22 @@ def _check(decision: Decision) -> None:
         raise UsageError("A region must have a name and a box.")
     if action is Action.SCALE and not SCALES[0] <= float(value) <= SCALES[1]:
         raise UsageError(f"That is {value} pixels an inch, and scans have from {SCALES[0]} to {SCALES[1]:,}.")
-    if action in (Action.ADD_BOX, Action.MOVE_BOX):
-        box, page = Box.parse(value), decision.subjects[0].place
-        if (
-            box.intersection(Box(0, 0, page.width, page.height)) != box
-            or min(box.width, box.height) < MIN_BOX
-        ):
-            raise UsageError(
-                f"The box {box} must lie on its page, which is {page.width}x{page.height}, "
-                f"and be at least {MIN_BOX} pixels each way."
-            )
+    if action in (Action.ADD_BOX, Action.MOVE_BOX, *ON_A_MARK):
+        (_check_mark if action in ON_A_MARK else _check_box)(decision)
+
+
+def _check_box(decision: Decision) -> None:
+    box, page = Box.parse(decision.value), decision.subjects[0].place
+    if box.intersection(Box(0, 0, page.width, page.height)) != box or min(box.width, box.height) < MIN_BOX:
+        raise UsageError(
+            f"The box {box} must lie on its page, which is {page.width}x{page.height}, "
+            f"and be at least {MIN_BOX} pixels each way."
+        )
+
+
+def _check_mark(decision: Decision) -> None:
+    first, box = decision.subjects[0], Box.parse(decision.value)
+    if decision.action is Action.MARK and (first.apart or not decision.subjects[-1].apart):
+        raise UsageError("A mark needs an impression that shows the loss, and one in which the wood prints.")
+    if (own := first.place.box) and not own.grown(own.width / 10, own.height / 10).intersection(box).area:
+        raise UsageError(f"The box {box} must lie on impression {first}, which is at {own} on its page.")

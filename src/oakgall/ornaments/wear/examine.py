@@ -10,6 +10,7 @@ from oakgall.collection.blocks import blocks_in, blocks_in_several_books, read_b
 from oakgall.collection.books import book_name, find_book, read_books
 from oakgall.collection.pictures import Jpegs
 from oakgall.errors import as_number
+from oakgall.ornaments.wear.decided import Examined, as_decided
 from oakgall.ornaments.wear.order import (
     Study,
     bound_book,
@@ -24,7 +25,8 @@ from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.reports.figures import check_figure_path, save_plot
 from oakgall.sources.books import Book
 from oakgall.sources.imprints import read_years
-from oakgall.vision.damage import BATCH, examine_pictures
+from oakgall.vision.damage.marks import examine_pictures
+from oakgall.vision.damage.stack import BATCH
 
 # How many impressions of other blocks are examined for one block's sake: so many for each of its own, or
 # the floor if that is more.
@@ -93,15 +95,17 @@ class Examiner:
     def wear_of_book(self, name: str) -> BookWear:
         name = book_name(self._collection, find_book(self._collection, name))
         numbers = sorted(self._blocks_of(self._editions[name]))
-        self._study(numbers)  # together, so that they share the workers
-        return bound_book(self._books[name], [self.wear(number) for number in numbers], self._editions)
+        return bound_book(self._books[name], self.wear_of_blocks(numbers), self._editions)
 
     def wear_of_collection(self) -> CollectionWear:
         numbers = [
             number for number in sorted(blocks_in_several_books(self._collection)) if self._cost(number)
         ]
-        self._study(numbers)
-        return CollectionWear(tuple(map(self.wear, numbers)))
+        return CollectionWear(self.wear_of_blocks(numbers))
+
+    def wear_of_blocks(self, numbers: list[int]) -> tuple[Wear, ...]:
+        self._study(numbers)  # together, so that they share the workers
+        return tuple(map(self.wear, numbers))
 
     def _companions(self, study: Study) -> list[int]:
         """Return the other blocks that share most editions with this one, as many as keep the cost linear."""
@@ -139,9 +143,10 @@ class Examiner:
             self._workers.map(examine_pictures, map(self._jpegs, small)),
             (examine_pictures(self._jpegs(block), self._workers.map) for block in large),
         )
-        for number, (marks, pictures) in zip([*small, *large], examined, strict=True):
+        for number, read in zip([*small, *large], examined, strict=True):
             block = read_block(self._collection, number)
-            self._studies[number] = study_block(block, marks, pictures, self._editions)
+            found = as_decided(self._collection, block, Examined(*read))
+            self._studies[number] = study_block(block, found.marks, found.laid, self._editions)
         return [self._studies[number] for number in numbers]
 
     def _jpegs(self, number: int) -> dict[int, bytes]:

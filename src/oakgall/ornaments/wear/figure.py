@@ -24,7 +24,7 @@ from oakgall.ornaments.wear.result import (
 )
 from oakgall.reports.figures import BLUE, TEXT_WIDTH, VERMILION, new_figure
 from oakgall.vision.arrays import Grey
-from oakgall.vision.damage import Mark
+from oakgall.vision.damage.marks import Mark
 
 MAX_ROWS = 24  # a taller figure is of no use in print
 MAX_ENLARGED = 3  # marks in a row

@@ -11,8 +11,8 @@ from oakgall.geometry import Box
 from oakgall.ornaments.wear.result import BookWear, Edition, Repair, State, Step, Wear
 from oakgall.sources.books import Book, edition_of
 from oakgall.sources.imprints import Years
-from oakgall.vision.arrays import Grey
-from oakgall.vision.damage import Mark, Shape
+from oakgall.vision.damage.marks import Mark, Shape
+from oakgall.vision.damage.stack import Laid
 
 # -- Which impressions of a block can bear one another out.
 
@@ -26,7 +26,7 @@ class MarkEvidence:
     mark: Mark
     damaged: frozenset[Edition]
     whole: frozenset[Edition]
-    confirmed: bool  # both the loss and the wood before it were seen twice, independently
+    confirmed: bool  # by a person, or by two independent sights of the loss and of the wood before it
 
     def crosses(self, other: "MarkEvidence") -> bool:
         """Tell whether each mark is in an edition that lacks the other, so that neither came first."""
@@ -57,6 +57,8 @@ def evidence_of(
     sides = [[impressions[number] for number in sorted(side)] for side in (mark.damaged, mark.whole)]
     damaged, whole = (frozenset(editions[impression.page.book] for impression in side) for side in sides)
     both = damaged & whole
+    if mark.decision:
+        return MarkEvidence(mark, damaged - both, whole - both, True)
     if len(both) > 1:  # wood breaks once, so what comes and goes in two editions is ink
         return MarkEvidence(mark, frozenset(), frozenset(), False)
     lost, printed = (
@@ -65,8 +67,8 @@ def evidence_of(
         )
         for side in sides
     )
-    # A blot on one sheet makes all the others look damaged, but it does not neatly close a gap in the design.
-    printed = printed or (mark.stark and mark.gap)
+    # A blot on one sheet makes all the others look damaged, but seldom starkly so.
+    printed = printed or mark.stark
     return MarkEvidence(mark, damaged - both, whole - both, lost and printed)
 
 
@@ -127,7 +129,7 @@ def contest(ours: MarkEvidence, theirs: MarkEvidence, block: int) -> tuple[MarkE
     """
     shown = ours.damaged & theirs.whole
     gone = {edition for edition in ours.whole & theirs.damaged if not all(map(edition.precedes, shown))}
-    if not gone:
+    if not gone or (ours.mark.decision and not theirs.mark.decision):
         return ours, None
     repair = Repair(ours.mark, _first(shown).books[0], _first(gone).books[0], other_block=block)
     return replace(ours, whole=ours.whole - gone), repair
@@ -164,7 +166,7 @@ class Study:
     untied: tuple[MarkEvidence, ...]  # these may compare two casts, and need a lasting mark on another block
     repairs: tuple[Repair, ...]
     marks: tuple[Mark, ...]  # all that were found
-    pictures: Mapping[int, Grey]
+    laid: Mapping[int, Laid]
     obstacle: str
 
 
@@ -183,17 +185,21 @@ def find_obstacle(block: Block, editions: Mapping[str, Edition]) -> str:
 
 
 def study_block(
-    block: Block, marks: Sequence[Mark], pictures: Mapping[int, Grey], editions: Mapping[str, Edition]
+    block: Block, marks: Sequence[Mark], laid: Mapping[int, Laid], editions: Mapping[str, Edition]
 ) -> Study:
-    impressions = {impression.id: impression for impression in block.impressions if impression.id in pictures}
+    impressions = {impression.id: impression for impression in block.impressions if impression.id in laid}
     members = defaultdict(list)
     for impression in impressions.values():
         members[editions[impression.page.book]].append(impression)
     heard = [
         evidence
         for mark in marks
-        if (evidence := evidence_of(mark, impressions, editions)).damaged and evidence.whole
+        if not mark.faint
+        and (evidence := evidence_of(mark, impressions, editions)).damaged
+        and evidence.whole
     ]
+    decided = [seen for seen in heard if seen.mark.decision]
+    heard = [seen for seen in heard if seen.mark.decision or not any(map(seen.crosses, decided))]
     heard = [seen for seen in heard if seen.confirmed or (seen.mark.stark and not seen.mark.creaselike)]
     confirmed = [seen for seen in heard if seen.confirmed]
     repairs = find_repairs(confirmed)
@@ -204,7 +210,7 @@ def study_block(
     )
     untied = tuple(seen for seen in confirmed if seen not in usable)
     obstacle = find_obstacle(block, editions)
-    return Study(block, members, lasting, doubtful, untied, tuple(repairs), tuple(marks), pictures, obstacle)
+    return Study(block, members, lasting, doubtful, untied, tuple(repairs), tuple(marks), laid, obstacle)
 
 
 def contested(study: Study, others: Sequence[Study]) -> Study:
@@ -236,7 +242,7 @@ def _without_strays(heard: Sequence[MarkEvidence], confirmed: Sequence[MarkEvide
 
 # -- From a block's marks to the order of its editions.
 
-METHOD = "wear-1"
+METHOD = "wear-2"
 
 Pair = tuple[Edition, Edition]  # earlier, later
 
@@ -325,7 +331,7 @@ def _closed(direct: dict[tuple[int, int], _Grounds], count: int) -> dict[tuple[i
 def _wear(study: Study, states: Sequence[State], steps: tuple[Step, ...]) -> Wear:
     counted = {mark for step in steps for mark in step.marks}
     explained = counted | {repair.mark for repair in study.repairs}
-    unread = [impression.id for impression in study.block.impressions if impression.id not in study.pictures]
+    unread = [impression.id for impression in study.block.impressions if impression.id not in study.laid]
     return Wear(
         study.block,
         tuple(sorted(counted, key=_number)),
@@ -333,10 +339,11 @@ def _wear(study: Study, states: Sequence[State], steps: tuple[Step, ...]) -> Wea
         steps,
         study.repairs,
         tuple(mark for mark in study.marks if mark not in explained),
+        study.marks,
         () if study.obstacle else tuple(unread),
         study.obstacle,
         METHOD,
-        study.pictures,
+        study.laid,
     )
 
 

@@ -7,12 +7,17 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from oakgall.collection.blocks import Block
+from oakgall.collection.impressions import Impression
+from oakgall.errors import UsageError
+from oakgall.geometry import Box
+from oakgall.ornaments.wear.decided import picture_box
 from oakgall.reports.figures import Plotted
 from oakgall.reports.tables import Table
 from oakgall.sources.books import Book
 from oakgall.sources.imprints import Years
 from oakgall.vision.arrays import Grey
-from oakgall.vision.damage import Mark
+from oakgall.vision.damage.marks import Mark
+from oakgall.vision.damage.stack import Laid
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -94,10 +99,50 @@ class Wear(Plotted):
     repairs: tuple[Repair, ...] = field(repr=False)
     # May be creases, holes in the leaf, blots or one day's inking
     unconfirmed: tuple[Mark, ...] = field(repr=False)
+    every_mark: tuple[Mark, ...] = field(repr=False)  # of all those kinds, by number
     unread: tuple[int, ...] = field(repr=False)  # impressions that could not be laid on the others
     obstacle: str  # why the block can give no order at all, if so
     method: str = field(repr=False)
-    pictures: Mapping[int, Grey] = field(repr=False, compare=False)  # registered, by impression
+    _laid: Mapping[int, Laid] = field(repr=False, compare=False)
+
+    @property
+    def pictures(self) -> dict[int, Grey]:
+        """The impressions laid on one another, by number."""
+        return {number: laid.grey for number, laid in self._laid.items()}
+
+    @property
+    def likely_order(self) -> tuple[Impression, ...]:
+        """Those impressions as the steps order them, and otherwise by suspected marks and by date."""
+        behind = Counter(id(step.later) for step in self.steps)
+        ranks = {
+            book.name: (behind[id(state)], edition.years)
+            for state in self.states
+            for edition in state.editions
+            for book in edition.books
+        }
+
+        def place(impression: Impression) -> tuple[int, ...]:
+            steps, years = ranks[impression.page.book]
+            losses = (
+                sum((impression.id in mark.damaged) - (impression.id in mark.whole) for mark in marks)
+                for marks in (self.marks, self.unconfirmed)
+            )
+            return steps, *losses, (years and years.earliest) or 0
+
+        return tuple(sorted((own for own in self.block.impressions if own.id in self._laid), key=place))
+
+    def on_page(self, impression: int, box: Box) -> Box:
+        """Return where a box of `pictures` lies on the page of one of them."""
+        if impression not in self._laid:
+            raise UsageError(
+                f"Impression {impression} is not among those of block {self.block.number} that were laid."
+            )
+        rows, columns = self._laid[impression].grey.shape
+        if not (box := box.intersection(Box(0, 0, columns, rows))).area:
+            raise UsageError("The box must lie on the picture.")
+        shown = picture_box(next(own for own in self.block.impressions if own.id == impression))
+        there = self._laid[impression].part_at(box).box(shown.width, shown.height)
+        return Box(shown.x + there.x, shown.y + there.y, max(1, there.width), max(1, there.height))
 
     def steps_of(self, edition: Edition) -> tuple[Step, ...]:
         """Return the steps into and out of this edition's state."""
@@ -209,6 +254,8 @@ def name_marks(marks: Iterable[Mark]) -> str:
 
 def note_on(ordering: Ordering) -> str:
     notes = [AGAINST_DATES] if ordering.against_dates else []
+    if any(mark.decision for mark in ordering.marks):
+        notes.append("confirmed by a person")
     if ordering.agreeing:
         numbers = ", ".join(map(str, ordering.agreeing))
         notes.append(f"block {numbers} agrees" if len(ordering.agreeing) == 1 else f"blocks {numbers} agree")
@@ -239,9 +286,11 @@ def _remarks_on_block(wear: Wear) -> Iterator[str]:
         yield from (f"Tied: {name_books(state.books)}." for state in wear.states if _is_tie(state, wear))
     yield from (describe_repair(repair, wear.block.number) for repair in wear.repairs)
     yield from _conflicts(wear.orderings())
-    if wear.unconfirmed:
-        marks = name_marks(wear.unconfirmed)
+    if marks := name_marks(mark for mark in wear.unconfirmed if not mark.decision):
         yield f"Not counted, as a crease, a hole in the leaf or the inking could be the cause: {marks}."
+    for mark in wear.every_mark:
+        if mark.decision and (rest := sorted(wear.pictures.keys() - mark.damaged - mark.whole)):
+            yield f"Nobody has said whether {mark} is in no. {', '.join(map(str, rest))}."
     if wear.unread:
         numbers = ", ".join(map(str, wear.unread))
         yield f"Impressions left out, as they repeat a scan or could not be laid on the others: {numbers}."
