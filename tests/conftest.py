@@ -1,5 +1,6 @@
 import os
 import shutil
+import string
 import subprocess
 import sys
 from functools import cache
@@ -11,6 +12,8 @@ import pytest
 from filelock import FileLock
 from PIL import Image
 
+import oakgall
+from oakgall.reports.tables import save_csv
 from oakgall.specimens.printed.cutting import cut_block
 from oakgall.specimens.printed.designs import draw_design
 from oakgall.specimens.printed.press import print_impression
@@ -109,3 +112,36 @@ def demo_made(tmp_path_factory):
 def demo(demo_made, tmp_path):
     """A copy of the demo's folder in the scratch folder, which the test may change."""
     return shutil.copytree(demo_made / "oakgall-demo", tmp_path / "oakgall-demo")
+
+
+def title_page(picture, compositor, copy):
+    """The same words and picture. Each compositor spaces the lines in his own way."""
+    words, spaces, press = (np.random.default_rng(seed) for seed in (0, [1, compositor], [2, copy]))
+    page = np.full((1000, 640), 232, np.uint8)
+    for y in (*range(90, 400, 34), *range(790, 930, 34)):
+        x = 60 + int(spaces.integers(14))
+        for _ in range(5):
+            for letter in words.choice(list(string.ascii_lowercase), words.integers(4, 7)):
+                cv2.putText(page, letter, (x, y), cv2.FONT_HERSHEY_COMPLEX, 0.75, 30, 1, cv2.LINE_AA)
+                x += 13 + int(spaces.integers(6))
+            x += int(spaces.integers(10, 24))
+    page[440:740, 140:500] = cv2.resize(picture, (360, 300), interpolation=cv2.INTER_AREA)
+    scan = cv2.getRotationMatrix2D(
+        tuple(press.uniform(100, 500, 2)), press.uniform(-1, 1), press.uniform(0.95, 1)
+    )
+    page = cv2.warpAffine(page, scan, (640, 1000), borderValue=232)
+    light = cv2.resize(press.uniform(0.6, 1, (14, 9)), (640, 1000), interpolation=cv2.INTER_CUBIC)
+    return (page * light + press.normal(0, 3, page.shape)).clip(0, 255).astype(np.uint8)
+
+
+@pytest.fixture
+def twins_shelf(tmp_path, printed, collection):
+    """`first` and `reissue` are from one setting, and `reset` from another. All have one picture."""
+    for copy, (book, compositor) in enumerate({"first": 0, "reset": 1, "reissue": 0}.items()):
+        (tmp_path / "books" / book).mkdir(parents=True)
+        page = title_page(printed(2, copy, 330, kind=Kind.ILLUSTRATION), compositor, copy)
+        cv2.imwrite(str(tmp_path / "books" / book / "title.jpg"), page)
+    rows = [("first", "Ann", "1801"), ("reset", "Ann", "1801"), ("reissue", "Bob", "1801")]
+    save_csv(("book", "printer", "date"), rows, tmp_path / "books.csv")
+    oakgall.add(tmp_path / "books", collection=collection, metadata=tmp_path / "books.csv", jobs=1)
+    return collection

@@ -3,14 +3,21 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from statistics import median_low
 
 from oakgall.collection import Collection
 from oakgall.collection.decisions import Action
 from oakgall.collection.descriptions import said_of_blocks
 from oakgall.collection.grouping import resolve_block
-from oakgall.collection.impressions import DETECTED_KIND, Impression, each_impression, impressions_of_blocks
+from oakgall.collection.impressions import (
+    DETECTED_KIND,
+    Impression,
+    each_impression,
+    impressions_of_blocks,
+    measured,
+)
 from oakgall.errors import UsageError, as_number
 from oakgall.vision.detection import Kind
 
@@ -43,6 +50,16 @@ class Block:
     @property
     def books(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(impression.page.book for impression in self.impressions))
+
+    @property
+    def millimetres(self) -> tuple[float, float] | None:
+        """The median width and height of those of its impressions whose scale is known."""
+        if not (sizes := [size for impression in self.impressions if (size := impression.millimetres)]):
+            return None
+        return median_low(width for width, _ in sizes), median_low(height for _, height in sizes)
+
+    def measured(self, scales: Mapping[str, float]) -> "Block":
+        return replace(self, impressions=tuple(measured(self.impressions, scales))) if scales else self
 
     @property
     def is_evidence(self) -> bool:

@@ -1,8 +1,8 @@
 """Impressions, under numbers that last."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
 from itertools import chain, islice
 from sqlite3 import Row
 
@@ -16,7 +16,7 @@ from oakgall.collection.verdicts import nearest_matches
 from oakgall.errors import as_number
 from oakgall.geometry import Box
 from oakgall.paths import as_typed
-from oakgall.sources.books import Page
+from oakgall.sources.books import MM_PER_INCH, Page
 from oakgall.vision.detection import Kind
 
 SAME_BOX_OVERLAP = 0.5  # at which two boxes on a page are round one ornament
@@ -40,6 +40,18 @@ class Impression:
     box: Box = field(repr=False)
     kind: Kind = field(repr=False)
     block: int
+    dpi: float | None = field(
+        default=None, repr=False, compare=False
+    )  # in a listing, if its book has a scale
+
+    @property
+    def millimetres(self) -> tuple[float, float] | None:
+        """The width and height of its box, if the scale is known."""
+        if self.dpi is None:
+            return None
+        return round(self.box.width * MM_PER_INCH / self.dpi, 1), round(
+            self.box.height * MM_PER_INCH / self.dpi, 1
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +80,13 @@ def read_impressions(
     collection: Collection, *, book: str | None = None, block: int | None = None
 ) -> list[Impression]:
     return list(each_impression(collection, book=book, block=block))
+
+
+def measured(impressions: Iterable[Impression], scales: Mapping[str, float]) -> Iterator[Impression]:
+    """Yield the impressions, each with its book's scale if that has one."""
+    return (
+        replace(own, dpi=scales[own.page.book]) if own.page.book in scales else own for own in impressions
+    )
 
 
 def each_impression(

@@ -7,8 +7,9 @@ from pathlib import Path
 from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, read_block, read_blocks
 from oakgall.collection.books import find_book, read_books
-from oakgall.collection.impressions import Impression, each_impression
+from oakgall.collection.impressions import Impression, each_impression, measured
 from oakgall.collection.pages import each_page
+from oakgall.collection.volumes import read_scales
 from oakgall.paths import DEFAULT_COLLECTION, Location
 from oakgall.reports.tables import Table
 from oakgall.reports.wording import yes_or_no
@@ -16,6 +17,7 @@ from oakgall.sources.books import Book, Page
 from oakgall.sources.imprints import read_name, read_years
 
 _DETAILS = ("title", "printer", "date", "edition", "publisher", "place", "shelfmark")
+_SIZE = ("width_mm", "height_mm")
 _READINGS = ("earliest_year", "latest_year", "date_inferred", "printer_inferred")
 
 
@@ -42,7 +44,8 @@ def impressions(
 def blocks(*, collection: Location = DEFAULT_COLLECTION) -> list[Block]:
     """Return the blocks, each with its impressions."""
     with Collection(collection).open() as opened:
-        return read_blocks(opened)
+        scales = read_scales(opened)
+        return [block.measured(scales) for block in read_blocks(opened)]
 
 
 @contextmanager
@@ -58,7 +61,7 @@ def stream_impressions(folder: Path, book: str | None, block: int | None) -> Ite
     with Collection(folder).open() as collection:
         _require_book(collection, book)
         number = None if block is None else read_block(collection, block).number
-        yield each_impression(collection, book=book, block=number)
+        yield measured(each_impression(collection, book=book, block=number), read_scales(collection))
 
 
 def _require_book(collection: Collection, name: str | None) -> None:
@@ -105,9 +108,10 @@ def impressions_table(impressions: Iterable[Impression]) -> Table:
             box.height,
             impression.kind,
             impression.block,
+            *(impression.millimetres or (None, None)),
         )
 
-    columns = ("id", "book", "page", "file", "x", "y", "width", "height", "kind", "block")
+    columns = ("id", "book", "page", "file", "x", "y", "width", "height", "kind", "block", *_SIZE)
     return Table(columns, map(row, impressions))
 
 
@@ -122,10 +126,13 @@ def blocks_table(blocks: Iterable[Block]) -> Table:
             block.letter,
             block.note,
             yes_or_no(block.excluded),
+            *(block.millimetres or (None, None)),
         )
         for block in blocks
     ]
-    return Table(("block", "kind", "impressions", "books", "name", "letter", "note", "excluded"), rows)
+    return Table(
+        ("block", "kind", "impressions", "books", "name", "letter", "note", "excluded", *_SIZE), rows
+    )
 
 
 def _readings(book: Book) -> tuple[object, ...]:

@@ -8,6 +8,10 @@ from oakgall.sources.iiif import Canvas
 from oakgall.sources.tables import Row, read_table
 
 MM_PER_INCH = 25.4  # a scan's scale is in pixels an inch, and books are measured in millimetres
+FROM_STOCK = "stock:"  # begins the source of a page that came without its scan, and its book's origin
+TERMS = ("rights", "attribution")  # catalogue columns that a library fills
+STOCK_CREDIT = "stock"  # the one that says whose stock a book came in
+CREDITS = (*TERMS, STOCK_CREDIT)
 SYNTHETIC = "synthetic"  # the catalogue column that marks a specimen
 
 _DETAILS = ("title", "printer", "publisher", "place", "date", "shelfmark", "edition")
@@ -49,6 +53,10 @@ class Page:
     canvas: Canvas | None = field(default=None, repr=False)
 
     digest: str = field(default="", repr=False, compare=False)  # SHA-256 of the source, when it was read
+
+    @property
+    def is_from_stock(self) -> bool:
+        return self.source.startswith(FROM_STOCK)
 
 
 @dataclass(frozen=True, slots=True)

@@ -100,17 +100,17 @@ def test_a_plate_is_true_to_size_and_taken_from_the_scan(shop, tmp_path):
     jpeg = base64.b64decode(re.search(r'base64,([^"]*)', figure)[1])
     assert Image.open(io.BytesIO(jpeg)).width == large.box.width
     assert (page.count("mm, true size"), page.count("Not to scale")) == (3, 1)
-    table = re.search(r'<table class="uses">.*?</table>', page, re.DOTALL)[0]
+    table = re.search(r'<table class="uses close">.*?</table>', page, re.DOTALL)[0]
     rows = ["".join(re.findall("<td>(.)</td>", row)) for row in table.split("<tr>")[2:]]
     assert sorted(rows) == ["11", "1·", "1·", "·1"]
-    assert page.count('class="range"') == 3  # the second edition, and its two blocks
+    assert page.count('class="range"') == 2  # the blocks of the second edition
 
 
 @pytest.mark.slow
 def test_workers_make_the_same_plates(shop, tmp_path, monkeypatch):
     printer = next(iter(oakgall.printers(collection=shop)))
     alone = oakgall.report(tmp_path / "plates.html", collection=shop, printer=printer).read_bytes()
-    monkeypatch.setattr("oakgall.ornaments.catalogue.WORTH_WORKERS", 0)
+    monkeypatch.setattr("oakgall.ornaments.catalogue.plates.WORTH_WORKERS", 0)
     assert oakgall.report(tmp_path / "plates.html", collection=shop, printer=printer).read_bytes() == alone
 
 

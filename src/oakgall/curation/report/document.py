@@ -20,7 +20,7 @@ from oakgall.inks.survey.result import InkSurvey, colour_of
 from oakgall.ornaments.attribution.attribute import read_imprints
 from oakgall.ornaments.attribution.dossier import DOSSIER_FILTERS, pictured_in
 from oakgall.ornaments.attribution.result import Attribution
-from oakgall.ornaments.catalogue import take_stock, write_catalogue
+from oakgall.ornaments.catalogue.document import write_catalogue
 from oakgall.ornaments.links import bookplates_among
 from oakgall.ornaments.wear.result import Wear
 from oakgall.paths import DEFAULT_COLLECTION, DEFAULT_REPORT, Location
@@ -57,7 +57,7 @@ def report(
     """Write the blocks, the books that share them and the ink results. Return the file's full path.
 
     `attributions` and `wear` are findings on this collection to show with them. With `printer`, write that
-    printer's catalogue instead: plates, blocks against editions, and a timeline.
+    printer's catalogue instead: plates of each state, editions, attributed books and other owners.
     """
     if printer is not None and (attributions or wear):
         raise UsageError("A printer's catalogue shows no attributions or wear. Write two reports.")
@@ -67,9 +67,7 @@ def report(
         books = [imprint.book for imprint in imprints]
         check_destination(opened, path)
         if printer is not None:
-            stock = take_stock(opened, printer, imprints, jobs)
-            title = title or f"The blocks of {stock.printer}"
-            write_catalogue(begin_document(opened, title, books), stock, path)
+            write_catalogue(opened, printer, imprints, title, path, jobs)
             return path
         blocks = read_blocks(opened)
         contents = ReportContents(

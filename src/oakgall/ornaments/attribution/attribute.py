@@ -11,7 +11,7 @@ from oakgall.collection.books import book_name, find_book, printer_namer, read_b
 from oakgall.collection.impressions import impressions_numbered, read_impressions
 from oakgall.collection.pages import PAGE_COLUMNS, each_page, page_from
 from oakgall.collection.verdicts import verdicts_on
-from oakgall.errors import UsageError
+from oakgall.errors import UsageError, suggest
 from oakgall.ornaments.attribution.evidence import complete_imprints
 from oakgall.ornaments.attribution.findings import Attributor
 from oakgall.ornaments.attribution.result import Attribution, Attributions, Imprint
@@ -131,3 +131,15 @@ def printers(*, collection: Location = DEFAULT_COLLECTION) -> dict[str, int]:
         name_of = printer_namer(opened)
         counts = Counter(name_of(book.printer).text for book in read_books(opened))
     return {name: counts[name] for name in sorted(counts, key=str.casefold) if name}
+
+
+def find_printer(collection: Collection, spelling: str, imprints: Sequence[Imprint]) -> str:
+    """Return a printer's name as the imprints have it."""
+    name = printer_namer(collection)(spelling).text
+    names = {
+        imprint.printer.text.casefold(): imprint.printer.text for imprint in imprints if imprint.printer.text
+    }
+    if name.casefold() in names:
+        return names[name.casefold()]
+    advice = suggest(name, names.values()) or "Take a name from the list of books."
+    raise UsageError(f"No book in the collection is given to the printer “{name}”. {advice}")
