@@ -73,6 +73,7 @@ TASKS = (
     Task('report --printer "Great Printer" -o plates.html', slow=True),
     Task("export tables --only tables"),
     Task("export network --only network", "export", ("network",), given(only="network")),
+    Task("export stock --only stock", "export", ("stock",), given(only="stock"), small_only=True),
     Task("export annotations --only annotations"),
     Task("export crops --only crops", small_only=True),
     Task(

@@ -62,3 +62,6 @@ def as_stored(folder: Path, name: str) -> Path:
         from_mac = path / unicodedata.normalize("NFD", part)
         path = from_mac if os.path.lexists(from_mac) and not os.path.lexists(path / part) else path / part
     return absolute(path)
+
+
+STOCK_SUFFIX = ".oakgall"

@@ -55,9 +55,7 @@ def demo(
 def add(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(
-            help="Books: folders of images, PDFs, or IIIF manifests and collections by address or file."
-        ),
+        typer.Argument(help="Books: folders of images, PDFs, stocks, or IIIF manifests and collections."),
     ] = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     crops: Annotated[bool, typer.Option("--crops", help="Each image is one ornament, not a page.")] = False,
@@ -197,11 +195,23 @@ def export(
     ] = DEFAULT_EXPORT,
     collection: CollectionOption = DEFAULT_COLLECTION,
     only: Annotated[list[Form] | None, typer.Option(help="Write just this. It may be repeated.")] = None,
+    printer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For a stock: only this printer's books.")
+    ] = None,
+    credit: Annotated[str | None, typer.Option(metavar="TEXT", help="For a stock: whose work it is.")] = None,
     jobs: JobsOption = None,
 ) -> None:
-    """Write tables, crops at full resolution, IIIF annotations and the network of books."""
+    """Write tables, crops at full resolution, IIIF annotations and the network, or a stock to share."""
     with progress_bars() as progress:
-        done = oakgall.export(folder, collection=collection, only=only or (), jobs=jobs, progress=progress)
+        done = oakgall.export(
+            folder,
+            collection=collection,
+            only=only or (),
+            printer=printer,
+            credit=credit,
+            jobs=jobs,
+            progress=progress,
+        )
     for path in done.paths:
         typer.echo(path)
     if Form.ANNOTATIONS in (only or ()) and not any(path.suffix == ".json" for path in done.paths):

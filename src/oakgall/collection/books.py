@@ -120,6 +120,16 @@ def list_book(collection: Collection, book: int, entry: Book, *, yielding: bool 
     """
     listed, given = _listed(collection, book), _fields(entry, blanks=False)
     _settle(collection, book, {**given, **listed} if yielding else {**listed, **given})
+    return _corrected_otherwise(collection, book, given)
+
+
+def relist_book(collection: Collection, book: int, entry: Book) -> list[str]:
+    """Do the same with an entry that replaces all that was listed, so that its blanks count too."""
+    _settle(collection, book, given := _fields(entry, blanks=False))
+    return _corrected_otherwise(collection, book, given)
+
+
+def _corrected_otherwise(collection: Collection, book: int, given: dict[str, str]) -> list[str]:
     name, corrected = book_name(collection, book), _corrections(collection, book)
     return [
         f"The {field.removeprefix(_OTHER)} of {name} stays “{corrected[field]}”, as it was corrected, "

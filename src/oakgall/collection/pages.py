@@ -10,7 +10,7 @@ from typing import TypeVar
 from oakgall.collection import Collection
 from oakgall.errors import UsageError
 from oakgall.paths import as_typed
-from oakgall.sources.books import Page, Scan
+from oakgall.sources.books import FROM_STOCK, Page, Scan
 from oakgall.sources.iiif import Canvas
 from oakgall.sources.zones import Zoning
 
@@ -81,10 +81,14 @@ def entries_of(collection: Collection, volume: int) -> list[PageEntry]:
 
 
 def entries_in_files(collection: Collection) -> list[tuple[str, PageEntry]]:
-    """Return the pages that are in a book and not on a library's server, each after its book's name."""
+    """Return the pages that are in a book and have a file here, each after its book's name."""
     books = collection.execute("SELECT id, name FROM books ORDER BY id").fetchall()
-    in_files = "book = ? AND canvas IS NULL ORDER BY position"
-    return [(name, entry) for book, name in books for entry in _entries(collection, in_files, book)]
+    in_files = "book = ? AND canvas IS NULL AND source NOT GLOB ? ORDER BY position"
+    return [
+        (name, entry)
+        for book, name in books
+        for entry in _entries(collection, in_files, book, f"{FROM_STOCK}*")
+    ]
 
 
 def fingerprint_of(collection: Collection, digest: str, frame: int) -> bytes | None:

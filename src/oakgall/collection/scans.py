@@ -16,6 +16,10 @@ DECODED_SIZE = 800  # px, which is ample for a fingerprint
 
 def check_scan(page: Page, folder: Path) -> None:
     """Raise an InputError unless the page's file is as it was, or has only been saved again."""
+    if page.is_from_stock:
+        raise InputError(
+            f"{page.book} came in a stock, which has its ornaments and no scans. Add those to see its pages."
+        )
     path = Path(page.source)
     file_stamp(path)  # which says so if it is missing
     try:

@@ -25,7 +25,7 @@ from oakgall.ornaments.detection.scans import cut_pictures, picture_of_page
 from oakgall.parallel import Workers
 from oakgall.paths import CACHE, WEB_CACHE
 from oakgall.progress import Progress, counted
-from oakgall.sources.books import Page
+from oakgall.sources.books import FROM_STOCK, Page
 from oakgall.sources.iiif.web import Web
 from oakgall.sources.zones import WHOLE_IMAGE
 from oakgall.vision.detection.crops import MIN_PAGE_SIZE
@@ -101,6 +101,8 @@ def cut_again(
 
 def _cut(folder: Path, impressions: list[Impression]) -> list[bytes]:
     page, boxes = impressions[0].page, [impression.box for impression in impressions]
+    if page.is_from_stock:
+        raise InputError(f"Add the stock “{page.source.removeprefix(FROM_STOCK)}” again.")
     if page.canvas is None:
         check_scan(page, folder)
     return cut_pictures(page.source, page.frame, page.canvas, Web(folder / CACHE / WEB_CACHE), boxes)

@@ -79,7 +79,7 @@ class Added:
     without_zones: int  # files that have no layout file, and whose ornaments were detected
     without_image: int  # canvases of IIIF manifests that are empty, and were passed over
     recognised: tuple[Recognised, ...] = ()
-    differences: tuple[str, ...] = ()  # where the catalogue says otherwise than a correction, which stands
+    differences: tuple[str, ...] = ()  # where a correction outranks the catalogue, and what a stock changed
 
     @property
     def remarks(self) -> list[str]:
@@ -112,6 +112,8 @@ def add(
     A IIIF manifest is a book too, and a IIIF collection is several: give its address as a string, or its
     file. `pace` is the number of requests a minute to each server, `first` is how many manifests to take
     from a collection, and `refresh` fetches manifests again that are in the cache.
+
+    A file that ends in `.oakgall` is a stock, as `export` writes it: books with ornaments and no scans.
 
     `jobs` is the number of cores to use, by default all. `scheduler` is the address of a Dask cluster,
     which then reads the pages and verifies the matches.

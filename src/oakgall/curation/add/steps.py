@@ -1,9 +1,11 @@
 """The steps of `add`, in order. Each takes up whatever the database shows to be waiting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oakgall.collection import Collection
 from oakgall.collection.backup import back_up_latest
@@ -20,17 +22,19 @@ from oakgall.curation.add.match import match_waiting_pictures
 from oakgall.curation.add.offers import OfferedBook, count_pages, offer_files
 from oakgall.curation.add.rejudge import judge_again
 from oakgall.curation.restore import restore_lost_work
+from oakgall.curation.stock.enter import enter_stock
 from oakgall.errors import Failure, InputError
 from oakgall.parallel import Workers
-from oakgall.paths import CACHE, WEB_CACHE, as_typed
+from oakgall.paths import CACHE, STOCK_SUFFIX, WEB_CACHE, Location, as_typed
 from oakgall.progress import Progress
-from oakgall.sources.books import Book, read_books_table
+from oakgall.sources.books import TERMS, Book, read_books_table
 from oakgall.sources.folders import BookFiles, find_books
 from oakgall.sources.iiif.manifests import names_manifest
 from oakgall.sources.iiif.web import Web
 from oakgall.sources.zones import WHOLE_IMAGE, Zoning, find_zones
 
-TERMS = ("rights", "attribution")
+if TYPE_CHECKING:
+    from oakgall.curation.stock.file import StockFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +45,38 @@ class Zonings:
 
 
 def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Added:
-    collection, named = Collection(request.folder), request.sources
+    with ExitStack() as opened:
+        stocks, refused = _open_stocks(filter(_is_stock, request.sources), opened)
+        return _add(request, stocks, refused, workers, progress)
+
+
+def _is_stock(source: Location) -> bool:
+    return Path(source).suffix.lower() == STOCK_SUFFIX and not Path(source).is_dir()
+
+
+def _open_stocks(sources: Iterable[Location], opened: ExitStack) -> tuple[list["StockFile"], list[Failure]]:
+    stocks, refused = [], []
+    for source in sources:
+        from oakgall.curation.stock.file import open_stock  # scans need not wait for its validation library
+
+        try:
+            stocks.append(opened.enter_context(open_stock(Path(source))))
+        except InputError as error:
+            refused.append(Failure.of(str(source), error))
+    return stocks, refused
+
+
+def _add(
+    request: AddRequest,
+    stocks: Sequence["StockFile"],
+    refused: Sequence[Failure],
+    workers: Workers,
+    progress: Progress,
+) -> Added:
+    collection, named = (
+        Collection(request.folder),
+        [source for source in request.sources if not _is_stock(source)],
+    )
     if collection.exists:  # one that cannot be used is refused before anything is fetched into it
         collection.check_writable()
         with collection.open():
@@ -52,15 +87,16 @@ def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Add
     paths = [Path(source) for source in named if str(source) not in manifests]
     found = find_books(paths, partial(workers.local.attempt, count_pages))
     remote = read_web_books(manifests, web, request.first, WHOLE_IMAGE if request.crops else None, progress)
-    unread = (*found.failures, *remote.failures)
-    if unread and not found.books and not remote.books and not collection.exists:
+    unread = (*refused, *found.failures, *remote.failures)
+    if unread and not found.books and not remote.books and not stocks and not collection.exists:
         raise InputError("\n".join(failure.cause for failure in unread))
     zoned = find_zonings(found.books, crops=request.crops, zones=request.zones)
-    with collection.open(create=bool(named)), collection.sole_job() as hold_pictures:
+    with collection.open(create=bool(request.sources)), collection.sole_job() as hold_pictures:
         restore_lost_work(collection, workers.local, progress)
         local, unidentified = offer_files(found.books, zoned.zonings, workers.local, progress)
         reader = Reader(collection, web, workers)
         entered = _enter_books(collection, [*local, *remote.books], reader, progress)
+        shared = [enter_stock(collection, stock, progress) for stock in stocks]
         with collection.transaction():
             for book, entry in entered:
                 _list_from_manifest(collection, book, entry.volume, request.refresh)
@@ -75,15 +111,15 @@ def take_steps(request: AddRequest, workers: Workers, progress: Progress) -> Add
         back_up_latest(collection)
         names = (name for _, entry in entered for name in names_in_volume(collection, entry.volume)[:1])
         return Added(
-            tuple(dict.fromkeys(names)),
-            sum(entry.pages for _, entry in entered),
-            sum(entry.impressions for _, entry in entered),
+            tuple(dict.fromkeys([*names, *(name for stock in shared for name in stock.books)])),
+            sum(entry.pages for _, entry in entered) + sum(stock.pages for stock in shared),
+            sum(entry.impressions for _, entry in entered) + sum(stock.impressions for stock in shared),
             (*unread, *zoned.failures, *unidentified, *reader.failures()),
             tuple(unknown),
             zoned.without_zones + (sum(len(book.pages) for book in remote.books) if request.zones else 0),
             remote.without_image,
             tuple(entry.recognised for _, entry in entered if entry.recognised),
-            tuple(differences),
+            (*(remark for stock in shared for remark in stock.remarks), *differences),
         )
 
 

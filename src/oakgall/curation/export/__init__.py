@@ -8,3 +8,4 @@ class Form(StrEnum):
     CROPS = "crops"
     ANNOTATIONS = "annotations"
     NETWORK = "network"
+    STOCK = "stock"

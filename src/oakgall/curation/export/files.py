@@ -14,9 +14,13 @@ from oakgall.collection.impressions import (
     Impression,
     each_impression,
     impressions_on_canvases,
+    measured,
     read_impressions,
 )
 from oakgall.collection.pages import each_page
+from oakgall.collection.pictures import Jpegs
+from oakgall.collection.volumes import read_scales
+from oakgall.curation.decide.recording import author_or_user
 from oakgall.curation.export import Form
 from oakgall.curation.export.annotations import annotation_page
 from oakgall.curation.export.graphml import write_graphml
@@ -24,7 +28,7 @@ from oakgall.curation.listings import blocks_table, books_table, impressions_tab
 from oakgall.errors import Failure, InputError, UsageError
 from oakgall.ornaments.links import Links, bookplates_among, links_table
 from oakgall.parallel import start_workers
-from oakgall.paths import DEFAULT_COLLECTION, DEFAULT_EXPORT, Location
+from oakgall.paths import DEFAULT_COLLECTION, DEFAULT_EXPORT, STOCK_SUFFIX, Location
 from oakgall.progress import Progress, counted, silent
 from oakgall.reports.tables import Table, save_csv, write_workbook
 
@@ -34,6 +38,7 @@ FILES = {
     Form.NETWORK: ("books.graphml",),
     Form.ANNOTATIONS: ("annotations.json",),
     Form.CROPS: ("crops",),
+    Form.STOCK: (f"stock{STOCK_SUFFIX}",),
 }
 
 
@@ -50,11 +55,19 @@ def export(
     *,
     collection: Location = DEFAULT_COLLECTION,
     only: Iterable[Form | str] = (),
+    printer: str | None = None,
+    credit: str | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Exported:
-    """Write tables, crops, IIIF annotations and the network of books. No file is replaced."""
+    """Write tables, crops, IIIF annotations and the network of books. No file is replaced.
+
+    `only="stock"` writes one file instead, which another collection can add with no scans. It has every book
+    or one `printer`'s. The `credit` is by default the name under which you decide.
+    """
     root, forms = Path(folder), _forms(only)
+    if (printer is not None or credit is not None) and forms != {Form.STOCK}:
+        raise UsageError("A printer and a credit are for a stock. Export only that.")
     paths = [root / name for form, names in FILES.items() if form in forms for name in names]
     failures: list[Failure] = []
     with Collection(collection).reading() as opened:
@@ -65,6 +78,10 @@ def export(
             _write_findings(opened, forms, root)
         if Form.ANNOTATIONS in forms:
             _write_annotations(impressions_on_canvases(opened), root / "annotations.json")
+        if Form.STOCK in forms:
+            from oakgall.curation.stock.write import write_stock  # which loads a validation library
+
+            write_stock(opened, root / FILES[Form.STOCK][0], printer, author_or_user(credit))
         to_cut = read_impressions(opened) if Form.CROPS in forms else []
     if Form.CROPS in forms:
         failures += _write_crops(to_cut, root / "crops", Path(collection), jobs, progress)
@@ -77,20 +94,26 @@ def cut_crops(impressions: Sequence[Impression], folder: Path, collection: Path)
     from oakgall.ornaments.detection.scans import read_crop
 
     for impression in impressions:
-        (folder / f"{impression.id}.png").write_bytes(
-            imagecodecs.png_encode(read_crop(impression.page, impression.box, collection), level=3)
-        )
+        if impression.page.is_from_stock:
+            with Collection(collection).reading() as opened:
+                pixels = imagecodecs.jpeg8_decode(Jpegs(opened)[impression.id])
+        else:
+            pixels = read_crop(impression.page, impression.box, collection)
+        (folder / f"{impression.id}.png").write_bytes(imagecodecs.png_encode(pixels, level=3))
 
 
 def _forms(only: Iterable[Form | str]) -> set[Form]:
     try:
-        return {Form(name) for name in ([only] if isinstance(only, str) else only)} or set(Form)
+        return {Form(name) for name in ([only] if isinstance(only, str) else only)} or set(Form) - {
+            Form.STOCK
+        }
     except ValueError as error:
         raise UsageError(f"{error}. Choose from {', '.join(Form)}.") from None
 
 
 def _write_findings(collection: Collection, forms: set[Form], root: Path) -> None:
-    books, blocks = read_books(collection), read_blocks(collection)
+    books, scales = read_books(collection), read_scales(collection)
+    blocks = [block.measured(scales) for block in read_blocks(collection)]
     links = Links(books, blocks, bookplates_among(collection, blocks))
 
     def tables() -> dict[str, Table]:
@@ -98,7 +121,7 @@ def _write_findings(collection: Collection, forms: set[Form], root: Path) -> Non
         listings = (
             books_table(books),
             pages_table(each_page(collection)),
-            impressions_table(each_impression(collection)),
+            impressions_table(measured(each_impression(collection), scales)),
             blocks_table(blocks),
             links_table(links),
         )
