@@ -70,3 +70,41 @@ def test_a_block_that_gives_no_order_has_no_empty_figure(client, shop):
     page = client(collection).get("/answers/wear", params={"block": fleuron.number}).text
     assert "gives no order" in page
     assert "wear.png" not in page
+
+
+def test_draw_a_mark_then_reject_it(visit, shop):
+    collection, _ = shop
+    block = next(
+        wear.block for wear in oakgall.wear_of_collection(collection=collection).blocks if wear.steps
+    )
+    page = visit(collection, f"/blocks/{block.number}")
+    page.get_by_role("link", name="Look for damage").click()
+    expect(page.locator("#caption")).to_contain_text("1 of")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#caption")).to_contain_text("2 of")
+    table = page.locator("#table").bounding_box()
+    page.mouse.move(x := table["x"] + table["width"] / 2, y := table["y"] + table["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(x + 30, y + 30)
+    page.mouse.up()
+    page.get_by_label("Whole").first.check()
+    page.get_by_label("Lost").last.check()
+    page.get_by_role("button", name="Confirm as below").dblclick()
+    page.get_by_role("button", name="(confirmed)").click()
+    page.get_by_role("button", name="It is no damage").click()
+    expect(page.locator(".decided li")).to_have_count(2)
+    assert [(said.action, said.state) for said in oakgall.decisions(collection=collection)] == [
+        ("mark", "replaced by 2"),
+        ("no mark", "stands"),
+    ]
+
+
+def test_see_a_books_twin_and_overrule_it(visit, twins_shelf):
+    page = visit(twins_shelf, "/books/view?book=first")
+    page.get_by_role("link", name="Other copies").click()
+    expect(page.locator("main")).to_contain_text("false imprint")
+    assert (
+        page.locator(".twins img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 1000
+    )
+    page.get_by_role("button", name="Count them as two editions").click()
+    expect(page.locator(".twins")).to_contain_text("by a decision")

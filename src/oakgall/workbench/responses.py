@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 from urllib.parse import urlencode
+from uuid import uuid4
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
@@ -20,7 +21,7 @@ from oakgall.ornaments.wear.result import BookWear, Wear
 from oakgall.reports.wording import count_of
 from oakgall.workbench.jobs import Jobs
 
-WEAR_KEPT = 2  # findings, for their figures. Each holds 65 kB of every impression
+WEAR_KEPT = 2  # findings, for their figures. Each holds 200 kB of every impression
 
 templates = Environment(
     loader=ChoiceLoader(
@@ -53,10 +54,18 @@ class Bench:
     folder: Path  # the collection
     scratch: Path  # private, and deleted when the workbench stops
     jobs: Jobs = field(default_factory=Jobs)
-    shown_wear: deque[tuple[str, Wear | BookWear]] = field(default_factory=lambda: deque(maxlen=WEAR_KEPT))
+    _wear: deque[tuple[str, Wear | BookWear]] = field(default_factory=lambda: deque(maxlen=WEAR_KEPT))
 
     def reading(self) -> AbstractContextManager[Collection]:
         return Collection(self.folder).reading()
+
+    def keep_wear(self, found: Wear | BookWear) -> str:
+        """Return a key by which a page's pictures can show its own finding, with no second examination."""
+        self._wear.append((key := uuid4().hex, found))
+        return key
+
+    def kept_wear(self, key: str) -> Wear | BookWear | None:
+        return dict(self._wear.copy()).get(key)
 
 
 def _bench(request: Request) -> Bench:

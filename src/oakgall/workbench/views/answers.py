@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
-from uuid import uuid4
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
@@ -80,9 +79,6 @@ def wear_page(
     request: Request, bench: BenchGiven, block: BlockNumber = None, book: str | None = None
 ) -> HTMLResponse:
     found = find_wear(bench.folder, block, book)
-    # The page's figure is another request, and shows this same finding without examining the blocks again.
-    shown = uuid4().hex
-    bench.shown_wear.append((shown, found))
     order = _order(found)
     blocks = found.blocks if isinstance(found, BookWear) else ()
     return render(
@@ -93,8 +89,14 @@ def wear_page(
         order=order,
         examined=[wear.block for wear in blocks if not wear.obstacle],
         pictured=bool(order.steps or (isinstance(found, Wear) and found.repairs)),
-        shown=shown,
+        shown=bench.keep_wear(found),
     )
+
+
+@pages.get("/editions")
+def editions_page(request: Request, bench: BenchGiven, book: str | None = None) -> HTMLResponse:
+    found = oakgall.editions(*filter(None, [book]), collection=bench.folder)
+    return render(request, "answers/editions.html", book=book, found=found)
 
 
 @pages.get("/network")
@@ -121,6 +123,12 @@ def attribution(bench: BenchGiven, book: str) -> list[dict[str, object]]:
 def wear(bench: BenchGiven, block: BlockNumber = None, book: str | None = None) -> Order:
     """Give the order of books that follows from damage to one block, or to all of a book's."""
     return _order(find_wear(bench.folder, block, book))
+
+
+@api.get("/editions")
+def editions(bench: BenchGiven, book: str | None = None) -> list[dict[str, object]]:
+    """List the pairs of books that have a page from one setting of type: all, or one book's."""
+    return oakgall.editions(*filter(None, [book]), collection=bench.folder).table().as_dicts()
 
 
 @api.get("/links")

@@ -22,6 +22,8 @@ from oakgall.workbench.responses import Bench, BenchGiven, render, written
 pages, api = APIRouter(), APIRouter(tags=["Decisions"])
 
 Number = Annotated[int, Body(embed=True, ge=1, lt=2**53)]
+Numbers = Annotated[list[Number], Body(embed=True)]
+Replaced = Annotated[int, Body(embed=True, ge=0, lt=2**53)]  # a decision's number
 Text = Annotated[str, Body(embed=True)]
 BoxGiven = Annotated[Box, Body(embed=True)]
 
@@ -78,7 +80,7 @@ def not_same(a: Number, b: Number, you: You) -> Decided:
 
 
 @api.post("/decisions/split")
-def split(impressions: Annotated[list[Number], Body(embed=True)], you: You) -> Decided:
+def split(impressions: Numbers, you: You) -> Decided:
     """Take these `impressions` out of their block, as a block of their own."""
     return _told(you, you.split(*impressions))
 
@@ -147,6 +149,24 @@ def scale(
 ) -> Decided:
     """Set the scale of a `book`, as `dpi` or as the `height` in millimetres of the image of a `page`."""
     return _told(you, you.scale(book, dpi=dpi, height=height, page=page))
+
+
+@api.post("/decisions/mark")
+def mark(box: BoxGiven, lost: Numbers, whole: Numbers, you: You, replaces: Replaced = 0) -> Decided:
+    """Say that wood is `lost` in some impressions and `whole` in others, in a `box` on the first's page."""
+    return _told(you, you.mark(box, lost=lost, whole=whole, replaces=replaces))
+
+
+@api.post("/decisions/no_mark")
+def no_mark(impression: Number, box: BoxGiven, you: You, replaces: Replaced = 0) -> Decided:
+    """Say that what is seen in a `box` on the page of an `impression` is no damage."""
+    return _told(you, you.no_mark(impression, box, replaces=replaces))
+
+
+@api.post("/decisions/two_editions")
+def two_editions(a: Text, b: Text, you: You) -> Decided:
+    """Count two books, `a` and `b`, as two editions, though they share a setting of type."""
+    return _told(you, you.two_editions(a, b))
 
 
 @api.post("/decisions/printer")

@@ -50,17 +50,31 @@ def wear_figure(
     shown: Annotated[str, Query(include_in_schema=False)] = "",
 ) -> Response:
     """Picture the marks behind a block's or a book's order."""
-    found = dict(bench.shown_wear.copy()).get(shown) or find_wear(bench.folder, block, book)
+    found = bench.kept_wear(shown) or find_wear(bench.folder, block, book)
     return figure_response(bench, f"oakgall-wear.{ending}", partial(save_plot, found))
 
 
+@api.get("/setting.{ending}")
+def setting_figure(bench: BenchGiven, ending: FigureFormat, a: str, b: str) -> Response:
+    """Lay a page of book `a` on the page of book `b` that is from the same setting of type."""
+    return figure_response(
+        bench,
+        f"oakgall-setting.{ending}",
+        lambda path: oakgall.editions(a, b, collection=bench.folder, figure=path),
+    )
+
+
 @api.post("/exports")
-def start_export(bench: BenchGiven, form: Annotated[Form, Body(embed=True)]) -> Job:
+def start_export(
+    bench: BenchGiven, form: Annotated[Form, Body(embed=True)], printer: Annotated[str | None, Body()] = None
+) -> Job:
     """Start an export. When its job is done, the file is at /api/documents/exports/{number}."""
 
     def export(progress: Progress) -> dict[str, object]:
         folder = Path(tempfile.mkdtemp(dir=bench.scratch)) / f"oakgall-{form}"
-        done = oakgall.export(folder, collection=bench.folder, only=[form], progress=progress)
+        done = oakgall.export(
+            folder, collection=bench.folder, only=[form], printer=printer, progress=progress
+        )
         if not done.paths:
             raise UsageError("There are no annotations, because no impression comes from a IIIF canvas.")
         file = done.paths[0]

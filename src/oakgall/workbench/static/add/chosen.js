@@ -3,7 +3,7 @@ import { element } from "../base.js";
 
 const TABLE = /\.(csv|tsv|xlsx|xlsm|xlsb|xls|ods)$/i;
 const MANIFEST = /\.json$/i;
-const WHOLE_BOOK = /\.(pdf|json)$/i;
+const WHOLE_BOOK = /\.(pdf|json|oakgall)$/i;
 
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const chosen = [];
@@ -20,7 +20,7 @@ export function choosePath(path, table = TABLE.test(path ?? "")) {
   if (path) choose({ name: path, path, table, about: table ? "catalogue table" : "read where it lies" });
 }
 
-/** A folder is an item, and so is a PDF, a manifest or a table. The other files are one book, which needs a name. */
+/** A folder is an item, and so is a PDF, a manifest, a stock or a table. The other files are one book, which needs a name. */
 export function chooseDropped(files) {
   const itemOf = ({ name }) => (name.includes("/") || TABLE.test(name) || WHOLE_BOOK.test(name) ? name.split("/")[0] : "");
   for (const [name, own] of Map.groupBy(files, itemOf)) {

@@ -8,7 +8,8 @@ for (const button of document.querySelectorAll("[data-form]")) {
     button.disabled = true;
     bar.hidden = false;
     try {
-      const started = await api("POST", "/documents/exports", { form: button.dataset.form });
+      const printer = button.closest("tr").querySelector("select")?.value || null;
+      const started = await api("POST", "/documents/exports", { form: button.dataset.form, printer });
       const job = await follow(started, ({ done, total }) => total && (bar.value = done / total));
       element("a", { href: `/api/documents/exports/${job.number}`, download: "" }).click();
       if (job.result.failures.length) notify(job.result.failures.slice(0, 8).join("\n"), { error: true });
