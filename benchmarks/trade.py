@@ -1,8 +1,8 @@
 """Measure editions, attribution and wear on real books whose imprints are known.
 
 The folder holds pages/BOOK/, books.csv, and settings.csv with the columns a, b and relation. Two books
-share a setting of type only if that lists them as `same`. wear.csv, with the columns earlier, later and block,
-has the orders that plain damage shows.
+share a setting of type only if that lists them as `same`. wear.csv, with the columns earlier, later and
+block, has the orders that plain damage shows.
 """
 
 import argparse

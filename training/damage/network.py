@@ -1,6 +1,5 @@
 """The network, and its export for OpenCV."""
 
-from copy import deepcopy
 from pathlib import Path
 
 import torch
@@ -8,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
 from oakgall.vision.damage.network import PLANES
-from training.detector.network import Residual, convolution
+from training.detector.network import Residual, convolution, export_onnx
 
 
 class Stacks:
@@ -73,17 +72,4 @@ class DamageReader(nn.Module):
 
 
 def export(reader: DamageReader, file: Path) -> None:
-    """Write the network as ONNX, for any number of impressions of any height and width."""
-    torch.onnx.export(
-        deepcopy(reader).eval(),
-        (torch.zeros(3, PLANES, 64, 64),),
-        file,
-        input_names=["planes"],
-        output_names=["logits"],
-        dynamic_axes={
-            "planes": {0: "count", 2: "height", 3: "width"},
-            "logits": {0: "n", 2: "rows", 3: "columns"},
-        },
-        opset_version=13,
-        dynamo=False,
-    )
+    export_onnx(reader, torch.zeros(3, PLANES, 64, 64), file)

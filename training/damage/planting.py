@@ -87,14 +87,14 @@ class Planter:
         rng, canvas = self.rng, np.zeros((SIDE * FINE,) * 2, np.uint8)
         wood = (patch.inks.mean(axis=0) > 0.45) & (patch.depth > -2)
         edge, kind = wood & (patch.depth < 4), rng.random()
-        starts = np.argwhere(edge if edge.any() and kind < 0.85 else wood)
+        starts = np.argwhere(edge if edge.any() and not 0.7 < kind < 0.92 else wood)
         start = rng.choice(starts)[::-1] + 0.5 if len(starts) else rng.uniform(0, SIDE, 2)
-        if edge.any() and kind < 0.6:
+        if edge.any() and kind < 0.52:
             self._draw_break(canvas, patch.depth, start)
-        elif kind < 0.92:
+        elif kind < 0.78:
             self._draw_crack(canvas, start)
         else:
-            axes = (rng.uniform(1.5, 6) * rng.uniform(0.7, 1.3, 2) * FINE).astype(int).tolist()
+            axes = (rng.uniform(2, 7) * rng.uniform(0.7, 1.3, 2) * FINE).astype(int).tolist()
             cv2.ellipse(canvas, (start * FINE).astype(int).tolist(), axes, rng.uniform(0, 180), 0, 360, 1, -1)
         outward, inward = (cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (1 - canvas, canvas))
         distance = cv2.resize((outward - inward).clip(-99, 99), (SIDE, SIDE)) / FINE

@@ -55,14 +55,22 @@ class Detector(nn.Module):
 
 
 def export(detector: Detector, file: Path) -> None:
-    """Write the network as ONNX, for inputs of any height and width."""
+    export_onnx(detector, torch.zeros(1, 2, 64, 64), file)
+
+
+def export_onnx(network: nn.Module, example: Tensor, file: Path) -> None:
+    """Write a network for inputs of any height and width and, if the example has several, any number."""
+    count = {0: "count"} if len(example) > 1 else {}
     torch.onnx.export(
-        deepcopy(detector).cpu().eval(),
-        (torch.zeros(1, 2, 64, 64),),
+        deepcopy(network).cpu().eval(),
+        (example,),
         file,
         input_names=["planes"],
         output_names=["logits"],
-        dynamic_axes={"planes": {2: "height", 3: "width"}, "logits": {2: "rows", 3: "columns"}},
+        dynamic_axes={
+            "planes": {**count, 2: "height", 3: "width"},
+            "logits": {**dict.fromkeys(count, "planes"), 2: "rows", 3: "columns"},
+        },
         opset_version=13,
         dynamo=False,  # the tracing exporter writes the old opset that OpenCV 4.10 reads
     )

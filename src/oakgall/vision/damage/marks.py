@@ -1,6 +1,6 @@
 """The marks on a block: which impressions show each, how plainly, and what it looks like."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import lru_cache
@@ -10,17 +10,19 @@ import numpy as np
 
 from oakgall.geometry import Box
 from oakgall.vision.arrays import Floats, Mask
-from oakgall.vision.damage.places import find_places, spread_over
+from oakgall.vision.damage.places import Place, find_places, spread_over
 from oakgall.vision.damage.stack import Laid, MapFunction, depth_in_block, stack_impressions
 
 # These are log odds, as the network gives them.
 PLAIN = 1.0  # at a mark's clearest, for it to order anything
 STARK = 2.0
-READ = 1.5  # that one impression has the wood, or lacks it
+MENDED = 5.0  # for it to stand against a clearer mark
+READ = 1.0  # that one impression has the wood, or lacks it
 LEGIBLE = 0.6  # of the impressions must be read one way or the other
 OUTLINE = 0.04  # of the grid's size; a loss within this of the block's edge is in its outline
 FEW = 8  # impressions, which are enough to show an outline or a state
 BLANKED = 0.7  # of the wood along a line: a crease takes all, and a crack ends within the block
+NEIGHBOUR = 0.25  # of the picture's ink: no more belongs to a rule beside the block
 MIN_CROSSED = 8  # px of wood along the line, beyond the loss itself
 
 
@@ -75,6 +77,8 @@ def find_marks(laid: Mapping[int, Laid], map_over: MapFunction = map) -> list[Ma
         return [ink_at(at) for at in spread_over(np.flatnonzero(among).tolist(), FEW)]
 
     depth = depth_in_block(inks_of(numbers >= 0))
+    reach = np.mean([impression.shown for impression in spread_over(stack, FEW)], axis=0) > 0.75
+    counted = _counted(places)
     marks = []
     for number, place in enumerate(sorted(places, key=lambda place: (place.box.y, place.box.x)), 1):
         damaged, whole = place.lost > READ, place.lost < -READ
@@ -88,10 +92,31 @@ def find_marks(laid: Mapping[int, Laid], map_over: MapFunction = map) -> list[Ma
                 frozenset(numbers[whole].tolist()),
                 stark=place.odds >= STARK,
                 creaselike=_is_creaselike(place.area, before, after),
-                faint=place.odds < PLAIN or bool((damaged | whole).mean() < LEGIBLE),
+                faint=not any(place is other for other in counted)
+                or _is_beside(place.area, before, after, reach),
             )
         )
     return marks
+
+
+def _counted(places: Sequence[Place]) -> list[Place]:
+    """Return those that are plain and legible, given the clearest first.
+
+    Wood does not grow again, so a place that no order of the impressions reconciles with a clearer one is
+    likelier to be inking. If it is very clear, the block may have been mended, and both are kept. What is
+    lost in one impression alone may be a crease, and speaks against nothing.
+    """
+    kept: list[Place] = []
+    for place in places:
+        damaged, whole = place.lost > READ, place.lost < -READ
+        crossed = any(
+            (damaged & (other.lost < -READ)).any() and (whole & (other.lost > READ)).any()
+            for other in kept
+            if (other.lost > READ).sum() > 1
+        )
+        if place.odds >= (MENDED if crossed else PLAIN) and (damaged | whole).mean() >= LEGIBLE:
+            kept.append(place)
+    return kept
 
 
 def _shape_of(area: Mask, depth: Floats) -> Shape:
@@ -100,6 +125,18 @@ def _shape_of(area: Mask, depth: Floats) -> Shape:
     if length > max(2.5 * width, 0.06 * size) and deep.max() > OUTLINE * size:
         return Shape.CRACK
     return Shape.BREAK if deep.min() < OUTLINE * size / 2 else Shape.HOLE
+
+
+def _is_beside(area: Mask, before: Floats, after: Floats, reach: Mask) -> bool:
+    """Tell whether the loss is in a rule of the page, which stands clear of the block and runs on past it."""
+    printed = np.where(area, before, (before + after) / 2) > 0.35
+    count, parts = cv2.connectedComponents(printed.view(np.uint8))
+    own = np.bincount(parts[area], minlength=count)[1:]
+    if not own.any():
+        return False
+    part = parts == 1 + own.argmax()
+    within = cv2.erode(reach.view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0)
+    return bool(not within[part].all() and part.sum() < NEIGHBOUR * printed.sum())
 
 
 def _is_creaselike(area: Mask, before: Floats, after: Floats) -> bool:

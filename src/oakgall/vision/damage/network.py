@@ -1,17 +1,16 @@
 """What goes into the network that reads damage, and what comes out. Training shares this file."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib import resources
 
 import cv2
 import numpy as np
 
 from oakgall.vision.arrays import Floats, Mask
+from oakgall.vision.networks import shipped
 
 CELL = 2  # px of the grid in one cell of the output
+NETWORKS = ("damage-1", "damage-2")  # their mean is steadier than either. The second has seen specimens too
 PLANES = 4
 EVEN_OVER = 31  # px, over which the inking is taken to be even
 COARSEST_CELL = 8  # px: the sides of an input are multiples of this
@@ -39,25 +38,11 @@ def input_planes(inks: Sequence[Floats], shown: Sequence[Mask]) -> Floats:
     return planes
 
 
-class Network:
-    """An exported network, run by OpenCV."""
-
-    def __init__(self, onnx: bytes) -> None:
-        self._net = cv2.dnn.readNetFromONNX(np.frombuffer(onnx, np.uint8))
-        self._lock = threading.Lock()  # the net holds its input between two calls
-
-    def read(self, inks: Sequence[Floats], shown: Sequence[Mask]) -> Reading:
-        """Read a few impressions on one grid together."""
-        below, beside = (-side % COARSEST_CELL for side in inks[0].shape)
-        planes = np.pad(input_planes(inks, shown), ((0, 0), (0, 0), (0, below), (0, beside)), "edge")
-        with self._lock:
-            self._net.setInput(planes)
-            logits = self._net.forward().copy()
-        rows, columns = inks[0].shape
-        fine = logits[:, 0].repeat(CELL, axis=1).repeat(CELL, axis=2)[:, :rows, :columns]
-        return Reading(fine[0], fine[1:])
-
-
-@cache
-def shipped_network() -> Network:
-    return Network(resources.files("oakgall.vision").joinpath("learned/damage.onnx").read_bytes())
+def read_damage(inks: Sequence[Floats], shown: Sequence[Mask]) -> Reading:
+    """Read a few impressions on one grid together."""
+    rows, columns = inks[0].shape
+    padding = ((0, 0), (0, 0), (0, -rows % COARSEST_CELL), (0, -columns % COARSEST_CELL))
+    planes = np.pad(input_planes(inks, shown), padding, "edge")
+    logits = np.mean([shipped(name)(planes)[:, 0] for name in NETWORKS], axis=0)
+    fine = logits.repeat(CELL, axis=1).repeat(CELL, axis=2)[:, :rows, :columns]
+    return Reading(fine[0], fine[1:])

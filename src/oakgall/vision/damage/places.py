@@ -10,7 +10,7 @@ import numpy as np
 
 from oakgall.geometry import Box
 from oakgall.vision.arrays import Floats, Mask
-from oakgall.vision.damage.network import Reading, shipped_network
+from oakgall.vision.damage.network import Reading, read_damage
 from oakgall.vision.damage.stack import BATCH, Laid, MapFunction
 
 Item = TypeVar("Item")
@@ -79,7 +79,7 @@ def find_places(stack: Sequence[Laid], map_over: MapFunction = map) -> list[Plac
 
 def _places_in(stack: Sequence[Laid]) -> list[Place]:
     shown = np.array([impression.shown for impression in stack])
-    reading = shipped_network().read([impression.ink() for impression in stack], list(shown))
+    reading = read_damage([impression.ink() for impression in stack], list(shown))
     places: list[Place] = []
     for piece in _pieces(reading, shown):
         near = cv2.dilate(piece.area.view(np.uint8), np.ones((2 * NEAR + 1,) * 2, np.uint8)).view(bool)
@@ -141,8 +141,6 @@ def _answers(questions: Sequence[_Question], batch: Sequence[Laid]) -> Floats:
         some = slice(start, start + 4 * EXAMPLES)
         for column, asked in enumerate(questions):
             shown = [*asked.shown, *(impression.shown[asked.window.slices] for impression in batch[some])]
-            reading = shipped_network().read(
-                [*asked.inks, *(ink[asked.window.slices] for ink in inks[some])], shown
-            )
+            reading = read_damage([*asked.inks, *(ink[asked.window.slices] for ink in inks[some])], shown)
             lost[some, column] = _lost(reading, np.array(shown), asked.weights)[len(asked.inks) :]
     return lost

@@ -1,6 +1,5 @@
 """What goes into the detector's network and what comes out. Training shares this file."""
 
-import threading
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -10,6 +9,7 @@ import numpy as np
 
 from oakgall.vision.arrays import Array, Grey
 from oakgall.vision.detection import Kind
+from oakgall.vision.networks import Model
 
 # The order of the network's outputs. A new member of Kind must not shift them.
 KINDS = (Kind.INITIAL, Kind.HEADPIECE, Kind.TAILPIECE, Kind.DEVICE, Kind.ILLUSTRATION, Kind.FLEURON)
@@ -46,16 +46,13 @@ class Network:
     """An exported network, run by OpenCV."""
 
     def __init__(self, onnx: bytes) -> None:
-        self._net = cv2.dnn.readNetFromONNX(np.frombuffer(onnx, np.uint8))
-        self._lock = threading.Lock()  # the net holds its input between two calls
+        self._model = Model(onnx)
 
     def read(self, picture: Grey) -> Prediction:
         """Read a picture of any shape at its own scale."""
         below, beside = (-side % COARSEST_CELL for side in picture.shape)
         padded = cv2.copyMakeBorder(picture, 0, below, 0, beside, cv2.BORDER_REPLICATE)
-        with self._lock:
-            self._net.setInput(input_planes(padded)[None])
-            logits = self._net.forward()[0].copy()
+        (logits,) = self._model(input_planes(padded)[None])
         rows, columns = logits.shape[1:]
         # The first eight planes are the four quarters of each kind cell, for blocks and then for flowers.
         cores = logits[:8].reshape(2, 2, 2, rows, columns).transpose(0, 3, 1, 4, 2).reshape(2, 2 * rows, -1)
