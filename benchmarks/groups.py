@@ -13,7 +13,8 @@ import numpy as np
 from numpy.random import Generator
 
 from oakgall.geometry import Box
-from oakgall.inks.survey.leaf import survey_leaf, working_copy
+from oakgall.inks.survey.leaf import survey_leaf
+from oakgall.inks.survey.working_copy import working_copy
 from oakgall.specimens.manuscripts import (
     BISTRE,
     CARBON,

@@ -116,5 +116,12 @@ TASKS = (
     Task(
         f"ink mask f1r --bands {BANDS} -o mask.png", "mask_ink", ("f1r",), on_inks(output="mask.png"), FIRST
     ),
+    Task(
+        f"ink separate f1r --bands {BANDS} -o apart",
+        "separate_inks",
+        ("f1r",),
+        on_inks(output="apart"),
+        FIRST,
+    ),
     Task(f"ink view f1r --bands {BANDS} -o view", "view_capture", ("f1r",), on_inks(output="view"), FIRST),
 )

@@ -56,6 +56,9 @@ from .inks.infrared import type_inks as type_inks
 from .inks.mask import InkMask as InkMask
 from .inks.mask import mask_ink as mask_ink
 from .inks.reading import RegionsLike as RegionsLike
+from .inks.separate import SeparateInk as SeparateInk
+from .inks.separate import Separation as Separation
+from .inks.separate import separate_inks as separate_inks
 from .inks.survey.result import InkGroup as InkGroup
 from .inks.survey.result import InkMap as InkMap
 from .inks.survey.result import InkPassage as InkPassage

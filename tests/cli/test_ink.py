@@ -69,7 +69,7 @@ def test_a_verdict_comes_with_its_interval_its_reason_and_a_figure(tables, tmp_p
     )
     assert (gloss["b"], gloss["verdict"], gloss["method"]) == ("f1r upper gloss", "different", "spectrum")
     assert float(gloss["low"]) <= float(gloss["difference"]) <= float(gloss["high"])
-    assert "f1r upper gloss is darker" in gloss["reason"]
+    assert "fades more than f1r upper gloss" in gloss["reason"]
     assert Image.open(figure).width > 1000
 
 

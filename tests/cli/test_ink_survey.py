@@ -76,7 +76,7 @@ def test_a_survey_lists_draws_and_keeps_the_groups_and_names_what_it_could_not_r
         result = ink("survey", scan, "torn.png", "--format", "csv", "--figure", "map.svg", "-c", "kept")
         (kept,) = read_results(collection, InkSurvey)
     header, text, rubric = csv.reader(io.StringIO(result.stdout))
-    assert header == ["capture", "x", "y", "width", "height", "group", "name"]
+    assert header == ["capture", "x", "y", "width", "height", "group", "name", "file", "checksum", "version"]
     assert (text[0], text[5], rubric[5]) == ("f1r", "1", "2")
     assert Box(*map(int, text[1:5])).overlap(TEXT) > 0.7
     assert Box(*map(int, rubric[1:5])).overlap(RUBRIC) > 0.4
@@ -92,6 +92,10 @@ def test_the_table_of_bands_is_not_written_over(scan):
     assert table.read_text().startswith("capture,file,")
 
 
-def test_a_survey_says_when_much_of_the_writing_is_in_no_group(scan, real_data):
+def test_a_survey_says_when_many_of_the_marks_are_in_no_group(scan):
     assert "in no group" not in ink("survey", scan).stderr
-    assert "in no group" in ink("survey", real_data / "inks" / "faust" / "h58").stderr
+    ruled = np.array(Image.open(scan))
+    for top in range(6, len(ruled), 22):
+        ruled[top : top + 3] = 60
+    Image.fromarray(ruled).save(scan)
+    assert "in no group" in ink("survey", scan).stderr

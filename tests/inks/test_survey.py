@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from oakgall.geometry import Box
-from oakgall.inks.survey.grouping import DEEPEST_PASS, pass_height
-from oakgall.inks.survey.leaf import survey_leaf, working_copy, writing_only
+from oakgall.inks.maps import BLANK, UNASSIGNED
+from oakgall.inks.survey.leaf import survey_leaf
+from oakgall.inks.survey.lines import ruled
 from oakgall.inks.survey.manuscript import survey_manuscript
-from oakgall.inks.survey.result import BLANK, UNASSIGNED
+from oakgall.inks.survey.working_copy import working_copy
 from oakgall.specimens.manuscripts import (
     CARBON,
     IRON_GALL,
@@ -133,12 +134,6 @@ def test_ruling_is_set_aside_and_the_letters_on_it_are_kept():
     lines = np.zeros(letters.shape, np.uint8)
     for y in (20, 150, 600):
         cv2.line(lines, (20, y), (740, y + 6), 1, 2)
-    kept = writing_only(letters | (lines > 0), 4)
+    kept = ~ruled(letters | (lines > 0), 4)
     assert kept[(lines > 0) & ~letters].mean() < 0.2
     assert kept[letters].mean() > 0.95
-
-
-def test_the_halves_of_one_cloud_have_no_valley_between_them():
-    cloud = np.random.default_rng(0).normal(size=(2000, 3))
-    assert pass_height(cloud[cloud[:, 0] < 0], cloud[cloud[:, 0] >= 0]) > 0.9
-    assert pass_height(cloud[:1900], cloud[1900:] + np.array([8, 0, 0])) < DEEPEST_PASS

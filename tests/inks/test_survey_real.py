@@ -9,7 +9,7 @@ import pytest
 
 from oakgall import CaptureOptions, mask_ink, survey_inks
 from oakgall.geometry import Box
-from oakgall.inks.survey.result import BLANK, UNASSIGNED
+from oakgall.inks.maps import BLANK, UNASSIGNED
 
 
 class Surveyed:

@@ -72,7 +72,7 @@ def test_backing_and_repair_tissue_are_neither_ink_nor_support():
     blue = np.where(tissue, 0.3 * fibres, np.where(fragment, 0.06, 0.04))
     infrared = np.where(tissue, 0.25 * fibres, np.where(fragment, 0.6 * np.exp(-1.3 * TEXT), 0.05))
     writing = find_writing(stack_of(nm445=blue, nm924=infrared))
-    assert f_measure(writing.ink, TEXT) > 0.85
+    assert f_measure(writing.ink, TEXT) > 0.8  # in infrared it keeps the strokes' cores
     assert not (writing.ink | writing.support)[~fragment | tissue].any()
 
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
+from PIL import Image
 from playwright.sync_api import expect
 
 import oakgall
@@ -58,7 +59,7 @@ def press(page, name):
 def download(page, name):
     page.wait_for_load_state()  # until its figures are in, the links move
     with page.expect_download() as saved:
-        page.get_by_role("link", name=name).click()
+        page.get_by_role("link", name=name).last.click()
     return saved.value.path().read_bytes()
 
 
@@ -138,6 +139,26 @@ def test_tell_iron_gall_from_carbon(visit, manuscript, collection):
     assert [row["verdict"] for row in rows_of(download(page, "verdicts.csv"))] == ["different"]
     page.goto("/inks")
     expect(page.locator("#results tbody tr")).to_have_count(2)
+
+
+def test_follow_one_ink_and_picture_each_alone(visit, manuscript, collection):
+    with oakgall.serve(collection=collection, port=0):
+        bring_captures([manuscript / "f1r_colour.tif"], collection=collection)
+    page = visit(collection, "/inks/captures/1")
+    expect(page.locator("#bands [aria-pressed=true]")).to_have_text("colour")
+    expect(page.get_by_role("button", name="Where else is its ink?")).to_be_disabled()
+    draw(page, GLOSS, "gloss")
+    press(page, "Where else is its ink?")
+    page.wait_for_selector("#groups")
+    tops = [int(row["y"]) for row in rows_of(download(page, "passages.csv")) if row["group"] == "1"]
+    assert max(tops) > GLOSS.bottom  # the second gloss
+
+    for button, picture in (("Show each ink alone", "2-group.png"), ("Bring out faded", "independent-1.tif")):
+        page.goto("/inks/captures/1")
+        expect(page.locator("#regions li")).to_have_count(1)
+        press(page, button)
+        page.wait_for_selector(".made")
+        assert Image.open(io.BytesIO(download(page, picture))).size == (WIDTH, HEIGHT)
 
 
 def test_bands_and_regions_work_from_the_keyboard_and_outlast_a_restart(visit, small, collection):

@@ -16,11 +16,13 @@ from oakgall.cli.options import (
     OutputOption,
     RegionsOption,
     Summaries,
+    parse_box,
     with_capture_options,
 )
 from oakgall.cli.output import show
 from oakgall.cli.terminal import exit_on, progress_bars, say
 from oakgall.collection import Collection
+from oakgall.geometry import Box
 from oakgall.paths import DEFAULT_COLLECTION
 from oakgall.reports.wording import count_of
 from oakgall.sources.captures import CaptureOptions
@@ -29,6 +31,7 @@ from oakgall.vision.ink_verdicts import InkMethod, InkVerdict, Unit
 if TYPE_CHECKING:
     from oakgall.inks.evaluate import InkEvaluation
     from oakgall.inks.survey.result import InkSurvey
+    from oakgall.reports.tables import Table
     from oakgall.vision.spectrum.fading import InkType
 
 
@@ -37,6 +40,10 @@ app = typer.Typer(
     help="Map a leaf by ink, compare passages, or see what fades in infrared.",
     no_args_is_help=True,
 )
+
+MeasuredOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Draw the pixels that were measured: PNG, SVG or PDF.")
+]
 
 MUCH_UNASSIGNED = 0.2  # share of the strokes: enough to hide a passage, and so worth a remark
 
@@ -72,6 +79,7 @@ def compare(
     figures: Annotated[
         Path | None, _for_texture("Write the method's figures and tables here.", "FOLDER")
     ] = None,
+    measured: MeasuredOption = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     format: FormatOption = None,
     output: OutputOption = None,
@@ -94,11 +102,12 @@ def compare(
             band=band,
             colour=colour,
             figures=figures,
+            measured=measured,
             collection=collection,
             progress=progress,
         )
     _warn_if_unkept(collection)
-    show(*comparison.table(), format, output)
+    _show(comparison.table(), format, output)
     if comparison.settings is not None:
         for reason in dict.fromkeys(pair.reason for pair in comparison.pairs if pair.similarity is not None):
             say(reason)
@@ -114,6 +123,7 @@ def ink_type(
     figure: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the curves: PNG, SVG or PDF.")
     ] = None,
+    measured: MeasuredOption = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     format: FormatOption = None,
     output: OutputOption = None,
@@ -126,7 +136,13 @@ def ink_type(
     """
     with progress_bars() as progress:
         typing = oakgall.type_inks(
-            captures or (), options, regions=regions, figure=figure, collection=collection, progress=progress
+            captures or (),
+            options,
+            regions=regions,
+            figure=figure,
+            measured=measured,
+            collection=collection,
+            progress=progress,
         )
     _warn_if_unkept(collection)
     if format is None and output is None:
@@ -154,6 +170,20 @@ def survey(
     figure: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the map: PNG, SVG or PDF.", dir_okay=False)
     ] = None,
+    like: Annotated[
+        Box | None,
+        typer.Option(
+            parser=parse_box,
+            metavar="X,Y,W,H",
+            help="Find where else the ink in this box of the first capture is.",
+        ),
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write each pixel's group as a grey PNG: 255 for none.", dir_okay=False
+        ),
+    ] = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     format: FormatOption = None,
     output: OutputOption = None,
@@ -165,12 +195,31 @@ def survey(
     """
     with progress_bars() as progress:
         found = oakgall.survey_inks(
-            captures or (), options, figure=figure, collection=collection, progress=progress
+            captures or (),
+            options,
+            like=like,
+            figure=figure,
+            labels=labels,
+            collection=collection,
+            progress=progress,
         )
     _warn_if_unkept(collection)
-    show(*found.table(), format, output)
+    _show(found.table(), format, output)
     _explain(found)
     exit_on(found.failures)
+
+
+def _show(table: "Table", format: Format | None, output: Path | None) -> None:
+    """A screen has no room for files and checksums, which a saved table carries."""
+    columns, rows = table
+    if output is None and format in (None, Format.TABLE):
+        kept = [
+            at
+            for at, name in enumerate(columns)
+            if not name.startswith(("box_", "file", "checksum", "version"))
+        ]
+        columns, rows = tuple(columns[at] for at in kept), [tuple(row[at] for at in kept) for row in rows]
+    show(columns, rows, format, output)
 
 
 def _warn_if_unkept(folder: Path) -> None:
@@ -191,7 +240,7 @@ def _explain(found: "InkSurvey") -> None:
             say(f"{leaf.capture} stands apart. {leaf.apart}")
         if leaf.cause:
             say(f"{leaf.capture} is not grouped. {leaf.cause}")
-        elif leaf.unassigned >= MUCH_UNASSIGNED:
+        elif leaf.unassigned >= MUCH_UNASSIGNED and not found.like:
             say(
                 f"On {leaf.capture}, {leaf.unassigned:.0%} of the marks are in no group. They are grey in "
                 "the map that --figure draws. To test writing among them, use `oakgall ink compare`."
@@ -223,6 +272,32 @@ def mask(
 
 @app.command()
 @with_capture_options
+def separate(
+    options: CaptureOptions,
+    capture: CaptureArgument = None,
+    regions: RegionsOption = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FOLDER", help="Where to write. By default, NAME-inks.", file_okay=False
+        ),
+    ] = None,
+    format: FormatOption = None,
+) -> None:
+    """Write a picture of each ink alone, as if the others were not there.
+
+    The inks are the survey's groups or, with --regions, those of the regions.
+    Draw each where its ink stands alone.
+    """
+    found = oakgall.separate_inks(capture, options, regions=regions, output=output or "")
+    show(*found.table(), format)
+    if len(found.inks) == 1 and not regions:
+        say("The survey found one group. If you see another ink, draw a region in each and give --regions.")
+    exit_on(found.failures)
+
+
+@app.command()
+@with_capture_options
 def view(
     options: CaptureOptions,
     capture: CaptureArgument = None,
@@ -232,10 +307,18 @@ def view(
             "--output", "-o", metavar="FOLDER", help="Where to write. By default, NAME-view.", file_okay=False
         ),
     ] = None,
+    components: Annotated[
+        Box | None,
+        typer.Option(
+            parser=parse_box,
+            metavar="X,Y,W,H",
+            help="For faded writing: add principal and independent components, fitted on this box.",
+        ),
+    ] = None,
     format: FormatOption = None,
 ) -> None:
     """Write the registered bands and the false-colour infrared picture, and say how each band was moved."""
-    viewed = oakgall.view_capture(capture, options, output=output)
+    viewed = oakgall.view_capture(capture, options, output=output, components=components)
     show(*viewed.table(), format)
     if viewed.false_colour:
         red, green, blue = viewed.shown
@@ -243,6 +326,8 @@ def view(
         say("Ink that fades in infrared is red there. What stays dark is black, grey or blue-green.")
     else:
         say("There is no false-colour picture: it takes a visible and an infrared image.")
+    if viewed.components:
+        say(f"{viewed.components[0].parent} has {len(viewed.components)} components. Look through them all.")
     exit_on(viewed.failures)
 
 

@@ -98,6 +98,12 @@ _OPTIONS = {
     "aligned": _option(bool, None, "Nothing moved between the bands: do not register them.", "--aligned"),
     "book": _option(str, "NAME", "The book that the captures belong to in the collection."),
     "page": _option(str, "LABEL", "The page that the capture shows."),
+    "leaf": Annotated[
+        Box | None,
+        typer.Option(
+            parser=parse_box, metavar="X,Y,W,H", help="Where the leaf lies. By default, it is found."
+        ),
+    ],
 }
 
 

@@ -182,11 +182,15 @@ def _captures(collection: Collection, result: int) -> tuple[CapturePicture, ...]
     for row in collection.execute(
         "SELECT * FROM ink_captures WHERE result = ? ORDER BY id", (result,)
     ).fetchall():
-        stored = collection.execute("SELECT band FROM ink_bands WHERE capture = ? ORDER BY id", (row["id"],))
-        bands = tuple(from_json(band, Band) for (band,) in stored)
+        select = "SELECT band, digest FROM ink_bands WHERE capture = ? ORDER BY id"
+        stored = collection.execute(select, (row["id"],)).fetchall()
+        bands, digests = (
+            tuple(from_json(band, Band) for band, _ in stored),
+            tuple(digest for _, digest in stored),
+        )
         book, page = _place(collection, row)
         pictures.append(
-            CapturePicture(row["name"], row["width"], row["height"], row["jpeg"], bands, book, page)
+            CapturePicture(row["name"], row["width"], row["height"], row["jpeg"], bands, book, page, digests)
         )
     return tuple(pictures)
 

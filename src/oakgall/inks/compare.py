@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from oakgall.errors import Failure, InputError, UsageError
-from oakgall.geometry import Region
+from oakgall.geometry import Box, Region
+from oakgall.inks.maps import map_of_parts
 from oakgall.inks.reading import (
     Measured,
     RegionsLike,
@@ -26,13 +27,15 @@ from oakgall.inks.results import (
     curves_table,
     draw_densities,
     keep,
+    measured_figure,
     pairs_table,
     places_of,
     regions_table,
+    sources_of,
 )
 from oakgall.paths import Location
 from oakgall.progress import Progress, counted, silent
-from oakgall.reports.figures import check_figure_path, save_plot
+from oakgall.reports.figures import check_figure_path, save_figure, save_plot
 from oakgall.reports.tables import Table
 from oakgall.sources.captures import Capture, CaptureOptions, CapturePicture
 from oakgall.sources.captures.finding import CaptureLike
@@ -73,6 +76,7 @@ class InkComparison(InkResult):
     pairs: tuple[InkPair, ...]
     failures: tuple[Failure, ...] = ()  # band files that could not be read, and were left out
     curves: tuple[InkCurve, ...] = field(default=(), repr=False)  # by spectrum, one for each name in `pairs`
+    strokes: tuple[bytes, ...] = field(default=(), repr=False)  # see `measured`
 
     KIND: ClassVar[str] = "comparison"
 
@@ -82,8 +86,29 @@ class InkComparison(InkResult):
             asked += [str(settings.band), settings.colour, settings.clusters_fixed and settings.clusters]
         return asked
 
+    @property
+    def measured(self) -> tuple[bytes, ...]:
+        return self.strokes
+
     def table(self) -> Table:
-        return pairs_table(self.pairs, self.settings)
+        sources = sources_of(self.captures)
+        places = {
+            own.name: (str(Box(0, 0, own.width, own.height)), *sources[own.name]) for own in self.captures
+        }
+        if self.by is Unit.REGION:
+            places = {own.name: (str(own.box), *sources[own.capture]) for own in self.regions}
+        columns, rows = pairs_table(self.pairs, self.settings)
+        return Table(
+            (
+                *columns,
+                *(f"{column}_{side}" for side in "ab" for column in ("box", "file", "checksum")),
+                "version",
+            ),
+            [
+                (*row, *places[pair.a], *places[pair.b], self.version)
+                for row, pair in zip(rows, self.pairs, strict=True)
+            ],
+        )
 
     def tables(self) -> dict[str, Table]:
         return {
@@ -93,7 +118,7 @@ class InkComparison(InkResult):
         }
 
     def figures(self) -> dict[str, Callable[[], "Figure"]]:
-        return curves_figure(self.curves)
+        return curves_figure(self.curves) | measured_figure(self, self.regions)
 
     def _draw(self) -> "Figure":
         if self.method is InkMethod.SPECTRUM:
@@ -115,6 +140,7 @@ def compare_inks(
     band: float | None = None,
     colour: bool = False,
     figures: Path | str | None = None,
+    measured: Location | None = None,
     collection: Location | None = None,
     progress: Progress = silent,
 ) -> InkComparison:
@@ -123,24 +149,28 @@ def compare_inks(
     `regions` is a table's path, or a list of `Region`s, boxes or a survey's passages. With none, or with
     `by="capture"`, whole captures are compared. The method `auto` is spectrum, or texture if there is only
     one band. `figure` names a file for spectrum's curves. Texture takes `clusters`, a `band` in nm, `colour`,
-    and a folder for its `figures`. The rest is as for `survey_inks`.
+    and a folder for its `figures`. `measured` names a figure of the pixels that were measured. The rest is as
+    for `survey_inks`.
     """
     by = by or (Unit.CAPTURE if regions is None else Unit.REGION)
     _check_options(method, by, clusters, regions is not None)
     for_texture = colour or any(option is not None for option in (clusters, band, figures))
     method, by = _narrowed(InkMethod(method), figure is not None, for_texture), Unit(by)
     check_figure_path(figure)
+    check_figure_path(measured)
     found, marked = find_with_regions(captures, options, regions)
     _check_count(len(marked or ()) if by is Unit.REGION else len(found), by)
 
-    measured = None if method is InkMethod.TEXTURE else measure_captures(found, marked, progress)
-    if measured and (method is InkMethod.SPECTRUM or not _in_one_band(measured)):
-        comparison = compare_by_spectrum(measured, by, progress)
+    read = None if method is InkMethod.TEXTURE else measure_captures(found, marked, progress)
+    if read and (method is InkMethod.SPECTRUM or not _in_one_band(read)):
+        comparison = compare_by_spectrum(read, by, progress)
         save_plot(comparison, figure)
     else:
         comparison = compare_by_texture(
             found, marked, by, clusters=clusters, band=band, colour=colour, figures=figures, progress=progress
         )
+    if measured is not None:
+        save_figure(comparison.figures()["measured"](), Path(measured))
     keep(collection, comparison)
     return comparison
 
@@ -200,6 +230,7 @@ def compare_by_spectrum(measured: Measured, by: Unit, progress: Progress) -> Ink
         pairs=tuple(counted(pairs, math.comb(len(samples), 2), "Comparing inks", progress)),
         failures=measured.failures,
         curves=tuple(curve_of(sample) for sample in samples),
+        strokes=measured.strokes,
     )
 
 
@@ -256,6 +287,13 @@ def compare_sampled(
         profiles=result.profiles,
         pairs=result.pairs,
         failures=sampled.failures,
+        strokes=tuple(
+            map_of_parts(
+                Box(0, 0, own.width, own.height),
+                [(ink.region.box, ink.ink) for ink in sampled.samples if ink.region.capture == own.name],
+            )
+            for own in sampled.captures
+        ),
     )
     if folder is not None:
         progress("Drawing figures", 0, 1)

@@ -2,27 +2,31 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from oakgall.errors import Failure, InputError
 from oakgall.geometry import Region
 from oakgall.inks.reading import RegionsLike, find_with_regions, measure_captures
 from oakgall.inks.results import (
+    PROVENANCE,
     InkResult,
     curves_figure,
     curves_table,
     draw_densities,
     keep,
+    measured_figure,
     places_of,
     regions_table,
+    sources_of,
 )
 from oakgall.paths import Location
 from oakgall.progress import Progress, silent
-from oakgall.reports.figures import check_figure_path, save_plot
+from oakgall.reports.figures import check_figure_path, save_figure, save_plot
 from oakgall.reports.tables import Table
 from oakgall.sources.captures import CaptureOptions, CapturePicture
 from oakgall.sources.captures.finding import CaptureLike
-from oakgall.vision.spectrum.fading import VERSION, InkType, ink_type
+from oakgall.vision.spectrum.fading import SWAPPED, VERSION, InkType, ink_type
 from oakgall.vision.spectrum.verdict import Sample
 
 if TYPE_CHECKING:
@@ -38,22 +42,35 @@ class InkTyping(InkResult):
     regions: tuple[Region, ...] = field(repr=False)  # a whole capture is one region, named after it
     types: tuple[InkType, ...]  # one for each region
     failures: tuple[Failure, ...] = ()
+    strokes: tuple[bytes, ...] = field(default=(), repr=False)  # see `measured`
 
     KIND: ClassVar[str] = "type"
 
     def question(self) -> list[object]:
         return [places_of(self.regions)]
 
+    @property
+    def measured(self) -> tuple[bytes, ...]:
+        return self.strokes
+
     def table(self) -> Table:
-        columns = ("name", "seen", "band", "low", "high", "fits", "reason", "curve")
-        return Table(columns, [_type_row(ink) for ink in self.types])
+        columns, sources = (
+            ("name", "seen", "band", "low", "high", "fits", "reason", "curve", "box", *PROVENANCE),
+            sources_of(self.captures),
+        )
+        rows = [
+            (*_type_row(ink), str(region.box), *sources[region.capture], self.version)
+            for ink, region in zip(self.types, self.regions, strict=True)
+        ]
+        return Table(columns, rows)
 
     def tables(self) -> dict[str, Table]:
         curves = curves_table(ink.curve for ink in self.types)
         return {"verdicts": self.table(), "regions": regions_table(self.regions), "curves": curves}
 
     def figures(self) -> dict[str, Callable[[], "Figure"]]:
-        return curves_figure([ink.curve for ink in self.types], [ink.seen for ink in self.types])
+        curves = curves_figure([ink.curve for ink in self.types], [ink.seen for ink in self.types])
+        return curves | measured_figure(self, self.regions)
 
     def _draw(self) -> "Figure":
         return draw_densities([ink.curve for ink in self.types], [ink.seen for ink in self.types])
@@ -65,24 +82,33 @@ def type_inks(
     *,
     regions: RegionsLike | None = None,
     figure: Location | None = None,
+    measured: Location | None = None,
     collection: Location | None = None,
     progress: Progress = silent,
 ) -> InkTyping:
     """Say whether each region's ink fades in infrared, and which kinds of ink fit that.
 
     `regions` is as for `compare_inks`. With none, all the writing of each capture is judged together.
-    `figure` names a PNG, SVG or PDF file for the curves. The rest is as for `survey_inks`.
+    `figure` names a PNG, SVG or PDF file for the curves, and `measured` one for the pixels behind them.
+    The rest is as for `survey_inks`.
     """
     check_figure_path(figure)
-    measured = measure_captures(*find_with_regions(captures, options, regions), progress)
-    if not measured.regions:
-        raise InputError("\n".join(failure.cause for failure in measured.failures))
+    check_figure_path(measured)
+    read = measure_captures(*find_with_regions(captures, options, regions), progress)
+    if not read.regions:
+        raise InputError("\n".join(failure.cause for failure in read.failures))
     types = tuple(
         ink_type(Sample(region.name, region.capture, tiles))
-        for region, tiles in zip(measured.regions, measured.tiles, strict=True)
+        for region, tiles in zip(read.regions, read.tiles, strict=True)
     )
-    typing = InkTyping(VERSION, measured.captures, measured.regions, types, measured.failures)
+    for capture in read.captures:
+        own = [ink for ink, region in zip(types, read.regions, strict=True) if region.capture == capture.name]
+        if 2 * sum(ink.reason == SWAPPED for ink in own) > len(own):
+            raise InputError(f"{capture.name} was not judged. {SWAPPED} Check which is which.")
+    typing = InkTyping(VERSION, read.captures, read.regions, types, read.failures, read.strokes)
     save_plot(typing, figure)
+    if measured is not None:
+        save_figure(typing.figures()["measured"](), Path(measured))
     keep(collection, typing)
     return typing
 

@@ -30,8 +30,10 @@ from oakgall.inks.compare import InkComparison, compare_inks
 from oakgall.inks.infrared import InkTyping, type_inks
 from oakgall.inks.reading import picture_of
 from oakgall.inks.results import InkResult, keep
+from oakgall.inks.separate import separate_inks
 from oakgall.inks.survey.result import InkSurvey
 from oakgall.inks.survey.survey import survey_inks
+from oakgall.inks.view import write_components
 from oakgall.progress import Progress, counted, silent
 from oakgall.sources.books import Page
 from oakgall.sources.captures import Capture, CaptureOptions
@@ -45,6 +47,8 @@ from oakgall.vision.fingerprint import Fingerprint, is_same_image
 from oakgall.vision.ink_verdicts import InkMethod, Unit
 from oakgall.vision.stack import Stack
 
+THE_LEAF = "the leaf"  # the name of the region that says where the leaf lies, and is no sample of ink
+
 
 @dataclass(frozen=True, slots=True)
 class Brought:
@@ -54,6 +58,7 @@ class Brought:
 
 class Question(StrEnum):
     SURVEY = "survey"
+    LIKE = "like"  # where else is one region's ink?
     TYPE = "type"
     REGIONS = "regions"  # compare them
     LEAVES = "leaves"  # compare whole captures
@@ -209,18 +214,19 @@ def ask(
     numbers: Sequence[int],
     *,
     method: InkMethod = InkMethod.AUTO,
+    region: str = "",
     collection: Path,
     progress: Progress = silent,
 ) -> str:
     """Answer a question about kept captures and their drawn regions. Keep the result, and return its key."""
     Collection(collection).check_writable()
-    kept = [kept_capture(number, collection=collection) for number in dict.fromkeys(numbers)]
-    for leaf in kept:
-        check_leaf(leaf, collection)
-    captures, regions = [entry.capture for entry in kept], _regions(kept)
+    kept = [_at_hand(number, collection) for number in dict.fromkeys(numbers)]
+    captures, regions = list(map(_as_drawn, kept)), _regions(kept)
     result: InkResult
     if question is Question.SURVEY:
         result = survey_inks(captures, progress=progress)
+    elif question is Question.LIKE:
+        result = survey_inks(captures, like=_named(regions, region), progress=progress)
     elif question is Question.TYPE:
         result = type_inks(captures, regions=_regions(kept, or_whole=True), progress=progress)
     elif question is Question.LEAVES:
@@ -233,11 +239,44 @@ def ask(
     return keep(collection, result, {leaf.capture.name: leaf.number for leaf in kept})
 
 
+def picture_inks(number: int, folder: Path, *, by_regions: bool, collection: Path) -> list[Path]:
+    """Write a picture of each ink of a kept capture: those of its regions, or of its survey."""
+    kept = _at_hand(number, collection)
+    if by_regions and not _regions([kept]):
+        raise UsageError("Draw a region in each ink first, where it stands alone.")
+    found = separate_inks(_as_drawn(kept), regions=_regions([kept]) if by_regions else None, output=folder)
+    return [ink.file for ink in found.inks if ink.file]
+
+
+def picture_components(number: int, region: str, folder: Path, *, collection: Path) -> list[Path]:
+    """Write the components of a kept capture's bands, fitted on one of its regions."""
+    kept = _at_hand(number, collection)
+    return list(write_components(load_stack(kept.capture), _named(_regions([kept]), region).box, folder))
+
+
+def _at_hand(number: int, collection: Path) -> KeptCapture:
+    check_leaf(kept := kept_capture(number, collection=collection), collection)
+    return kept
+
+
+def _as_drawn(kept: KeptCapture) -> Capture:
+    return replace(
+        kept.capture, leaf=next((drawn.box for drawn in kept.regions if drawn.name == THE_LEAF), None)
+    )
+
+
+def _named(regions: Sequence[Region], name: str) -> Region:
+    for region in regions:
+        if region.name == name:
+            return region
+    raise UsageError(f"There is no region named “{name}”. Draw one round some writing.")
+
+
 def _regions(kept: Sequence[KeptCapture], or_whole: bool = False) -> list[Region]:
     regions = []
     for leaf in kept:
         name = leaf.capture.name
-        own = [Region(drawn.name, name, drawn.box) for drawn in leaf.regions]
+        own = [Region(drawn.name, name, drawn.box) for drawn in leaf.regions if drawn.name != THE_LEAF]
         regions += own or ([Region(name, name, leaf.outline.box)] if or_whole else [])
     return regions
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oakgall.errors import Failure, UsageError
-from oakgall.inks.images import check_replaceable, protect_sources, write_image
+from oakgall.errors import Failure
+from oakgall.inks.images import check_exact_image, write_image
 from oakgall.paths import Location
 from oakgall.reports.figures import TEXT_WIDTH, Plotted, new_figure
 from oakgall.reports.tables import Table
@@ -18,7 +18,6 @@ from oakgall.vision.mask import find_writing
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MASK_ENDINGS = (".png", ".tif", ".tiff")
 MAKER = "oakgall ink mask"
 
 
@@ -63,19 +62,10 @@ def mask_ink(
     """
     found = find_capture(capture, options)
     if output:
-        protect_sources([Path(output)], found)
-        _check_output(Path(output))
+        check_exact_image(Path(output), found, MAKER)
     stack = load_stack(found)
     writing = find_writing(stack)
     if output:
         write_image(Path(output), ~writing.ink, MAKER)
     bands = tuple(plane.name for plane in writing.planes)
     return InkMask(found.name, writing.ink, writing.stroke_width, bands, stack.failures)
-
-
-def _check_output(path: Path) -> None:
-    if path.suffix.lower() not in MASK_ENDINGS:
-        raise UsageError(f"{path} would not keep a mask exactly. End it with {', '.join(MASK_ENDINGS)}.")
-    if not path.parent.is_dir():
-        raise UsageError(f"{path} cannot be written, as there is no folder {path.parent}. Make it first.")
-    check_replaceable(path, MAKER)

@@ -11,19 +11,22 @@ from typing import Generic, TypeAlias, TypeVar
 
 import cv2
 
+from oakgall.collection.ink_results import digest_of_source
 from oakgall.errors import Failure, InputError, UsageError
 from oakgall.geometry import Box, Region
+from oakgall.inks.maps import map_of_parts
 from oakgall.inks.survey.result import InkPassage
-from oakgall.progress import Progress, counted
+from oakgall.progress import Progress, counted, silent
 from oakgall.sources.captures import Capture, CaptureOptions, CapturePicture
 from oakgall.sources.captures.finding import CaptureLike, as_list, find_captures
 from oakgall.sources.captures.loading import load_stack
 from oakgall.sources.captures.memory import without_pixels
 from oakgall.sources.regions import named_apart, read_regions
-from oakgall.vision.arrays import Grey
+from oakgall.vision.arrays import Grey, Mask
 from oakgall.vision.false_colour import for_display
-from oakgall.vision.mask import Writing, find_writing
+from oakgall.vision.mask import Writing, find_writing, preview
 from oakgall.vision.spectrum.tiles import Tiles, measure_tiles
+from oakgall.vision.spectrum.verdict import MIN_TILES, Sample
 from oakgall.vision.stack import Plane, Stack
 from oakgall.vision.texture.features import MIN_INK
 from oakgall.vision.texture.samples import InkSample, find_segments, sample_ink
@@ -38,6 +41,7 @@ PICTURE_QUALITY = 80
 # Pixels of support around a box. With 16 at first, darker neighbours hid a faint stamp from the mask.
 MARGINS = (8, 128)
 
+FAINT_WRITING = -3.0  # log odds
 CONTEXT = 640  # pixels each way for a second look: in a box of two large letters, the mask finds nothing
 
 
@@ -61,6 +65,7 @@ class Measured:
     regions: tuple[Region, ...]  # in the order given, less those of captures that could not be read
     tiles: tuple[Tiles, ...]  # for each region
     failures: tuple[Failure, ...]
+    strokes: tuple[bytes, ...]  # for each capture, a map of what was measured
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,19 +158,40 @@ def measure_captures(
 ) -> Measured:
     """Measure the tiles of these regions or, given None, of each capture as a region named after it."""
 
-    def measure(capture: Capture, stack: Stack) -> tuple[CapturePicture, list[tuple[Region, Tiles]]]:
+    def measure(
+        capture: Capture, stack: Stack
+    ) -> tuple[CapturePicture, list[tuple[dict[Region, Tiles], bytes]]]:
         placed = _placed(regions or [Region(capture.name, capture.name, stack.box)], stack)
-        return picture_of(capture, stack), [(region, _tiles(stack, region)) for region in placed]
+        looks = {region: _look(stack, region) for region in placed}
+        strokes = map_of_parts(stack.box, [(look.around, look.strokes) for look in looks.values()])
+        return picture_of(capture, stack), [({region: look.tiles for region, look in looks.items()}, strokes)]
 
     examined = examine_captures(measure, captures, progress)
-    found = {region.name: (region, tiles) for region, tiles in examined.findings}
+    found = {region.name: (region, tiles) for own, _ in examined.findings for region, tiles in own.items()}
     ordered = [found[named.name] for named in regions or captures if named.name in found]
     return Measured(
         examined.pictures,
         tuple(region for region, _ in ordered),
         tuple(tiles for _, tiles in ordered),
         examined.failures,
+        tuple(strokes for _, strokes in examined.findings),
     )
+
+
+def samples_of(captures: Sequence[Capture], regions: Sequence[Region]) -> list[Sample]:
+    """Return the writing of each region, or raise an InputError if any has none that can be judged."""
+    marked = {region.capture for region in _checked(list(regions), [capture.name for capture in captures])}
+    measured = measure_captures([capture for capture in captures if capture.name in marked], regions, silent)
+    samples = [
+        Sample(own.name, own.capture, tiles)
+        for own, tiles in zip(measured.regions, measured.tiles, strict=True)
+    ]
+    if len(samples) < len(regions):
+        raise InputError("\n".join(failure.cause for failure in measured.failures))
+    for sample in samples:
+        if cause := sample.why_incomparable:
+            raise InputError(cause)
+    return samples
 
 
 def sample_captures(
@@ -194,7 +220,7 @@ def _placed(regions: Iterable[Region], stack: Stack) -> list[Region]:
     return [place_region(region, stack) for region in regions if region.capture == stack.name]
 
 
-def _look_wider(
+def _look_again(
     stack: Stack,
     region: Region,
     margins: Iterable[tuple[float, float]],
@@ -204,21 +230,37 @@ def _look_wider(
     """Measure a region with each margin in turn, until the mask finds enough writing in it.
 
     The narrowest comes first, since darker neighbours would hide a faint stamp from the mask. But a box of
-    one or two large letters may show it too little support.
+    one or two large letters may show it too little support. Last, it takes the person's word that fainter
+    marks there are writing.
     """
+    if region.box == stack.box:
+        return [measure(stack.box, find_writing(stack))]
+    boxes = list(dict.fromkeys(region.box.grown(*margin).intersection(stack.box) for margin in margins))
     looks = []
-    for around in dict.fromkeys(region.box.grown(*margin).intersection(stack.box) for margin in margins):
-        looks.append(measure(around, find_writing(stack.crop(around))))
+    for around, least in [*((box, 0.0) for box in boxes), (boxes[0], FAINT_WRITING)]:
+        part = stack.crop(around)
+        looks.append(measure(around, find_writing(part, preview(part, is_part=True), least)))
         if is_enough(looks[-1]):
             break
     return looks
 
 
-def _tiles(stack: Stack, region: Region) -> Tiles:
-    def measure(around: Box, writing: Writing) -> Tiles:
-        return measure_tiles(stack.crop(around), writing, region.mask(around))
+@dataclass(frozen=True, slots=True, eq=False)
+class _Look:
+    tiles: Tiles
+    around: Box
+    strokes: Mask  # in that box: those that a verdict rests on
 
-    return _look_wider(stack, region, ((margin, margin) for margin in MARGINS), measure, len)[-1]
+
+def _look(stack: Stack, region: Region) -> _Look:
+    def measure(around: Box, writing: Writing) -> _Look:
+        within = region.mask(around)
+        tiles = measure_tiles(stack.crop(around), writing, within)
+        return _Look(tiles, around, writing.ink & within & Sample("", "", tiles).tiles.cover(within.shape))
+
+    margins = ((margin, margin) for margin in MARGINS)
+    looks = _look_again(stack, region, margins, measure, lambda look: len(look.tiles) >= 2 * MIN_TILES)
+    return max(looks, key=lambda look: len(look.tiles))
 
 
 def _sample(stack: Stack, region: Region) -> InkSample:
@@ -229,7 +271,7 @@ def _sample(stack: Stack, region: Region) -> InkSample:
         return sample_ink(region, stack.crop(box), writing.ink[own], writing.support[own])
 
     margins = (0, 0), (max(0, CONTEXT - box.width) / 2, max(0, CONTEXT - box.height) / 2)
-    looks = _look_wider(stack, region, margins, measure, lambda sample: sample.ink.mean() >= MIN_INK)
+    looks = _look_again(stack, region, margins, measure, lambda sample: sample.ink.mean() >= MIN_INK)
     return max(looks, key=lambda sample: sample.ink.sum())
 
 
@@ -262,8 +304,11 @@ def picture_of(capture: Capture, stack: Stack, clearest: Plane | None = None) ->
     ]
     picture = cv2.merge(displayed(small))
     jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes()
+    checksums = tuple(digest_of_source(band.source) for band in capture.bands)
     bands = tuple(map(without_pixels, capture.bands))
-    return CapturePicture(capture.name, stack.width, stack.height, jpeg, bands, capture.book, capture.page)
+    return CapturePicture(
+        capture.name, stack.width, stack.height, jpeg, bands, capture.book, capture.page, checksums
+    )
 
 
 def _found(stack: Stack) -> Iterator[InkSample]:

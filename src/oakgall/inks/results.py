@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from oakgall.collection import Collection
 from oakgall.geometry import Region
+from oakgall.inks.maps import draw_measured
 from oakgall.paths import Location
 from oakgall.reports.figures import MARKERS, PALETTE, Plotted, new_figure
 from oakgall.reports.tables import Table
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _PAIR = ("a", "b", "similarity", "verdict", "method")
 _SPECTRUM = (*_PAIR, "difference", "low", "high", "reason")
 _TEXTURE = (*_PAIR, "band", "window", "levels", "clusters", "cause")
+PROVENANCE = ("file", "checksum", "version")
 BOX_COLUMNS = ("x", "y", "width", "height")
 
 MAX_CURVES = len(MARKERS) * len(PALETTE)
@@ -36,6 +38,11 @@ class InkResult(Plotted):
     __slots__ = ()
     KIND: ClassVar[str]  # as it is stored
     captures: tuple[CapturePicture, ...]
+
+    @property
+    def measured(self) -> tuple[bytes, ...]:
+        """For each capture, a reduced grey PNG in which the pixels that were measured are not 0."""
+        raise NotImplementedError
 
     def question(self) -> list[object]:
         """Return what was asked of the captures. A kept answer gives way to a later one to the same."""
@@ -53,6 +60,25 @@ class InkResult(Plotted):
 def places_of(regions: Iterable[Region]) -> list[object]:
     """Return where regions lie, whatever their names and their order."""
     return [*sorted((region.capture, str(region.box), region.polygon) for region in regions)]
+
+
+def sources_of(captures: Iterable[CapturePicture]) -> dict[str, tuple[str, str]]:
+    """Return each capture's files and their SHA-256 checksums, by its name."""
+
+    def listed(capture: CapturePicture) -> tuple[str, str]:
+        files = dict(zip((band.source for band in capture.bands), capture.checksums, strict=False))
+        return "; ".join(files), "; ".join(files.values())
+
+    return {capture.name: listed(capture) for capture in captures}
+
+
+def measured_figure(result: InkResult, regions: Sequence[Region]) -> dict[str, Callable[[], "Figure"]]:
+    """A result of release 0.1.0 has none."""
+    return (
+        {"measured": partial(draw_measured, result.captures, result.measured, regions)}
+        if result.measured
+        else {}
+    )
 
 
 def curves_figure(curves: Sequence[InkCurve], notes: Sequence[str] = ()) -> dict[str, Callable[[], "Figure"]]:

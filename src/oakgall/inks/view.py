@@ -2,25 +2,28 @@
 
 import itertools
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from oakgall.errors import Failure, UsageError
-from oakgall.inks.images import check_replaceable, protect_sources, write_image
+from oakgall.errors import Failure
+from oakgall.geometry import Box, Region
+from oakgall.inks.images import check_replaceable, folder_for, protect_sources, write_image
+from oakgall.inks.reading import place_region
 from oakgall.paths import Location
 from oakgall.reports.tables import Table
 from oakgall.sources.captures import Band, Capture, CaptureOptions
 from oakgall.sources.captures.finding import CaptureLike, find_capture
 from oakgall.sources.captures.loading import load_stack
+from oakgall.vision import unmixing
 from oakgall.vision.false_colour import false_colour, false_colour_planes
 from oakgall.vision.light import Light
 from oakgall.vision.stack import Placement, Plane, Stack
 
 FALSE_COLOUR = "false-colour.png"
+COMPONENTS = "components"  # a folder of their own, so that they are never read as bands
 MAKER = "oakgall ink view"
 
 
@@ -41,6 +44,7 @@ class View:
     false_colour: Path | None  # None unless the capture has both visible and infrared light
     shown: tuple[str, ...]  # the planes that are its red, green and blue
     failures: tuple[Failure, ...]
+    components: tuple[Path, ...] = ()
 
     def table(self) -> Table:
         columns = ("band", "file", "alignment", "x", "y", "turn", "scale", "tiles", "residual", "clipped")
@@ -52,24 +56,38 @@ def view_capture(
     options: CaptureOptions | None = None,
     *,
     output: Location | None = None,
+    components: Box | None = None,
 ) -> View:
     """Write one capture's bands, laid on the first, and its false-colour infrared picture.
 
     They go into the folder `output`, by default `NAME-view`, which is then a capture itself.
+    `components` is a box round some faded writing. The bands' principal and independent components are
+    fitted there, and written for the whole capture as 16-bit files.
     """
     found = find_capture(capture, options)
-    folder = Path(output or re.sub(r"[^\w.-]+", "_", found.name) + "-view")
+    folder = folder_for(found, output, "view")
     files = [folder / name for name in _file_names(found.bands)]
     outputs = [*files, folder / FALSE_COLOUR]
-    _check_outputs(folder, outputs, found)
+    _check_outputs([*outputs, *(folder / COMPONENTS).glob("*-[0-9].tif")], found)
     stack = load_stack(found)
+    written = write_components(stack, components, folder / COMPONENTS) if components else ()
     folder.mkdir(parents=True, exist_ok=True)
     for earlier in outputs:  # a band that fails now must not live on from the last run
         earlier.unlink(missing_ok=True)
     exposures = itertools.groupby(stack.planes, lambda plane: plane.exposure)
     bands = tuple(_write_band(found.bands[at], list(planes), files[at]) for at, planes in exposures)
     shown = _write_false_colour(stack, folder / FALSE_COLOUR)
-    return View(found.name, bands, folder / FALSE_COLOUR if shown else None, shown, stack.failures)
+    return View(found.name, bands, folder / FALSE_COLOUR if shown else None, shown, stack.failures, written)
+
+
+def write_components(stack: Stack, box: Box, folder: Path) -> tuple[Path, ...]:
+    region = place_region(Region("for the components", stack.name, box), stack)
+    files = []
+    for name, image in unmixing.components(stack.planes, region.box):
+        folder.mkdir(parents=True, exist_ok=True)
+        files.append(folder / f"{name}.tif")
+        write_image(files[-1], image, MAKER)
+    return tuple(files)
 
 
 def _file_names(bands: Sequence[Band]) -> list[str]:
@@ -89,9 +107,7 @@ def _stem(light: Light) -> str:
     return f"{light.wavelength:g}{end}nm{kind}"
 
 
-def _check_outputs(folder: Path, files: Sequence[Path], capture: Capture) -> None:
-    if any(Path(band.source).parent.resolve() == folder.resolve() for band in capture.bands):
-        raise UsageError(f"{folder} holds the source images. Write to another folder.")
+def _check_outputs(files: Sequence[Path], capture: Capture) -> None:
     protect_sources(files, capture)
     for file in files:
         check_replaceable(file, MAKER)

@@ -86,6 +86,7 @@ class Stack:
     name: str
     planes: tuple[Plane, ...]
     failures: tuple[Failure, ...] = ()  # bands that could not be read or registered, and are not here
+    leaf: Box | None = None  # where a person has said that the leaf lies
 
     @property
     def width(self) -> int:
@@ -106,9 +107,9 @@ class Stack:
         return tuple(sorted(planes, key=lambda plane: plane.wavelength))
 
     def crop(self, box: Box) -> "Stack":
-        """Return the part of the box that is in the stack, as views that share its memory."""
+        """Return the part of the box that is in the stack, as views that share its memory. It has no leaf."""
         inside = box.intersection(self.box)
-        return replace(self, planes=tuple(plane.crop(inside) for plane in self.planes))
+        return replace(self, planes=tuple(plane.crop(inside) for plane in self.planes), leaf=None)
 
     def copy(self) -> "Stack":
         """Return a stack with its own memory, so that a crop does not keep its whole page alive."""
@@ -141,7 +142,7 @@ def planes_of(
     whole = Plane(image, light, full_scale or full_scale_of(image), exposure=exposure, linear=linear)
     if image.ndim == 2:
         return (whole,)
-    if _is_grey(image):
+    if is_grey(image):
         return (replace(whole, pixels=image[..., 0].copy()),)
     if light.wavelength is not None and not light.fluorescence:
         return (replace(whole, pixels=_merged(image, whole.ceiling, whole.full_scale)),)
@@ -149,7 +150,7 @@ def planes_of(
     return tuple(replace(whole, pixels=image[..., at].copy(), channel=channel) for at, channel in channels)
 
 
-def _is_grey(image: Array) -> bool:
+def is_grey(image: Array) -> bool:
     def equal(part: Array) -> bool:
         return np.array_equal(part[..., 0], part[..., 1]) and np.array_equal(part[..., 0], part[..., 2])
 

@@ -117,8 +117,8 @@ def test_another_leaf_is_refused_and_a_blank_band_is_not(leaf):
 
 def test_an_infrared_photograph_is_one_band_without_its_burnt_channel(leaf):
     infrared = np.dstack([np.full(SIZE[::-1], 65535, np.uint16), photograph(0.3), photograph(0.3)])
-    folder = leaf(a=photograph(0.7), b=infrared)
-    _, plane = load(visible=folder / "a.tif", infrared=folder / "b.tif").planes
+    folder = leaf(a=np.dstack([photograph(0.7), photograph(0.6), photograph(0.4)]), b=infrared)
+    *_, plane = load(visible=folder / "a.tif", infrared=folder / "b.tif").planes
     assert plane.light.infrared
     assert np.array_equal(plane.pixels, photograph(0.3))
 

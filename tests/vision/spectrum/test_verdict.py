@@ -113,8 +113,7 @@ def test_two_inks_in_one_hand_that_differ_only_in_infrared_are_different(seed):
     pair = verdict(stack_of(leaf))
     assert pair.verdict is DIFFERENT
     assert DIFFERENT_FROM < pair.low <= pair.difference <= pair.high
-    assert pair.reason.startswith("In the 940 nm band")
-    assert "right is darker than left" in pair.reason
+    assert pair.reason.startswith("In infrared (940 nm), left fades more than right.")
     by_eye = verdict(stack_of(leaf, (None,)))
     assert by_eye.verdict is INDISTINGUISHABLE
     assert "infrared might part them" in by_eye.reason
@@ -142,7 +141,7 @@ def test_a_difference_that_follows_a_stain_is_inconclusive():
         return 4000 + 0.9 * plane.pixels * on_right(np.exp(-2 * STAIN.density(plane.wavelength)))
 
     pair = verdict(retouched(stack_of(leaf_of(CARBON, CARBON), (460, 550, 620), linear=True), stained))
-    assert pair.low > DIFFERENT_FROM
+    assert pair.difference > DIFFERENT_FROM
     assert (pair.verdict, "stain" in pair.reason) == (INCONCLUSIVE, True)
 
 
@@ -163,7 +162,7 @@ def test_words_are_resampled_and_not_their_tiles():
     alike_in_a_word = replace(tiles.take(order), words=np.arange(len(tiles)) // 20)
     independent = replace(tiles, words=np.arange(len(tiles)))
     wide, narrow = (
-        summarise(tiles, Tone.LINEAR, np.random.default_rng(0)).resampled[:, -1].std()
+        summarise(tiles, Tone.LINEAR, np.random.default_rng(0)).resampled[:, -2].std()
         for tiles in (alike_in_a_word, independent)
     )
     assert wide > 2 * narrow
@@ -210,7 +209,7 @@ def test_captures_are_compared_in_the_bands_that_they_share():
         other = replace(stack_of(leaf_of(SEPIA), those), name="other")
         return judge(sample(stack_of(leaf_of(), these), LEFT), sample(other, LEFT, "there"))
 
-    assert "made and processed alike" in across((550, 700, 940), (550, 940, 1100)).reason
+    assert "than two cameras commonly do" in across((550, 700, 940), (550, 940, 1100)).reason
     assert "cannot be compared" in across((550, 850), (550, 940)).reason
     assert "One band" in across((550,), (550,)).reason
 

@@ -15,8 +15,9 @@ from oakgall.curation.report.ornaments import lay_out_ornaments
 from oakgall.errors import UsageError
 from oakgall.inks.compare import InkComparison
 from oakgall.inks.infrared import InkTyping
+from oakgall.inks.maps import colour_of
 from oakgall.inks.results import InkResult
-from oakgall.inks.survey.result import InkSurvey, colour_of
+from oakgall.inks.survey.result import InkSurvey
 from oakgall.ornaments.attribution.attribute import read_imprints
 from oakgall.ornaments.attribution.dossier import DOSSIER_FILTERS, pictured_in
 from oakgall.ornaments.attribution.result import Attribution

@@ -11,8 +11,9 @@ from PIL import Image, ImageColor
 
 from oakgall.geometry import Region
 from oakgall.inks.compare import InkComparison
+from oakgall.inks.maps import BLANK, colour_of
 from oakgall.inks.results import InkResult
-from oakgall.inks.survey.result import BLANK, colour_of
+from oakgall.inks.survey.result import InkSurvey
 from oakgall.reports.thumbnails import PIXEL_BUDGET
 from oakgall.vision.ink_verdicts import InkPair, InkVerdict, Unit
 from oakgall.vision.spectrum.fading import InkType
@@ -60,7 +61,7 @@ def numbered(measured: Sequence[InkProfile | InkCurve | InkType]) -> dict[str, i
 
 def leaf_size(results: Sequence[InkResult]) -> int:
     """Return how finely captures are pictured, so that a report of a whole manuscript still opens."""
-    count = sum(len(result.captures) for result in results)
+    count = sum(len(result.captures) * (1 + isinstance(result, InkSurvey)) for result in results)
     return min(max(math.isqrt(PIXEL_BUDGET // max(count, 1)), LEAF_SIZES[0]), LEAF_SIZES[1])
 
 

@@ -9,9 +9,11 @@ from typing import TypeAlias
 import cv2
 import numpy as np
 
+from oakgall.geometry import Region
+from oakgall.inks.maps import UNASSIGNED, as_map, from_map
 from oakgall.inks.survey.grouping import clearly_different
 from oakgall.inks.survey.leaf import LeafGroup, LeafSurvey
-from oakgall.inks.survey.result import UNASSIGNED, InkGroup, InkMap, InkPassage, InkSurvey
+from oakgall.inks.survey.result import InkGroup, InkMap, InkPassage, InkSurvey
 from oakgall.sources.captures import CapturePicture
 from oakgall.vision.ink_verdicts import InkPair
 from oakgall.vision.spectrum.densities import Tone
@@ -113,8 +115,12 @@ def _undecidable(part: LeafGroup, alike: Sequence[Linked]) -> bool:
 MAX_EXPLAINED = 6  # groups, the largest, whose differences are spelt out
 
 
-def survey_manuscript(leaves: Sequence[LeafSurvey], pictures: Sequence[CapturePicture]) -> InkSurvey:
-    linked = link(leaves)
+def survey_manuscript(
+    leaves: Sequence[LeafSurvey], pictures: Sequence[CapturePicture], like: Region | None = None
+) -> InkSurvey:
+    """If the leaves were searched for writing `like` a region's, all that was found is one group."""
+    found = [group for leaf in leaves for group in leaf.groups if group.tiles]
+    linked = link(leaves) if like is None else [found] if found else []
     numbers = {part: number for number, group in enumerate(linked, start=1) for part in group}
     total = sum(part.area for part in numbers)
     groups = tuple(
@@ -136,8 +142,9 @@ def survey_manuscript(leaves: Sequence[LeafSurvey], pictures: Sequence[CapturePi
             _difference(linked, a, b)
             for a, b in itertools.combinations(range(len(linked[:MAX_EXPLAINED])), 2)
         ),
-        _notes(leaves, linked),
+        _notes(leaves, linked) if like is None else (_on_likeness(like, bool(found)),),
         SPECTRUM_VERSION,
+        like=like,
     )
 
 
@@ -161,20 +168,21 @@ def _standing_apart(
 def _map(leaf: LeafSurvey, numbers: Mapping[LeafGroup, int], apart: str) -> InkMap:
     table = np.arange(256, dtype=np.uint8)
     table[1 : len(leaf.groups) + 1] = [numbers.get(group, UNASSIGNED) for group in leaf.groups]
-    own_numbers = cv2.imdecode(np.frombuffer(leaf.strokes, np.uint8), cv2.IMREAD_GRAYSCALE)
-    strokes = cv2.LUT(np.asarray(own_numbers), table)
+    strokes = cv2.LUT(from_map(leaf.strokes), table)
     unassigned = np.count_nonzero(strokes == UNASSIGNED) / max(int(np.count_nonzero(strokes)), 1)
     main = numbers.get(leaf.groups[0]) if leaf.groups else None
     doubt = "Its main writing neither fits one group of the other leaves nor clearly differs from them all."
-    png = cv2.imencode(".png", strokes)[1].tobytes()
-    return InkMap(leaf.capture, png, main, float(unassigned), "" if main else leaf.cause or doubt, apart)
+    if leaf.groups and not leaf.groups[0].tiles:
+        doubt = "None of its writing is like the writing that was asked about."
+    cause = "" if main else leaf.cause or doubt
+    return InkMap(leaf.capture, as_map(strokes), main, float(unassigned), cause, apart, leaf.leaf)
 
 
 def _passages(leaf: LeafSurvey, numbers: Mapping[LeafGroup, int]) -> list[InkPassage]:
     found = [
         InkPassage(leaf.capture, box, numbers.get(group)) for group in leaf.groups for box in group.passages
     ]
-    found += [InkPassage(leaf.capture, box, None) for box in leaf.writing]
+    found += [InkPassage(leaf.capture, box, None) for box in leaf.ungrouped]
     return sorted(found, key=lambda passage: (passage.group or UNASSIGNED, passage.box.y, passage.box.x))
 
 
@@ -195,13 +203,18 @@ def _notes(leaves: Sequence[LeafSurvey], linked: Sequence[Linked]) -> tuple[str,
         return ()
     tiles = [leaf.groups[0].sample.tiles for leaf in leaves if leaf.groups]
     notes = [
-        "Writing that shares a group could not be told apart in these bands. It may still be several inks."
+        "Writing that shares a group did not stand out from it, and may still be several inks. "
+        "To test a passage, compare it."
     ]
     if not any(axis.light.infrared for own in tiles for axis in own.axes):
         notes.append("An infrared image may part inks that colour does not.")
     bands = {frozenset(own.measured) for own in tiles}
     if any(len(a & b) < 2 for a, b in itertools.combinations(bands, 2)):
         notes.append("Some captures share too few bands to be compared. One ink has another number in each.")
-    if len(tiles) > 1 and len(linked) > 1:
-        notes.append("Groups of different captures differ only if those were made and processed alike.")
     return tuple(notes)
+
+
+def _on_likeness(like: Region, is_found: bool) -> str:
+    if not is_found:
+        return f"No passage is like {like.name}. Its box may hold two inks."
+    return f"Group 1 cannot be told from {like.name} in these bands. That does not prove it one ink."

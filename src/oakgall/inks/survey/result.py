@@ -1,21 +1,26 @@
 """What a survey finds: the groups of ink and where each lies, as rows and as a map."""
 
-import math
 import textwrap
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
-import cv2
-import numpy as np
-
 from oakgall.errors import Failure
-from oakgall.geometry import Box
-from oakgall.inks.results import BOX_COLUMNS, InkResult, curves_figure, curves_table, pairs_table
+from oakgall.geometry import Box, Region
+from oakgall.inks.maps import DOUBTFUL, FURTHER, MAX_LEAVES, ShownLeaf, colour_of, draw_leaves, height_of
+from oakgall.inks.results import (
+    BOX_COLUMNS,
+    PROVENANCE,
+    InkResult,
+    curves_figure,
+    curves_table,
+    pairs_table,
+    places_of,
+    sources_of,
+)
 from oakgall.reports.figures import PALETTE, TEXT_WIDTH, new_figure
 from oakgall.reports.tables import Table
 from oakgall.sources.captures import CapturePicture
-from oakgall.vision.arrays import Array
 from oakgall.vision.ink_verdicts import InkPair
 from oakgall.vision.spectrum.verdict import InkCurve
 
@@ -23,12 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-BLANK, UNASSIGNED = 0, 255  # in a map of strokes; any other value is a group's number
 
-MAX_LEAVES = 24  # more would be too small to read; those with most to show are drawn
-MAX_COLUMNS = 4
-DOUBTFUL, FURTHER = "#9a9a9a", "#000000"  # strokes of no group, and of groups beyond the palette
-PAGE_STRENGTH = 0.25  # of the photograph behind the strokes
 SMALL_GROUP = 0.05  # share of the writing, below which a group's passages are boxed, to be noticed
 
 
@@ -48,7 +48,7 @@ class InkPassage:
 
     capture: str
     box: Box
-    group: int | None  # None where no writing of the capture could be grouped
+    group: int | None  # None for writing that is in no group
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +61,7 @@ class InkMap:
     unassigned: float  # share of the strokes
     cause: str = ""  # why there is no main group
     apart: str = ""  # why the leaf stands apart from the manuscript, if it does
+    leaf: Box | None = None  # what was taken for the leaf. Nothing beyond it was measured
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,19 +76,32 @@ class InkSurvey(InkResult):
     notes: tuple[str, ...]  # what limits the survey as a whole
     version: int = field(repr=False)  # of the spectrum method
     failures: tuple[Failure, ...] = ()
+    like: Region | None = None  # if the question was where else this writing's ink is
 
     KIND: ClassVar[str] = "survey"
 
     def question(self) -> list[object]:
-        return []
+        return places_of([self.like] if self.like else [])
+
+    @property
+    def measured(self) -> tuple[bytes, ...]:
+        return tuple(leaf.strokes for leaf in self.maps)
 
     def table(self) -> Table:
         """With its names, this table will do as the regions of another question."""
+        sources = sources_of(self.captures)
         rows = [
-            (passage.capture, *astuple(passage.box), passage.group, f"passage {number}")
-            for number, passage in enumerate(self.passages, start=1)
+            (
+                own.capture,
+                *astuple(own.box),
+                own.group,
+                f"passage {number}",
+                *sources.get(own.capture, ("", "")),
+                self.version,
+            )
+            for number, own in enumerate(self.passages, start=1)
         ]
-        return Table(("capture", *BOX_COLUMNS, "group", "name"), rows)
+        return Table(("capture", *BOX_COLUMNS, "group", "name", *PROVENANCE), rows)
 
     def tables(self) -> dict[str, Table]:
         curves = curves_table(group.curve for group in self.groups)
@@ -101,19 +115,12 @@ class InkSurvey(InkResult):
 
 
 def draw_survey(survey: InkSurvey) -> "Figure":
-    shown = _most_telling(survey)
     pictures = {picture.name: picture for picture in survey.captures}
-    columns = min(MAX_COLUMNS, math.ceil(math.sqrt(len(shown)))) if len(shown) != 3 else 3
-    rows = math.ceil(len(shown) / columns)
-    tallest = min(1.6, max(pictures[leaf.capture].height / pictures[leaf.capture].width for leaf in shown))
-    maps_height, key_height = rows * (tallest * TEXT_WIDTH / columns + 0.3), 2.0
-    figure = new_figure(TEXT_WIDTH, maps_height + key_height)
-    above, below = figure.subfigures(2, 1, height_ratios=(maps_height, key_height), squeeze=False).ravel()
-    panels = above.subplots(rows, columns, squeeze=False).ravel()
-    for panel in panels:
-        panel.set_axis_off()
-    for panel, leaf in zip(panels, shown, strict=False):
-        _draw_leaf(panel, leaf, pictures[leaf.capture], survey)
+    shown = [_shown(leaf, pictures[leaf.capture], survey) for leaf in _most_telling(survey)]
+    heights = height_of(shown), 2.0
+    figure = new_figure(TEXT_WIDTH, sum(heights))
+    above, below = figure.subfigures(2, 1, height_ratios=heights, squeeze=False).ravel()
+    draw_leaves(above, shown)
     key, curves = below.subplots(1, 2, width_ratios=(2, 3))
     _draw_key(key, survey)
     _draw_curves(curves, survey)
@@ -121,27 +128,6 @@ def draw_survey(survey: InkSurvey) -> "Figure":
     note = f"{part}{' '.join(survey.notes)} oakgall, method spectrum {survey.version}."
     below.supxlabel(textwrap.fill(note, 135), fontsize=6.5, color="0.35")
     return figure
-
-
-def colour_of(group: int) -> str:
-    if group in (BLANK, UNASSIGNED):
-        return DOUBTFUL
-    return PALETTE[group - 1] if group <= len(PALETTE) else FURTHER
-
-
-def coloured_strokes(leaf: InkMap, picture: CapturePicture) -> Array:
-    """Return the map in RGB: the strokes in their groups' colours, over a faint photograph."""
-    from matplotlib.colors import to_rgb
-
-    strokes = np.asarray(cv2.imdecode(np.frombuffer(leaf.strokes, np.uint8), cv2.IMREAD_GRAYSCALE))
-    page = np.asarray(cv2.imdecode(np.frombuffer(picture.jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
-    gain = 255 * PAGE_STRENGTH / max(float(np.percentile(page, 90)), 1)
-    faint = cv2.convertScaleAbs(page, alpha=gain, beta=250 * (1 - PAGE_STRENGTH))
-    image = cv2.cvtColor(cv2.resize(faint, strokes.shape[::-1]), cv2.COLOR_GRAY2RGB)
-    colours = [colour_of(number) for number in range(256)]
-    written = strokes != BLANK
-    image[written] = (255 * np.array([to_rgb(colour) for colour in colours]))[strokes[written]]
-    return image
 
 
 def _most_telling(survey: InkSurvey) -> list[InkMap]:
@@ -152,24 +138,15 @@ def _most_telling(survey: InkSurvey) -> list[InkMap]:
     return [leaf for leaf in survey.maps if leaf.capture in chosen]
 
 
-def _draw_leaf(panel: "Axes", leaf: InkMap, picture: CapturePicture, survey: InkSurvey) -> None:
-    from matplotlib.patches import Rectangle
-
-    image = coloured_strokes(leaf, picture)
-    if len(survey.maps) > MAX_COLUMNS:  # a panel is then some 600 dots wide, and every image is held at once
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    panel.imshow(image, extent=(0, picture.width, picture.height, 0))
+def _shown(leaf: InkMap, picture: CapturePicture, survey: InkSurvey) -> ShownLeaf:
     small = {group.number for group in survey.groups if group.share < SMALL_GROUP}
-    for passage in survey.passages:
-        if passage.capture == leaf.capture and passage.group in small and passage.group:
-            box, colour = passage.box, colour_of(passage.group)
-            panel.add_patch(
-                Rectangle((box.x, box.y), box.width, box.height, fill=False, color=colour, lw=0.5)
-            )
-    remark = ": stands apart" if leaf.apart else ": not grouped" if leaf.cause else ""
-    panel.set_title(
-        textwrap.fill(leaf.capture + remark, 30), fontsize=8, fontweight="bold" if leaf.apart else None
-    )
+    boxes = [
+        (own.box, colour_of(own.group))
+        for own in survey.passages
+        if own.capture == leaf.capture and own.group and own.group in small
+    ]
+    title = "Stands apart" if leaf.apart else "Not grouped" if leaf.cause else "By ink"
+    return ShownLeaf(picture, leaf.strokes, title, [*boxes, *([(leaf.leaf, DOUBTFUL)] if leaf.leaf else [])])
 
 
 def _draw_key(panel: "Axes", survey: InkSurvey) -> None:
@@ -179,7 +156,7 @@ def _draw_key(panel: "Axes", survey: InkSurvey) -> None:
     entries = [(colour_of(group.number), f"Group {group.number}: {group.share:.1%}") for group in named]
     if further:
         entries.append((FURTHER, f"Later groups: {sum(group.share for group in further):.1%}"))
-    entries.append((DOUBTFUL, "Unassigned: lines, paint, crossings, doubts"))
+    entries.append((DOUBTFUL, "In no group: lines, edges, crossings, doubts"))
     handles = [Patch(color=colour, label=label) for colour, label in entries]
     panel.legend(handles=handles, loc="upper left", fontsize=7, frameon=False)
     panel.set_axis_off()

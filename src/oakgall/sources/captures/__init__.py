@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from oakgall.geometry import Box
 from oakgall.vision.light import Light
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Capture:
     book: str = ""
     page: str = ""
     aligned: bool = False  # the user says that nothing moved between bands of one size
+    leaf: Box | None = None  # where the user says that the leaf lies
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,7 @@ class CaptureOptions:
     aligned: bool = False  # take bands of one size as they are
     book: str = ""  # where the captures belong in a collection
     page: str = ""
+    leaf: Box | None = None  # where the leaf lies, if oakgall mistakes that
 
     def __post_init__(self) -> None:
         bands = [self.leave_out] if isinstance(self.leave_out, str) else self.leave_out
@@ -72,3 +75,4 @@ class CapturePicture:
     bands: tuple[Band, ...] = ()
     book: str = ""
     page: str = ""
+    checksums: tuple[str, ...] = field(default=(), repr=False)  # the SHA-256 of each band's file

@@ -1,5 +1,6 @@
 """The bands of a page as files: in a folder, stacked in one file, or listed in bands.csv."""
 
+import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +9,14 @@ from pathlib import Path
 from oakgall.errors import InputError
 from oakgall.paths import as_stored, as_typed
 from oakgall.sources.captures import Band, Capture
-from oakgall.sources.captures.lights import INFRARED_WORDS, WAVELENGTHS, labelled_light, parse_light, words
+from oakgall.sources.captures.lights import (
+    INFRARED_WORDS,
+    WAVELENGTHS,
+    labelled_light,
+    parse_light,
+    why_no_band,
+    words,
+)
 from oakgall.sources.envi import Cube, header_of, read_cube
 from oakgall.sources.folders import images_in
 from oakgall.sources.images.reading import frame_labels
@@ -17,6 +25,7 @@ from oakgall.vision.light import INFRARED_FROM, SOME_INFRARED, Light
 
 # -- A folder of bands, whose file names say what each one is.
 
+_MEGAVISION = re.compile(r"(.*\+[A-Za-z0-9]+)_\d{3}(?:_[A-Z]+)?")  # the leaf and light, the shot, the state
 _NOT_BANDS = {"mask", "false", "white", "dark", "flat"}  # results, and white and dark frames
 
 
@@ -27,8 +36,9 @@ def read_folder(folder: Path, leaving: frozenset[str]) -> Capture:
     """
     _refuse_cube(folder)
     files = images_in(folder)
-    left_out = [file for file in files if as_typed(file.name) in leaving]
-    lights = _lights(files)
+    unfit = _unfit(files)
+    left_out = [file for file in files if as_typed(file.name) in leaving or file in unfit]
+    lights = _lights([file for file in files if file not in unfit])
     bands = [Band(str(file), light) for file, light in lights.items() if light]
     unnamed = [file for file, light in lights.items() if not light and file not in left_out]
     if len(unnamed) == 1 and all(band.light.infrared or band.light.fluorescence for band in bands):
@@ -52,6 +62,18 @@ def _refuse_cube(folder: Path) -> None:
         header = header_of(file)
         if header and header != file:
             raise InputError(f"{folder} holds a cube. Name its header, such as {header}.")
+
+
+def _unfit(files: list[Path]) -> set[Path]:
+    """Return what is no band. Of MegaVision's shots in one light, the first flattened one (_F) stays."""
+    # A word such as `ICA` in every name is part of the shelfmark.
+    shelfmark = set.intersection(*(words(file.stem) for file in files)) if files[1:] else set()
+    unfit = {file for file in files if why_no_band(file.stem, shelfmark)}
+    first: dict[str, Path] = {}
+    for file in sorted(files, key=lambda file: (file.stem.endswith("_R"), file.stem)):
+        if (shot := _MEGAVISION.fullmatch(file.stem)) and first.setdefault(shot[1], file) != file:
+            unfit.add(file)
+    return unfit
 
 
 def _lights(files: list[Path]) -> dict[Path, Light | None]:
@@ -160,9 +182,9 @@ def read_captures(path: Path) -> list[Capture]:
         captures[name] = _with_place(captures.get(name, Capture(name, ())), row)
         for band in _bands(row):
             captures[name] = _with_band(captures[name], band, row)
-    if not captures:
-        raise InputError(f"{path} lists no bands. Add a row for each image.")
-    return list(captures.values())
+    if not (listed := [capture for capture in captures.values() if capture.bands]):
+        raise InputError(f"{path} lists no bands. Add a row for each image in reflected light.")
+    return listed
 
 
 def _with_place(capture: Capture, row: Row) -> Capture:
@@ -175,6 +197,8 @@ def _with_place(capture: Capture, row: Row) -> Capture:
 def _bands(row: Row) -> list[Band]:
     """Return the row's band, or all that its file holds if the row does not say which."""
     row.required_text("file")
+    if why_no_band(row.text("kind")):
+        return []
     file, white, dark = (_path(row, column) for column in ("file", "white", "dark"))
     band = Band(file, _light(row), row.others(_COLUMNS), _frame(row), white, dark)
     is_whole_file = band.frame is None and not row.text("wavelength_nm")

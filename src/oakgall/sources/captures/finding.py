@@ -18,6 +18,7 @@ from oakgall.sources.captures.lights import (
     labelled_light,
     named_light,
     parse_light,
+    why_no_band,
     words,
 )
 from oakgall.sources.captures.memory import LoadedBand, band_of, capture_of_bands
@@ -129,9 +130,18 @@ def _at_path(name: Path | str, listed: dict[str, Capture], leaving: Sequence[str
         raise (UsageError if listed else InputError)(
             f"There is no image, folder or capture named {name}.{known}"
         )
+    if named_light(path.stem):
+        _refuse_unless_band(path)
     light = named_light(path.stem) or Light(fluorescence=bool(words(path.stem) & FLUORESCENCE_WORDS))
     bands = bands_in(path) or (Band(str(path), light),)
     return Capture(Path(bands[0].source).stem, bands)
+
+
+def _refuse_unless_band(file: Path) -> None:
+    if why := why_no_band(file.stem):
+        raise UsageError(
+            f"{file} is {why} by its name, so it cannot be measured. Give a band in reflected light."
+        )
 
 
 def _pair(options: CaptureOptions) -> Capture:
@@ -145,6 +155,8 @@ def _pair(options: CaptureOptions) -> Capture:
     )
     if Path(visible.source).resolve() == Path(infrared.source).resolve():
         raise UsageError(f"{visible.source} is given as both visible and infrared. Name two photographs.")
+    for band in (visible, infrared):
+        _refuse_unless_band(Path(band.source))
     bands = tuple(
         replace(band, light=named_light(Path(band.source).stem) or band.light) for band in (visible, infrared)
     )
@@ -210,7 +222,7 @@ def _as_chosen(capture: Capture, options: CaptureOptions) -> Capture:
     book, page = options.book or capture.book, options.page or capture.page
     if page and not book:
         raise UsageError(f"{capture.name} has a page but no book. Name its book, or add a book column.")
-    return replace(capture, bands=bands, book=book, page=page, aligned=options.aligned)
+    return replace(capture, bands=bands, book=book, page=page, aligned=options.aligned, leaf=options.leaf)
 
 
 def _frame_for(band: Band, given: Path | str | None, kind: str) -> str:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Container
 from dataclasses import replace
 
 from oakgall.vision.light import INFRARED_FROM, SOME_INFRARED, Light
@@ -18,6 +19,29 @@ _SPAN = re.compile(rf"({_NUMBER})\s*(?:nm)?\s*(?:(-)\s*({_NUMBER})?\s*(?:nm)?)?"
 _NAMED = re.compile(
     r"(?:(?<![^\W_])([3-9]\d\d|[12]\d{3})-)?(?<!\d)(\d{3,4}(?:\.\d)?)(-(?=nm))?[ _]?nm(?![a-z])"
 )
+# MegaVision's names have the lamps, a wavelength and a colour, as in `+MB940IR_012_F`. MB is the main bank of
+# lamps, W a filter wheel, TX a light under the leaf, and R a raking one.
+_MAIN_BANK = re.compile(r"\+mb(\d{3,4})[a-z]{2}(?![a-z])")
+_WHEEL = re.compile(r"\+w(?:b(?:uv|rb)|b?\d{3})[a-z]")
+_NO_BAND = {
+    "in transmitted light": re.compile(r"\+tx\d{3}|(?<![a-z])transmi(?:tted|ssive|ssion)"),
+    "in raking light": re.compile(r"\+r[a-z]\d{3}[a-z]{2}|(?<![a-z])raking(?![a-z])"),
+    "a processed image": re.compile(
+        r"(?<![a-z])(?:pca|ica|mnf|(?:tx)?(?:pseudo|sharpie|ratio)|pseudocolou?r|processed)(?![a-z])"
+    ),
+}
+
+
+def why_no_band(name: str, ignored: Container[str] = ()) -> str:
+    """Return what a file's name shows it to be, if that is no photograph in even, reflected light."""
+    return next(
+        (
+            why
+            for why, pattern in _NO_BAND.items()
+            if any(found not in ignored for found in pattern.findall(name.casefold()))
+        ),
+        "",
+    )
 
 
 def words(name: str) -> set[str]:
@@ -38,8 +62,13 @@ def parse_light(text: str) -> Light | None:
 
 
 def named_light(name: str) -> Light | None:
-    """Return the light that a file's name states with `nm`, such as `f1r_940nm` or `f1r_850-nm`."""
-    found = _NAMED.findall(name.casefold())
+    """Return the light that a file's name states with `nm`, such as `f1r_940nm` or `f1r_850-nm`.
+
+    MegaVision's names are read too.
+    """
+    if _WHEEL.search(name.casefold()):
+        return Light(fluorescence=True)
+    found = _NAMED.findall(_MAIN_BANK.sub(r"_\1nm_", name.casefold()))
     if not found:
         return None
     before, last, dash = found[0]

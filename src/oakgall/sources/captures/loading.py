@@ -1,10 +1,13 @@
 """From a capture's images and cubes to a stack."""
 
+import filecmp
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +21,9 @@ from oakgall.sources.envi import Cube, header_of, read_cube, read_layers
 from oakgall.sources.images.reading import count_frames, is_raw, read_image
 from oakgall.vision.arrays import Array
 from oakgall.vision.calibration import FULL_SCALE, calibrate
+from oakgall.vision.light import SOME_INFRARED, Light
 from oakgall.vision.registration import AlignedBand, align_band, cannot_be_misplaced
-from oakgall.vision.stack import Placement, Plane, Stack, planes_of
+from oakgall.vision.stack import Placement, Plane, Stack, is_grey, planes_of
 
 MAX_READERS = 3  # each holds a band twice while it is decoded or resampled
 _Read = AlignedBand | tuple[Plane, ...] | Failure  # on the grid, not yet on it, or lost
@@ -31,6 +35,7 @@ def load_stack(capture: Capture) -> Stack:
     A band that cannot be read or registered is left out, and named in the stack's failures. The first
     must be read, since every box is in its pixels.
     """
+    _refuse_copies(capture.bands)
     first = capture.grid or capture.bands[0]
     in_cubes = cube_planes(list(dict.fromkeys([first, *capture.bands])))
     grid = _planes(first, 0, in_cubes)
@@ -39,7 +44,9 @@ def load_stack(capture: Capture) -> Stack:
         if exposure == 0 and capture.grid is None:
             return AlignedBand(grid, Placement())
         try:
-            planes = _planes(capture.bands[exposure], exposure, in_cubes)
+            planes = _planes(
+                capture.bands[exposure], exposure, in_cubes, len(grid) == 1 and first.light == Light()
+            )
         except InputError as error:
             return Failure(capture.bands[exposure].source, str(error))
         one_cube = first in in_cubes and capture.bands[exposure].source == first.source
@@ -60,10 +67,26 @@ def load_stack(capture: Capture) -> Stack:
     if not aligned:
         raise InputError("\n".join(failure.cause for failure in failures))
     planes = tuple(replace(plane, placement=band.placement) for band in aligned for plane in band.planes)
-    return Stack(capture.name, planes, failures)
+    stack = Stack(capture.name, planes, failures, capture.leaf)
+    if capture.leaf and capture.leaf.intersection(stack.box).area <= capture.leaf.area / 2:
+        raise InputError(
+            f"The leaf {capture.leaf} lies outside {capture.name}, which is {stack.width}x{stack.height}."
+        )
+    return stack
 
 
-def _planes(band: Band, exposure: int, in_cubes: Mapping[Band, Plane]) -> tuple[Plane, ...]:
+def _refuse_copies(bands: Sequence[Band]) -> None:
+    """One image under two names would make every ink stay dark in infrared."""
+    for a, b in combinations((band for band in bands if band.frame is None), 2):
+        with suppress(OSError, ValueError):  # it is no file, or is named when it is read
+            if a.light.infrared != b.light.infrared and filecmp.cmp(a.source, b.source, shallow=False):
+                lights = f"given as {a.light} and as {b.light}"
+                raise InputError(f"{a.source} and {b.source} are one image, {lights}. Give two photographs.")
+
+
+def _planes(
+    band: Band, exposure: int, in_cubes: Mapping[Band, Plane], is_grey_beside: bool = False
+) -> tuple[Plane, ...]:
     if band in in_cubes:
         return (replace(in_cubes[band], exposure=exposure),)
     image, raw = _image(band)
@@ -73,6 +96,11 @@ def _planes(band: Band, exposure: int, in_cubes: Mapping[Band, Plane]) -> tuple[
             image = calibrate(image, white, dark)
         except InputError as error:
             raise InputError(f"{band.source} cannot be corrected: {error}") from error
+    if band.light == SOME_INFRARED and is_grey_beside and image.ndim == 3 and not is_grey(image):
+        raise InputError(
+            f"{band.source} is given as infrared, but is in colour where the visible photograph is grey. "
+            "They seem to be swapped. If they are not, give its wavelength, as in f1_940nm."
+        )
     full_scale = FULL_SCALE if raw or band.white or band.dark else None
     return planes_of(image, band.light, exposure, raw or band.linear, full_scale)
 

@@ -99,6 +99,17 @@ CAP_DEVIATIONS = 2.5  # a blot or a stray mark counts as no further out than thi
 CHANNEL_FLOOR = 0.004  # in any band: a grey level of 8 bits
 EXPOSURE_FLOOR = 0.03  # between exposures, by focus and registration. At 0.025 a false alarm appeared
 CAPTURE_FLOOR = 0.015  # between captures. With none, pairs in one ink reached 1.8 deviations
+AMOUNT_FLOOR, ANY_AMOUNT = 0.15, 3  # of ln(amount): from one passage to another, and between captures
+MOST_BY_AMOUNT = 1.4  # deviations. Another amount bears out a difference of shape, but makes none
+TINT_FLOOR = 0.11  # of its tint, which is the shape's departure from grey
+DYE_FLOOR = 0.25  # and of as much of the tint as is not brown, for dyes fade
+# As a share of the difference in the supports' tints: the light and damp that yellow a leaf change its ink.
+AGEING = 0.22
+
+# How two cameras, or two settings of one, differ in any band: the deviation of stray light as a share of full
+# scale, that of the tone curve's exponent, and that of saturation. A scientific camera has the first alone.
+GLARE, GAMMA, VIVIDNESS = 0.075, 0.06, 0.2
+BAND_GLARE = 0.01
 
 # The share of its density that the darkest band may lose for each e-fold of ink. At 0.3, a specimen
 # with 2.2 times the ink was called different.
@@ -112,8 +123,8 @@ class Summary:
     axes: tuple[Axis, ...]
     tiles: int
     shape: Floats  # the median
-    resampled: Floats  # the median again, for each resampling of the words
-    scatter: Floats  # the covariance of the tiles' shapes
+    resampled: Floats  # the median again, for each resampling of the words, and that of ln(amount)
+    scatter: Floats  # the covariance of the tiles' shapes and, last, of ln(amount)
     amount: float
     support: Floats
     noise: Floats
@@ -126,8 +137,10 @@ class Difference:
     size: float
     low: float
     high: float
+    of_shape: float  # the size, less the part that the amounts add
     beyond_support: float  # what is left of the size if a stain explains all that it could
     beyond_amount: float  # and if the amount of ink does too
+    beyond_camera: float  # the size, if the cameras may differ as cameras do
     amounts: float  # the greater amount over the less
 
 
@@ -137,12 +150,13 @@ def summarise(tiles: Tiles, tone: Tone, rng: Generator) -> Summary:
         tiles = tiles.take(np.isin(tiles.words, rng.choice(words, MAX_WORDS, replace=False)))
     shapes = shapes_of(tiles, tone)
     shape = np.median(shapes.shape, axis=0)
-    errors = _capped(shapes.shape - shape)
+    amounts = np.log(shapes.amount)
+    errors = np.column_stack([_capped(shapes.shape - shape), amounts - np.median(amounts)])
     return Summary(
         tiles.axes,
         len(tiles),
         shape,
-        _resampled_medians(shapes.shape, tiles.words, rng),
+        _resampled_medians(np.column_stack([shapes.shape, amounts]), tiles.words, rng),
         errors.T @ errors / len(tiles),
         float(np.median(shapes.amount)),
         np.median(shapes.support, axis=0),
@@ -173,28 +187,71 @@ def _resampled_medians(values: Floats, words: Array, rng: Generator) -> Floats:
 
 
 def difference(a: Summary, b: Summary, one_capture: bool = True) -> Difference:
-    """Return the Mahalanobis distance between two shapes, and its 90% interval."""
-    metric = np.linalg.inv(_variation(a, b, one_capture))
-    apart = a.shape - b.shape
-    unstained = _beyond(apart, _stain(a, b, one_capture), metric)
-    levelled = _beyond(unstained, _saturation(a, b), metric)
-    vectors = np.vstack([apart, unstained, levelled, a.resampled - b.resampled])
-    size, beyond_support, beyond_amount, *draws = np.sqrt(((vectors @ metric) * vectors).sum(axis=1)).tolist()
+    """Return the Mahalanobis distance between two inks' shapes and amounts, and its 90% interval."""
+    variation = _variation(a, b, one_capture)
+    joint, metric = np.linalg.inv(variation), np.linalg.inv(variation[:-1, :-1])
+    apart = np.append(a.shape - b.shape, np.log(a.amount / b.amount))
+    unstained = _beyond(apart[:-1], _stain(a, b, one_capture), metric)
+    vectors = np.vstack([apart, np.append(unstained, apart[-1]), a.resampled - b.resampled])
+    of_shape = _squared(vectors[:, :-1], metric)
+    of_amount = np.clip(_squared(vectors, joint) - of_shape, 0, MOST_BY_AMOUNT**2)
+    size, beyond_support, *draws = np.sqrt(of_shape + of_amount).tolist()
     draws.sort()
-    low, high = min(size, draws[TAIL]), max(size, draws[-1 - TAIL])
-    amounts = max(a.amount, b.amount) / min(a.amount, b.amount)
-    return Difference(size, low, high, beyond_support, beyond_amount, amounts)
+    levelled = _beyond(unstained, _saturation(a, b), metric)
+    cameras = np.linalg.inv(variation[:-1, :-1] + _cameras(a, b))
+    return Difference(
+        size,
+        min(size, draws[TAIL]),
+        max(size, draws[-1 - TAIL]),
+        float(np.sqrt(of_shape[0])),
+        beyond_support,
+        float(np.sqrt(_squared(levelled, metric))),
+        size if one_capture else float(np.sqrt(_squared(apart[:-1], cameras))),
+        float(np.exp(abs(apart[-1]))),
+    )
+
+
+def _squared(vectors: Floats, metric: Floats) -> Floats:
+    return ((vectors @ metric) * vectors).sum(axis=-1)
 
 
 def _variation(a: Summary, b: Summary, one_capture: bool) -> Floats:
-    """Return the covariance of shape that one ink would show in these two regions."""
-    floor = CHANNEL_FLOOR**2 + (0 if one_capture else CAPTURE_FLOOR**2)
+    """Return the covariance of shape and amount that one ink would show between these two regions."""
+    means = _exposure_means(a.axes)
+    stain, shape = a.support - b.support, (a.shape + b.shape) / 2
+    tint, yellowing = (
+        shape - shape.mean(),
+        np.linalg.norm(stain - (stain.mean() if one_capture else means @ stain)),
+    )
+    floor = (
+        CHANNEL_FLOOR**2
+        + (AGEING * yellowing) ** 2 / max(1, len(a.axes) / 3)
+        + (0 if one_capture else CAPTURE_FLOOR**2)
+    )
     mottling = sum((summary.noise / summary.amount) ** 2 / summary.tiles for summary in (a, b))
-    covariance = (a.scatter + b.scatter) / 2 + np.diag(floor + mottling)
+    covariance = (a.scatter + b.scatter) / 2 + np.diag(
+        np.append(floor + mottling, AMOUNT_FLOOR**2 if one_capture else ANY_AMOUNT**2)
+    )
+    brown = np.mean([axis.wavelength for axis in a.axes]) - np.array([axis.wavelength for axis in a.axes])
+    dyed = tint - brown * max(0.0, float(tint @ brown / (brown @ brown + 1e-9)))
+    drift = TINT_FLOOR * tint + DYE_FLOOR * dyed
+    covariance[:-1, :-1] += np.outer(drift, drift)
     if len({axis.exposure for axis in a.axes}) > 1:
-        covariance += EXPOSURE_FLOOR**2 * _exposure_means(a.axes)
+        covariance[:-1, :-1] += EXPOSURE_FLOOR**2 * means
     # Few tiles understate their own scatter, and the more so the more bands there are.
     return np.asarray(covariance * (1 + (len(a.axes) - 1) * (1 / a.tiles + 1 / b.tiles)))
+
+
+def _cameras(a: Summary, b: Summary) -> Floats:
+    """Return the covariance that two cameras add to a shape. Stray light tells most in dark ink."""
+    shape, amount = (a.shape + b.shape) / 2, np.sqrt(a.amount * b.amount)
+    is_rendered = np.array([axis.light.wavelength is None and not axis.linear for axis in a.axes])
+    support = np.exp((a.support + b.support) / 2)
+    glare = np.where(is_rendered, GLARE, BAND_GLARE) * np.expm1(shape * amount) / support / amount
+    tint = is_rendered * (shape - shape[is_rendered].mean()) if is_rendered.any() else 0 * shape
+    changes = [*np.diag(glare), *np.diag(GAMMA * is_rendered * shape), VIVIDNESS * tint]
+    effects = np.array([_across(change, shape) for change in changes])
+    return effects.T @ effects
 
 
 def _exposure_means(axes: tuple[Axis, ...]) -> Floats:
@@ -214,8 +271,7 @@ def _stain(a: Summary, b: Summary, one_capture: bool) -> Floats:
     stain = a.support - b.support
     if not one_capture:
         stain = stain - means @ stain  # exposures differ at will
-    support = (a.support + b.support) / 2
-    darkness = (a.shape * a.amount + b.shape * b.amount) / 2 - (support - means @ support)
+    darkness = _darkness(a, b)
     effect = stain * np.exp(darkness - darkness.max()) / np.sqrt(a.amount * b.amount)
     return _across(effect, a.shape + b.shape)
 
@@ -226,9 +282,15 @@ def _saturation(a: Summary, b: Summary) -> Floats:
     Blurred edges and stray light put a ceiling on density, which thick ink nears first in its darkest band.
     So thick ink looks more neutral. This is the second-order term of any such curve.
     """
-    shape = (a.shape + b.shape) / 2
-    loss = SATURATION * shape * np.abs(shape) / max(np.abs(shape).max(), 1e-12)
+    shape, darkness = (a.shape + b.shape) / 2, np.abs(_darkness(a, b))
+    loss = SATURATION * shape * darkness / max(darkness.max(), 1e-12)
     return _across(loss * np.log(b.amount / a.amount), shape)
+
+
+def _darkness(a: Summary, b: Summary) -> Floats:
+    """Return how dark the ink is in each band, counting the tint of its support."""
+    support = (a.support + b.support) / 2
+    return (a.shape * a.amount + b.shape * b.amount) / 2 - (support - _exposure_means(a.axes) @ support)
 
 
 def _across(change: Floats, shape: Floats) -> Floats:

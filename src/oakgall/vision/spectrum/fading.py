@@ -1,5 +1,6 @@
 """How writing behaves in infrared, and the kinds of ink that would behave so."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -39,7 +40,7 @@ class InkType:
 
 # -- See how much of an ink's density is left in infrared.
 
-VERSION = 1
+VERSION = 2
 
 # Shares of the visible density. At 940 nm, reference inks keep about 0.4 (iron-gall), 0.85 (sepia) and
 # 0.95 (lampblack); old iron-gall on real pages keeps 0 to 0.3.
@@ -49,7 +50,13 @@ OTHERWISE = 0.25  # a tile that keeps so much more or less than most may be in a
 MINORITY = 0.1  # share of the tiles that must fade, and that must stay dark, for writing to be of two kinds
 MIN_MINORITY = 5  # tiles
 VISIBLE_WITHIN = 150  # nm of the middle of the visible
+DARKER_IN_INFRARED = 1.35  # times the visible density: more than focus and tone curves explain
+BLACKENED = 0.4  # of its brightness in infrared, which is all that such a support has to the eye
 
+SWAPPED = (
+    "The writing is far darker in infrared than in visible light, as no ink is. "
+    "The two photographs seem to be swapped."
+)
 _SEVERAL = "so there may be several inks. Mark a region in each, or survey the page."
 _ADD_INFRARED = "Add a photograph in reflected infrared, at 940 nm or beyond."
 
@@ -61,11 +68,13 @@ class _Bands:
 
 
 def ink_type(sample: Sample) -> InkType:
-    """Judge the longest infrared band against the visible one nearest to green."""
+    """Judge the longest infrared band against the visible one nearest to green. Others narrow the list."""
     axes, curve = sample.tiles.axes, curve_of(sample)
     bands = sample.lack or _choose(axes, sample.clipped)
     if isinstance(bands, str):
         return InkType(sample.name, Seen.CANNOT_TELL, bands, curve)
+    if seems_swapped(sample):
+        return InkType(sample.name, Seen.CANNOT_TELL, SWAPPED, curve)
     infrared = axes[bands.infrared]
     intervals = [_left(sample, bands, tone) for tone in tones_of(sample.tiles)]
     low, high = min(low for low, _ in intervals), max(high for _, high in intervals)
@@ -78,8 +87,46 @@ def ink_type(sample: Sample) -> InkType:
     if colour in (Colour.RED, Colour.BLUE):
         sentences.append(f"It is {colour} in visible light.")
     sentences += [_exceptions(shares[0]), _advice(seen, intervals, infrared)]
-    reason, fits = " ".join(filter(None, sentences)), kinds_that_fit(seen, infrared.wavelength, colour)
-    return InkType(sample.name, seen, reason, curve, fits, infrared.name, low, high)
+    offered = kinds_that_fit(seen, infrared.wavelength, colour)
+    fits = _left_by_shorter_bands(offered, sample, bands, colour)
+    if offered and not fits:
+        sentences.append("No one kind of ink fits all the infrared bands.")
+    return InkType(
+        sample.name, seen, " ".join(filter(None, sentences)), curve, fits, infrared.name, low, high
+    )
+
+
+def seems_swapped(sample: Sample) -> bool:
+    """No ink is far darker in infrared, unless its support is so black that it hardly shows to the eye."""
+    axes = sample.tiles.axes
+    if isinstance(bands := sample.lack or _choose(axes, sample.clipped), str):
+        return False
+    # A colour scan is made for the eye, and beside a camera's linear band it understates every density.
+    is_mixed = (
+        axes[bands.infrared].deep and sum(axis.exposure == axes[bands.visible].exposure for axis in axes) > 1
+    )
+    plain, mixed = (sample.summary(sample.tiles.measured, tone) for tone in (Tone.LINEAR, Tone.SRGB_SCAN))
+    shape = (mixed if is_mixed else plain).shape
+    is_blackened = plain.support[bands.visible] < plain.support[bands.infrared] + math.log(BLACKENED)
+    return bool(shape[bands.infrared] > DARKER_IN_INFRARED * shape[bands.visible] and not is_blackened)
+
+
+def _left_by_shorter_bands(
+    kinds: Sequence[str], sample: Sample, bands: _Bands, colour: "Colour"
+) -> tuple[str, ...]:
+    """Return the kinds that every band from NEAR_INFRARED on allows. Below that, any ink may be dark."""
+    for at, axis in enumerate(sample.tiles.axes):
+        if axis.light.infrared and axis.wavelength >= NEAR_INFRARED:
+            lows, highs = zip(
+                *(_left(sample, _Bands(bands.visible, at), tone) for tone in tones_of(sample.tiles)),
+                strict=True,
+            )
+            if allowed := kinds_that_fit(seen_between(min(lows), max(highs)), axis.wavelength, colour):
+                plain = {kind.removeprefix("heavy ") for kind in allowed}
+                if _CARBON in plain:
+                    plain.add("bistre")
+                kinds = [kind for kind in kinds if kind.removeprefix("heavy ") in plain]
+    return tuple(kinds)
 
 
 def seen_between(low: float, high: float) -> Seen:
@@ -170,6 +217,7 @@ BLUE_FROM = 1.25  # times as dense in green or red as in blue. Brown and black i
 NEAR_INFRARED, FAR_INFRARED = 900, 1300  # nm: iron-gall may not fade before the one, and is gone by the other
 SEPIA_FADES_FROM = 1000  # nm. The reference keeps 0.8 of its density there, 0.4 at 1300 nm and 0.3 at 1400
 
+_CARBON = "carbon (lampblack or bistre)"
 _DYE, _MIXTURE = "a dye", "carbon mixed with iron-gall or plant ink"
 
 
@@ -240,7 +288,7 @@ def _partly_fading(wavelength: float, colour: Colour) -> list[str]:
 def _staying(wavelength: float, colour: Colour) -> list[str]:
     if colour is Colour.RED:
         return ["red earth", "a red mixed with carbon"]
-    kinds = ["carbon (lampblack or bistre)", "pencil", _MIXTURE]
+    kinds = [_CARBON, "pencil", _MIXTURE]
     if wavelength < FAR_INFRARED:
         kinds += ["sepia", "iron-gall" if wavelength < NEAR_INFRARED else "heavy iron-gall"]
     if colour is Colour.BLUE:

@@ -80,6 +80,12 @@ class Tiles:
             noise=self.noise[rows],
         )
 
+    def cover(self, shape: tuple[int, ...]) -> Mask:
+        """Return the pixels of an image that lie in the tiles."""
+        cells = np.zeros([-(-side // self.side) for side in shape], bool)
+        cells[self.places[:, 1] // self.side, self.places[:, 0] // self.side] = True
+        return cells.repeat(self.side, axis=0).repeat(self.side, axis=1)[: shape[0], : shape[1]]
+
     def along(self, names: Sequence[str]) -> "Tiles":
         """Return only these axes, in this order."""
         own = [axis.name for axis in self.axes]

@@ -1,5 +1,6 @@
 """A sample of writing, its curve by wavelength, and whether two samples are in different inks."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from itertools import permutations
 
 import numpy as np
 
+from oakgall.vision.arrays import Floats
 from oakgall.vision.ink_verdicts import InkPair, InkVerdict
 from oakgall.vision.spectrum.densities import (
     Difference,
@@ -19,7 +21,7 @@ from oakgall.vision.spectrum.densities import (
     tones_of,
     without_faint,
 )
-from oakgall.vision.spectrum.tiles import Tiles
+from oakgall.vision.spectrum.tiles import Axis, Tiles
 
 # -- Named writing, made ready to be judged against any other.
 
@@ -52,6 +54,11 @@ class Sample:
         if not (np.median(shapes.density - MIN_CLARITY * shapes.noise, axis=0) > 0).any():
             return f"Too little ink: the marks in {self.name} hardly stand out from the grain of the support."
         return ""
+
+    @property
+    def why_incomparable(self) -> str:
+        """Why this writing could not be told from any other, or an empty string."""
+        return self.lack or _incomparable(self, self, self.tiles.measured)
 
     def summary(self, axes: tuple[str, ...], tone: Tone) -> Summary:
         if (axes, tone) not in self._summaries:
@@ -103,13 +110,16 @@ def curve_of(sample: Sample) -> InkCurve:
 
 # -- Say whether two samples of writing are in different inks, and why.
 
-SPECTRUM_VERSION = 1
+SPECTRUM_VERSION = 2
 
 # In deviations of one ink. benchmarks/inks.py measures the first with each manuscript left out.
-DIFFERENT_FROM = 1.75  # the intervals of real pairs in one ink began at up to 1.68
-ALIKE_UP_TO = 1.5  # a difference that one ink commonly shows. At 1.75, twice as many pairs were missed
-ALIKE_INTERVAL_END = 2.5  # an interval that reaches further is too wide to call anything indistinguishable
-BEYOND_AMOUNT = 1.0  # what must be left when the amount of ink, after a stain, has explained all it can
+DIFFERENT_FROM = 1.75
+ALIKE_UP_TO = 0.9  # a difference that one ink commonly shows
+ALIKE_INTERVAL_END = 2.2  # an interval that reaches further is too wide to call anything indistinguishable
+BEYOND_SUPPORT = 1.5  # what must be left when a stain has explained all that it can
+BEYOND_AMOUNT = 0.55  # what must be left when the amount of ink, after a stain, has explained all it can
+
+_HUES = ((495, "browner or yellower"), (580, "more violet or pink"), (math.inf, "bluer or greyer"))  # by nm
 
 MAX_AMOUNTS = 1.4  # times as dense. One ink's regions seldom differ more; two inks of one colour often do
 MAX_SPREAD = 0.2  # of shape, about 11 degrees: further than most dark inks lie apart in a colour scan
@@ -127,12 +137,15 @@ def judge(a: Sample, b: Sample, limit: float = DIFFERENT_FROM) -> InkPair:
         difference(a.summary(axes, tone), b.summary(axes, other), one_capture) for tone, other in readings
     ]
     size = float(np.mean([difference.size for difference in found[: len(tones)]]))
-    low, high = min(difference.low for difference in found), max(difference.high for difference in found)
+    low, high = (
+        min(difference.low for difference in found),
+        max(difference.high for difference in found[: len(tones)]),
+    )
 
     plain = a.summary(axes, Tone.LINEAR), b.summary(axes, Tone.LINEAR)
-    if low > limit:
-        verdict, reason = _apart(a, b, plain, found)
-    elif high < ALIKE_INTERVAL_END and size < ALIKE_UP_TO:
+    if low > limit or (size > limit and max(own.beyond_support for own in found) < BEYOND_SUPPORT):
+        verdict, reason = _apart(a, b, plain, found, limit)
+    elif high < ALIKE_INTERVAL_END and found[0].of_shape < ALIKE_UP_TO:
         verdict, reason = _alike(a, b, plain, max(difference.amounts for difference in found[: len(tones)]))
     else:
         verdict, reason = InkVerdict.INCONCLUSIVE, _undecided(found, limit)
@@ -167,9 +180,9 @@ def _incomparable(a: Sample, b: Sample, axes: Sequence[str]) -> str:
 
 
 def _apart(
-    a: Sample, b: Sample, plain: tuple[Summary, Summary], found: Sequence[Difference]
+    a: Sample, b: Sample, plain: tuple[Summary, Summary], found: Sequence[Difference], limit: float
 ) -> tuple[InkVerdict, str]:
-    if min(difference.beyond_support for difference in found) < ALIKE_UP_TO:
+    if min(difference.beyond_support for difference in found) < BEYOND_SUPPORT:
         return InkVerdict.INCONCLUSIVE, (
             "The difference follows the colour of the support, so a stain could explain it. "
             "Compare writing on support of one colour."
@@ -178,20 +191,40 @@ def _apart(
         return InkVerdict.INCONCLUSIVE, (
             "One ink can differ so between thick and thin. Compare strokes of like darkness."
         )
-    apart = plain[0].shape - plain[1].shape
-    at = int(np.argmax(np.abs(apart)))
-    darker, paler = (a, b) if apart[at] > 0 else (b, a)
-    band, against = (plain[0].axes[place].name for place in (at, int(np.argmin(apart * apart[at]))))
-    proviso = "" if a.capture == b.capture else ", if both captures were made and processed alike"
+    # Glare is reckoned in the file's own values, which the first reading takes as they are.
+    if found[0].beyond_camera < limit:
+        return InkVerdict.INCONCLUSIVE, (
+            "Another camera, other settings or glare could explain the difference. "
+            "Compare them in one photograph."
+        )
+    proviso = "" if a.capture == b.capture else ", or than two cameras commonly do"
     return InkVerdict.DIFFERENT, (
-        f"In the {band} band, measured against the {against}, {darker.name} is darker than {paler.name} "
-        f"by more than one ink's variation, a stain or thickness explains{proviso}."
+        f"{_in_words(a.name, b.name, plain[0].axes, plain[0].shape - plain[1].shape)}. "
+        f"They differ more than one ink does with age, stains or thickness{proviso}."
     )
+
+
+def _in_words(a: str, b: str, axes: Sequence[Axis], apart: Floats) -> str:
+    """Say how one ink looks beside another, given how much more of each band it takes for its amount."""
+    unseen = [at for at, axis in enumerate(axes) if axis.light.infrared or axis.light.fluorescence]
+    at = max(unseen, key=lambda at: abs(apart[at]), default=None)
+    if at is not None and abs(apart[at]) > np.abs(apart).max() / 2:
+        darker, paler = (a, b) if apart[at] > 0 else (b, a)
+        if axes[at].light.fluorescence:
+            return f"In the {axes[at].name} image, {darker} shows more strongly than {paler}"
+        return f"In infrared ({axes[at].name}), {paler} fades more than {darker}"
+    seen = [at for at in range(len(axes)) if at not in unseen]
+    tint = apart[seen] - apart[seen].mean()
+    most = int(np.abs(tint).argmax())
+    stronger, other = (a, b) if tint[most] > 0 else (b, a)
+    # An ink has the colour of the light that it does not take.
+    hue = next(hue for up_to, hue in _HUES if axes[seen[most]].wavelength < up_to)
+    return f"Beside {other}, {stronger} is {hue}"
 
 
 def _alike(a: Sample, b: Sample, plain: tuple[Summary, Summary], amounts: float) -> tuple[InkVerdict, str]:
     for sample, summary in zip((a, b), plain, strict=True):
-        if np.trace(summary.scatter) > MAX_SPREAD**2:
+        if np.trace(summary.scatter[:-1, :-1]) > MAX_SPREAD**2:
             return InkVerdict.INCONCLUSIVE, (
                 f"{sample.name} varies too much to compare. It may hold two inks, or be damaged."
             )

@@ -75,6 +75,7 @@ class Asking(BaseModel):
     question: Question
     captures: list[int] = Field(min_length=1, max_length=1000)
     method: InkMethod = InkMethod.AUTO
+    region: str = ""  # its name, for the question `like`
 
 
 @pages.get("")
@@ -103,6 +104,7 @@ def capture(number: int, request: Request, bench: BenchGiven) -> HTMLResponse:
         request,
         "inks/capture.html",
         kept=leaf,
+        the_leaf=leaves.THE_LEAF,
         summary=asdict(CaptureSummary.of(leaf)),
         causes=[failure.cause for failure in leaf.outline.failures],
         results=[entry for entry in ink_results(collection=bench.folder) if number in entry.leaves],
@@ -214,10 +216,17 @@ def ask_question(given: Asking, bench: BenchGiven) -> Job:
     def work(progress: Progress) -> dict[str, Any]:
         folder, method = bench.folder, given.method
         return {
-            "key": ask(given.question, given.captures, method=method, collection=folder, progress=progress)
+            "key": ask(
+                given.question,
+                given.captures,
+                method=method,
+                region=given.region,
+                collection=folder,
+                progress=progress,
+            )
         }
 
-    return _start(bench, "Examining inks", work)
+    return start_in_turn(bench, "Examining inks", work)
 
 
 def _bring(
@@ -230,10 +239,10 @@ def _bring(
             "failures": [failure.cause for failure in brought.failures],
         }
 
-    return _start(bench, "Bringing captures", work)
+    return start_in_turn(bench, "Bringing captures", work)
 
 
-def _start(bench: Bench, title: str, work: Work) -> Job:
+def start_in_turn(bench: Bench, title: str, work: Work) -> Job:
     def in_turn(progress: Progress) -> dict[str, Any]:
         while not _one_at_a_time.acquire(timeout=0.2):
             progress("Waiting for other work on inks", 0, 0)

@@ -17,8 +17,9 @@ from oakgall.geometry import Box
 from oakgall.inks.compare import InkComparison
 from oakgall.inks.infrared import InkTyping
 from oakgall.inks.leaves import ink_result, ink_results, kept_captures, remove_result
+from oakgall.inks.maps import colour_of, coloured_strokes
 from oakgall.inks.results import InkResult
-from oakgall.inks.survey.result import InkSurvey, colour_of, coloured_strokes
+from oakgall.inks.survey.result import InkSurvey
 from oakgall.reports.figures import ENDINGS, save_figure
 from oakgall.reports.tables import save_csv
 from oakgall.sources.captures import CapturePicture
@@ -75,7 +76,7 @@ def _outlined(found: InkResult) -> list[_Outlined]:
                 str(group),
                 group,
                 colour_of(group),
-                group == main[passage.capture],
+                group == main[passage.capture] and not found.like,
             )
             for passage, group in grouped
         ]
@@ -110,7 +111,7 @@ def delete_result(key: str, bench: BenchGiven) -> None:
 
 @api.get("/{key}/files/{name}", response_class=Response)
 def read_result_file(key: str, name: str, bench: BenchGiven) -> Response:
-    """Give `map` or `curves` as .png, .svg or .pdf; `verdicts`, `passages`, `regions`, `curves` as .csv."""
+    """Give a figure (`map`, `curves`, `measured`) as .png, .svg or .pdf, or a table as .csv."""
     found = ink_result(key, collection=bench.folder)
     if name not in (names := result_files(found)):
         raise UsageError(f"This result has no {name}. It has: {', '.join(names)}.")
@@ -125,7 +126,7 @@ def read_leaf(key: str, leaf: int, bench: BenchGiven) -> Response:
 
 @api.get("/{key}/leaves/{leaf}/map", response_class=Response)
 def read_leaf_map(key: str, leaf: int, bench: BenchGiven) -> Response:
-    """Give a surveyed leaf with its strokes coloured by group, a PNG."""
+    """Give a leaf with the strokes that were measured, coloured by group: a PNG."""
     return Response(leaf_map(ink_result(key, collection=bench.folder), leaf), media_type="image/png")
 
 
@@ -150,9 +151,9 @@ def leaf_of(result: InkResult, leaf: int) -> CapturePicture:
 
 
 def leaf_map(result: InkResult, leaf: int) -> bytes:
-    """Return a PNG of a surveyed leaf, with its strokes coloured by group."""
-    if not isinstance(result, InkSurvey):
-        raise UsageError("Only a survey has maps.")
+    """Return a PNG of a leaf with the strokes that were measured, coloured by group."""
     picture = leaf_of(result, leaf)
-    image = coloured_strokes(next(leaf for leaf in result.maps if leaf.capture == picture.name), picture)
+    if not result.measured:
+        raise UsageError("This result does not keep what it measured. Ask its question again.")
+    image = coloured_strokes(result.measured[leaf - 1], picture)
     return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()

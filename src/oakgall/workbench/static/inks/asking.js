@@ -17,7 +17,7 @@ export function askAbout(chosen) {
   for (const button of document.querySelectorAll("[data-question]")) {
     button.onclick = async () => {
       const [{ question }, method] = [button.dataset, document.getElementById("method").value];
-      const answer = await work(async () => api("POST", "/inks/results", { question, method, captures: await chosen() }));
+      const answer = await work(async () => api("POST", "/inks/results", { question, method, region: document.getElementById("region")?.value, captures: await chosen() }));
       if (answer) location.assign(`/inks/results/${answer.key}`);
     };
   }

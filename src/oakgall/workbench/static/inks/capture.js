@@ -1,6 +1,7 @@
 // One capture: step through its bands with the zoom kept, and ask about it.
 import { api, onKeys, reload } from "../base.js";
 import { openViewer } from "../viewer.js";
+import { work } from "../working.js";
 import { editRegions } from "./regions.js";
 import { askAbout, asked, bring, remember } from "./asking.js";
 
@@ -38,6 +39,14 @@ onKeys({ p: step(-1), n: step(1) });
 
 const saved = editRegions(viewer, address, capture.regions);
 askAbout(async () => (await saved(), [capture.number]));
+async function picture(kind, body) {
+  await saved();
+  let job;
+  if (await work(async () => (job = await api("POST", `${address}/${kind}`, body)))) location.assign(`/inks/pictures/${job.number}`);
+}
+
+document.getElementById("components").onclick = () => picture("components", { region: document.getElementById("region").value });
+document.getElementById("separate").onclick = () => picture("separation", { by_regions: document.getElementById("by-regions").checked });
 document.getElementById("reading").onsubmit = (event) => {
   event.preventDefault();
   return bring(() => api("POST", `${address}/reading`, Object.fromEntries(new FormData(event.target))));

@@ -5,7 +5,7 @@ const PAUSE = 300; // ms without a change, after which a box that is being moved
 
 /** Returns a function that resolves once every change has been saved. */
 export function editRegions(viewer, address, regions) {
-  const [list, draw] = ["regions", "draw"].map((id) => document.getElementById(id));
+  const [list, draw, redraw, select] = ["regions", "draw", "redraw", "region"].map((id) => document.getElementById(id));
   const deleted = [];
   let queue = Promise.resolve();
   let adjusting;
@@ -18,7 +18,11 @@ export function editRegions(viewer, address, regions) {
   }
 
   function count() {
-    document.querySelector("[data-question=regions]").disabled = list.children.length < 2;
+    const names = [...list.children].map((row) => row.ariaLabel).filter((name) => name !== redraw.dataset.name);
+    const chosen = select.value;
+    select.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+    document.querySelector("[data-question=regions]").disabled = names.length < 2;
+    for (const control of document.querySelectorAll("[data-needs=region]")) control.disabled = !names.length;
   }
 
   function add(region) {
@@ -79,6 +83,7 @@ export function editRegions(viewer, address, regions) {
       return settled.finally(() => {
         name.value = region.name;
         outlined();
+        count();
       });
     };
     name.onkeydown = (event) => {
@@ -100,6 +105,14 @@ export function editRegions(viewer, address, regions) {
     const name = await create({ box });
     name.focus();
     name.select();
+  };
+  redraw.onclick = async () => {
+    const { name } = redraw.dataset;
+    const drawn = [...list.children].find((row) => row.ariaLabel === name);
+    if (drawn) return drawn.querySelector("button").click();
+    adjusting?.();
+    const box = await viewer.draw();
+    if (box) await create({ box, name });
   };
   onKeys({ d: draw.onclick, u: () => deleted.length && create(deleted.pop()), Escape: () => adjusting?.() });
   regions.forEach(add);

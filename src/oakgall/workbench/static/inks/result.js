@@ -6,7 +6,7 @@ import { asked, remember } from "./asking.js";
 const [host, select, back, boxes] = ["viewer", "leaf", "back", "boxes"].map((id) => document.getElementById(id));
 const { key, leaves, marks } = JSON.parse(host.dataset.shown);
 const modes = [...document.querySelectorAll("[data-mode]")];
-let mode = modes.length && asked.get("mode") !== "photograph" ? "map" : "photograph";
+let mode = modes.length && (asked.get("mode") ?? (boxes && "map")) === "map" ? "map" : "photograph";
 let [outlines, chosen] = [[], null];
 if (leaves[asked.get("leaf") - 1]) select.value = Number(asked.get("leaf"));
 
