@@ -43,7 +43,7 @@ def test_results_print_briefly_and_give_flat_rows(shelf):
     assert len(repr(blocks[0])) < 120
     row = oakgall.rows(impressions)[0]
     assert (row["x"], row["kind"]) == (impressions[0].box.x, impressions[0].kind)
-    assert {type(value) for value in row.values()} == {int, str}
+    assert {type(value) for value in row.values()} == {int, str, type(None)}  # no scale, so no millimetres
     assert oakgall.rows([]) == []
     assert oakgall.rows(blocks[0]) == oakgall.rows(blocks)[:1]
     with pytest.raises(oakgall.UsageError, match="no rows for str"):

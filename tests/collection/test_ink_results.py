@@ -19,7 +19,7 @@ from oakgall.vision.texture.compare import InkProfile, TextureSettings
 
 DIGESTS = {"/scans/1r.tif": "a", "/moved/1r.tif": "a", "/scans/ir.tif": "b", "/scans/2r.tif": "c"}
 BANDS = (Band("/scans/1r.tif", Light(), {"lens": "60 mm"}), Band("/scans/ir.tif", SOME_INFRARED, frame=1))
-LEAF = CapturePicture("1r", 600, 900, b"\xff\xd8", BANDS)
+LEAF = CapturePicture("1r", 600, 900, b"\xff\xd8", BANDS, checksums=("a", "b"))
 REGIONS = (
     Region("text", "1r", Box(1, 2, 300, 400), {"hand": "Æ"}),
     Region("d'or", "1r", Box(400, 2, 90, 90), polygon=((400, 2), (490, 2), (450.5, 92))),
@@ -85,7 +85,9 @@ def test_another_band_k_region_or_leaf_is_another_comparison(collection):
         replace(TEXTURE, settings=TextureSettings(Light(850), 64, 64, 2)),
         replace(TEXTURE, settings=TextureSettings(Light(940), 64, 64, 2, clusters_fixed=True)),
         replace(TEXTURE, regions=(REGIONS[0], replace(REGIONS[1], polygon=()))),
-        replace(TEXTURE, captures=(replace(LEAF, bands=(Band("/scans/2r.tif", Light()),)),)),
+        replace(
+            TEXTURE, captures=(replace(LEAF, bands=(Band("/scans/2r.tif", Light()),), checksums=("c",)),)
+        ),
     ]
     assert kept(collection, *comparisons) == comparisons
 

@@ -204,7 +204,7 @@ def test_every_kind_of_ink_result_stands_beside_its_shelfmark_and_date(report):
         ],
     )
     section = report(contents).part("inks")
-    assert section.text.count("psalter, 12r · MS 165 · [ca. 1120]") == 3
+    assert section.text.count("psalter, 12r · MS 165 · [ca. 1120]") == 4  # a map has the original beside it
     for words in ("6.2 (5.1 to 7.3)", "leaf stands apart. Its ink is redder.", "leaf · 1,2,3,4", "a dye"):
         assert words in section.text
     assert "0,0 9,0 4.5,9" in section.values("points")

@@ -1,7 +1,7 @@
 """A leaf in Inks is known by what it shows, and what is drawn on it is a decision."""
 
 import pytest
-from PIL import ImageOps
+from PIL import Image, ImageOps
 
 import oakgall
 from oakgall import Box, CaptureOptions, InputError
@@ -81,6 +81,8 @@ def test_regions_and_names_are_undone_and_restored(leaf, kept, collection):
 
 def test_an_infrared_pair_is_stored_as_json(say, shelve, collection, tmp_path):
     visible, infrared = sorted(shelve(tmp_path / "pair", "a2", "a2").iterdir())
+    with Image.open(visible) as scan:
+        scan.convert("L").save(infrared)
     leaves.bring_captures(options=CaptureOptions(visible=visible, infrared=infrared), collection=collection)
     with Collection(collection).open() as opened:
         assert opened.execute(

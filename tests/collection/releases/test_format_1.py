@@ -19,15 +19,13 @@ def old(collection):
     return collection
 
 
-def without_paths(rows):
-    return [{column: cell for column, cell in row.items() if column != "file"} for row in rows]
-
-
 def assert_listed_as_then(collection):
+    """Every column of that release must hold what it held. Paths depend on where the scans lie."""
     for name, rows in json.loads((collection / "listed.json").read_text()).items():
-        assert without_paths(oakgall.rows(getattr(oakgall, name)(collection=collection))) == without_paths(
-            rows
-        )
+        listed = oakgall.rows(getattr(oakgall, name)(collection=collection))
+        for then, now in zip(rows, listed, strict=True):
+            then.pop("file", None)
+            assert {column: now[column] for column in then} == then
 
 
 @pytest.mark.parametrize("is_read_only", [False, True])
