@@ -209,7 +209,7 @@ def test_every_kind_of_ink_result_stands_beside_its_shelfmark_and_date(report):
         assert words in section.text
     assert "0,0 9,0 4.5,9" in section.values("points")
     assert "script" not in section.tags
-    coloured = np.asarray(Image.open(io.BytesIO(section.jpegs[1])).convert("RGBA"))
+    coloured = np.asarray(Image.open(io.BytesIO(section.jpegs[2])).convert("RGBA"))
     assert coloured[0, :, 3].tolist() == [0, 255, 255]
 
 
