@@ -34,6 +34,22 @@ from oakgall.sources.imprints import Name, Years, read_name, read_years
         ("late 15th or early 16th c.", (1401, 1600, True)),
         ("1530s-1540s", (1530, 1549, True)),
         ("1500s", (1500, 1599, True)),
+        ("M.D.XXC.", (1580, 1580, False)),
+        ("M.D.XIIX.", (1518, 1518, False)),
+        ("M.D.LXXXXIIX", (1598, 1598, False)),
+        ("M. CCCC. XC. IX.", (1499, 1499, False)),
+        ("CIↃ. IↃ. XCV.", (1595, 1595, False)),
+        ("MDXXXII. Id. Maii", (1532, 1532, False)),
+        ("M.D.XL. die X. Maii", (1540, 1540, False)),
+        ("VI. Kal. Dec. MDXX", (1520, 1520, False)),
+        ("1141 [1729]", (1729, 1729, True)),
+        ("545 [1785 or 1786]", (1785, 1786, True)),
+        ("1530-[1575]", (1530, 1575, True)),
+        ("Anno 1532, 500 copies", (1532, 1532, False)),
+        ("1532, 624 pp.", (1532, 1532, False)),
+        ("[1532 or 33]", (1532, 1533, True)),
+        ("XVIe siècle", (1501, 1600, True)),
+        ("15320312", (1532, 1532, False)),
         ("1699/00", (1699, 1700, False)),
         ("before 1540", (None, 1540, True)),
         ("[not before 1540]", (1540, None, True)),
@@ -44,7 +60,7 @@ def test_dates_as_cataloguers_write_them(date, expected):
     assert read_years(date) == Years(*expected)
 
 
-@pytest.mark.parametrize("date", ["", "n.d.", "[s.a.]", "45123", "mid reign", "32"])
+@pytest.mark.parametrize("date", ["", "n.d.", "[s.a.]", "45123", "mid reign", "32", "M.D.XXX. V. Id. Maii"])
 def test_what_is_no_date_gives_no_years(date):
     assert read_years(date) is None
 
@@ -62,6 +78,9 @@ def test_the_gap_is_the_least_that_the_dates_allow():
         ("Jean Michel?", Name("Jean Michel", inferred=True)),
         ("J[ean] Michel", Name("Jean Michel")),
         ("[s.n.]", Name("")),
+        ("Jean Michel.", Name("Jean Michel")),
+        ("J. M.", Name("J. M.")),
+        ("George l\u2019Oiselet", Name("George l'Oiselet")),
     ],
 )
 def test_a_name_in_brackets_stays_marked(printer, expected):

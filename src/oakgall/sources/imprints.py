@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 ABOUT = 5  # years to each side of a date that is given as approximate
+OTHER_ERA = 30  # years: a year in brackets that lies further from the printed one converts it
 
 _YEAR = r"(?<!\d)(?:1\d|20|[5-9])\d\d(?!\d)"
 _ABOUT = re.compile(r"\b(ca?|circa|approx\w*|about|around|vers|um|env\w*|hacia)(\b|(?=\d))")
@@ -17,6 +18,13 @@ _NOBODY = re.compile(
     r"s\.? ?n\.?|sine nomine|unknown|anon\w*\.?|n\.? ?p\.?|(printer|publisher) not identified|-*"
 )
 _NUMERALS = {"m": 1000, "d": 500, "c": 100, "l": 50, "x": 10, "v": 5, "i": 1, "j": 1}
+_ROMAN_CENTURY = re.compile(r"\b[xvi]+(?=\s*(?:e|ème|th|\.)?\s*(?:siècle|s\b|cent|jh|jahrh))")
+_COUNT = re.compile(
+    r"\d+\s*(?:cop(?:y|ies)|exempl\w*|pp?(?=\.|\s*$)|pages|leaves|feuillets|blätter|seiten|[cm]m)\b"
+    r"|\b(?:pp?|no|nr)\.\s*\d{1,3}\b(?:-\d+)?"
+)
+_CONVERTED = re.compile(rf"({_YEAR})[^\d\[\]/-]*(\[\D*({_YEAR})[^\]]*\])")
+_DAYS_BEFORE = {"kal": 19, "cal": 19, "id": 8, "non": 6}  # at most, in the Roman calendar
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +51,9 @@ def read_years(date: str) -> Years | None:
     """Return the years that `1532`, `[1532?]`, `[ca. 1560]`, `1530-35` or the like allows, if any."""
     text = re.sub("[\u2010-\u2015]", "-", unicodedata.normalize("NFKC", date).casefold())
     inferred = any(mark in text for mark in "[?")
+    text = _CONVERTED.sub(_in_our_era, _COUNT.sub(" ", text))
+    text = _ROMAN_CENTURY.sub(lambda century: str(_roman(century[0])), text)
+    text = re.sub(r"(?<!\d)(1\d{3})(0[1-9]|1[0-2])([0-2]\d|3[01])(?!\d)", r"\1-\2-\3", text)
     text = re.sub(r"[\[\]?]", "", re.split(r"i\.\s?e\.|\brecte\b|=", text)[-1])
     if span := _century_or_decade(text):
         return Years(*span, inferred=True)
@@ -64,11 +75,16 @@ def read_name(printer: str) -> Name:
 
     `J[ean] Michel` only spells out what the book prints, and is no inference.
     """
-    text = " ".join(unicodedata.normalize("NFC", printer).split())
+    text = " ".join(re.sub("[\u2018\u2019\u02bc]", "'", unicodedata.normalize("NFC", printer)).split())
     bare = " ".join(re.sub(r"[\[\]?]|\(\?\)", "", text).split()).strip(" ,;:")
     if _NOBODY.fullmatch(bare.casefold()):
         return Name("")
+    bare = re.sub(r"(?<=\w\w)\s*\.$", "", bare)  # MARC ends a field so. An initial keeps its stop
     return Name(bare, inferred="?" in text or re.search(r"(?<!\w)\[[^\]]*\]?(?!\w)\W*$", text) is not None)
+
+
+def _in_our_era(found: re.Match[str]) -> str:
+    return found[2] if abs(int(found[1]) - int(found[3])) > OTHER_ERA else found[0]
 
 
 def _century_or_decade(text: str) -> tuple[int, int] | None:
@@ -92,14 +108,35 @@ def _century_or_decade(text: str) -> tuple[int, int] | None:
 def _years_in(text: str) -> list[int]:
     years = [int(year) for year in re.findall(_YEAR, text)]
     # In 1530-35 the last figures are a year's. In 1530-05-12, and in 1530-05, they are not.
-    if len(years) == 1 and (short := re.search(rf"({_YEAR})\s*[-/]\s*(\d\d?)(?![-/\d])", text)):
+    if len(years) == 1 and (
+        short := re.search(rf"({_YEAR})\s*(?:[-/]|or|ou|oder)\s*(\d\d?)(?![-/\d])", text)
+    ):
         last = int(short[1][: -len(short[2])] + short[2])
         years.append(years[0] + 1 if short[1].endswith("99") and short[2] == "00" else max(years[0], last))
-    if not years and (roman := re.search(r"\bm[. ]*[dc][mdclxvij. ]*(?![a-z])", text)):
-        years.append(_roman(roman[0]))
-    return years
+    return years or _roman_years(text)
+
+
+def _roman_years(text: str) -> list[int]:
+    """Printers part a year with stops, as in M.D.XXX.II, and it ends where the parts stop falling."""
+    text = re.sub("i[ↄɔ]", "d", re.sub("ci[ↄɔ]", "m", text))
+    if not (start := re.search(r"\bm[. ]*[dc][mdclxvij]*\b", text)):
+        return []
+    words = re.findall(r"\w+", text[start.start() :])
+    parts = words[:1]
+    for word in words[1:]:
+        if word.strip("mdclxvij") or _roman(word) > min(map(_NUMERALS.__getitem__, parts[-1])):
+            days = next((days for name, days in _DAYS_BEFORE.items() if word.startswith(name)), 0)
+            if 1 < _roman(parts[-1]) <= days:  # it may end the year, or count the days before the Ides
+                return []
+            break
+        parts.append(word)
+    return [year] if re.fullmatch(_YEAR, str(year := sum(map(_roman, parts)))) else []
 
 
 def _roman(numeral: str) -> int:
-    values = [_NUMERALS[letter] for letter in numeral if letter in _NUMERALS]
-    return sum(-value if value < following else value for value, following in pairwise([*values, 0]))
+    """A whole run of letters is subtracted from a greater one: XXC is 80."""
+    runs = [(value, len(list(run))) for value, run in groupby(map(_NUMERALS.__getitem__, numeral))]
+    return sum(
+        count * (-value if value < following else value)
+        for (value, count), (following, _) in pairwise([*runs, (0, 0)])
+    )
