@@ -7,6 +7,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import oakgall
+from oakgall.curation.export.graphml import write_graphml
 
 TITLE = '=HYPERLINK("x") <é> & \x07'
 
@@ -61,3 +62,9 @@ def test_an_offline_scan_costs_its_crop_only_and_nothing_is_replaced(filled, col
     with pytest.raises(oakgall.UsageError, match="already there"):
         oakgall.export(tmp_path / "out", collection=collection)
     assert not (tmp_path / "out" / "tables.xlsx").exists()
+
+
+def test_a_catalogues_label_does_not_replace_a_books_name(tmp_path):
+    write_graphml([oakgall.Book("psalter", other={"label": "on the spine"})], [], tmp_path / "books.graphml")
+    (node,) = nx.read_graphml(tmp_path / "books.graphml").nodes.values()
+    assert (node["label"], node["catalogue_label"]) == ("psalter", "on the spine")

@@ -50,8 +50,10 @@ def _lines(books: Sequence[Book], links: Iterable[Link]) -> Iterator[str]:
 def _details(books: Sequence[Book]) -> list[dict[str, object]]:
     """Return what the catalogue says of each book, less the blanks."""
     table = books_table(books)
+    # Programs show `label` on a node, in any letter case.
+    columns = [f"catalogue_{name}" if name.casefold() == "label" else name for name in table.columns]
     described = (
-        {"label": book.name, **dict(zip(table.columns, row, strict=True))}
+        {"label": book.name, **dict(zip(columns, row, strict=True))}
         for book, row in zip(books, table.rows, strict=True)
     )
     return [
