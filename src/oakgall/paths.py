@@ -31,7 +31,7 @@ WEB_CACHE = "iiif"  # within the cache
 
 # Some of these cannot be read. They count all the same, so that no page goes missing in silence.
 PICTURE_SUFFIX = re.compile(
-    r"\.(jpe?g|jpe|jfif|png|tiff?|ptif|jp2|j2[kc]|jp[xf]|webp|pdf|hei[cf]|avif|gif|bmp|djvu?|psd|jxl"
+    r"\.(jpe?g|jpe|jfif|png|tiff?|ptif|jp2|j2[kc]|jp[xf]|webp|p[bgpn]m|pdf|hei[cf]|avif|gif|bmp|djvu?|psd|jxl"
     r"|dng|cr[23]|nef|arw|orf|raf|rw2|iiq)",
     re.IGNORECASE,
 )

@@ -59,6 +59,7 @@ class ImageFormat(Enum):
     JPEG_2000 = "JPEG 2000"
     WEBP = "WebP"
     HEIC = "HEIC"
+    NETPBM = "Netpbm"
     PDF = "PDF"
     RAW = "camera raw"
 
@@ -72,6 +73,7 @@ _SIGNATURES = {
     ImageFormat.JPEG_2000: rb"\x00\x00\x00\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
     ImageFormat.WEBP: rb"RIFF....WEBP",
     ImageFormat.HEIC: rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1)",
+    ImageFormat.NETPBM: rb"P[1-6]\s+[#\d]",
     ImageFormat.PDF: rb"(\xef\xbb\xbf)?\s*%PDF-",
 }
 

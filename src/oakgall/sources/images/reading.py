@@ -22,6 +22,7 @@ _DECODERS = {
     ImageFormat.PDF: "pdf",
     ImageFormat.JPEG_2000: "jpeg2000",
     ImageFormat.HEIC: "heic",
+    ImageFormat.NETPBM: "netpbm",
     ImageFormat.RAW: "raw",
 }
 _PAGED = (ImageFormat.TIFF, ImageFormat.PDF)
