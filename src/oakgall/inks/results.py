@@ -93,10 +93,13 @@ def keep(collection: Location | None, result: InkResult, leaves: Mapping[str, in
     """
     if collection is None or not Collection(collection).exists or Collection(collection).is_read_only:
         return ""
-    from oakgall.collection.ink_results import digest_of_source, keep_result
+    from oakgall.collection.ink_results import keep_result
 
-    sources = {band.source for capture in result.captures for band in capture.bands}
-    digests = {source: digest_of_source(source) for source in sources}
+    digests = {
+        band.source: checksum
+        for capture in result.captures
+        for band, checksum in zip(capture.bands, capture.checksums, strict=True)
+    }
     with Collection(collection).changing() as opened:
         return keep_result(opened, result, digests, leaves or {})
 
