@@ -15,6 +15,7 @@ from oakgall.vision.damage.network import CELL, input_planes
 from training.damage.network import DamageReader, Stacks
 from training.damage.planting import Planter
 from training.damage.stacks import Stack
+from training.descent import Descent
 
 COUNTS = (2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 6, 8)  # of the impressions in each stack of a batch
 MISSED = 3  # the weight of a missed mark against a false one
@@ -64,11 +65,7 @@ def losses_on(
 
 
 def fit(reader: DamageReader, stacks: Sequence[Stack], steps: int) -> None:
-    reader.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    optimiser = torch.optim.AdamW(reader.parameters(), RATE, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 60, 1, (steps - step) / (0.6 * steps))
-    )
+    descent = Descent(reader, steps, RATE, decay=0.05, max_norm=50.0)
     recent, start, limit = torch.zeros(3), time.monotonic(), 100.0
     for step, batch in enumerate(
         islice(DataLoader(Batches(stacks), batch_size=None, num_workers=1), steps), 1
@@ -77,11 +74,7 @@ def fit(reader: DamageReader, stacks: Sequence[Stack], steps: int) -> None:
         limit *= 1 + 0.05 * (float((false > limit).float().mean()) - FORGIVEN)  # follows that quantile
         counted = false.clamp(max=limit) if step > steps / 4 else false
         losses = torch.stack([MISSED * missed.mean(), counted.mean(), 5 * states])
-        optimiser.zero_grad()
-        losses.sum().backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(reader.parameters(), 50.0)
-        optimiser.step()
-        schedule.step()
+        descent.step(losses.sum())
         recent += losses.detach() / REPORT_EVERY
         if step % REPORT_EVERY == 0:
             report = "missed {:.2f}, false {:.2f}, states {:.2f}".format(*recent)

@@ -16,6 +16,7 @@ from oakgall.geometry import Box
 from oakgall.vision.arrays import Array
 from oakgall.vision.detection import Kind
 from oakgall.vision.detection.network import CORE_CELL, CORE_INSET, KIND_CELL, KINDS, input_planes
+from training.descent import Descent
 from training.detector.network import Detector
 from training.detector.patches import Patches
 from training.detector.sheet import Sheet
@@ -94,22 +95,13 @@ def losses_on(detector: Detector, planes: Tensor, blocks: Tensor, fleurons: Tens
 
 
 def fit(detector: Detector, patches: Patches, steps: int, rate: float) -> None:
-    """Train, warming up to `rate`, holding it, then cooling to nothing."""
-    detector.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    optimiser = torch.optim.AdamW(detector.parameters(), rate, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 60, 1, (steps - step) / (0.6 * steps))
-    )
+    descent = Descent(detector, steps, rate, decay=0.05, max_norm=1.0)
     recent, weights = torch.zeros(3), torch.tensor(LOSS_WEIGHTS)
     batches = DataLoader(Batches(patches), batch_size=None, num_workers=max(1, (os.cpu_count() or 1) - 2))
     start = time.monotonic()
     for step, batch in enumerate(islice(batches, steps), 1):
         losses = losses_on(detector, *(part.float() for part in batch))
-        optimiser.zero_grad()
-        (losses @ weights).backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(detector.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
+        descent.step(losses @ weights)
         recent += losses.detach() / REPORT_EVERY
         if step % REPORT_EVERY == 0:
             report = "blocks {:.4f}, fleurons {:.4f}, kinds {:.3f}".format(*recent)

@@ -15,6 +15,7 @@ from torch.utils.data import DataLoader, IterableDataset
 
 from oakgall.vision.strokes import input_planes
 from training.__main__ import SHIPPED
+from training.descent import Descent
 from training.strokes.network import StrokeFinder, export
 from training.strokes.patches import MaskedPage, Patches, read_scan
 
@@ -36,11 +37,7 @@ class Batches(IterableDataset[list[Tensor]]):
 
 
 def fit(finder: StrokeFinder, patches: Patches, steps: int) -> None:
-    finder.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    optimiser = torch.optim.AdamW(finder.parameters(), RATE, weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 60, 1, (steps - step) / (0.6 * steps))
-    )
+    descent = Descent(finder, steps, RATE, decay=0.03, max_norm=1.0)
     recent, start = 0.0, time.monotonic()
     batches = DataLoader(Batches(patches), batch_size=None, num_workers=1)
     for step, (planes, ink, known) in enumerate(islice(batches, steps), 1):
@@ -51,11 +48,7 @@ def fit(finder: StrokeFinder, patches: Patches, steps: int) -> None:
         # Each patch's own F-measure, so that thin, sparse writing counts as much as bold.
         dice = 1 - (2 * (found * ink).sum((1, 2)) + 200) / ((found + ink).sum((1, 2)) + 200)
         loss = functional.binary_cross_entropy_with_logits(logits, ink, known) + 0.3 * dice.mean()
-        optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(finder.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
+        descent.step(loss)
         recent += loss.item() / REPORT_EVERY
         if step % REPORT_EVERY == 0:
             print(f"step {step}: loss {recent:.4f}, {time.monotonic() - start:.0f} s", flush=True)
