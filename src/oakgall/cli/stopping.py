@@ -13,6 +13,10 @@ INTERRUPTED = 130  # the status that shells give to a program that Ctrl-C ended
 EXIT_TIMEOUT_S = 1.2  # seconds to tidy up, of which the workbench may take one. A collection survives the cut
 
 
+class _CtrlC(KeyboardInterrupt):
+    """If the plain class leaves an `exec`, as in making a dataclass, Python overrules the exit status."""
+
+
 @contextmanager
 def stopping_at_ctrl_c() -> Iterator[None]:
     """Wrap the whole of a program. A library cannot do this, as it may neither take signals nor exit."""
@@ -22,19 +26,21 @@ def stopping_at_ctrl_c() -> Iterator[None]:
     pressed = threading.Event()
 
     def interrupt(*_: object) -> None:
-        signal.signal(signal.SIGINT, lambda *_: None)  # a second press must not break into the tidying up
-        pressed.set()
         sys.unraisablehook = lambda _: None  # in a finaliser or a callback, Python would print it and go on
-        raise KeyboardInterrupt
+        # The supervisor passes the same press on, and it may come late. It must not break into the tidying
+        # up, and Python takes down any handler of ours as it exits.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        pressed.set()
+        raise _CtrlC
 
     _start_watch()
     signal.signal(signal.SIGINT, interrupt)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, lambda *_: None)
         if pressed.is_set():  # whatever it has become: extension modules turn it into errors of their own
             sys.exit(INTERRUPTED)
+        signal.signal(signal.SIGINT, lambda *_: None)
 
 
 def _start_watch() -> None:

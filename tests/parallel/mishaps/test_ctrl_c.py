@@ -47,3 +47,22 @@ def test_in_the_workbench(command, collection):
     os.killpg(serving.pid, signal.SIGINT)
     status, said = serving.finish()
     assert (status, len(said.strip().splitlines())) == (130, 1)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "exec('signal.raise_signal(signal.SIGINT)')",
+        "sys.late = Late(); signal.raise_signal(signal.SIGINT)",
+    ],
+    ids=["within exec", "and again as Python exits"],
+)
+def test_the_status_holds_wherever_it_lands(start, tmp_path, work):
+    (tmp_path / "program.py").write_text(
+        "import os, signal, sys\n"
+        "from oakgall.cli.stopping import stopping_at_ctrl_c\n"
+        "class Late:\n"
+        "    def __del__(self, kill=os.kill, me=os.getpid()): kill(me, 2)\n"
+        f"with stopping_at_ctrl_c():\n    {work}\n"
+    )
+    assert stopped(start("-m", "program"))
