@@ -38,7 +38,7 @@ from oakgall.sources.iiif.images import CanvasImage, OpenImage
 from oakgall.sources.iiif.manifests import book_of, find_manifests, scans_of
 from oakgall.sources.iiif.presentation import JsonDocument, Manifest
 from oakgall.sources.iiif.web import Web
-from oakgall.sources.zones import find_zones
+from oakgall.sources.zones.finding import find_zones
 
 HANG = 2  # seconds of CPU for one case; the real files take milliseconds
 MEMORY = 2**30  # bytes that a case may add

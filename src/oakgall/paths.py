@@ -30,9 +30,14 @@ CACHE = "cache"
 WEB_CACHE = "iiif"  # within the cache
 
 # Some of these cannot be read. They count all the same, so that no page goes missing in silence.
+UNREAD_SUFFIX = re.compile(
+    r"\.(avif|gif|bmp|dib|djvu?|ps[db]|jxl|jxr|wdp|jb2|jbig2?|jpm|pam|pfm|pcx|tga|exr|fits?|e?ps|svgz?|xcf|sid|ecw"
+    r"|pi?ct|wmf|emf|qoi|ras|sgi|x[bp]m|o?xps)",
+    re.IGNORECASE,
+)
 PICTURE_SUFFIX = re.compile(
-    r"\.(jpe?g|jpe|jfif|png|tiff?|ptif|jp2|j2[kc]|jp[xf]|webp|p[bgpn]m|pdf|hei[cf]|avif|gif|bmp|djvu?|psd|jxl"
-    r"|dng|cr[23]|nef|arw|orf|raf|rw2|iiq)",
+    r"\.(jpe?g|jpe|jfif|png|tiff?|ptif|jp2|j2[kc]|jp[xf]|webp|p[bgpn]m|pdf|hei[cf]"
+    rf"|dng|cr[23]|nef|arw|orf|raf|rw2|iiq)|{UNREAD_SUFFIX.pattern}",
     re.IGNORECASE,
 )
 

@@ -6,7 +6,7 @@ import pytest
 from oakgall.errors import InputError
 from oakgall.sources.envi import read_cube, read_layers
 from oakgall.sources.iiif.presentation import text
-from oakgall.sources.zones import read_layout
+from oakgall.sources.zones.layouts import read_layout
 
 HEADER = "ENVI\nsamples = 2\nlines = 2\nbands = 2\ndata type = 5\ninterleave = bsq\nbyte order = 0\n"
 

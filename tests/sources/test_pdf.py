@@ -150,3 +150,27 @@ def test_a_document_is_opened_again_only_after_much_reading(tmp_path, monkeypatc
     for page, pixels in zip(pages, read, strict=True):
         page.save(jpeg := io.BytesIO(), "JPEG")
         assert np.abs(pixels - np.asarray(Image.open(jpeg), int)).mean() < 1
+
+
+STAMP = "BT /F 2 Tf 2 2 Td (A library) Tj ET"
+
+
+def coded(data, name):
+    entries = "/Subtype /Image /Width 157 /Height 211 /ColorSpace /DeviceRGB /BitsPerComponent 8"
+    return stream(data, f"{entries} /Filter /{name}")
+
+
+def test_a_scan_that_cannot_be_decoded_is_named_under_a_stamp(write):
+    Image.fromarray(NOISE).save(file := io.BytesIO(), "JPEG")
+    jpeg = file.getvalue()
+    assert read_image(write(FILL + STAMP, coded(jpeg, "DCTDecode"))).shape == NOISE.shape
+    for scan in (coded(bytes(5000), "JPXDecode"), coded(jpeg[:4000] + jpeg[9000:], "DCTDecode")):
+        with pytest.raises(InputError, match="page 1 cannot be drawn"):
+            read_grey(write(FILL + STAMP, scan))
+
+
+def test_a_page_is_drawn_as_finely_as_a_small_picture_or_a_lone_pictures_mask(write):
+    inset = write(FILL + "9.42 0 0 12.66 0 0 cm /X5 Do", picture(NOISE))
+    assert np.array_equal(read_image(inset)[-211:, :157], NOISE)
+    masked = write(FILL, picture(NOISE[::4, ::4], "/SMask 6 0 R"), picture(NOISE[..., 0]))
+    assert read_image(masked).shape == NOISE.shape

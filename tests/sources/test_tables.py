@@ -119,3 +119,22 @@ def test_a_faulty_catalogue_is_refused_with_its_cause(table, text, cause):
 
 def test_tables_pasted_together_read_as_one(table):
     assert read_books_table(table("book\na\nbook\na\nb\n")) == [Book("a"), Book("b")]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Jean Crespin à Genève", "cp1252"),
+        ("Niccolò Zoppino", "cp1252"),
+        ("Sébastien Gryphe", "mac-roman"),
+        ("Łazarz Andrysowicz", "cp1250"),
+        ("Иван Фёдоров", "cp1251"),
+    ],
+)
+def test_a_short_table_in_an_old_code_page_has_its_letters(table, name, encoding):
+    assert read_books_table(table(f"book;printer\r\nb;{name}\r\n", encoding))[0].printer == name
+
+
+def test_letters_that_may_be_read_two_ways_are_refused(table):
+    with pytest.raises(InputError, match=r"old code page.*“Gdańsk” may be “Gdañsk”"):
+        read_books_table(table("book;printer\r\nb;Gdańsk\r\n", "cp1250"))

@@ -6,7 +6,9 @@ from PIL import Image
 import oakgall
 from oakgall import Box, Kind
 from oakgall.errors import InputError
-from oakgall.sources.zones import Zone, find_zones, read_layout
+from oakgall.sources.zones import Zone
+from oakgall.sources.zones.finding import find_zones
+from oakgall.sources.zones.layouts import read_layout
 
 ALTO = """<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#">
 <Description><sourceImageInformation><fileName>C:\\work\\f1.tif</fileName></sourceImageInformation></Description>
@@ -107,3 +109,90 @@ def test_a_layout_file_names_an_image_from_a_mac(tmp_path):
     (tmp_path / "export.xml").write_text(PAGE.format("").replace("f1.jpg", "été.jpg"), "utf-8")
     image = tmp_path / "e\u0301te\u0301.jpg"
     assert list(find_zones([image])[0]) == [image]
+
+
+def owners(root, files, offered):
+    """Write empty images, and layouts that name an image. Return the images that get zones."""
+    for name in files.split():
+        path, _, named = name.partition("=")
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(PAGE.format("").replace("f1.jpg", named))
+    marks, failures = find_zones([root / name for name in offered.split()], root.rglob("*.xml"))
+    return [image.relative_to(root).as_posix() for image in marks], len(failures)
+
+
+@pytest.mark.parametrize(
+    ("files", "offered", "marked", "failed"),
+    [
+        ("1.jpg 1.xml=1.jpg v2/1.jpg", "v2/1.jpg", [], 0),
+        ("1.jpg v2/1.jpg v2/1.xml=1.jpg", "1.jpg v2/1.jpg", ["v2/1.jpg"], 0),
+        ("1.jpg v2/2.jpg v2/1.xml=1.jpg", "1.jpg v2/2.jpg", [], 0),
+        ("v1/1.jpg v2/1.jpg 1.xml=D:/scans/v2/1.jpg", "v1/1.jpg v2/1.jpg", ["v2/1.jpg"], 0),
+        ("v1/1.jpg v2/1.jpg 1.xml=1.jpg", "v1/1.jpg v2/1.jpg", [], 1),
+        ("images/1.jpg alto/1.xml=", "images/1.jpg", ["images/1.jpg"], 0),
+        ("img/a/1.jpg img/b/1.jpg alto/b/1.xml=", "img/a/1.jpg img/b/1.jpg", ["img/b/1.jpg"], 0),
+        ("OCR-D-IMG/1.jpg OCR-D-SEG/SEG_1.xml=OCR-D-IMG/1.jpg", "OCR-D-IMG/1.jpg", ["OCR-D-IMG/1.jpg"], 0),
+    ],
+)
+def test_zones_go_to_their_own_image(tmp_path, files, offered, marked, failed):
+    assert owners(tmp_path, files, offered) == (marked, failed)
+
+
+def test_of_the_steps_of_ocr_d_the_one_with_regions_counts(tmp_path):
+    (tmp_path / "OCR-D-BIN").mkdir()
+    (tmp_path / "OCR-D-BIN" / "f1.xml").write_text(PAGE.format(""))
+    assert zones_in(tmp_path, PAGE.format(f"<ImageRegion>{COORDS}</ImageRegion>"), "OCR-D-SEG/f1.xml")
+
+
+@pytest.fixture
+def page(printed):
+    pixels = np.full((1500, 1000), 225, np.uint8)
+    pixels[50:250, 100:300] = cv2.resize(printed(1), (200, 200))
+    return Image.fromarray(pixels)
+
+
+def boxes_added(folder, collection, layout):
+    (folder / "f1.xml").write_text(layout, "utf-8")
+    added = oakgall.add(folder / "f1.png", collection=collection, zones=True, jobs=1)
+    assert (added.failures, added.without_zones) == ((), 0)
+    return [impression.box for impression in oakgall.impressions(collection=collection)]
+
+
+def alto(page, box, space="", unit="pixel"):
+    place = 'HPOS="{}" VPOS="{}" WIDTH="{}" HEIGHT="{}"'
+    return (
+        f"<alto><Description><MeasurementUnit>{unit}</MeasurementUnit></Description><Layout><Page {page}>"
+        f"<PrintSpace {space and place.format(*space)}><Illustration {place.format(*box)}/></PrintSpace>"
+        "</Page></Layout></alto>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("turn", "orientation", "size", "box"),
+    [
+        (180, 3, (1000, 1500), (700, 1250, 200, 200)),
+        (180, 3, (1000, 1500), (100, 50, 200, 200)),
+        (90, 6, (1500, 1000), (50, 700, 200, 200)),
+        (90, 6, (1000, 1500), (100, 50, 200, 200)),
+    ],
+)
+def test_zones_fit_whether_or_not_exif_was_heeded(tmp_path, collection, page, turn, orientation, size, box):
+    exif = Image.Exif()
+    exif[274] = orientation
+    page.rotate(turn, expand=True).save(tmp_path / "f1.png", exif=exif)
+    layout = alto('WIDTH="{}" HEIGHT="{}"'.format(*size), box)
+    assert boxes_added(tmp_path, collection, layout) == [Box(100, 50, 200, 200)]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        alto("", (100, 50, 200, 200)),
+        alto("", (100, 50, 200, 200), (80, 40, 720, 1160)),
+        alto("", (200, 100, 400, 400), (0, 0, 2000, 3000)),
+        alto("", (600, 300, 1200, 1200), (500, 200, 4000, 7000), "inch1200"),
+    ],
+)
+def test_an_alto_page_needs_no_size(tmp_path, collection, page, layout):
+    page.save(tmp_path / "f1.png", dpi=(200, 200))
+    assert boxes_added(tmp_path, collection, layout) == [Box(100, 50, 200, 200)]

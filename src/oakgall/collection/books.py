@@ -16,7 +16,7 @@ from oakgall.paths import as_typed
 from oakgall.sources.books import Book, edition_of
 from oakgall.sources.imprints import Name, read_name
 
-_COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("name", "other", "twin"))
+_COLUMNS = tuple(field.name for field in fields(Book) if field.name not in ("name", "other", "twin", "shop"))
 
 _OTHER = "other: "  # sets a catalogue's own columns apart from those
 

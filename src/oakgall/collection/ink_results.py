@@ -13,7 +13,7 @@ from cattrs.preconf.json import make_converter
 
 from oakgall.collection import Collection
 from oakgall.errors import UsageError
-from oakgall.files import present_digest
+from oakgall.files import is_present, present_digest
 from oakgall.sources.captures import Band, CapturePicture
 from oakgall.sources.captures.memory import IN_MEMORY
 
@@ -99,7 +99,7 @@ def digest_of_source(source: str) -> str:
     if source.startswith(IN_MEMORY) or names_canvases(source):  # its checksum or address says what it is
         return hashlib.sha256(source.encode()).hexdigest()
     file = Path(source)
-    if not file.is_file():
+    if not is_present(file):
         return ""
     try:
         return present_digest(file)

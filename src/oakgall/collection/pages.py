@@ -161,7 +161,10 @@ def order_pages(collection: Collection, pages: Sequence[int]) -> None:
 
 
 def as_json(record: Zoning | Canvas | None) -> str | None:
-    return json.dumps(asdict(record)) if record else None
+    """A zoning is compared as text, which must stay as it was for those that have no span."""
+    if not record:
+        return None
+    return json.dumps({name: value for name, value in asdict(record).items() if value or name != "span"})
 
 
 def _from_json(stored: str | None, kind: type[Record]) -> Record | None:

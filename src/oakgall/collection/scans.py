@@ -3,12 +3,15 @@
 from functools import lru_cache
 from pathlib import Path
 
+import cv2
+
 from oakgall.collection import Collection
 from oakgall.collection.pages import fingerprint_of
 from oakgall.errors import InputError
 from oakgall.files import file_stamp, present_digest
 from oakgall.sources.books import Page
-from oakgall.sources.images.reading import read_grey
+from oakgall.sources.images.reading import read_grey, read_image
+from oakgall.vision.arrays import Array
 from oakgall.vision.fingerprint import Fingerprint, is_same_image, take_fingerprint
 
 DECODED_SIZE = 800  # px, which is ample for a fingerprint
@@ -30,6 +33,14 @@ def check_scan(page: Page, folder: Path) -> None:
         raise InputError(
             f"{path} has changed since it was read as page {page.label} of {page.book}. Add its book again."
         )
+
+
+def read_page(page: Page) -> Array:
+    """Return a page's file at the size that its boxes were measured in, which 0.1.0 may have chosen."""
+    pixels = read_image(Path(page.source), page.frame)
+    if pixels.shape[:2] == (page.height, page.width):
+        return pixels
+    return cv2.resize(pixels, (page.width, page.height), interpolation=cv2.INTER_AREA)
 
 
 def still_shows(path: Path, frame: int, size: tuple[int, int], stored: bytes | None) -> bool:

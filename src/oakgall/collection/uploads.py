@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, BinaryIO
 
+from oakgall.archives import archive_of
 from oakgall.errors import UsageError
 from oakgall.paths import PICTURE_SUFFIX, Location
 from oakgall.sources.iiif import is_address
@@ -109,10 +110,7 @@ def discard_unused_uploads(collection: "Collection") -> None:
     leaves = collection.execute(
         "SELECT atom, NOT removed FROM kept_captures, json_tree(capture) WHERE instr(atom, ?) = 1", (prefix,)
     )
-    sources = [
-        (Path(source.partition("#")[0] if not Path(source).exists() else source), used)
-        for source, used in (*pages, *leaves)
-    ]
+    sources = [(_file_of(source), used) for source, used in (*pages, *leaves)]
     origins = collection.execute(
         "SELECT origin FROM books WHERE id IN (SELECT volume FROM pages WHERE book AND canvas NOT NULL)"
     )
@@ -126,6 +124,12 @@ def discard_unused_uploads(collection: "Collection") -> None:
                 _discard(batch, in_use)
             if not batch.exists():
                 collection.execute("DELETE FROM added_uploads WHERE id = ?", (int(batch.name),))
+
+
+def _file_of(source: str) -> Path:
+    """Return the file that holds a source, which may lie in an archive or be a canvas of a manifest."""
+    path = Path(source)
+    return archive_of(path) or (path if path.exists() else Path(source.partition("#")[0]))
 
 
 def _holds_any(batch: Path, sources: Iterable[tuple[Path, object]]) -> bool:

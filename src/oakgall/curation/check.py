@@ -1,6 +1,5 @@
 """Verify a collection, and repair what can be derived again."""
 
-import os
 import time
 import zipfile
 from collections import Counter, defaultdict
@@ -37,7 +36,7 @@ from oakgall.curation.decide.exchange import take_in
 from oakgall.curation.dropped import DROPPED, is_as_dropped
 from oakgall.curation.restore import cut_again, hash_fingerprints, picture_pages, restore_lost_work
 from oakgall.errors import CollectionError, InputError
-from oakgall.files import ABANDONED_AFTER_S, TEMPORARY_NAME
+from oakgall.files import ABANDONED_AFTER_S, TEMPORARY_NAME, is_present
 from oakgall.ornaments.detection.scans import analyse_crop, analyse_scan
 from oakgall.ornaments.indexing import update_index
 from oakgall.parallel import Workers, start_workers
@@ -248,7 +247,7 @@ def check_scans(collection: Collection, workers: Workers, progress: Progress) ->
         pages, counted(looks, len(pages), "Checking scans", progress), strict=True
     ):
         if isinstance(look, InputError):
-            (changed if os.path.isfile(entry.source) else missing)[book][entry.source] = None  # noqa: PTH113 (never raises)
+            (changed if is_present(Path(entry.source)) else missing)[book][entry.source] = None
         elif look:
             with collection.transaction():
                 store_fingerprint(collection, entry.id, look, Fingerprint(look).hashes())

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, read_block, read_blocks
-from oakgall.collection.books import find_book, read_books
+from oakgall.collection.books import find_book, printer_namer, read_books
 from oakgall.collection.impressions import Impression, each_impression, measured
 from oakgall.collection.pages import each_page
 from oakgall.collection.volumes import read_scales
@@ -18,13 +19,13 @@ from oakgall.sources.imprints import read_name, read_years
 
 _DETAILS = ("title", "printer", "date", "edition", "publisher", "place", "shelfmark")
 _SIZE = ("width_mm", "height_mm")
-_READINGS = ("earliest_year", "latest_year", "date_inferred", "printer_inferred")
+_READINGS = ("earliest_year", "latest_year", "date_inferred", "printer_inferred", "shop")
 
 
 def books(*, collection: Location = DEFAULT_COLLECTION) -> list[Book]:
     """Return the books, in the order that they were added."""
     with Collection(collection).open() as opened:
-        return read_books(opened)
+        return with_shops(opened)
 
 
 def pages(*, collection: Location = DEFAULT_COLLECTION, book: str | None = None) -> list[Page]:
@@ -69,13 +70,18 @@ def _require_book(collection: Collection, name: str | None) -> None:
         find_book(collection, name)
 
 
+def with_shops(collection: Collection) -> list[Book]:
+    name_of = printer_namer(collection)
+    return [replace(book, shop=name_of(book.printer).text) for book in read_books(collection)]
+
+
 def books_table(books: Sequence[Book]) -> Table:
     """Return the catalogue as it was written, then how it is read, then its other columns."""
     columns = ("book", *_DETAILS, *_READINGS)
     others = [
         column
         for column in dict.fromkeys(key for book in books for key in book.other)
-        if column not in columns
+        if column not in columns[:-1]
     ]
     rows = [
         (
@@ -86,7 +92,7 @@ def books_table(books: Sequence[Book]) -> Table:
         )
         for book in books
     ]
-    return Table((*columns, *others), rows)
+    return Table((*columns, *("catalogue_shop" if name == "shop" else name for name in others)), rows)
 
 
 def pages_table(pages: Iterable[Page]) -> Table:
@@ -138,4 +144,4 @@ def blocks_table(blocks: Iterable[Block]) -> Table:
 def _readings(book: Book) -> tuple[object, ...]:
     years, printer = read_years(book.date), read_name(book.printer)
     dated = (years.earliest, years.latest, yes_or_no(years.inferred)) if years else (None, None, None)
-    return *dated, yes_or_no(printer.inferred) if printer.text else None
+    return *dated, yes_or_no(printer.inferred) if printer.text else None, book.shop

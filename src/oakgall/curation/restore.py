@@ -105,4 +105,4 @@ def _cut(folder: Path, impressions: list[Impression]) -> list[bytes]:
         raise InputError(f"Add the stock “{page.source.removeprefix(FROM_STOCK)}” again.")
     if page.canvas is None:
         check_scan(page, folder)
-    return cut_pictures(page.source, page.frame, page.canvas, Web(folder / CACHE / WEB_CACHE), boxes)
+    return cut_pictures(page, Web(folder / CACHE / WEB_CACHE), boxes)

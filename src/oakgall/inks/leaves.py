@@ -25,6 +25,7 @@ from oakgall.collection.ink_results import ResultEntry, delete_result, list_resu
 from oakgall.collection.pages import origin_of_page, page_by_id
 from oakgall.collection.uploads import discard_unused_uploads, note_added
 from oakgall.errors import Failure, InputError, UsageError
+from oakgall.files import is_present
 from oakgall.geometry import Region
 from oakgall.inks.compare import InkComparison, compare_inks
 from oakgall.inks.infrared import InkTyping, type_inks
@@ -186,7 +187,7 @@ def files_of(kept: KeptCapture) -> list[Path]:
 def check_leaf(kept: KeptCapture, collection: Path) -> None:
     """Raise an InputError unless its files are there, and still show it."""
     for file in files_of(kept):
-        if not file.exists():
+        if not is_present(file):
             raise InputError(
                 f"{file} is offline. Connect its disk, or bring the leaf again: its regions stay."
             )

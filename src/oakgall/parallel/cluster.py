@@ -83,6 +83,7 @@ SCHEDULER_TIMEOUT_S = 30  # seconds for the scheduler to answer
 WORKERS_TIMEOUT_S = 600  # seconds without any worker, which may be waiting in a batch system's queue
 POLL_INTERVAL_S = 1.0  # seconds between two counts of the workers
 BATCH_SECONDS = 0.5  # of work in one Dask task, with which tasks of 20 ms fill 87% of the workers' time
+BACKLOG = 32  # Dask tasks at the least, by whose number an adaptive cluster sees that it should grow
 MAX_BATCH = 32  # tasks, in case the first were unusually quick
 
 
@@ -117,7 +118,7 @@ class DaskWorkers(Workers):
         function, tasks = getattr(work, "func", work), iter(tasks)
         waiting: deque[tuple[list[Task], Future[bytes]]] = deque()
         while True:
-            room = max(0, AHEAD * self.jobs - len(waiting))
+            room = max(0, max(AHEAD * self.jobs, BACKLOG) - len(waiting))
             if taken := list(islice(tasks, room * self._batch_sizes[function])):
                 size = math.ceil(len(taken) / room)  # smaller, if there is too little to keep all busy
                 batches = (taken[start : start + size] for start in range(0, len(taken), size))
@@ -132,14 +133,18 @@ class DaskWorkers(Workers):
                 failed = isinstance(outcome, InputError)
                 yield self._second_opinion(work, task, outcome, answer.host) if failed else outcome
 
+    def count_workers(self) -> int:
+        """Bring `jobs` up to date with the threads of the cluster."""
+        with self._reaching_scheduler():
+            threads = sum(self._ask(self._client.scheduler.ncores).values())
+        if threads:
+            self.jobs, self._counted = threads, time.monotonic()
+        return threads
+
     def await_workers(self) -> None:
-        """Bring `jobs` up to date with the threads of the cluster, and wait if it has none."""
         start = time.monotonic()
         while time.monotonic() - self._counted >= POLL_INTERVAL_S:
-            with self._reaching_scheduler():
-                threads = sum(self._ask(self._client.scheduler.ncores).values())
-            if threads:
-                self.jobs, self._counted = threads, time.monotonic()
+            if self.count_workers():
                 break
             if (waited := time.monotonic() - start) >= WORKERS_TIMEOUT_S:
                 raise ClusterError(
@@ -202,12 +207,12 @@ class DaskWorkers(Workers):
 
 @contextmanager
 def join_cluster(address: str, local: Workers, progress: Progress) -> Iterator[Workers]:
-    """Give the workers of the Dask scheduler at this address, as soon as it has one."""
+    """Give the workers of the Dask scheduler at this address. An adaptive one has none until it has tasks."""
     with _quiet_dask():
         client = _connect(address)
         try:
             cluster = DaskWorkers(client, address, local, progress)
-            cluster.await_workers()
+            cluster.count_workers()
             yield cluster
             cluster.rest()
         finally:

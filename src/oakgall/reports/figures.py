@@ -1,6 +1,7 @@
 """What every figure shares: a blank sheet, the colours, showing and saving."""
 
 import io
+import warnings
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,14 +75,19 @@ def save_plot(result: Plotted, figure: Location | None) -> None:
 def save_figure(figure: "Figure", path: Path) -> None:
     """Write the figure in the format that its ending names, with all its text as it was given."""
     check_figure_path(path)
-    _with_plain_text(figure).savefig(path, dpi=DPI, metadata={"Creator": CREATOR})
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        _with_plain_text(figure).savefig(path, dpi=DPI, metadata={"Creator": CREATOR})
 
 
 def _with_plain_text(figure: "Figure") -> "Figure":
     from matplotlib.text import Text
 
+    from oakgall.reports.fonts import find_letters
+
     for text in figure.findobj(Text):
         text.set_parse_math(False)  # a file's name may hold dollar signs
+        find_letters(text)
     return figure
 
 

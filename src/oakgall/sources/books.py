@@ -33,6 +33,9 @@ class Book:
     other: Mapping[str, str] = field(repr=False, default_factory=dict, hash=False)  # kept, and never evidence
     # The first book of its edition, if a shared setting of type links it to others. It is derived, not given.
     twin: str = field(default="", repr=False, compare=False)
+    shop: str = field(
+        default="", repr=False, compare=False
+    )  # in listings: the printer, with spellings merged
 
     @property
     def is_synthetic(self) -> bool:

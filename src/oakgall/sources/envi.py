@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +48,8 @@ class Cube:
     wavelengths: tuple[float, ...]  # nm; empty if the header gives none
     bad: frozenset[int]  # the bands, from 0, that the header marks as unusable
     no_data: float | None
+    # Each band's gain and offset, which turn what is stored into what is meant. Empty if they are one.
+    calibration: tuple[tuple[float, float], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +96,8 @@ def read_cube(path: Path) -> Cube:
     """Return the cube of a header or of a data file. No sample is read."""
     header = header_of(path) or path
     try:
-        cube = _cube(_fields(header), _data_of(header) if path == header else path)
+        fields = _fields(header)
+        cube = _cube(fields, _data_of(header) if path == header else path)
         check_size(cube.width, cube.height)
         held = cube.data.stat().st_size
     except OSError as error:
@@ -108,7 +111,23 @@ def read_cube(path: Path) -> Cube:
             f"{cube.data} is {fault}: it has {held:,} bytes, where {header.name} implies {implied:,}. "
             "Copy both again, and check that they belong together."
         )
-    return cube
+    return cube if "byte order" in fields.values else _in_smoother_order(cube, held)
+
+
+def _in_smoother_order(cube: Cube, size: int) -> Cube:
+    """ENVI takes the machine's own order if none is given. In the wrong one, a picture is noise."""
+    kind = np.dtype(cube.sample_type)
+    middle = cube.offset + (size - cube.offset) // kind.itemsize // 2 * kind.itemsize
+    little = np.fromfile(cube.data, kind, _SURVEYED**2 * 10, offset=middle)
+
+    def roughness(samples: Array) -> float:
+        with np.errstate(all="ignore"):
+            values = np.abs(samples.astype(np.float64))
+            steps = np.abs(np.diff(values)) / (values[1:] + values[:-1])
+            return float(np.nansum(steps))
+
+    is_big = 2 * roughness(little.byteswap()) < roughness(little)
+    return replace(cube, sample_type=cube.sample_type.replace("<", ">")) if is_big else cube
 
 
 def _fields(header: Path) -> _Fields:
@@ -122,7 +141,11 @@ def _fields(header: Path) -> _Fields:
     text = "\n".join(line for line in text.splitlines() if not line.lstrip().startswith(";"))
     values = {" ".join(name.split()): " ".join(value.split()) for name, value in _FIELD.findall(text)}
     for name, value in values.items():
-        if name in ("wavelength", "bbl") and not value.endswith("}"):
+        if (
+            name in ("wavelength", "bbl", "data gain values", "data offset values")
+            and "{" in value
+            and not value.endswith("}")
+        ):
             raise InputError(f"{header} is truncated: its {name} list has no closing brace. Copy it again.")
     return _Fields(header, values)
 
@@ -144,19 +167,38 @@ def _cube(fields: _Fields, data: Path) -> Cube:
     if not bands:
         raise fields.error("bands", "at least 1")
     kind = fields.choice("data type", _TYPES)
+    if fields.values.get("file compression", "0") != "0":
+        raise InputError(
+            f"{data} is compressed, which oakgall does not read. Unpack it with gzip, and take the line "
+            f"`file compression` out of {fields.path.name}."
+        )
+    order = fields.choice("byte order", _ORDERS) if "byte order" in fields.values and kind != "u1" else "<"
     return Cube(
         fields.path,
         data,
         width,
         height,
         bands,
-        sample_type=kind if kind == "u1" else fields.choice("byte order", _ORDERS) + kind,
+        sample_type=kind if kind == "u1" else order + kind,
         axes=fields.choice("interleave", _AXES),
         offset=fields.whole("header offset", "0"),
         wavelengths=_wavelengths(fields, bands),
         bad=frozenset(at for at, good in enumerate(fields.numbers("bbl", bands)) if not good),
         no_data=next(iter(fields.numbers("data ignore value", 1)), None),
+        calibration=_calibration(fields, bands),
     )
+
+
+def _calibration(fields: _Fields, bands: int) -> tuple[tuple[float, float], ...]:
+    """A header may lead both to reflectance and to radiance. The first is what ink is measured in."""
+    for meant in ("data reflectance", "data"):
+        gains = fields.numbers(f"{meant} gain values", bands) or [1.0] * bands
+        offsets = fields.numbers(f"{meant} offset values", bands) or [0.0] * bands
+        if not all(map(math.isfinite, (*gains, *offsets))):
+            raise fields.error(f"{meant} gain values", "a list of numbers, as for the offsets,")
+        if set(gains) != {1} or any(offsets):
+            return tuple(zip(gains, offsets, strict=True))
+    return ()
 
 
 def _wavelengths(fields: _Fields, bands: int) -> tuple[float, ...]:
@@ -201,12 +243,17 @@ def read_layers(cube: Cube, groups: Sequence[Sequence[int]]) -> Layers:
             f"the limit is {MAX_SAMPLES // 10**6:,} million samples. Cut it into parts, or leave out bands."
         )
     try:
-        gain, full_scale = _scale(cube, [band for group in groups for band in group])
-        kind = np.uint8 if cube.sample_type == "u1" else np.uint16
+        bands = [band for group in groups for band in group]
+        top = _full_scale(cube, bands)
+        gain, full_scale = (1, top) if top and not cube.calibration else (_gain(cube, bands), 65535)
+        kind = np.uint8 if full_scale == 255 and cube.sample_type == "u1" else np.uint16
         images = tuple(np.empty((cube.height, cube.width), kind) for _ in groups)
         for rows, strip in _strips(cube):
             for image, group in zip(images, groups, strict=True):
-                image[rows] = _mean(strip[list(group)], cube.no_data, gain, full_scale)
+                values = _meant(cube, strip, list(group))
+                if top and cube.calibration:  # what the sensor clipped is clipped, whatever its gain
+                    values[(strip[list(group)] >= ceiling_of(top)) & ~np.isnan(values)] = full_scale / gain
+                image[rows] = _mean(values, gain, full_scale)
     except OSError as error:
         raise InputError(f"{cube.data} cannot be opened: {error.strerror}.") from error
     return Layers(images, full_scale, gain)
@@ -222,23 +269,42 @@ def _strips(cube: Cube) -> Iterator[tuple[slice, Array]]:
         yield rows, np.asarray(whole).transpose(order)[:, rows]
 
 
-def _known(values: Array, no_data: float | None) -> Array:
-    return np.isfinite(values) if no_data is None else np.isfinite(values) & (values != no_data)
+def _meant(cube: Cube, strip: Array, bands: list[int]) -> Array:
+    """Return these bands as floats, with gains and offsets applied, and NaN for what is missing."""
+    stored = strip[bands]
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = stored.astype(np.promote_types(stored.dtype, np.float32), order="C")
+        if cube.calibration:
+            gains, offsets = np.array(cube.calibration, np.float32)[bands].T[..., None, None]
+            values = values * gains + offsets
+    if stored.dtype.kind == "f":
+        values[~np.isfinite(stored)] = np.nan
+    if cube.no_data is not None:
+        values[stored == cube.no_data] = np.nan
+    return values
 
 
-def _scale(cube: Cube, bands: list[int]) -> tuple[float, int]:
-    """Return one gain and one full scale for all bands, so that a spectrum keeps its shape."""
+def _full_scale(cube: Cube, bands: list[int]) -> int | None:
+    """Return the value at which the sensor clips, if the cube holds its counts."""
     if cube.sample_type == "u1":
-        return 1, 255
-    if np.dtype(cube.sample_type).itemsize == 2:
-        tops = [
-            strip.max((1, 2), initial=0, where=cube.no_data is None or strip != cube.no_data)[bands].max()
-            for _, strip in _strips(cube)
-        ]
-        return 1, full_scale_of(np.array(tops, np.uint16))
+        return 255
+    if np.dtype(cube.sample_type).itemsize > 2:
+        return None
+    tops = [
+        strip.max((1, 2), initial=0, where=cube.no_data is None or strip != cube.no_data)[bands].max()
+        for _, strip in _strips(cube)
+    ]
+    return full_scale_of(np.array(tops, np.uint16))
+
+
+def _gain(cube: Cube, bands: list[int]) -> float:
+    """Return one gain for all bands, so that a spectrum keeps its shape."""
     down, across = (max(1, side // _SURVEYED) for side in (cube.height, cube.width))
-    parts = [strip[:, -rows.start % down :: down, ::across][bands[::4]] for rows, strip in _strips(cube)]
-    values = np.concatenate([part[_known(part, cube.no_data)] for part in parts])
+    parts = [
+        _meant(cube, strip[:, -rows.start % down :: down, ::across], bands[:: 1 if cube.calibration else 4])
+        for rows, strip in _strips(cube)
+    ]
+    values = np.concatenate([part[np.isfinite(part)] for part in parts])
     if not values.size or (bright := float(np.quantile(values, 0.999))) <= 0:
         raise InputError(f"{cube.data} holds no positive values. Check that the capture was finished.")
     if not BRIGHTNESS[0] < bright < BRIGHTNESS[1]:
@@ -246,14 +312,14 @@ def _scale(cube: Cube, bands: list[int]) -> tuple[float, int]:
             f"{cube.data} holds values of about {bright:.0e}, which measure no light. "
             f"Check the data type and byte order in {cube.header.name}."
         )
-    return 65535 / (HEADROOM * bright), 65535
+    return 65535 / (HEADROOM * bright)
 
 
-def _mean(stored: Array, no_data: float | None, gain: float, full_scale: int) -> Array:
+def _mean(meant: Array, gain: float, full_scale: int) -> Array:
     """What is missing in every band, or clipped in any, is white, so that it cannot pass for ink."""
-    known = _known(stored, no_data)
+    known = ~np.isnan(meant)
     with np.errstate(over="ignore"):
-        values = np.where(known, stored, 0).astype(np.float32, order="C") * np.float32(gain)
+        values = np.where(known, meant, 0) * np.float32(gain)
     count = known.sum(axis=0, dtype=np.float32)
     mean = np.rint(values.clip(-full_scale, full_scale).sum(axis=0) / np.maximum(count, 1)).clip(0, None)
     mean[(count == 0) | (values.max(axis=0) >= ceiling_of(full_scale))] = full_scale

@@ -17,6 +17,7 @@ _CENTURY = re.compile(rf"{_ORDINAL}(?:cent|c\b|siècle|s\b|jh|jahrh)")
 _NOBODY = re.compile(
     r"s\.? ?n\.?|sine nomine|unknown|anon\w*\.?|n\.? ?p\.?|(printer|publisher) not identified|-*"
 )
+_UNDATED = re.compile(r"[sno][dajf]|sineanno|sansdate|ohnejahr|nodate|undated|unknown|.*notidentified|")
 _NUMERALS = {"m": 1000, "d": 500, "c": 100, "l": 50, "x": 10, "v": 5, "i": 1, "j": 1}
 _ROMAN_CENTURY = re.compile(r"\b[xvi]+(?=\s*(?:e|ème|th|\.)?\s*(?:siècle|s\b|cent|jh|jahrh))")
 _COUNT = re.compile(
@@ -55,6 +56,7 @@ def read_years(date: str) -> Years | None:
     text = _ROMAN_CENTURY.sub(lambda century: str(_roman(century[0])), text)
     text = re.sub(r"(?<!\d)(1\d{3})(0[1-9]|1[0-2])([0-2]\d|3[01])(?!\d)", r"\1-\2-\3", text)
     text = re.sub(r"[\[\]?]", "", re.split(r"i\.\s?e\.|\brecte\b|=", text)[-1])
+    text = re.sub(r"(?<!\d)(1\d)(\d0)'?s?\s*[-/]\s*(\d0'?s)\b", r"\1\2s-\1\3", text)  # 1550-60s
     if span := _century_or_decade(text):
         return Years(*span, inferred=True)
     years = _years_in(text)
@@ -68,6 +70,12 @@ def read_years(date: str) -> Years | None:
     if _ABOUT.search(text):
         return Years(first - ABOUT, last + ABOUT, True)
     return Years(first, last, inferred)
+
+
+def is_unread_date(date: str) -> bool:
+    """Tell whether a date says something, but gives no year. `s.d.` says that there is none."""
+    word = re.sub(r"[\W_]", "", date.casefold())
+    return not _UNDATED.fullmatch(word) and read_years(date) is None
 
 
 def read_name(printer: str) -> Name:

@@ -15,17 +15,12 @@ from types import MappingProxyType
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from oakgall.errors import InputError
+from oakgall.sources.encodings import decode_text
 
 # -- A CSV file or a workbook as lines of cells, before any of them is known as the heading.
 
 MAX_TABLE_BYTES = 200_000_000  # a catalogue of a million books is about half of this
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
-# What spreadsheets write. Among all that chardet knows, a short table is misread more often.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "cp437", "cp850"),
-    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
-    *("gb18030", "big5"),
-)
 # A table that was copied from a chat or a README: the fences round it, and the rule under its headings.
 _MARKDOWN = re.compile(r"^```\w* *(?=\r?$)|^\|[-:| ]*\| *(?=\r?$)", re.MULTILINE)
 _SAMPLE = 20_000  # characters, from which the separator is found
@@ -50,7 +45,7 @@ def read_grids(path: Path, is_heading: Callable[[Line], bool]) -> list[list[Line
     if data.startswith(_WORKBOOK_SIGNATURES):
         sheets = _sheets(path, data)
     else:
-        sheets = [_csv_lines(path, _text(path, data), is_heading)]
+        sheets = [_csv_lines(path, decode_text(path, data), is_heading)]
     return [[line for line in lines if any(cell != "" for cell in line.cells)] for lines in sheets]
 
 
@@ -75,19 +70,6 @@ def _sheet_lines(sheet: CalamineSheet) -> list[Line]:
             if left < len(row) and any(cell != "" for cell in row):
                 row[left] = rows[top][left]
     return [_line(number, cells) for number, cells in enumerate(rows, 1)]
-
-
-def _text(path: Path, data: bytes) -> str:
-    import chardet
-
-    encoding = chardet.detect(data, max_bytes=MAX_TABLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not a table in a known encoding. Save it as CSV UTF-8.") from error
-    if "\0" in text:
-        raise InputError(f"{path} holds null bytes, so is damaged or is no table. Save it as CSV UTF-8.")
-    return text
 
 
 def _csv_lines(path: Path, text: str, is_heading: Callable[[Line], bool]) -> list[Line]:

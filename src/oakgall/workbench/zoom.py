@@ -2,7 +2,6 @@
 
 import io
 import math
-import os
 import threading
 from functools import lru_cache
 from pathlib import Path
@@ -17,9 +16,9 @@ from oakgall.collection import Collection
 from oakgall.collection.captures import CaptureOutline, ShownBand
 from oakgall.collection.pages import page_by_id
 from oakgall.collection.pictures import Jpegs
-from oakgall.collection.scans import check_scan
+from oakgall.collection.scans import check_scan, read_page
 from oakgall.errors import InputError, UsageError
-from oakgall.files import file_stamp, present_digest
+from oakgall.files import file_stamp, is_present, present_digest
 from oakgall.geometry import Box
 from oakgall.inks.leaves import capture_picture, check_leaf, files_of, kept_capture
 from oakgall.inks.reading import displayed
@@ -29,7 +28,7 @@ from oakgall.sources.books import Page
 from oakgall.sources.captures import Capture
 from oakgall.sources.captures.loading import load_stack
 from oakgall.sources.iiif import Canvas
-from oakgall.sources.images.reading import read_grey, read_image
+from oakgall.sources.images.reading import read_grey
 from oakgall.sources.images.tones import to_eight_bits
 from oakgall.vision.arrays import Array
 from oakgall.vision.false_colour import false_colour, false_colour_planes
@@ -130,12 +129,12 @@ def zoomable_page(folder: Path, number: int) -> Pyramid | WebPage:
         return scan
     with _decoding:
         check_scan(page, folder)
-        return _decoded(page.source, page.frame, present_digest(Path(page.source)))
+        return _decoded(page, present_digest(Path(page.source)))
 
 
 def is_at_hand(page: Page) -> bool:
     """Say whether a page can be pictured without asking a library's server, or finding a missing disk."""
-    return page.canvas is None and os.path.isfile(page.source)  # noqa: PTH113 (never raises)
+    return page.canvas is None and is_present(Path(page.source))
 
 
 def page_thumbnail(folder: Path, number: int) -> bytes:
@@ -157,8 +156,8 @@ def _thumbnail(source: str, frame: int, digest: str) -> bytes:
 
 
 @lru_cache(maxsize=2)
-def _decoded(source: str, frame: int, digest: str) -> Pyramid:
-    return Pyramid(to_eight_bits(read_image(Path(source), frame)))
+def _decoded(page: Page, digest: str) -> Pyramid:
+    return Pyramid(to_eight_bits(read_page(page)))
 
 
 _fetched = lru_cache(maxsize=4)(WebPage)

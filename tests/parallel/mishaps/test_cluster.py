@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -211,3 +212,15 @@ def test_the_missing_extra_is_named(command, tmp_path):
     status, said = command("add", tmp_path, "--scheduler", "127.0.0.1:1", WITHOUT="distributed").finish()
     assert status == 2
     assert "`cluster` extra" in said
+
+
+def test_an_adaptive_cluster_is_given_the_tasks_that_bring_its_first_worker(dask):
+    def adapt():
+        eventually(lambda: dask.ask(lambda client: client.sync(client.scheduler.adaptive_target)))
+        dask.worker()
+
+    with ThreadPoolExecutor() as beside, start_workers(1) as local:
+        adapting = beside.submit(adapt)
+        with join_cluster(dask.address, local, silent) as workers:
+            assert list(workers.map(abs, [-1])) == [1]
+        adapting.result()

@@ -87,7 +87,8 @@ def test_floats_keep_their_ratios_despite_gaps_and_wild_values(tmp_path):
         ({"lines": "many"}, "gives lines as 'many'"),
         ({"lines": 10**6, "samples": 10**6}, "too large"),
         ({"samples": None}, "has no samples"),
-        ({"byte_order": None}, "has no byte order"),
+        ({"byte_order": 2}, "gives byte order as"),
+        ({"file_compression": 1, "lines": 99}, "is compressed"),
         ({"data_type": 6}, "gives data type as '6'"),
         ({"interleave": "bis"}, "gives interleave as 'bis'"),
         ({"wavelengths": (450, 650)}, "a list of 3"),
@@ -206,3 +207,22 @@ def test_every_real_header_gives_its_reference_or_its_cause(real_data):
             assert (~known).sum() == (~known[:, :3, :3]).sum() == 45
             read, meant = pixels(stack)[known], reference[known]
             assert np.abs(read - meant * (read.sum() / meant.sum())).max() < 1
+
+
+@pytest.mark.parametrize("kind", ["<u2", ">u2", "<f4", ">f4"])
+def test_with_no_byte_order_the_one_that_makes_a_picture_is_taken(tmp_path, kind):
+    values = (VALUES // 40 + 1000).astype(kind)
+    unsaid = load(write_cube(tmp_path / "a", values, byte_order=None))
+    assert np.array_equal(pixels(unsaid), pixels(load(write_cube(tmp_path / "b", values))))
+
+
+def test_gains_and_offsets_are_applied_and_what_was_clipped_stays_so(tmp_path):
+    stored = (VALUES * np.array([1, 2, 4])[:, None, None] + np.array([0, 0, 12000])[:, None, None]).astype(
+        "<u2"
+    )
+    stored[2, 5, 5] = 65535
+    given = {"data_gain_values": "{1, 0.5, 0.25}", "data_offset_values": "{0, 0, -3000}"}
+    stack = load(write_cube(tmp_path / "a", stored, **given))
+    gains = (pixels(stack) / VALUES)[:, 6:]
+    assert gains == pytest.approx(gains.mean(), rel=0.001)
+    assert not stack.planes[2].usable()[5, 5]

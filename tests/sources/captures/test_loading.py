@@ -195,7 +195,7 @@ def test_camera_raw_is_linear_upright_and_clipped_where_the_sensor_was(tmp_path)
 def test_a_truncated_raw_file_is_named(tmp_path):
     write_dng(tmp_path / "leaf.dng", np.full((64, 128), 900))
     os.truncate(tmp_path / "leaf.dng", 6000)
-    with pytest.raises(InputError, match=r"leaf\.dng is .*damaged"):
+    with pytest.raises(InputError, match=r"leaf\.dng is .*LibRaw cannot read"):
         load(tmp_path / "leaf.dng")
 
 

@@ -49,7 +49,7 @@ class ImageService:
     tile: int = 0
     sizes: tuple = ()
     limits: dict = field(default_factory=dict)
-    # Of the longer side. Past it the server `balks`: with a 404, or it squeezes or shrinks.
+    # Of the longer side. Past it the server `balks`: with a status, or it squeezes or shrinks.
     hidden_limit: int = 0
     balks: str = "404"
 
@@ -93,8 +93,8 @@ class ImageService:
         if self.level == 0 and (region, across) not in self.files():
             return 404, {}, b""
         if 0 < (limit := self.hidden_limit) < (longer := max(across, down)):
-            if self.balks == "404":
-                return 404, {}, b""
+            if self.balks.isdecimal():
+                return int(self.balks), {}, b""
             shrunk = across * limit // longer, down * limit // longer
             across, down = shrunk if self.balks == "shrinks" else (min(across, limit), min(down, limit))
         part = cv2.resize(self.pixels[y : y + h, x : x + w], (across, down), interpolation=cv2.INTER_AREA)

@@ -13,7 +13,6 @@ from oakgall.curation.export.annotations import annotation_page
 from oakgall.errors import InputError
 from oakgall.files import sha256_of
 from oakgall.geometry import Box
-from oakgall.ornaments.detection import scans
 from oakgall.ornaments.detection.scans import read_crop
 from oakgall.sources.books import Page
 from oakgall.sources.images import read_image
@@ -204,7 +203,9 @@ def test_crops_of_a_file_keep_its_depth_and_share_one_decoding(tmp_path, monkeyp
     pixels, path = np.arange(6000, dtype=np.uint16).reshape(60, 100), tmp_path / "page.png"
     Image.fromarray(pixels).save(path)
     decodings, read = [], read_image
-    monkeypatch.setattr(scans, "read_image", lambda *given: decodings.append(given) or read(*given))
+    monkeypatch.setattr(
+        "oakgall.collection.scans.read_image", lambda *given: decodings.append(given) or read(*given)
+    )
     page = Page("book", "page", str(path), 0, 100, 60, digest=sha256_of(path))
     with Collection(tmp_path).open(create=True):
         pass

@@ -1,7 +1,10 @@
+import json
+
 import cv2
 import numpy as np
 import pytest
 
+import oakgall
 from oakgall.errors import InputError
 from oakgall.geometry import Box
 from oakgall.sources.iiif.images import CanvasImage, fetch_image
@@ -18,6 +21,7 @@ SERVICES = {
     "level 0 sizes": {"level": 0, "sizes": [(88, 117), (351, 467)]},
     "level 0 whole": {"version": 3, "level": 0},
     "hidden limit": {"hidden_limit": 300},
+    "forbids": {"hidden_limit": 300, "balks": "403"},
     "squeezes": {"hidden_limit": 300, "balks": "squeezes"},
     "shrinks": {"hidden_limit": 300, "balks": "shrinks"},
 }
@@ -107,3 +111,32 @@ def test_an_image_past_the_pixel_limit_is_refused_unfetched(library, web, canvas
     with pytest.raises(InputError, match="limit is 1000 megapixels"):
         CanvasImage(canvas, web)
     assert library.asked[-1] == "/a/info.json"
+
+
+PAGE = np.full((900, 600), 200, np.uint8)
+
+
+@pytest.mark.parametrize("way", ["redirect", "id", "wrong id"])
+def test_pictures_are_asked_for_where_info_json_says(library, canvas_of, web, way):
+    library.image("/new", PAGE)
+    named, info = "/new" if way == "wrong id" else "/old", library.services["/new"].info()
+    said = {"@id": library.address + ("/inner" if way == "wrong id" else "/new")}
+    answer = (
+        (302, {"Location": "/new/info.json"}, b"")
+        if way == "redirect"
+        else (200, {}, json.dumps(info | said).encode())
+    )
+    library.interfere = lambda path: answer if path == f"{named}/info.json" else None
+    body = {"id": f"{library.address}/missing.jpg", "service": [{"@id": library.address + named}]}
+    image = CanvasImage(canvas_of(library.canvas("1", body)), web)
+    assert error(image.read(image.whole), PAGE) < 2
+
+
+def test_a_small_copy_is_named(library, collection):
+    dead = {"id": library.put("/thumb.png", PAGE[::5, ::5]), "service": [{"@id": f"{library.address}/gone"}]}
+    limited = library.image("/limited", PAGE, level=0, sizes=[(100, 150)], limits={"maxWidth": 200})
+    small = library.image("/small", PAGE[::5, ::5])
+    canvases = [library.canvas(name, body) for name, body in zip("abc", (dead, limited, small), strict=True)]
+    added = oakgall.add(library.manifest("book", canvases), collection=collection, jobs=1)
+    assert ["small copy of page" in failure.cause for failure in added.failures] == [True, True]
+    assert "small copy of 1 page" in added.notes[0]

@@ -80,12 +80,13 @@ class Added:
     without_image: int  # canvases of IIIF manifests that are empty, and were passed over
     recognised: tuple[Recognised, ...] = ()
     differences: tuple[str, ...] = ()  # where a correction outranks the catalogue, and what a stock changed
+    notes: tuple[str, ...] = ()  # on files that were passed over, and pages that are only small copies
 
     @property
     def remarks(self) -> list[str]:
-        """What there is to tell of the books that were known, unless one is simply as it was."""
+        """What there is to tell, besides the failures. A known book that is as it was gets no word."""
         notable = (book for book in self.recognised if book.has_changed or book.book != book.offered_as)
-        return [*map(str, notable), *self.differences]
+        return [*map(str, notable), *self.differences, *self.notes]
 
 
 def add(
@@ -104,8 +105,8 @@ def add(
 ) -> Added:
     """Read books, find their ornaments and group them into blocks. The collection is made if need be.
 
-    A folder of images is a book, and a folder of such folders is several. With `crops`, each image is
-    one ornament. With `zones`, ALTO or PAGE files beside the images say where the ornaments are.
+    A folder of images or a ZIP is a book, and a folder of such folders is several. With `crops`, each
+    image is one ornament. With `zones`, ALTO or PAGE files beside the images say where the ornaments are.
     `metadata` is a table of catalogue data. A file that cannot be read is returned among the failures,
     and the rest is done.
 

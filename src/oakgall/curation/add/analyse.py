@@ -13,7 +13,7 @@ from oakgall.collection.impressions import PageAnalysis
 from oakgall.collection.readings import fingerprint_read, keep_reading
 from oakgall.curation.add.offers import OfferedPage
 from oakgall.errors import Failure, InputError, UnseenError
-from oakgall.files import present_digest
+from oakgall.files import open_file, present_digest, size_of
 from oakgall.ornaments.detection.scans import analyse_canvas, analyse_crop, analyse_scan, analyse_zones
 from oakgall.parallel import Workers
 from oakgall.parallel.worker import time_limit
@@ -35,14 +35,14 @@ class SentPage:
     @classmethod
     def of(cls, page: OfferedPage) -> "SentPage":
         with suppress(OSError):
-            return cls(page, Path(page.scan.source).stat().st_size)
+            return cls(page, size_of(Path(page.scan.source)))
         return cls(page, None)
 
     def check_copy(self) -> None:
         path = Path(self.page.scan.source)
         try:
-            with path.open("rb"):
-                size = path.stat().st_size
+            with open_file(path):
+                size = size_of(path)
             same = size == self.size and (
                 size > HASHED_AGAIN or present_digest(path) == self.page.scan.digest
             )

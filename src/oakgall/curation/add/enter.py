@@ -30,6 +30,7 @@ from oakgall.curation.add.pairing import PairedPage
 from oakgall.curation.add.recognise import KnownBook, is_in_place, recognise
 from oakgall.geometry import UNMOVED
 from oakgall.ornaments.detection.scans import cut_pictures
+from oakgall.sources.books import Page
 from oakgall.sources.folders import natural_key
 from oakgall.sources.iiif.web import Web
 from oakgall.vision.fingerprint import Fingerprint
@@ -172,7 +173,9 @@ class _BookEntry:
                 self._store_looks(entry.id, seen)
             return "unchanged" if entry.source == page.scan.source else "moved"
         assert seen
-        cut = partial(cut_pictures, page.scan.source, page.frame, page.scan.canvas, self._web)
+        scan = page.scan
+        now = Page("", scan.label, scan.source, page.frame, seen.width, seen.height, scan.canvas)
+        cut = partial(cut_pictures, now, self._web)
         self.withdrawn += renumber(collection, Rereading(pair, page.scan.digest, seen, is_rezoned, cut))
         self._changed += [numbered.id for numbered in numbered_on(collection, entry.id)]
         self._store(entry.id, seen)

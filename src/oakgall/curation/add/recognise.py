@@ -15,7 +15,7 @@ from oakgall.collection.pages import PageEntry, entries_of, fingerprint_of, page
 from oakgall.collection.readings import fingerprint_read
 from oakgall.curation.add.offers import OfferedBook, place_of
 from oakgall.curation.add.pairing import PairedPage, Pairing, spread
-from oakgall.files import present_digest
+from oakgall.files import is_present, present_digest
 from oakgall.sources.zones import WHOLE_IMAGE
 from oakgall.vision.fingerprint import SAME_COPY, SAME_IMAGE, Fingerprint, is_same_image, open_fingerprint
 
@@ -147,7 +147,7 @@ class _Comparison:
             for entry in map(self._held.__getitem__, self._missed)
             if not entry.is_withdrawn
             and place_of(entry.source, entry.canvas) not in offered
-            and Path(entry.source).exists()
+            and is_present(Path(entry.source))
         )
         return any(map(is_in_place, islice(beside, MAX_HASHED)))
 

@@ -1,6 +1,6 @@
 """The steps of `add`, in order. Each takes up whatever the database shows to be waiting."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 from oakgall.collection import Collection
 from oakgall.collection.backup import back_up_latest
 from oakgall.collection.books import book_called, list_book, names_in_volume
-from oakgall.collection.pages import is_known
+from oakgall.collection.pages import entries_of, is_known
 from oakgall.collection.readings import forget_readings, note_unfinished
 from oakgall.collection.uploads import note_added
 from oakgall.curation.add import Added, AddRequest
 from oakgall.curation.add.analyse import Reader
 from oakgall.curation.add.collate import collate_waiting_pages
+from oakgall.curation.add.copies import without_copies
 from oakgall.curation.add.enter import Entered, enter_book
 from oakgall.curation.add.manifests import read_web_books
 from oakgall.curation.add.match import match_waiting_pictures
@@ -27,11 +28,14 @@ from oakgall.errors import Failure, InputError
 from oakgall.parallel import Workers
 from oakgall.paths import CACHE, STOCK_SUFFIX, WEB_CACHE, Location, as_typed
 from oakgall.progress import Progress
+from oakgall.reports.wording import count_of
 from oakgall.sources.books import TERMS, Book, read_books_table
-from oakgall.sources.folders import BookFiles, find_books
+from oakgall.sources.folders import Found, find_books, passed_over
 from oakgall.sources.iiif.manifests import names_manifest
 from oakgall.sources.iiif.web import Web
-from oakgall.sources.zones import WHOLE_IMAGE, Zoning, find_zones
+from oakgall.sources.imprints import is_unread_date
+from oakgall.sources.zones import WHOLE_IMAGE, Zoning
+from oakgall.sources.zones.finding import find_zones
 
 if TYPE_CHECKING:
     from oakgall.curation.stock.file import StockFile
@@ -90,10 +94,12 @@ def _add(
     unread = (*refused, *found.failures, *remote.failures)
     if unread and not found.books and not remote.books and not stocks and not collection.exists:
         raise InputError("\n".join(failure.cause for failure in unread))
-    zoned = find_zonings(found.books, crops=request.crops, zones=request.zones)
+    zoned = find_zonings(found, crops=request.crops, zones=request.zones)
     with collection.open(create=bool(request.sources)), collection.sole_job() as hold_pictures:
         restore_lost_work(collection, workers.local, progress)
         local, unidentified = offer_files(found.books, zoned.zonings, workers.local, progress)
+        # Two crops of one block look alike, and are two impressions.
+        local, copies = (local, []) if request.crops else without_copies(local, workers.local, progress)
         reader = Reader(collection, web, workers)
         entered = _enter_books(collection, [*local, *remote.books], reader, progress)
         shared = [enter_stock(collection, stock, progress) for stock in stocks]
@@ -120,6 +126,11 @@ def _add(
             remote.without_image,
             tuple(entry.recognised for _, entry in entered if entry.recognised),
             (*(remark for stock in shared for remark in stock.remarks), *differences),
+            (
+                *found.remarks,
+                *passed_over(copies, "where a better file has the same page"),
+                *_small_copies(collection, entered),
+            ),
         )
 
 
@@ -137,6 +148,21 @@ def _enter_books(
         )
     read = (books[place] for place in reader.read(unknown, progress))
     return [(book, entry) for book in read if (entry := enter_book(collection, book, reader))]
+
+
+def _small_copies(collection: Collection, entered: Sequence[tuple[OfferedBook, Entered]]) -> Iterator[str]:
+    for book, entry in entered:
+        pages = entries_of(collection, entry.volume) if book.entry and entry.pages else []
+        small = [
+            page.canvas.label
+            for page in pages
+            if page.canvas and page.size and page.canvas.is_small_copy(max(page.size))
+        ]
+        if small:
+            yield (
+                f"The library has only a small copy of {count_of(len(small), 'page')} of {book.name}, "
+                f"such as “{small[0]}”. Ornaments may be missed there."
+            )
 
 
 def _list_from_manifest(collection: Collection, book: OfferedBook, volume: int, refresh: bool) -> None:
@@ -163,16 +189,20 @@ def _apply_catalogue(
     for entry in catalogue:
         if book := volumes.get(as_typed(entry.name)) or book_called(collection, entry.name):
             differences += list_book(collection, book, entry)
+            if is_unread_date(entry.date):
+                differences.append(
+                    f"The date of {entry.name}, “{entry.date}”, gives no certain year, so the book counts "
+                    "as undated. Add the year in brackets, as in [1532]."
+                )
         else:
             unknown.append(entry.name)
     return unknown, differences
 
 
-def find_zonings(books: Sequence[BookFiles], *, crops: bool, zones: bool) -> Zonings:
-    files = [file for book in books for file in book.files]
+def find_zonings(found: Found, *, crops: bool, zones: bool) -> Zonings:
+    files = [file for book in found.books for file in book.files]
     if not zones:
         return Zonings({str(file): WHOLE_IMAGE for file in files} if crops else {})
-    found = [find_zones(book.files) for book in books]
-    zonings = {str(file): zoning for own, _ in found for file, zoning in own.items()}
-    failures = dict.fromkeys(failure for _, own in found for failure in own)
+    marked, failures = find_zones(files, found.layouts)
+    zonings = {str(file): zoning for file, zoning in marked.items()}
     return Zonings(zonings, tuple(failures), len(files) - len(zonings))

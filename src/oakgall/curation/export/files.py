@@ -9,7 +9,6 @@ from pathlib import Path
 
 from oakgall.collection import Collection
 from oakgall.collection.blocks import read_blocks
-from oakgall.collection.books import read_books
 from oakgall.collection.impressions import (
     Impression,
     each_impression,
@@ -24,7 +23,7 @@ from oakgall.curation.decide.recording import author_or_user
 from oakgall.curation.export import Form
 from oakgall.curation.export.annotations import annotation_page
 from oakgall.curation.export.graphml import write_graphml
-from oakgall.curation.listings import blocks_table, books_table, impressions_table, pages_table
+from oakgall.curation.listings import blocks_table, books_table, impressions_table, pages_table, with_shops
 from oakgall.errors import Failure, InputError, UsageError
 from oakgall.ornaments.links import Links, bookplates_among, links_table
 from oakgall.parallel import start_workers
@@ -112,7 +111,7 @@ def _forms(only: Iterable[Form | str]) -> set[Form]:
 
 
 def _write_findings(collection: Collection, forms: set[Form], root: Path) -> None:
-    books, scales = read_books(collection), read_scales(collection)
+    books, scales = with_shops(collection), read_scales(collection)
     blocks = [block.measured(scales) for block in read_blocks(collection)]
     links = Links(books, blocks, bookplates_among(collection, blocks))
 

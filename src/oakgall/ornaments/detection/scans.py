@@ -9,7 +9,7 @@ from pathlib import Path
 
 from oakgall.collection import Collection
 from oakgall.collection.impressions import Crop, PageAnalysis
-from oakgall.collection.scans import check_scan
+from oakgall.collection.scans import check_scan, read_page
 from oakgall.errors import InputError, UsageError
 from oakgall.files import present_digest
 from oakgall.geometry import Box
@@ -19,18 +19,18 @@ from oakgall.sources.iiif import Canvas
 from oakgall.sources.iiif.images import CanvasImage, relative
 from oakgall.sources.iiif.web import Web
 from oakgall.sources.images.memory import ImageSource
-from oakgall.sources.images.reading import GreyImage, read_grey, read_image
+from oakgall.sources.images.reading import GreyImage, read_grey
 from oakgall.sources.images.tones import to_grey
 from oakgall.sources.zones import Zoning
+from oakgall.sources.zones.placing import place_zones
 from oakgall.vision.arrays import Array, Grey
 from oakgall.vision.detection import Detection, Kind
 from oakgall.vision.detection.crops import MIN_PAGE_SIZE, is_ornament, is_plain_capital
 from oakgall.vision.detection.detector import PAGE_SIZE, VERSION, find_ornaments, kind_of_crop, pages_in
 from oakgall.vision.fingerprint import CROP_SIZE, take_fingerprint
-from oakgall.vision.matching.picture import MAX_SIZE, MIN_SIDE, Part, encode_picture, with_margin
+from oakgall.vision.matching.picture import MAX_SIZE, MIN_SIDE, encode_picture, with_margin
 from oakgall.vision.setting import encode_page
 
-SAME_SHAPE = 0.02  # how far a resized copy of a page may differ from it in width over height
 OVERVIEW_SIZE = 1.5 * PAGE_SIZE  # px; an opening is read at 1.41 times a single page's size
 FAILED_SERVER_COOLDOWN_S = 60  # seconds for which crops are not asked of a server that keeps failing
 
@@ -60,6 +60,8 @@ def analyse_crop(path: Path, frame: int = 0) -> PageAnalysis:
 def analyse_canvas(canvas: Canvas, web: Web, is_crop: bool) -> PageAnalysis:
     """Return the ornaments on a IIIF page: found on a small copy, and each fetched at full resolution."""
     page = CanvasImage(canvas, web, grey=True)
+    if not is_crop:
+        page.refuse_stand_in()
     width, height = page.whole.width, page.whole.height
     overview = GreyImage(page.read(page.whole, overview_reduction(page.whole)), width, height)
     if is_crop:
@@ -82,15 +84,7 @@ def overview_reduction(whole: Box) -> float:
 def analyse_zones(path: Path, zoning: Zoning) -> PageAnalysis:
     """Return the ornaments that a layout file marks, less plain capitals, which link nobody."""
     image = read_grey(path, at_least=PAGE_SIZE)
-    if abs(math.log(zoning.shape * image.height / image.width)) > SAME_SHAPE:
-        raise InputError(
-            f"{path} is {image.width}x{image.height}, but its zones were drawn on a page of another shape. "
-            "Give the image that they were drawn on, or add it without zones."
-        )
-    boxes = [
-        Part(zone.left, zone.top, zone.right, zone.bottom).box(image.width, image.height)
-        for zone in zoning.zones
-    ]
+    boxes = place_zones(zoning, image, path, lambda: [found.box for found in _detect(image)])
     marked = [
         (box, zone.kind)
         for box, zone in zip(boxes, zoning.zones, strict=True)
@@ -109,22 +103,18 @@ def picture_of_page(path: Path, frame: int) -> bytes:
     return encode_page(read_grey(path, frame, at_least=PAGE_SIZE).pixels)
 
 
-def cut_pictures(
-    source: str, frame: int, canvas: Canvas | None, web: Web, boxes: Sequence[Box]
-) -> list[bytes]:
+def cut_pictures(page: Page, web: Web, boxes: Sequence[Box]) -> list[bytes]:
     """Return the working pictures of ornaments whose boxes are known, decoded as when they were found."""
-    if canvas:
-        page = CanvasImage(canvas, web, grey=True)
-        return [
-            encode_picture(page.read(with_margin(box, page.whole.width, page.whole.height))) for box in boxes
-        ]
-    path = Path(source)
+    shown = [with_margin(box, page.width, page.height) for box in boxes]
+    if page.canvas:
+        canvas = CanvasImage(page.canvas, web, grey=True)
+        return [encode_picture(canvas.read(box)) for box in shown]
+    path, frame = Path(page.source), page.frame
     image = read_grey(path, frame, at_least=PAGE_SIZE)
     if list(boxes) == [image.whole]:
         return [_picture(read_grey(path, frame, at_least=MAX_SIZE), image.whole)]
     image = _at_least(PAGE_SIZE * math.sqrt(pages_in(image.pixels)), image, path, frame)
-    shown = [with_margin(box, image.width, image.height) for box in boxes]
-    image = _fine_enough(image, path, frame, shown)
+    image = replace(_fine_enough(image, path, frame, shown), width=page.width, height=page.height)
     return [_picture(image, box) for box in shown]
 
 
@@ -146,7 +136,7 @@ def read_crop(page: Page, box: Box, folder: Path) -> Array:
     box = box.intersection(Box(0, 0, page.width, page.height))
     if page.canvas is None:
         check_scan(page, folder)
-        pixels = _decoded(page.source, page.frame, present_digest(Path(page.source)))
+        pixels = _decoded(page, present_digest(Path(page.source)))
         return pixels[box.slices].copy()
     image = _opened(page.canvas, folder)
     check_unchanged(page, image.whole.width, image.whole.height)
@@ -155,8 +145,8 @@ def read_crop(page: Page, box: Box, folder: Path) -> Array:
 
 
 @lru_cache(maxsize=1)
-def _decoded(source: str, frame: int, digest: str) -> Array:
-    return read_image(Path(source), frame)
+def _decoded(page: Page, digest: str) -> Array:
+    return read_page(page)
 
 
 def open_canvas(canvas: Canvas, folder: Path) -> CanvasImage:

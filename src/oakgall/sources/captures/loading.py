@@ -117,12 +117,12 @@ def _image(band: Band) -> tuple[Array, bool]:
             f"{path} holds {frames} images, and does not name the wavelength of each. "
             "List them in a bands table, with a frame column."
         )
-    return read_image(path, band.frame or 0), is_raw(path)
+    return read_image(path, band.frame or 0, as_stored=band.linear), is_raw(path)
 
 
 def _reference(path: Path, band: Band) -> Array:
     """Return a white or dark frame: the band's own page, if the file has a page for each band."""
-    return read_image(path, (band.frame or 0) if count_frames(path) > 1 else 0)
+    return read_image(path, (band.frame or 0) if count_frames(path) > 1 else 0, as_stored=band.linear)
 
 
 def _through_neighbours(
@@ -165,9 +165,12 @@ def cube_planes(bands: Sequence[Band]) -> dict[Band, Plane]:
 def _planes_in_cube(bands: Sequence[Band]) -> list[Plane]:
     first, cube = bands[0], read_cube(Path(bands[0].source))
     groups = [cube_bands_of(band, cube) for band in bands]
-    layers = read_layers(cube, groups)
+    # Dividing by a white frame cancels the gains, and a dark frame holds the offsets.
+    layers = read_layers(replace(cube, calibration=()) if first.white or first.dark else cube, groups)
     full_scale = layers.full_scale
     if first.white or first.dark:
+        if not first.dark and any(offset for _, offset in cube.calibration):
+            raise InputError(f"{cube.header} gives offsets, so its white frame needs a dark frame too.")
         whites, darks = (_reference_layers(file, cube, groups) for file in (first.white, first.dark))
         for image, white, dark in zip(layers.images, whites, darks, strict=True):
             try:
@@ -188,12 +191,12 @@ def _reference_layers(file: str, cube: Cube, groups: Sequence[Sequence[int]]) ->
     if not file:
         return [None] * len(groups)
     other = read_cube(Path(file)) if header_of(Path(file)) else None
-    shared = ("width", "bands", "wavelengths", "sample_type")
+    shared = ("width", "bands", "wavelengths", "sample_type", "calibration")
     if other is None or any(getattr(other, name) != getattr(cube, name) for name in shared):
         raise InputError(
-            f"{file} cannot correct {cube.header}. Give a cube of the same width, bands and type."
+            f"{file} cannot correct {cube.header}. Give a cube of the same width, bands, type and gains."
         )
-    layers = read_layers(other, groups)
+    layers = read_layers(replace(other, calibration=()), groups)
     if layers.gain != 1:
         raise InputError(
             f"{cube.header} holds computed values. White and dark frames correct raw counts only."

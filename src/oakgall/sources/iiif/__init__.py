@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 from oakgall.geometry import Box
 
+SMALL_COPY = 800  # px. A canvas has units of its own, so a larger picture is taken whatever they are
+
 
 def is_address(source: object) -> bool:
     """Say whether a source is a web address, and so no file."""
@@ -58,3 +60,6 @@ class Canvas:
     def choices(self) -> tuple[WebImage, ...]:
         """The views of the page itself, such as its bands. There are none if it has no image."""
         return self.main.choices if self.paintings else ()
+
+    def is_small_copy(self, longer_side: int) -> bool:
+        return longer_side < min(SMALL_COPY, max(self.width, self.height) / 2)

@@ -9,8 +9,12 @@ class ServerError(InputError):
     whole_server = True  # False if it may concern a few pages only, such as those under copyright
 
 
-class ForbiddenError(ServerError):
+class WithheldError(ServerError):
     whole_server = False
+
+
+class ForbiddenError(WithheldError):
+    """Some servers forbid only a picture above a certain size."""
 
 
 class NotOfferedError(InputError):

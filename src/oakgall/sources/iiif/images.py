@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import cv2
@@ -11,16 +11,14 @@ import numpy as np
 from oakgall.errors import InputError
 from oakgall.geometry import Box
 from oakgall.sources.iiif import Canvas, WebImage
-from oakgall.sources.iiif.errors import NotOfferedError
+from oakgall.sources.iiif.errors import ForbiddenError, NotOfferedError, WithheldError
 from oakgall.sources.iiif.presentation import naming_faults, part_of, printable
-from oakgall.sources.iiif.service import Piece, Service, parse_service
+from oakgall.sources.iiif.service import MIN_PIECE_SIDE, Piece, Service, parse_service
 from oakgall.sources.iiif.web import Web
 from oakgall.sources.images.formats import MAX_PIXELS
 from oakgall.vision.arrays import Array
 
 # -- The pixels of one image: any part of it, at any scale, stitched from what its server will give.
-
-MIN_PIECE_SIDE = 256  # px; a server that cannot give this much is broken, and has no hidden limit
 
 
 class _WrongSizeError(InputError):
@@ -37,7 +35,9 @@ class OpenImage:
     def __init__(self, image: WebImage, web: Web, grey: bool = False, lossless: bool = False) -> None:
         self._image, self._web, self._grey, self._lossless = image, web, grey, lossless
         self._last: tuple[str, Array] | None = None  # a whole picture is cut many times over
+        self._answering = ""  # that address of its service which last gave a picture
         self._service = self._find_service()
+        self.lacks_service = bool(image.service) and not self._service
         stored = self._service.whole if self._service else _bounds(self._ready_made())
         check_size(image.source, stored)
         with naming_faults(image.source):
@@ -52,6 +52,11 @@ class OpenImage:
         sides = self._shown.width, self._shown.height
         self.whole = Box(0, 0, *(sides[::-1] if self._turns % 2 else sides))
 
+    @property
+    def detail(self) -> float:
+        """The share of its width in pixels that its server will really give."""
+        return self._service.finest / self._service.whole.width if self._service else 1
+
     def read(self, box: Box, reduction: float = 1) -> Array:
         """Return a box, reduced by no more than this factor."""
         stored = self._as_stored(box)
@@ -65,11 +70,14 @@ class OpenImage:
             return None
         parse = partial(parse_service, address=image.service)
         try:
-            return parse(self._web.document(f"{image.service}/info.json", image.private, parse))
+            document = self._web.document(f"{image.service}/info.json", image.private, parse)
         except NotOfferedError:
             if not image.address:
                 raise
             return None
+        # A public server's `id` must not lead into the user's own network.
+        self._image = replace(image, private=document.private)
+        return parse(document)
 
     def _as_stored(self, box: Box) -> Box:
         width, height = self.whole.width, self.whole.height
@@ -81,27 +89,40 @@ class OpenImage:
     def _served(self, service: Service, box: Box, reduction: float) -> Array:
         """Stitch a box, and ask for smaller pieces for as long as the server balks at their size."""
         while True:
-            with naming_faults(service.address):
+            with naming_faults(service.addresses[0]):
                 pieces = service.pieces(box, reduction)
             first = pieces[0]
             across, down = first.size.width / first.region.width, first.size.height / first.region.height
             try:
                 parts = ((piece.region.scaled(across, down), self._piece(service, piece)) for piece in pieces)
                 return stitch(box.scaled(across, down), parts)
-            except (NotOfferedError, _WrongSizeError) as error:
+            except (NotOfferedError, ForbiddenError, _WrongSizeError) as error:
                 asked = max(first.size.width, first.size.height)
                 if not service.cuts or asked <= MIN_PIECE_SIDE:
+                    if isinstance(error, ForbiddenError):
+                        raise
                     raise InputError(str(error)) from error
+                if isinstance(error, ForbiddenError):  # a page that is withheld is so in any size
+                    self._piece(service, service.within(MIN_PIECE_SIDE).pieces(first.region, 1 / across)[0])
                 given = error.longer_side if isinstance(error, _WrongSizeError) else 0
                 side = given if MIN_PIECE_SIDE <= given < asked else max(asked // 2, MIN_PIECE_SIDE)
                 service = self._service = service.within(side)
 
     def _piece(self, service: Service, piece: Piece) -> Array:
-        *earlier, last = service.spellings(piece, self._lossless)
-        for address in earlier:
-            with suppress(NotOfferedError):
-                return self._picture(address, piece)
-        return self._picture(last, piece)
+        """If no address and no spelling gives it, the first address has the last word."""
+        errors: dict[str, InputError] = {}
+        for address in [self._answering] if self._answering else service.addresses:
+            for spelling in service.spellings(piece, self._lossless):
+                try:
+                    pixels, self._answering = self._picture(address + spelling, piece), address
+                    return pixels
+                except InputError as error:
+                    errors[address] = error
+                    if not isinstance(error, NotOfferedError):
+                        break
+            if isinstance(errors[address], _WrongSizeError | WithheldError):  # it is there, and has answered
+                raise errors[address]
+        raise next(iter(errors.values()))
 
     def _ready_made(self) -> Array:
         return self._picture(self._image.address, None)
@@ -157,7 +178,7 @@ class CanvasImage:
     def __init__(self, canvas: Canvas, web: Web, grey: bool = False) -> None:
         main, sheet = canvas.main, Box(0, 0, canvas.width, canvas.height)
         image = OpenImage(main.choices[0], web, grey)
-        self.whole = image.whole
+        self.whole, self._canvas, self._main = image.whole, canvas, image
         self._layers = [(image.whole, image)]
         if not main.place.area or not sheet.area:
             return
@@ -174,6 +195,16 @@ class CanvasImage:
                     image if painting is main else OpenImage(painting.choices[0], web, grey)
                 )
         self._layers = [(place.scaled(across, down), shown) for place, shown in by_place.items()]
+
+    def refuse_stand_in(self) -> None:
+        """Raise an InputError if the server has the page, but gives only a thumbnail of it."""
+        side = max(self.whole.width, self.whole.height)
+        given = round(side * self._main.detail)
+        if (self._main.lacks_service or given < side) and self._canvas.is_small_copy(given):
+            raise InputError(
+                f"{self._canvas.choices[0].source} gives only a small copy of page {self._canvas.label}, "
+                f"{given} pixels on its longer side. Try again later, or tell the library."
+            )
 
     def read(self, box: Box, reduction: float = 1) -> Array:
         """Return a box that lies within the page, reduced by about this factor."""

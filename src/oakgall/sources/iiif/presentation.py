@@ -112,6 +112,7 @@ class JsonDocument:
     source: str
     content: Json
     private: bool = False  # it came from a server on the user's own network
+    reached: str = ""  # the address that gave it, after any redirects
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,12 @@ import re
 from dataclasses import dataclass, replace
 
 from oakgall.geometry import Box
+from oakgall.sources.iiif import is_address
 from oakgall.sources.iiif.presentation import Json, JsonDocument, listed, naming_faults
 
 UNLIMITED = 2**62
 MAX_TILE_SIDE = 2048  # px; where a region must be split, pieces of this side are quick to make anywhere
+MIN_PIECE_SIDE = 256  # px; a server that cannot give this much is broken, and has no hidden limit
 MAX_TILES = 100_000  # for one picture; the largest that is read takes 61,000 of 128 px
 REQUEST_COST = 1_000_000  # px that arrive in about the time for which the usual pace holds up a request
 
@@ -35,7 +37,7 @@ class Piece:
 
 @dataclass(frozen=True, slots=True)
 class Service:
-    address: str
+    addresses: tuple[str, ...]  # at which it may answer, the likeliest first
     version: int  # 1, 2 or 3
     whole: Box
     cuts: bool  # it makes any region in any size. Otherwise it is level 0: files made beforehand
@@ -48,6 +50,14 @@ class Service:
     def allows(self, size: Size) -> bool:
         fits = size.width <= self.largest.width and size.height <= self.largest.height
         return fits and size.width * size.height <= self.max_area
+
+    @property
+    def finest(self) -> int:
+        """The width in pixels of the most that it gives of the whole image."""
+        if self.cuts or self.allows(Size(self.whole.width, self.whole.height)):
+            return self.whole.width
+        tiled = (self.whole.width // tiling.factor for tiling in self.tilings)
+        return max([0, *tiled, *(size.width for size in self.sizes if self.allows(size))])
 
     def within(self, side: int) -> "Service":
         """Return the service with a limit that it did not declare."""
@@ -67,7 +77,7 @@ class Service:
         return _tiles(Tiling(Size(side, side), factor), box, box)
 
     def spellings(self, piece: Piece, lossless: bool = False) -> list[str]:
-        """Return a piece's address, and then any other to try if the server does not know it."""
+        """Return what follows the service's address in a piece's, and any other spelling to try."""
         region = "full" if piece.region == self.whole else str(piece.region)
         sizes = [f"{piece.size.width}," + (str(piece.size.height) if self.version == 3 else "")]
         if piece.size == Size(piece.region.width, piece.region.height):
@@ -76,7 +86,7 @@ class Service:
         quality = "native" if self.version == 1 else "default"
         extensions = [self.lossless, "jpg"] if lossless and self.cuts and self.lossless else ["jpg"]
         return [
-            f"{self.address}/{region}/{size}/0/{quality}.{extension}"
+            f"/{region}/{size}/0/{quality}.{extension}"
             for size in (sizes[:1] if self.cuts else sizes)
             for extension in extensions
         ]
@@ -120,7 +130,7 @@ def parse_service(document: JsonDocument, address: str) -> Service:
         widest = int(details.get("maxWidth") or UNLIMITED)
         size = _size(info["width"], info["height"])
         return Service(
-            address=address,
+            addresses=_addresses(document, address),
             version=_version(info),
             whole=Box(0, 0, size.width, size.height),
             cuts=level > 0 or {"regionByPx", "sizeByW"} <= features,
@@ -130,6 +140,17 @@ def parse_service(document: JsonDocument, address: str) -> Service:
             tilings=_tilings(info),
             lossless=next((extension for extension in ("png", "tif") if extension in formats), ""),
         )
+
+
+def _addresses(document: JsonDocument, asked: str) -> tuple[str, ...]:
+    """The `id` is the base (Image API 3.0, 5.2). Behind a proxy it may name an inner host."""
+    reached = (
+        document.reached.removesuffix("/info.json") if document.reached.endswith("/info.json") else asked
+    )
+    own = str(document.content.get("id") or document.content.get("@id") or "")
+    own = own.removesuffix("/info.json").rstrip("/") if is_address(own) else reached
+    is_same_server = own.split("/")[:3] == reached.split("/")[:3]
+    return tuple(dict.fromkeys((own, reached, asked) if is_same_server else (reached, own, asked)))
 
 
 def _version(info: Json) -> int:

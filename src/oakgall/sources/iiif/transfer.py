@@ -15,9 +15,17 @@ import httpx
 
 from oakgall.errors import InputError
 from oakgall.sources.iiif import guard
-from oakgall.sources.iiif.errors import ForbiddenError, NotOfferedError, PassingError, ServerError, too_large
+from oakgall.sources.iiif.errors import (
+    ForbiddenError,
+    NotOfferedError,
+    PassingError,
+    ServerError,
+    WithheldError,
+    too_large,
+)
 from oakgall.sources.iiif.presentation import printable
 from oakgall.sources.iiif.rate_limit import RateLimiter
+from oakgall.sources.iiif.service import MIN_PIECE_SIDE
 
 # -- One download: each redirect checked, each request paced, and asked again after a passing failure.
 
@@ -111,7 +119,8 @@ class Transfer:
                 file.write(chunk)
         if response.status_code != 200 or is_web_page(start):
             error = refusal(self.url, response, start)
-            if isinstance(error, ServerError) and not isinstance(error, PassingError):
+            is_asked_again = isinstance(error, ForbiddenError) and MIN_PIECE_SIDE < self.side < math.inf
+            if isinstance(error, ServerError) and not isinstance(error, PassingError) and not is_asked_again:
                 self._limiter.strike(error)
             raise error
 
@@ -148,7 +157,8 @@ def refusal(url: httpx.URL, response: httpx.Response, start: bytes) -> InputErro
         )
     if status in (401, 403, 407, 451):
         reason = "wants a login" if status in (401, 407) else "forbids access"
-        return ForbiddenError(f"{host} refused the request: it {reason} (HTTP {status}). {by_hand}")
+        kind = ForbiddenError if status == 403 else WithheldError
+        return kind(f"{host} refused the request: it {reason} (HTTP {status}). {by_hand}")
     if status in (408, 500, 502, 504) or status > 510:
         message = f"{host} failed (HTTP {status}). Try again later. What was fetched is kept."
         return PassingError(message, _retry_after(headers), whole_server=status != 500)

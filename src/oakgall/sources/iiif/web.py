@@ -130,9 +130,9 @@ class Web:
         transfer = self._transfer(address, private, _JSON, MAX_DOCUMENT, 0)
         with downloads.receiving(key) as path:
             content = transfer.save(path, lambda file: read_document(file, address))
-            document = JsonDocument(address, content, transfer.private)
+            document = JsonDocument(address, content, transfer.private, str(transfer.url))
             check(document)
-            path.write_text(json.dumps([content, transfer.private]), "ascii")
+            path.write_text(json.dumps([content, document.private, document.reached]), "ascii")
         return document
 
     def picture(self, address: str, private: bool, grey: bool, side: float, check: Check[Array]) -> Array:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from oakgall.files import open_file
+from oakgall.paths import UNREAD_SUFFIX
 from oakgall.vision.arrays import Array
 
 MAX_PIXELS = 1_000_000_000  # in one frame; a large sheet map is about 400 million
@@ -17,9 +19,16 @@ _UNREAD_SIGNATURES = {
     "a DjVu document": rb"AT&TFORM",
     "a Photoshop document": rb"8BPS",
     "a JPEG XL image": rb"\xff\x0a|\x00\x00\x00\x0cJXL ",
+    "a JPEG XR image": rb"II\xbc\x01",
+    "a JBIG2 image": rb"\x97JB2\r\n\x1a\n",
+    "a PAM or PFM image": rb"P7\nWIDTH|P[Ff]\s+\d+\s",
+    "an OpenEXR image": rb"v/1\x01",
+    "a FITS image": rb"SIMPLE  =",
+    "a PostScript document": rb"%!PS|\xc5\xd0\xd3\xc6",
 }
+_HEAD = 1024  # bytes, within which PDF readers look for the start
 _WEB_PAGE = rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)"
-_READ = "JPEG, PNG, TIFF, JPEG 2000, WebP, HEIC or PDF"
+_READ = "JPEG, PNG, TIFF, JPEG 2000, WebP, HEIC, Netpbm or PDF"
 
 
 class UnusableImageError(Exception):
@@ -33,6 +42,10 @@ class DecodeRequest:
     frame: int = 0
     grey: bool = False
     at_least: float | None = None  # pixels: the square root of the area. None asks for full size
+    as_stored: bool = False  # the values are measurements, to which no colour profile is applied
+
+    def profile(self, embedded: bytes | None) -> bytes | None:
+        return None if self.grey or self.as_stored else embedded
 
     def halvings(self, width: int, height: int) -> int:
         """Return how many times an image of this size may be halved."""
@@ -50,6 +63,8 @@ class Frame:
     width: int  # at full size, as stored
     height: int
     orientation: int = 1  # as in Exif and TIFF, from 1 to 8
+    resolution: tuple[float, float] = (1, 1)  # pixels to any one length, across and down, as stored
+    has_dpi: bool = False  # that length is an inch
 
 
 class ImageFormat(Enum):
@@ -102,6 +117,10 @@ def identify(path: Path) -> ImageFormat:
             return found
     if re.match(_WEB_PAGE, head):
         raise UnusableImageError("holds a web page instead of an image. Download it again.")
+    if path.suffix.lower() == ".pdf" and b"%PDF-" in head:
+        return ImageFormat.PDF
+    if UNREAD_SUFFIX.fullmatch(path.suffix):
+        raise unread_format(f"a {path.suffix[1:].upper()} file")
     raise UnusableImageError(f"is not a {_READ} file, or its start is damaged. Copy or convert it again.")
 
 
@@ -119,5 +138,5 @@ def unread_format(description: str) -> UnusableImageError:
 def _head(path: Path) -> bytes:
     if path.is_fifo():  # opening it would wait for ever
         raise UnusableImageError("is a pipe. Save the image as a file.")
-    with path.open("rb") as file:
-        return file.read(64)
+    with open_file(path) as file:
+        return file.read(_HEAD)

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from oakgall.files import read_file
 from oakgall.sources.images.formats import DecodeRequest, Frame, UnusableImageError, check_size
 from oakgall.sources.images.tones import fill_range, to_srgb, without_alpha
 from oakgall.vision.arrays import Array
 
 _START, _CODING_STYLE, _FIRST_TILE, _END = b"\xff\x4f", 0xFF52, 0xFF90, b"\xff\xd9"
-_CMYK = b"\x00\x00\x00\x0c"  # an enumerated colour space
+_CMYK, _SRGB, _GREY = (number.to_bytes(4) for number in (12, 16, 17))  # enumerated colour spaces
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,22 +25,25 @@ class _Header:
     profile: bytes | None
     cmyk: bool
     palette: bool
+    dpi: tuple[float, float] | None
 
 
 def decode(path: Path, request: DecodeRequest) -> Frame:
-    data = path.read_bytes()
+    data = read_file(path)
     header = _read_header(memoryview(data))
     halvings = _usable_halvings(header, request)
     samples = _decode_reduced(data, halvings) if halvings else _decode_whole(data, header)
-    if header.cmyk:
-        return Frame(to_srgb(samples, None), header.width, header.height)
-    pixels = without_alpha(samples)
-    return Frame(pixels if request.grey else to_srgb(pixels, header.profile), header.width, header.height)
+    pixels = to_srgb(samples if header.cmyk else without_alpha(samples), request.profile(header.profile))
+    return Frame(pixels, header.width, header.height, 1, header.dpi or (1, 1), header.dpi is not None)
 
 
 def _decode_whole(data: bytes, header: _Header) -> Array:
     import imagecodecs
 
+    if header.profile:  # which imagecodecs would apply by itself, and to 16-bit grey only half-way down
+        at = data.index(b"colr") + 4
+        space = _GREY if header.profile[16:20] == b"GRAY" else _CMYK if header.cmyk else _SRGB
+        data = b"".join((data[:at], b"\x01\x00\x00", space, data[at + 7 :]))
     samples = imagecodecs.jpeg2k_decode(data)
     if samples.dtype.kind != "u" or header.bits > 16:
         raise UnusableImageError("has signed or very deep samples. Export it with 8 or 16 unsigned bits.")
@@ -82,9 +86,20 @@ def _read_header(data: memoryview) -> _Header:
         bits=(stream[42] & 0x7F) + 1,
         levels=0 if left or top else _levels(stream),
         profile=colour[3:] if colour[:1] in (b"\x02", b"\x03") else None,
-        cmyk=colour[:1] == b"\x01" and colour[3:7] == _CMYK,
+        cmyk=colour[3:7] == _CMYK if colour[:1] == b"\x01" else colour[19:23] == b"CMYK",
         palette=b"pclr" in described,
+        dpi=_dpi(_boxes(described.get(b"res ", memoryview(b"")))),
     )
+
+
+def _dpi(boxes: dict[bytes, memoryview]) -> tuple[float, float] | None:
+    """Take the resolution of capture, or else of display. Each is a fraction and a power of ten, a metre."""
+    if len(box := boxes.get(b"resc") or boxes.get(b"resd") or b"") != 10:
+        return None
+    down, down_by, across, across_by, down_power, across_power = struct.unpack(">4H2b", box)
+    if not (down_by and across_by):
+        return None
+    return 0.0254 * across / across_by * 10**across_power, 0.0254 * down / down_by * 10**down_power
 
 
 def _boxes(data: memoryview) -> dict[bytes, memoryview]:

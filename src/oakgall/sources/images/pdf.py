@@ -14,8 +14,10 @@ from typing import Any, BinaryIO
 import numpy as np
 import pypdfium2 as pdfium
 
+from oakgall.files import open_file, size_of, status_of
 from oakgall.geometry import Box
 from oakgall.sources.images.formats import DecodeRequest, Frame, UnusableImageError, check_size
+from oakgall.sources.images.jpeg_png_webp import decode_sound_jpeg
 from oakgall.vision.arrays import Array
 
 # -- Keep a PDF open between pages, but not for so long that it fills memory.
@@ -51,12 +53,12 @@ class _KeptOpen:
         self.document: pdfium.PdfDocument | None = None
 
     def take(self, path: Path, file: BinaryIO) -> pdfium.PdfDocument:
-        status = path.stat()
+        status = status_of(path)
         version = path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns
         self.reader.file = file
         if self.document is None or version != self.version or self.reader.count > MAX_KEPT:
             self.clear()
-            self.document, self.version = _open(self.reader, status.st_size), version
+            self.document, self.version = _open(self.reader, size_of(path)), version
             self.reader.count = 0
         return self.document
 
@@ -72,7 +74,7 @@ atexit.register(_kept.clear)  # else pypdfium2 complains of it as the program en
 
 @contextmanager
 def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
-    with _kept.lock, path.open("rb") as file:
+    with _kept.lock, open_file(path) as file:
         yield _kept.take(path, file)
 
 
@@ -94,10 +96,12 @@ def _open(reader: _Reader, size: int) -> pdfium.PdfDocument:
 
 # -- The grid of pixels on which a page is drawn: that of its scan, if it has one.
 
-SCAN_SHARE = 0.25  # of the page's area. Logos and watermarks cover less, and may be finer than the scan
+SCAN_SHARE = 0.25  # of the page's area
+FINE_SHARE = 0.015  # of the page's area. Logos and watermarks cover less, and may be finer than the scan
 HIDING_SHARE = 0.9  # of the page's area: a picture so large hides the text that was set before it
 DRAWN_DENSITY = 300 / 72  # pixels to the point, for a page that is no scan
 DRAWN_SIZE = 6000  # pixels, as the square root of the area: some PDFs take a point for each pixel
+FINE_SIZE = 10_000  # pixels, likewise: the most at which a page is drawn for the sake of a small picture
 MAX_STAMPS = 10  # runs of visible text that a library may write over a scan
 _SQUARE = 0.01  # how far a scan's pixels may be from square through the rounding of its page's size
 _STEPS = 2**22  # PDFium gives places on the shown page in whole parts of its sides
@@ -138,9 +142,13 @@ class Grid:
 def grid_of(page: pdfium.PdfPage, number: int) -> Grid:
     width, height = page.get_size()
     drawn = min(DRAWN_DENSITY, DRAWN_SIZE / math.sqrt(width * height))
-    scan = _scan(page, number)
+    layers = _layers(page, number)
+    scan, finest = (_finest(layers, share * width * height) for share in (SCAN_SHARE, FINE_SHARE))
     if scan is None or (scan.density < drawn and _is_typeset(page)):
         scan = Placed(0, 0, width, height, drawn, drawn)
+    if finest and finest.density > scan.density * (1 + _SQUARE):
+        density = min(finest.density, max(scan.density, FINE_SIZE / math.sqrt(width * height)))
+        scan = finest if density == finest.density else Placed(0, 0, width, height, density, density)
     square = math.isclose(scan.across, scan.down, rel_tol=_SQUARE)
     across, down = (scan.across, scan.down) if square else (scan.density, scan.density)
     sides = max(1, round(scan.width * across)), max(1, round(scan.height * down))
@@ -152,18 +160,23 @@ def pictures_on(page: pdfium.PdfPage) -> list[pdfium.PdfImage]:
     return list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
 
 
-def _scan(page: pdfium.PdfPage, number: int) -> Placed | None:
-    """Return the finest picture that, with any finer ones, covers enough of the page. It may be a strip."""
-    pictures, enough = pictures_on(page), SCAN_SHARE * math.prod(page.get_size())
+def _layers(page: pdfium.PdfPage, number: int) -> list[Placed]:
+    """Return each picture at its own resolution or at its mask's, whichever is the finer."""
+    pictures = pictures_on(page)
     for picture in pictures:
         check_size(*picture.get_px_size())
-    placed = [_place(page, picture, picture.get_px_size()) for picture in pictures]
-    if sum(layer.area >= enough for layer in placed) > 1:
-        masks = _mask_sizes(page.pdf, number)
-        masked = [picture for picture in pictures if picture.get_px_size() in masks]
-        placed += [_place(page, picture, masks[picture.get_px_size()]) for picture in masked]
+    masks = _mask_sizes(page.pdf, number) if pictures else {}
+    sizes = [picture.get_px_size() for picture in pictures]
+    return [
+        _place(page, picture, max(size, masks.get(size, size), key=math.prod))
+        for picture, size in zip(pictures, sizes, strict=True)
+    ]
+
+
+def _finest(layers: list[Placed], enough: float) -> Placed | None:
+    """Return the finest picture that, with any finer ones, covers so much of the page. It may be a strip."""
     covered = 0.0
-    for finest in sorted(placed, key=lambda placed: -placed.density):
+    for finest in sorted(layers, key=lambda placed: -placed.density):
         covered += finest.area
         if covered >= enough:
             return finest
@@ -197,12 +210,14 @@ def _mask_sizes(document: pdfium.PdfDocument, number: int) -> dict[_Size, _Size]
     In a layered scan only the mask has the full resolution. PDFium draws masks but does not list
     them, so the page is copied out for a parser that does.
     """
-    import pypdf
-
     copy = io.BytesIO()
     with pdfium.PdfDocument.new() as single:
         single.import_pages(document, [number])
         single.save(copy)
+    if b"Mask" not in copy.getvalue():
+        return {}
+    import pypdf
+
     reader = pypdf.PdfReader(copy)
     sizes: dict[_Size, _Size] = {}
     for picture in map(reader.get_object, list(reader.xref[0])):
@@ -253,16 +268,35 @@ def decode(path: Path, request: DecodeRequest) -> Frame:
                 grid = grid_of(page, request.frame)
                 check_size(grid.width, grid.height)
                 pixels = _draw(page, grid, request)
-                if pixels.min() == 255:  # PDFium leaves out in silence a picture that it cannot decode
-                    for picture in pictures_on(page):
-                        picture.get_bitmap().close()
-        except pdfium.PdfiumError as error:
+                _check_pictures(page, pixels)
+        except (pdfium.PdfiumError, _DamagedPictureError) as error:
             raise UnusableImageError(
                 f"is damaged: page {request.frame + 1} cannot be drawn. Download or copy it again."
             ) from error
     if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., at]) for at in (1, 2)):
         pixels = pixels[..., 0]
     return Frame(pixels, grid.width, grid.height)
+
+
+class _DamagedPictureError(Exception):
+    pass
+
+
+def _check_pictures(page: pdfium.PdfPage, drawn: Array) -> None:
+    """PDFium draws a damaged JPEG in silence, and leaves out a picture that it cannot decode at all."""
+    least = FINE_SHARE * math.prod(page.get_size())
+    is_white = drawn.min() == 255
+    pictures = [item for item in pictures_on(page) if is_white or _place(page, item, (1, 1)).area >= least]
+    is_plainly_drawn = len(pictures) == 1 and np.mean(drawn[::4, ::4] == 255) < 0.5
+    for picture in pictures:
+        if picture.get_filters(skip_simple=True) == ["DCTDecode"]:
+            try:
+                if decode_sound_jpeg(bytes(picture.get_data(decode_simple=True)), True, (1, 1)) is not None:
+                    continue
+            except UnusableImageError as error:
+                raise _DamagedPictureError from error
+        if not is_plainly_drawn:
+            picture.get_bitmap().close()
 
 
 def _draw(page: pdfium.PdfPage, grid: Grid, request: DecodeRequest) -> Array:

@@ -1,18 +1,27 @@
 """Pick a file's decoder, turn its picture upright, and name the cause of any failure."""
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+import cv2
 import numpy as np
 
 from oakgall.errors import InputError, is_lack_of_memory
 from oakgall.geometry import Box
 from oakgall.progress import decoding
-from oakgall.sources.images.formats import DecodeRequest, Frame, ImageFormat, UnusableImageError, identify
+from oakgall.sources.images.formats import (
+    DecodeRequest,
+    Frame,
+    ImageFormat,
+    UnusableImageError,
+    check_size,
+    identify,
+)
 from oakgall.sources.images.memory import ImageSource, LoadedImage
 from oakgall.sources.images.tones import to_grey
 from oakgall.vision.arrays import Array, Grey
@@ -26,6 +35,11 @@ _DECODERS = {
     ImageFormat.RAW: "raw",
 }
 _PAGED = (ImageFormat.TIFF, ImageFormat.PDF)
+_UNSUPPORTED = re.compile(
+    r"not (a )?(supported|implemented|known)|unsupported|cannot handle|requires the", re.I
+)
+SQUARE = 1.02  # pixels are taken for square up to this ratio of their sides
+MAX_STRETCH = 4.1  # a fax has 2. A greater ratio is a writer's slip
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -35,6 +49,9 @@ class GreyImage:
     pixels: Grey
     width: int
     height: int
+    orientation: int = 1  # by which it was turned upright, as in Exif
+    stored: tuple[int, int] = (0, 0)  # its width and height in the file
+    dpi: float | None = None
 
     @property
     def whole(self) -> Box:
@@ -59,10 +76,13 @@ def frame_labels(path: Path) -> list[tuple[str, ...]]:
         return _decoder(ImageFormat.TIFF).frame_labels(path) if _format(path) is ImageFormat.TIFF else []
 
 
-def read_image(path: ImageSource, frame: int = 0) -> Array:
-    """Return a frame upright and at its own depth: uint8 or uint16, rows x columns (x RGB)."""
+def read_image(path: ImageSource, frame: int = 0, *, as_stored: bool = False) -> Array:
+    """Return a frame upright and at its own depth: uint8 or uint16, rows x columns (x RGB).
+
+    Colours are turned into sRGB, unless they are wanted `as_stored`.
+    """
     with _naming_failures(path):
-        return _upright(_decode(path, DecodeRequest(frame))).pixels
+        return _upright(_squared(_decode(path, DecodeRequest(frame, as_stored=as_stored)))).pixels
 
 
 def read_grey(path: ImageSource, frame: int = 0, at_least: float | None = None) -> GreyImage:
@@ -73,8 +93,9 @@ def read_grey(path: ImageSource, frame: int = 0, at_least: float | None = None) 
     """
     with _naming_failures(path):
         decoded = _decode(path, DecodeRequest(frame, grey=True, at_least=at_least))
-        upright = _upright(replace(decoded, pixels=to_grey(decoded.pixels)))
-    return GreyImage(upright.pixels, upright.width, upright.height)
+        upright = _upright(_squared(replace(decoded, pixels=to_grey(decoded.pixels))))
+    stored, dpi = (decoded.width, decoded.height), max(_resolution(decoded)) if decoded.has_dpi else None
+    return GreyImage(upright.pixels, upright.width, upright.height, decoded.orientation, stored, dpi)
 
 
 def is_raw(path: Path) -> bool:
@@ -110,6 +131,26 @@ def _decode(path: ImageSource, request: DecodeRequest) -> Frame:
     return jpeg_png_webp.DECODERS[found](path, request)
 
 
+def _resolution(frame: Frame) -> tuple[float, float]:
+    with suppress(ArithmeticError, TypeError, ValueError):  # a bad tag costs the tag only
+        across, down = map(float, frame.resolution)
+        if across > 0 and 1 / MAX_STRETCH < across / down < MAX_STRETCH:
+            return across, down
+    return 1, 1
+
+
+def _squared(frame: Frame) -> Frame:
+    """Stretch the coarser direction to the finer one's resolution."""
+    across, down = _resolution(frame)
+    if 1 / SQUARE <= across / down <= SQUARE:
+        return frame
+    wider, taller = max(1, down / across), max(1, across / down)
+    width, height = round(frame.width * wider), round(frame.height * taller)
+    check_size(width, height)
+    size = round(frame.pixels.shape[1] * wider), round(frame.pixels.shape[0] * taller)
+    return Frame(cv2.resize(np.ascontiguousarray(frame.pixels), size), width, height, frame.orientation)
+
+
 def _upright(frame: Frame) -> Frame:
     pixels, width, height = frame.pixels, frame.width, frame.height
     if frame.orientation in (5, 6, 7, 8):
@@ -136,4 +177,9 @@ def _naming_failures(path: ImageSource) -> Iterator[None]:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
         detail = " ".join(str(error).split()).rstrip(".")
+        if isinstance(error, NotImplementedError) or _UNSUPPORTED.search(detail):
+            raise InputError(
+                f"{path} is stored in a way that oakgall cannot read ({detail}). "
+                "Save it as a plain TIFF or PNG."
+            ) from error
         raise InputError(f"{path} is truncated or damaged: {detail}. Copy it again.") from error

@@ -3,12 +3,13 @@
 import logging
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, RESUNIT, TiffFile, TiffPage
 
+from oakgall.files import open_file
 from oakgall.sources.images.formats import DecodeRequest, Frame, UnusableImageError, check_size
 from oakgall.sources.images.tones import fill_range, on_white, quantise, to_srgb
 from oakgall.vision.arrays import Array
@@ -24,18 +25,24 @@ _CHANNELS = {
     PHOTOMETRIC.YCBCR: 3,
     PHOTOMETRIC.SEPARATED: 4,
 }
+_SENSORS = (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW)
+MAX_THUMBNAIL = 512  # px along its longer side
 _TRUNCATED = "is truncated: {}. Copy it again."
 
 
 def holds_raw(path: Path) -> bool:
     """Say whether this is a camera's raw file in a TIFF's form, as DNG, NEF, ARW and PEF are."""
-    with TiffFile(path) as file:
+    with open_file(path) as stream, TiffFile(stream) as file:
         if not len(file.pages):
             return False
         first = file.pages.first
-        return (
-            first.is_dng or first.photometric == PHOTOMETRIC.CFA or bool(first.is_reduced and first.subifds)
-        )
+        return first.is_dng or _main_picture(first).photometric in _SENSORS
+
+
+def _main_picture(image: TiffPage) -> TiffPage:
+    """TIFF/EP begins with a thumbnail, and has the picture itself in a SubIFD."""
+    within = [page.aspage() for page in image.pages or ()] if image.is_reduced else []
+    return max([image, *within], key=lambda page: (page.photometric in _SENSORS, _area(page)))
 
 
 def count_frames(path: Path) -> int:
@@ -59,17 +66,28 @@ def decode(path: Path, request: DecodeRequest) -> Frame:
         full = pyramids[request.frame][0]
         check_size(full.imagewidth, full.imagelength)
         page = _smallest_level(pyramids[request.frame], request.at_least)
-        pixels = _pixels(page)
-        if not request.grey or page.photometric == PHOTOMETRIC.SEPARATED:
-            pixels = to_srgb(pixels, page.iccprofile)
-        return Frame(pixels, full.imagewidth, full.imagelength, int(full.tags.valueof("Orientation", 1)))
+        pixels, tags = _pixels(page), full.tags
+        is_cmyk = page.photometric == PHOTOMETRIC.SEPARATED
+        pixels = to_srgb(pixels, full.iccprofile if is_cmyk else request.profile(full.iccprofile))
+        orientation = int(tags.valueof("Orientation", 1))
+        return Frame(pixels, full.imagewidth, full.imagelength, orientation, *_resolution(full))
+
+
+def _resolution(page: TiffPage) -> tuple[tuple[float, float], bool]:
+    with suppress(ArithmeticError, TypeError, ValueError):  # a bad tag costs the tag only
+        if "XResolution" in page.tags and "YResolution" in page.tags:
+            has_dpi = page.resolutionunit != RESUNIT.NONE
+            return page.get_resolution(RESUNIT.INCH if has_dpi else None), has_dpi
+    return (1, 1), False
 
 
 @contextmanager
 def _pyramids(path: Path) -> Iterator[list[list[TiffPage]]]:
     """Give each page of the book as its full-size image followed by its reduced ones."""
-    with TiffFile(path) as file:
-        images = [page.aspage() for page in file.pages]
+    with open_file(path) as stream, TiffFile(stream) as file:
+        images = [_main_picture(page.aspage()) for page in file.pages]
+        if len(images) == 2 and _is_exif_thumbnail(images[1], images[0]):
+            del images[1]
         _check_whole(file, images)
         pyramids: list[list[TiffPage]] = []
         for image in images:
@@ -93,6 +111,14 @@ def _check_whole(file: TiffFile, images: list[TiffPage]) -> None:
         ends = [start + size for start, size in zip(image.dataoffsets, image.databytecounts, strict=False)]
         if len(ends) < np.prod(image.chunked) or not 0 < max(ends) <= handle.size:
             raise UnusableImageError(_TRUNCATED.format(f"part of page {number} is missing"))
+
+
+def _is_exif_thumbnail(second: TiffPage, first: TiffPage) -> bool:
+    """Exif puts one second, with no flag, and perhaps with no size (CIPA DC-008, 4.6.8)."""
+    longer = max(second.imagewidth, second.imagelength)
+    is_small = longer <= min(MAX_THUMBNAIL, max(first.imagewidth, first.imagelength) / 4)
+    is_marked = "JPEGInterchangeFormat" in second.tags or "ExifTag" in first.tags
+    return is_small and not second.is_reduced and (is_marked or _same_shape(second, first))
 
 
 def _is_next_level(larger: TiffPage, image: TiffPage) -> bool:

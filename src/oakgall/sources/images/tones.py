@@ -1,6 +1,6 @@
 """From samples as stored to grey or sRGB, with black at 0 and white at the type's top."""
 
-import io
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -54,25 +54,29 @@ def without_alpha(samples: Array) -> Array:
 
 
 def to_srgb(pixels: Array, profile: bytes | None) -> Array:
-    """Return RGB or CMYK in sRGB, through the embedded profile if there is one.
+    """Return RGB or CMYK in sRGB at its own depth, through the embedded profile if there is a sound one.
 
-    Grey and 16-bit RGB are left as stored: they are measurements, and Pillow converts 8 bits only.
+    Grey is left as stored, since a band of a capture is a measurement.
     """
     if pixels.ndim == 2:
         return pixels
-    mode = "CMYK" if pixels.shape[2] == 4 else "RGB"
-    if mode == "RGB" and (not profile or pixels.dtype != np.uint8):
-        return pixels
-    from PIL import Image, ImageCms
-
-    if pixels.dtype != np.uint8:
-        pixels = (pixels >> 8).astype(np.uint8)
-    image = Image.frombytes(mode, (pixels.shape[1], pixels.shape[0]), pixels.tobytes())
+    space = "CMYK" if pixels.shape[2] == 4 else "RGB"
     # Editors leave the old profile behind when they change a file's mode; bytes 16-19 name its space.
-    if not profile or profile[16:20].strip() != mode.encode():
-        return np.asarray(image.convert("RGB"))
-    source, target = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
-    return np.asarray(ImageCms.profileToProfile(image, source, target, outputMode="RGB"))
+    if profile and profile[16:20].strip() == space.encode():
+        import imagecodecs
+
+        with suppress(imagecodecs.CmsError):
+            return imagecodecs.cms_transform(
+                np.ascontiguousarray(pixels),
+                bytes(profile),
+                imagecodecs.cms_profile("srgb"),
+                colorspace=space,
+                outcolorspace="RGB",
+            )
+    if space == "RGB":
+        return pixels
+    white, unprinted = np.iinfo(pixels.dtype).max, ~pixels
+    return cv2.multiply(unprinted[..., :3], unprinted[..., 3:].repeat(3, axis=2), scale=1 / white)
 
 
 def to_grey(pixels: Array) -> Grey:

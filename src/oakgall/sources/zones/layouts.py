@@ -1,40 +1,17 @@
-"""Ornaments that someone has already marked, in ALTO or PAGE files beside the images."""
+"""What an ALTO or PAGE file says of its page."""
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from oakgall.errors import Failure, InputError
-from oakgall.paths import as_typed
+from oakgall.errors import InputError
+from oakgall.files import read_file, size_of
+from oakgall.sources.zones import Span, Zone, Zoning
 from oakgall.vision.detection import Kind
-
-
-@dataclass(frozen=True, slots=True)
-class Zone:
-    """A marked ornament, with its edges as shares of the page's width and height."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-    kind: Kind | None = None  # None if its label does not say
-
-
-@dataclass(frozen=True, slots=True)
-class Zoning:
-    is_crop: bool = False  # the whole image is one ornament
-    zones: tuple[Zone, ...] = ()
-    shape: float = 1.0  # the width over the height of the page on which the zones were drawn
-
-
-WHOLE_IMAGE = Zoning(is_crop=True)
-
 
 # -- What both formats say about a page, and what their labels mean.
 
@@ -67,6 +44,8 @@ class Layout:
     width: float
     height: float
     outlines: tuple[Outline, ...]
+    span: Span | None = None
+    stage: tuple[bool, int] = (True, 0)  # whether it has any region, and the steps of OCR-D that made it
 
 
 def outline_of(points: tuple[tuple[float, float], ...], label: str, is_picture: bool) -> list[Outline]:
@@ -95,8 +74,9 @@ def points_in(text: str) -> tuple[tuple[float, float], ...]:
     return tuple(zip(values[::2], values[1::2], strict=True))
 
 
-# -- ALTO, versions 1.4 to 4. Everything is scaled by the page's size, so its unit does not matter.
+# -- ALTO, versions 1.4 to 4. Its unit matters only where the page has no size.
 
+_PER_INCH = {"pixel": 0, "mm10": 254, "inch1200": 1200}
 _BLOCKS = ("TextBlock", "Illustration", "GraphicalElement", "ComposedBlock")
 
 
@@ -107,7 +87,14 @@ def read_alto(root: Element) -> Layout:
     labels = {tag.get("ID"): tag.get("LABEL", "") for tag in root.iterfind("{*}Tags/*")}
     image = root.findtext(".//{*}sourceImageInformation/{*}fileName", "")
     outlines = tuple(_outlines(pages[0], labels))
-    return Layout(image, number(pages[0].get("WIDTH")), number(pages[0].get("HEIGHT")), outlines)
+    if pages[0].get("WIDTH") and pages[0].get("HEIGHT"):
+        return Layout(image, number(pages[0].get("WIDTH")), number(pages[0].get("HEIGHT")), outlines)
+    spaces = [_alto_points(space) for space in pages[0]]  # the print space and the margins
+    points = [point for marked in (*spaces, *(outline.points for outline in outlines)) for point in marked]
+    width, height = (max([1, *(point[axis] for point in points)]) for axis in (0, 1))
+    unit = root.findtext(".//{*}MeasurementUnit", "pixel").strip()
+    span = Span(width, _PER_INCH[unit], may_be_whole=any((0, 0) in space for space in spaces))
+    return Layout(image, width, height, outlines, span)
 
 
 def _outlines(page: Element, labels: dict[str | None, str]) -> list[Outline]:
@@ -147,7 +134,9 @@ def read_page_xml(root: Element) -> Layout:
             label = custom[1] if custom else region.get("type", "")
             outlines += outline_of(_page_points(region), label, name in _PICTURES)
     size = number(page.get("imageWidth")), number(page.get("imageHeight"))
-    return Layout(page.get("imageFilename", ""), *size, tuple(outlines))
+    steps = root.findall("{*}Metadata/{*}MetadataItem[@type='processingStep']")
+    stage = any(child.tag.endswith("Region") for child in page), len(steps)
+    return Layout(page.get("imageFilename", ""), *size, tuple(outlines), stage=stage)
 
 
 def _page_points(region: Element) -> tuple[tuple[float, float], ...]:
@@ -159,62 +148,21 @@ def _page_points(region: Element) -> tuple[tuple[float, float], ...]:
     return listed if coords is None or listed else points_in(coords.get("points", ""))
 
 
-# -- Find the layout file of each image, and read its zones as shares of the page.
+# -- Read either, with its zones as shares of the page.
 
 MAX_BYTES = 100_000_000  # a page marked down to its glyphs takes about 2 MB
 MAX_ASPECT_RATIO = 1000  # times its other side; a long scroll is about 100
 _READERS = {"alto": read_alto, "PcGts": read_page_xml}
 
 
-def find_zones(images: Sequence[Path]) -> tuple[dict[Path, Zoning], list[Failure]]:
-    """Return the marks of those images of one folder that have a layout file, and the files that failed.
-
-    The nearest files win: those in the folder, then in a folder within it, then in the one above.
-    """
-    folder, stems = images[0].parent, {_key(image.stem): image for image in images}
-    zoning: dict[Path, Zoning] = {}
-    failures: list[Failure] = []
-    for place, pattern in ((folder, "*"), (folder, "*/*"), (folder.parent, "*")):
-        if len(zoning) == len(stems):
-            break
-        found, unread = _versions(sorted(place.glob(f"{pattern}.[xX][mM][lL]")), stems)
-        failures += unread
-        for image, versions in found.items():
-            if image in zoning:
-                continue
-            if len(versions) > 1:
-                files = " and ".join(map(str, versions.values()))
-                failures.append(Failure(str(image), f"{files} mark {image} differently. Keep one of them."))
-            else:
-                (zoning[image],) = versions
-    return zoning, failures
-
-
-def _versions(
-    files: Iterable[Path], stems: dict[str, Path]
-) -> tuple[dict[Path, dict[Zoning, Path]], list[Failure]]:
-    """Return each image's differing marks, with a file that gives them, and the files that failed."""
-    found: dict[Path, dict[Zoning, Path]] = defaultdict(dict)
-    failures = []
-    for file in files:
-        try:
-            layout = None if file.name.startswith(".") else read_layout(file)
-        except InputError as error:
-            failures.append(Failure(str(file), str(error)))
-            continue
-        if layout and (image := _image_of(file, layout, stems)):
-            found[image][_zoning(layout)] = file
-    return found, failures
-
-
 def read_layout(file: Path) -> Layout | None:
     """Return what an ALTO or PAGE file says, or None for any other XML."""
     try:
-        if file.stat().st_size > MAX_BYTES:
+        if size_of(file) > MAX_BYTES:
             raise InputError(
                 f"{file} is over {MAX_BYTES // 10**6} MB, which no page's layout is. Move it away."
             )
-        root = ElementTree.fromstring(file.read_bytes())
+        root = ElementTree.fromstring(read_file(file))
         reader = _READERS.get(root.tag.rpartition("}")[2])
         layout = reader(root) if reader else None
     except DefusedXmlException as error:
@@ -233,21 +181,10 @@ def read_layout(file: Path) -> Layout | None:
     return layout
 
 
-def _image_of(file: Path, layout: Layout, stems: dict[str, Path]) -> Path | None:
-    """Go by the file's own name first: files get renamed in pairs, and the name inside stays as it was."""
-    names = (file.stem, Path(file.stem).stem, PureWindowsPath(layout.image.strip()).stem)
-    return next((stems[key] for key in map(_key, names) if key in stems), None)
-
-
-def _key(stem: str) -> str:
-    return as_typed(stem).casefold()
-
-
-def _zoning(layout: Layout) -> Zoning:
+def zoning_of(layout: Layout) -> Zoning:
     zones = dict.fromkeys(_zone(outline, layout) for outline in layout.outlines)
-    return Zoning(
-        zones=tuple(sorted(zones, key=lambda zone: (zone.top, zone.left))), shape=layout.width / layout.height
-    )
+    in_order = tuple(sorted(zones, key=lambda zone: (zone.top, zone.left)))
+    return Zoning(zones=in_order, shape=layout.width / layout.height, span=layout.span)
 
 
 def _zone(outline: Outline, layout: Layout) -> Zone:
