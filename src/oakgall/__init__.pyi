@@ -11,6 +11,7 @@ from .curation.books import Removed as Removed
 from .curation.books import describe as describe
 from .curation.books import divide as divide
 from .curation.books import remove as remove
+from .curation.books import rename as rename
 from .curation.check import Checked as Checked
 from .curation.check import CheckedPart as CheckedPart
 from .curation.check import CheckState as CheckState

@@ -58,7 +58,12 @@ def test_an_offline_scan_costs_its_crop_only_and_nothing_is_replaced(filled, col
     (tmp_path / "a" / "f2.png").unlink()
     (failure,) = oakgall.export(tmp_path / "out", collection=collection, only=["crops"], jobs=1).failures
     assert "f2.png" in failure.cause
-    assert sorted(path.name for path in (tmp_path / "out" / "crops").iterdir()) == ["1.png", "3.png", "4.png"]
+    assert sorted(path.name for path in (tmp_path / "out" / "crops").iterdir()) == [
+        "1.png",
+        "3.png",
+        "4.png",
+        "missing.csv",
+    ]
     with pytest.raises(oakgall.UsageError, match="already there"):
         oakgall.export(tmp_path / "out", collection=collection)
     assert not (tmp_path / "out" / "tables.xlsx").exists()

@@ -26,23 +26,13 @@ def pick(page, button, folder, file=None):
     page.get_by_role("button", name=file or "Choose this folder").click()
 
 
-def drop_folder(page, folder):
-    """Drag as the system does, since a script cannot make the entries of a folder."""
-    zone = page.locator("#drop").bounding_box()
-    place = {"x": zone["x"] + 20, "y": zone["y"] + 20}
-    data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
-    session = page.context.new_cdp_session(page)
-    for step in ("dragEnter", "dragOver", "drop"):
-        session.send("Input.dispatchDragEvent", {"type": step, "data": data} | place)
-
-
 def add(page):
     page.get_by_role("button", name="Add to the collection").click()
     page.locator("#chosen li").first.wait_for(state="detached")
     return page.locator("#outcome")
 
 
-def test_cataloguing_a_printers_stock_keeps_numbers_and_corrections(visit, collection, tmp_path):
+def test_cataloguing_a_printers_stock_keeps_numbers_and_corrections(visit, drag, collection, tmp_path):
     library = make_library(np.random.default_rng(3), printers=1, books_each=2, pages_each=2)
     table = write_specimen_books(tmp_path / "scans", library)
     first, second = (tmp_path / "scans" / specimen.book.name for specimen in library)
@@ -65,7 +55,7 @@ def test_cataloguing_a_printers_stock_keeps_numbers_and_corrections(visit, colle
     before = oakgall.impressions(collection=collection)
 
     page.goto("/add")
-    drop_folder(page, second)
+    drag(page, "#drop", second)
     pick(page, "Choose a folder or PDF", first)
     page.locator("input[type=file]").set_input_files(table)
     expect(add(page)).to_contain_text("Read 2 pages")
@@ -116,9 +106,9 @@ def test_an_upload_stays_in_its_folder_and_replaces_nothing(client, collection):
         return web.put(f"/api/uploads/{batch}", params={"name": name}, content=io.BytesIO(content))
 
     kept = {
-        "../../up.jpg": "_/_/up.jpg",
+        "../../up.jpg": ".%2E/.%2E/up.jpg",
         "/root.jpg": "_/root.jpg",
-        "C:\\a.jpg": "C__a.jpg",
+        "C:\\a.jpg": "C%3A%5Ca.jpg",
         "nul.jpg": "_nul.jpg",
     }
     for name, path in kept.items():
@@ -137,3 +127,67 @@ def test_a_pasted_path_is_the_one_that_is_chosen(visit, collection, tmp_path):
     page.get_by_label("Folder", exact=True).fill(f'"{tmp_path / "scans"}"')
     page.get_by_role("button", name="Choose this folder").click()
     expect(page.locator("#chosen span")).to_have_text(str(tmp_path / "scans"))
+
+
+def drop_loose(page, drag, name, *files):
+    drag(page, "#drop", *files)
+    page.get_by_label("Name of their book").fill(name)
+    page.get_by_label("Each image is").select_option("crops")
+
+
+def test_a_dropped_book_has_the_name_that_was_typed_and_can_be_renamed(
+    visit, drag, click, collection, crop_book
+):
+    name = "Who? Anon: 1582 a/b."
+    page = visit(collection)
+    click(page, "Add")
+    drop_loose(page, drag, name, crop_book("loose", a=(1, 0)) / "a.png")
+    add(page)
+    click(page, name, "Rename")
+    page.get_by_label("Its name").fill("Heures")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("Heures")
+    assert [book.name for book in oakgall.books(collection=collection)] == ["Heures"]
+    click(page, "Undo decision 1")
+    expect(page.locator("h1")).to_have_text(name)
+
+
+def test_a_mended_page_dropped_under_its_books_name_joins_it(visit, drag, click, collection, crop_book):
+    whole = crop_book("Hours", p1=(1, 0), p2=(2, 0), p3=(3, 0))
+    mended = (whole / "p2.png").rename(whole.parent / "p2.png")
+    (whole / "p2.png").write_bytes(b"broken")
+    page = visit(collection)
+    click(page, "Add")
+    drag(page, "#drop", whole)
+    page.get_by_label("Each image is").select_option("crops")
+    expect(add(page)).to_contain_text("1 could not be used")
+    drop_loose(page, drag, "Hours", mended)
+    expect(add(page)).to_contain_text("Recognised Hours. Its pages: 1 added.")
+    pages = oakgall.pages(collection=collection)
+    assert [(page.book, page.label) for page in pages] == [("Hours", f"p{number}") for number in (1, 2, 3)]
+
+
+def test_a_folder_with_a_books_name_does_not_join_it_unasked(visit, drag, click, collection, crop_book):
+    oakgall.add(crop_book("first/scans", a=(1, 0)), collection=collection, crops=True)
+    page = visit(collection)
+    click(page, "Add")
+    drag(page, "#drop", crop_book("second/scans", a=(2, 0)))
+    click(page, "Add to the collection")
+    expect(page.get_by_label("A book has this name")).to_be_focused()
+    page.get_by_label("A book has this name").select_option("tell")
+    add(page)
+    assert [book.name for book in oakgall.books(collection=collection)] == ["scans", "scans (2)"]
+
+
+@pytest.mark.parametrize("way", ["drop", "pick"])
+def test_a_folder_brings_its_table(visit, drag, click, collection, crop_book, way):
+    shop = crop_book("shop/Hours", a=(1, 0)).parent
+    (shop / "Books.csv").write_text("book,printer,date\nHours,Kerver,1502\n")
+    page = visit(collection)
+    click(page, "Add")
+    drag(page, "#drop", shop) if way == "drop" else pick(page, "Choose a folder or PDF", shop)
+    expect(page.locator("#chosen")).to_contain_text("catalogue table")
+    add(page)
+    assert [(book.printer, book.date) for book in oakgall.books(collection=collection)] == [
+        ("Kerver", "1502")
+    ]

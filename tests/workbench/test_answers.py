@@ -20,7 +20,7 @@ def test_name_the_printer_of_an_unsigned_book(visit, shop):
     collection, unsigned = shop
     best = oakgall.attribute(unsigned, collection=collection).candidates[0]
     page = visit(collection, "/answers")
-    page.get_by_label("Book to attribute").select_option(unsigned)
+    page.get_by_label("Book to attribute").fill(unsigned[2:].upper())
     page.get_by_role("button", name="Find the printer").click()
     text = page.frame_locator("iframe").locator("body")
     expect(text).to_contain_text("<script>alert(1)</script>")
@@ -42,15 +42,14 @@ def test_put_undated_editions_in_order(visit, shop):
     assert page.locator(".wear img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 1000
 
 
-def test_the_network_the_catalogue_and_the_exports(visit, shop):
+def test_the_catalogue_and_the_exports(visit, shop):
     collection, _ = shop
-    page = visit(collection, "/answers/network")
-    assert page.locator("svg line").count() == len(oakgall.links(collection=collection)) > 0
-    page.goto("/answers")
+    page = visit(collection, "/answers")
     for name, member in (("Tables", "tables.xlsx"), ("Crops", "crops/1.png")):
         with page.expect_download() as saved:
             page.get_by_role("button", name=name).click()
         assert member in zipfile.ZipFile(saved.value.path()).namelist()
+        assert saved.value.suggested_filename == f"collection {name.lower()}.zip"
     page.get_by_role("button", name="Show the catalogue").click()
     expect(page.frame_locator("iframe").locator("h1")).to_contain_text("The blocks of")
 
@@ -100,7 +99,9 @@ def test_draw_a_mark_then_reject_it(visit, shop):
 
 
 def test_see_a_books_twin_and_overrule_it(visit, twins_shelf):
-    page = visit(twins_shelf, "/books/view?book=first")
+    page = visit(twins_shelf)
+    page.get_by_role("link", name="first", exact=True).click()
+    expect(page.locator("#twins")).to_have_text("reissue: 1 page from one setting, with another printer")
     page.get_by_role("link", name="Other copies").click()
     expect(page.locator("main")).to_contain_text("false imprint")
     assert (
@@ -108,3 +109,28 @@ def test_see_a_books_twin_and_overrule_it(visit, twins_shelf):
     )
     page.get_by_role("button", name="Count them as two editions").click()
     expect(page.locator(".twins")).to_contain_text("by a decision")
+
+
+def test_a_books_own_page_has_its_leads_and_its_place(visit, click, shop):
+    collection, unsigned = shop
+    page = visit(collection)
+    click(page, "<script>alert(1)</script>")
+    expect(page.locator("#leads b").first).to_have_text(
+        oakgall.attribute(unsigned, collection=collection).candidates[0].printer
+    )
+    expect(page.locator("#order")).to_contain_text(
+        oakgall.wear_of_book(unsigned, collection=collection).bounds[1:]
+    )
+
+
+def test_the_whole_collection_is_attributed_and_ordered(visit, click, shop):
+    collection, unsigned = shop
+    page = visit(collection)
+    click(page, "Answers", "Every book that names no printer")
+    expect(page.locator("tbody tr", has_text=unsigned)).to_contain_text("likely")
+    click(page, "Tick those shown", "Judge the ticked as one shop's")
+    expect(page.frame_locator("iframe").locator("h1")).to_contain_text("Who printed")
+    click(page, "Answers", "The order of all the books", "Examine every block")
+    expect(page.locator("tbody tr")).to_have_count(
+        len(list(oakgall.wear_of_collection(collection=collection).orderings()))
+    )

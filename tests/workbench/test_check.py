@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -14,11 +16,15 @@ def crops(tmp_path, printed, collection):
     return tmp_path / "book"
 
 
-def test_a_check_names_a_missing_scan(visit, collection, crops):
+def test_a_check_names_a_missing_scan(visit, click, collection, crops):
+    started = datetime.now(UTC).replace(microsecond=0)
     page = visit(collection, "/check")
     page.get_by_role("button", name="Check now").click()
-    expect(page.locator("h2")).to_have_text("The collection is sound")
+    expect(page.locator("h2")).to_contain_text("The collection was sound when it was checked")
     (crops / "2.png").unlink()
+    click(page, "Books", "Check")
+    checked = datetime.fromisoformat(page.locator("h2 time").get_attribute("datetime"))
+    assert started <= checked <= datetime.now(UTC)
     page.get_by_role("button", name="Check again").click()
     expect(page.locator("#observations")).to_contain_text("book lacks 1 file")
     expect(page.get_by_role("button", name="Rebuild")).to_have_count(0)

@@ -37,7 +37,7 @@ def test_tell_a_block_from_a_recut_copy(visit, collection, pictures):
     expect(page.locator("#finding .verdict")).to_have_text("copy")
     with page.expect_download() as download:
         page.get_by_role("link", name="PNG").click()
-    assert download.value.suggested_filename == "comparison.png"
+    assert download.value.suggested_filename.endswith(".png comparison.png")
     figure = np.asarray(Image.open(download.value.path()).convert("RGB"), int)
     blueness = figure[..., 2] - figure[..., 0]
     assert min((blueness > 100).mean(), (blueness < -100).mean()) > 0.002

@@ -1,4 +1,6 @@
+import base64
 import http.client
+import http.server
 import shlex
 import threading
 import time
@@ -20,13 +22,13 @@ def status(workbench, path, **headers):
 def test_only_our_own_pages_with_the_token_get_in(serve, collection):
     workbench = serve(collection)
     port, bearer = workbench.origin.rpartition(":")[2], f"Bearer {workbench.token}"
-    cookie = f"oakgall-{port}={workbench.token}"
+    password = "Basic " + base64.b64encode(f"oakgall:{workbench.token}".encode()).decode()
     assert workbench.origin.startswith("http://127.0.0.1:")
     assert status(workbench, "/api/jobs", authorization=bearer) == 200
-    assert status(workbench, "/api/jobs", cookie=cookie, sec_fetch_site="same-origin") == 200
+    assert status(workbench, "/api/jobs", authorization=password, sec_fetch_site="same-origin") == 200
     for path in ("/api/jobs", "/api/openapi.json", "/reference", "/static/base.js", "/?token=%C3%A9"):
         assert status(workbench, path) == 401
-    assert status(workbench, "/api/jobs", cookie=cookie, sec_fetch_site="same-site") == 401
+    assert status(workbench, "/api/jobs", authorization=password, sec_fetch_site="same-site") == 401
     assert status(workbench, "/api/jobs", authorization=bearer, host=f"other.test:{port}") == 403
     assert status(workbench, "/api/jobs", authorization=bearer, origin="http://127.0.0.1:1") == 403
     assert status(workbench, "/static/%2e%2e/guard.py", authorization=bearer) == 404
@@ -52,6 +54,40 @@ def test_the_launchers_page_leads_in_and_leaves_no_token_in_the_address(
     page.goto(opened[0], wait_until="commit")
     page.get_by_role("link", name="Blocks", exact=True).first.wait_for()
     assert "token" not in page.url
+
+
+@pytest.fixture
+def neighbour():
+    """Another site on this machine: its address, and the headers that it has been sent."""
+    heard = []
+
+    class Listener(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(str(self.headers))
+            self.send_response(200)
+            self.end_headers()
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Listener) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", heard
+        server.shutdown()
+
+
+def test_the_token_reaches_no_other_port_and_a_bookmark_outlasts_a_restart(browser, collection, neighbour):
+    address, heard = neighbour
+    context, port = browser.new_context(), 0
+    for _ in range(2):
+        with oakgall.serve(collection=collection, port=port) as workbench:
+            port = int(workbench.origin.rpartition(":")[2])
+            page = context.new_page()
+            page.goto(workbench.address, wait_until="commit")
+            page.get_by_role("link", name="Blocks", exact=True).first.click()
+            bookmarked = context.new_page()
+            assert bookmarked.goto(f"{workbench.origin}/check").status == 200
+            bookmarked.goto(address)
+    assert heard
+    assert not any(name in said.lower() for said in heard for name in ("cookie", "authorization", "token"))
+    context.close()
 
 
 @pytest.mark.slow

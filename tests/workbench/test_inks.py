@@ -15,7 +15,8 @@ import oakgall
 from oakgall.curation.decide.leaves import draw_region
 from oakgall.errors import UsageError
 from oakgall.geometry import Box, Region
-from oakgall.inks.leaves import bring_captures, kept_capture
+from oakgall.inks.bringing import bring_captures
+from oakgall.inks.leaves import kept_capture
 from oakgall.specimens.saving import write_specimen_manuscript
 
 TEXT, GLOSS = Box(90, 165, 640, 520), Box(765, 250, 230, 290)

@@ -80,7 +80,7 @@ def test_a_colleagues_decisions_are_exchanged_and_a_contradiction_undone(
     page = visit(theirs, "/review/decisions")
     with page.expect_download() as download:
         page.get_by_role("link", name="Export").click()
-    assert download.value.suggested_filename == "decisions.jsonl"
+    assert download.value.suggested_filename == "theirs decisions.jsonl"
 
     page = visit(collection, "/compare?a=1&b=2")
     page.get_by_text("two blocks until someone decides").wait_for()

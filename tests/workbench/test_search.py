@@ -11,12 +11,9 @@ from oakgall.curation.dropped import DROPPED, is_as_dropped, keep_dropped
 from oakgall.paths import CACHE
 from oakgall.specimens.printed.library import make_library
 
-HAND_OVER = """([kind, name, bytes]) => {
-    const files = new DataTransfer();
-    files.items.add(new File([new Uint8Array(bytes)], name));
-    if (kind === "paste") dispatchEvent(new ClipboardEvent("paste", { clipboardData: files }));
-    else document.getElementById("drop").dispatchEvent(new DragEvent("drop", { dataTransfer: files }));
-}"""
+COPY = """bytes => navigator.clipboard.write(
+    [new ClipboardItem({ "image/png": new Blob([new Uint8Array(bytes)], { type: "image/png" }) })]
+)"""
 
 
 @pytest.fixture(scope="module")
@@ -46,14 +43,35 @@ def same_block(page):
 
 
 @pytest.mark.parametrize("way", ["drop", "paste", "choose"])
-def test_a_picture_finds_its_block(visit, shelf, way):
-    page = visit(shelf / "c", "/search")
+def test_a_picture_finds_its_block(visit, click, drag, shelf, way):
+    page = visit(shelf / "c")
+    click(page, "Search")
     if way == "choose":
         page.set_input_files("input[type=file]", shelf / "query.png")
+    elif way == "drop":
+        drag(page, "#drop", shelf / "query.png")
     else:
-        page.evaluate(HAND_OVER, [way, "<script>.png", list((shelf / "query.png").read_bytes())])
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page.evaluate(COPY, list((shelf / "query.png").read_bytes()))
+        page.keyboard.press("ControlOrMeta+V")
     assert same_block(page) == [1, 2]
-    expect(page.locator("h1")).to_have_text("query.png" if way == "choose" else "<script>.png")
+    expect(page.locator("h1")).to_have_text("image.png" if way == "paste" else "query.png")
+
+
+def test_a_whole_page_gives_the_commands_matches_and_each_opens(visit, click, drag, shelf):
+    leaf = shelf / "book" / "leaf.jpg"
+    matches = oakgall.search(leaf, collection=shelf / "c").matches
+    page = visit(shelf / "c")
+    click(page, "Search")
+    drag(page, "#drop", leaf)
+    assert (
+        same_block(page)
+        == sorted(one.impression.id for one in matches if one.judgement.verdict == "same block")
+        != []
+    )
+    expect(page.get_by_role("button", name="Every ornament")).to_have_attribute("aria-pressed", "true")
+    page.locator(".result .mount").first.click()
+    page.wait_for_selector("#finding [data-verdict='same block']")
 
 
 def test_an_impression_is_searched_for_without_its_scan_by_every_method(visit, shelf):

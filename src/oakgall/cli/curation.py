@@ -65,6 +65,10 @@ def add(
     metadata: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Catalogue data, with a row for each book.")
     ] = None,
+    into: Annotated[
+        str | None,
+        typer.Option(metavar="BOOK", help="Add the scans to this book, as further or mended pages."),
+    ] = None,
     pace: Annotated[
         float | None, typer.Option(metavar="N", help="Ask each IIIF server at most N times a minute.")
     ] = None,
@@ -85,6 +89,7 @@ def add(
             crops=crops,
             zones=zones,
             metadata=metadata,
+            into=into,
             pace=pace,
             first=first,
             refresh=refresh,
@@ -155,6 +160,17 @@ def shortcut(
 
 
 @app.command()
+def rename(
+    book: Annotated[str, typer.Argument(help="The book's present name.")],
+    name: Annotated[str, typer.Argument(help="What to call it.")],
+    collection: CollectionOption = DEFAULT_COLLECTION,
+) -> None:
+    """Give a book another name. Its files keep theirs."""
+    oakgall.rename(book, name, collection=collection)
+    say(f"{book} is now called {name}.")
+
+
+@app.command()
 def divide(
     book: Annotated[str, typer.Argument(help="The book that holds several works.")],
     first: Annotated[str, typer.Argument(help="A work's first page: its label, or its place as '#12'.")],
@@ -216,6 +232,8 @@ def export(
         typer.echo(path)
     if Form.ANNOTATIONS in (only or ()) and not any(path.suffix == ".json" for path in done.paths):
         say("There are no annotations, because no impression comes from a IIIF canvas.")
+    for remark in done.remarks:
+        say(remark)
     exit_on(done.failures)
 
 

@@ -35,7 +35,7 @@ PURPOSES = {
     "Ask about ornaments": ("attribute", "editions", "wear", "search", "compare"),
     "Ask about inks": ("ink",),
     "List and publish": ("books", "pages", "impressions", "blocks", "report", "export"),
-    "Correct and maintain": ("review", "decide", "divide", "remove", "check"),
+    "Correct and maintain": ("review", "decide", "rename", "divide", "remove", "check"),
     "Study the methods": ("layers", "evaluate"),
 }
 

@@ -22,6 +22,7 @@ _OTHER = "other: "  # sets a catalogue's own columns apart from those
 
 
 REMOVED = " (removed"  # follows the name that a book has given up
+_IN_USE = "EXISTS (SELECT 1 FROM pages WHERE book = books.id OR (volume = books.id AND book))"
 
 
 def read_books(collection: Collection) -> list[Book]:
@@ -97,16 +98,42 @@ def claim_name(collection: Collection, name: str, origin: str, book: int | None 
     ).fetchone()[0]
 
 
+def is_name_taken(collection: Collection, name: str) -> bool:
+    return bool(collection.execute(f"SELECT 1 FROM books WHERE name = ? AND {_IN_USE}", (name,)).fetchone())
+
+
 def _is_free(collection: Collection, name: str, claimant: int | None) -> bool:
     """A book with no pages gives its name up."""
     collection.execute(
-        """UPDATE books SET name = printf('%s%s %d)', name, ?3, id) WHERE name = ?1 AND id IS NOT ?2
-        AND NOT EXISTS (SELECT 1 FROM pages WHERE book = books.id OR (volume = books.id AND book))""",
+        f"""UPDATE books SET name = printf('%s%s %d)', name, ?3, id)
+        WHERE name = ?1 AND id IS NOT ?2 AND NOT {_IN_USE}""",
         (name, claimant, REMOVED),
     )
     return not collection.execute(
         "SELECT 1 FROM books WHERE name = ? AND id IS NOT ?", (name, claimant)
     ).fetchone()
+
+
+def settle_name(collection: Collection, book: int) -> None:
+    """Give a book the latest name that stands or, if all are undone, the one that it had before the first."""
+    first = collection.execute(
+        """SELECT json_extract(subjects.place, '$.book'), name, origin FROM subjects
+        JOIN books ON books.id = book JOIN decisions ON decisions.id = decision
+        WHERE book = ? AND action = ? ORDER BY decision""",
+        (book, Action.NAME_BOOK),
+    ).fetchone()
+    if first is None:
+        return
+    before, present, origin = first
+    said = standing_on(collection, books=[book], actions=[Action.NAME_BOOK])
+    claim_name(collection, said[-1].value if said else before, origin, book)
+    names = present, book_name(collection, book)
+    collection.execute("UPDATE ink_captures SET book = ?2 WHERE book = ?1", names)
+    collection.execute(
+        """UPDATE kept_captures SET capture = json_set(capture, '$.book', ?2)
+        WHERE json_extract(capture, '$.book') = ?1""",
+        names,
+    )
 
 
 def move_book(collection: Collection, book: int, origin: str) -> None:

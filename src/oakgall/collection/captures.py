@@ -13,6 +13,7 @@ from oakgall.sources.captures import Capture
 from oakgall.vision.fingerprint import SAME_COPY, Fingerprint, register_pages, take_fingerprint
 from oakgall.vision.stack import Placement
 
+THE_LEAF = "the leaf"  # the name of the region that says where the leaf lies, and is no sample of ink
 _CAPTURES = "SELECT id, name, capture, outline, digest FROM kept_captures"
 
 
@@ -34,6 +35,7 @@ class CaptureOutline:
     height: int
     shown: tuple[ShownBand, ...]
     failures: tuple[Failure, ...]
+    clearest: int = 1  # which of `shown` has the clearest writing, from 1
 
     @property
     def box(self) -> Box:

@@ -36,6 +36,7 @@ class Action(StrEnum):
     PRINTER = "printer"
     DESCRIBE = "describe"
     DIVIDE = "divide"
+    NAME_BOOK = "name book"
     TWO_EDITIONS = "two editions"
     MARK = "mark"
     NO_MARK = "no mark"
@@ -50,7 +51,7 @@ ON_A_BLOCK = (Action.NAME, Action.LETTER, Action.NOTE, Action.KIND, Action.EXCLU
 ON_A_BOX = (Action.ADD_BOX, Action.MOVE_BOX, Action.DELETE_BOX)
 ON_A_MARK = (Action.MARK, Action.NO_MARK)
 
-ON_A_BOOK = (Action.DESCRIBE, Action.DIVIDE, Action.SCALE, Action.TWO_EDITIONS)
+ON_A_BOOK = (Action.DESCRIBE, Action.DIVIDE, Action.NAME_BOOK, Action.SCALE, Action.TWO_EDITIONS)
 ON_A_REGION = (Action.REGION, Action.DELETE_REGION)
 ON_A_LEAF = (*ON_A_REGION, Action.NAME_LEAF)
 
@@ -151,6 +152,7 @@ _SENTENCES = {
     Action.PRINTER: "“{about}” stands for the printer {value}.",
     Action.DESCRIBE: "{about} has {value}.",
     Action.DIVIDE: "the pages of {about} are the book “{value}”.",
+    Action.NAME_BOOK: "the book {about} is named “{value}”.",
     Action.TWO_EDITIONS: "{about} are two editions, whatever type they share.",
     Action.MARK: "wood is lost in {these} that prints in {others}.",
     Action.NO_MARK: "what is seen at {value} in {these} is no damage.",

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Row
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import ClassVar, Protocol, TypeVar
 
 import numpy as np
 from cattrs.preconf.json import make_converter
@@ -25,14 +26,11 @@ _STRING_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
 
 
 @dataclass(frozen=True, slots=True)
-class ResultEntry:
-    """A line in the list of ink results."""
+class AskedLeaf:
+    """A kept capture that was asked about, and what of it the answer rests on."""
 
-    key: str  # stays the same when the question is asked again
-    kind: str  # comparison, survey or type
-    captures: tuple[str, ...]
-    regions: tuple[str, ...]
-    leaves: tuple[int, ...]  # the kept captures among them
+    number: int
+    basis: tuple[str, ...]
 
 
 class KeptResult(Protocol):
@@ -50,7 +48,7 @@ Kept = TypeVar("Kept", bound=KeptResult)
 
 
 def keep_result(
-    collection: Collection, result: KeptResult, digests: Mapping[str, str], leaves: Mapping[str, int]
+    collection: Collection, result: KeptResult, digests: Mapping[str, str], leaves: Mapping[str, AskedLeaf]
 ) -> str:
     """Store a result in place of any earlier answer to the same question. Call it in a transaction.
 
@@ -59,15 +57,23 @@ def keep_result(
     question = _question(result, digests)
     delete_result(collection, question)
     number = collection.execute(
-        "INSERT INTO ink_results (kind, question, record) VALUES (?, ?, ?)",
-        (result.KIND, question, to_json(_with_captures(result, ()))),
+        "INSERT INTO ink_results (kind, question, record, made_at) VALUES (?, ?, ?, ?)",
+        (
+            result.KIND,
+            question,
+            to_json(_with_captures(result, ())),
+            datetime.now(UTC).isoformat(timespec="seconds"),
+        ),
     ).lastrowid
     for picture in result.captures:
-        leaf = leaves.get(picture.name) or _leaf_showing(
-            collection, picture.name, digests[picture.bands[0].source]
+        asked = leaves.get(picture.name)
+        leaf = (
+            asked.number
+            if asked
+            else _leaf_showing(collection, picture.name, digests[picture.bands[0].source])
         )
         capture = collection.execute(
-            "INSERT INTO ink_captures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO ink_captures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 number,
                 picture.name,
@@ -77,6 +83,7 @@ def keep_result(
                 picture.page,
                 picture.jpeg,
                 leaf,
+                to_json(asked.basis if asked else ()),
             ),
         ).lastrowid
         collection.executemany(
@@ -139,23 +146,6 @@ def from_json(stored: str, kind: type[Record]) -> Record:
     return _converter.loads(stored, kind)
 
 
-def list_results(collection: Collection) -> list[ResultEntry]:
-    """Say what each result is about, newest first, without reading its pictures."""
-
-    def column(query: str, value: object) -> tuple[Any, ...]:
-        return tuple(name for (name,) in collection.execute(query, (value,)))
-
-    captures = "SELECT name FROM ink_captures WHERE result = ? ORDER BY id"
-    leaves = "SELECT leaf FROM ink_captures WHERE result = ? AND leaf ORDER BY id"
-    regions = """SELECT json_extract(value, '$.name') FROM ink_results, json_each(record, '$.regions')
-        WHERE ink_results.id = ? AND json_extract(record, '$.by') IS NOT 'capture'"""
-    rows = collection.execute("SELECT id, question, kind FROM ink_results ORDER BY id DESC").fetchall()
-    return [
-        ResultEntry(key, kind, column(captures, at), column(regions, at), column(leaves, at))
-        for at, key, kind in rows
-    ]
-
-
 def read_result(collection: Collection, key: str, kinds: Iterable[type[Kept]]) -> Kept:
     row = collection.execute("SELECT * FROM ink_results WHERE question = ?", (key,)).fetchone()
     if row is None:
@@ -164,12 +154,13 @@ def read_result(collection: Collection, key: str, kinds: Iterable[type[Kept]]) -
     return _with_captures(from_json(row["record"], kind), _captures(collection, row["id"]))
 
 
-def read_results(collection: Collection, kind: type[Kept]) -> list[Kept]:
-    """Return every result of one kind that is kept, oldest first."""
-    query = "SELECT id, record FROM ink_results WHERE kind = ? ORDER BY id"
+def read_results(collection: Collection, kind: type[Kept], without: Container[str] = ()) -> list[Kept]:
+    """Return every result of one kind that is kept, oldest first, but for those with these keys."""
+    query = "SELECT id, question, record FROM ink_results WHERE kind = ? ORDER BY id"
     return [
         _with_captures(from_json(record, kind), _captures(collection, number))
-        for number, record in collection.execute(query, (kind.KIND,)).fetchall()
+        for number, key, record in collection.execute(query, (kind.KIND,)).fetchall()
+        if key not in without
     ]
 
 

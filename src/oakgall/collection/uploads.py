@@ -5,16 +5,16 @@ import os
 import re
 import shutil
 import time
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, BinaryIO
+from urllib.parse import unquote
 
 from oakgall.archives import archive_of
 from oakgall.errors import UsageError
-from oakgall.paths import PICTURE_SUFFIX, Location
+from oakgall.paths import PICTURE_SUFFIX, Location, as_typed
 from oakgall.sources.iiif import is_address
 
 if TYPE_CHECKING:
@@ -25,7 +25,8 @@ MAX_DEPTH = 16  # folders
 
 UNADDED_KEPT_S = 86_400  # files that were dropped and never added
 
-_BARRED = re.compile(r'[\x00-\x1f<>:"\\|?*]')  # by Windows, and a collection may be taken there
+_BARRED = re.compile(r'[\x00-\x1f<>:"\\|?*]|\.$')  # by Windows, and a collection may be taken there
+_ESCAPED = re.compile("|".join(f"%{byte:02X}" for byte in b'<>:"\\|?*./'))
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\..*)?", re.IGNORECASE)
 
 
@@ -68,10 +69,15 @@ def receiving(folder: Path, batch: int, name: str, size: int) -> Iterator[tuple[
 
 def _safe(name: str) -> str:
     """Return a name that stays in its folder, and means a plain file, on every system."""
-    name = _BARRED.sub("_", unicodedata.normalize("NFC", name)).rstrip(". ") or "_"
+    name = _BARRED.sub(lambda barred: f"%{ord(barred[0]):02X}", as_typed(name).rstrip()) or "_"
     if len(name.encode()) > MAX_NAME_BYTES:
         raise UsageError(f"The name {name} is too long. Shorten it.")
     return f"_{name}" if _DEVICE.fullmatch(name) else name
+
+
+def as_dropped(name: str) -> str:
+    """Return a name with the characters that its file could not have."""
+    return _ESCAPED.sub(lambda escaped: unquote(escaped[0]), name)
 
 
 def uploads_folder(folder: Path) -> Path:

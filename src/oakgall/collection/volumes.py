@@ -30,7 +30,7 @@ def decisions_lost_with(collection: Collection, name: str) -> list[Decision]:
     return [
         decision
         for decision in standing_on(collection, pages=pages)
-        if decision.action not in (Action.DESCRIBE, Action.DIVIDE)
+        if decision.action not in (Action.DESCRIBE, Action.DIVIDE, Action.NAME_BOOK)
         and not (
             decision.action in ON_A_BLOCK
             and collection.execute(elsewhere, (book, decision.subjects[0].impression)).fetchone()

@@ -1,11 +1,11 @@
-"""Describe books, divide works that are bound together, and take books out."""
+"""Describe and rename books, divide works that are bound together, and take books out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from oakgall.collection import Collection
 from oakgall.collection.backup import back_up_latest
-from oakgall.collection.books import corrections_to, read_book
+from oakgall.collection.books import corrections_to, is_name_taken, read_book
 from oakgall.collection.decisions import Action, Decision
 from oakgall.collection.impressions import read_impressions
 from oakgall.collection.pictures import unmatched_pictures
@@ -37,6 +37,19 @@ def describe(entry: Book, *, collection: Location = DEFAULT_COLLECTION, author: 
         subject = page_subject(opened, find_page(opened, entry.name, "#1"), of_book=True)
         if corrections := corrections_to(read_book(opened, entry.name), entry):
             record(opened, author_or_user(author), Action.DESCRIBE, [subject], corrections)
+
+
+def rename(
+    book: str, name: str, *, collection: Location = DEFAULT_COLLECTION, author: str | None = None
+) -> None:
+    """Give a book another name. It is a decision, and can be undone. Its files keep their names."""
+    with Collection(collection).open() as opened:
+        subject = page_subject(opened, find_page(opened, book, "#1"), of_book=True)
+        if (name := as_typed(name.strip())) == subject.place.book:
+            return
+        if is_name_taken(opened, name):
+            raise UsageError(f"There is already a book called {name}. Choose another name.")
+        record(opened, author_or_user(author), Action.NAME_BOOK, [subject], name)
 
 
 def divide(

@@ -1,8 +1,7 @@
-"""The captures that a collection keeps: bring them in, and ask about them."""
+"""The captures that a collection keeps, and asking about them."""
 
-import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
@@ -10,21 +9,19 @@ from pathlib import Path
 from oakgall.collection import Collection
 from oakgall.collection.backup import back_up_latest
 from oakgall.collection.captures import (
-    CaptureOutline,
+    THE_LEAF,
     KeptCapture,
-    ShownBand,
     digest_of_leaf,
     fingerprint_of_picture,
-    keep_capture,
     read_capture_picture,
     read_kept_capture,
     read_kept_captures,
     withdraw_capture,
 )
-from oakgall.collection.ink_results import ResultEntry, delete_result, list_results, read_result
-from oakgall.collection.pages import origin_of_page, page_by_id
-from oakgall.collection.uploads import discard_unused_uploads, note_added
-from oakgall.errors import Failure, InputError, UsageError
+from oakgall.collection.ink_listing import ResultEntry, asked_of, list_results
+from oakgall.collection.ink_results import delete_result, read_result
+from oakgall.collection.uploads import discard_unused_uploads
+from oakgall.errors import InputError, UsageError
 from oakgall.files import is_present
 from oakgall.geometry import Region
 from oakgall.inks.compare import InkComparison, compare_inks
@@ -35,26 +32,13 @@ from oakgall.inks.separate import separate_inks
 from oakgall.inks.survey.result import InkSurvey
 from oakgall.inks.survey.survey import survey_inks
 from oakgall.inks.view import write_components
-from oakgall.progress import Progress, counted, silent
+from oakgall.progress import Progress, silent
 from oakgall.sources.books import Page
-from oakgall.sources.captures import Capture, CaptureOptions
+from oakgall.sources.captures import Capture
 from oakgall.sources.captures.choices import names_canvases
-from oakgall.sources.captures.finding import CaptureLike, capture_of_page, find_captures
 from oakgall.sources.captures.loading import load_stack
-from oakgall.sources.envi import header_of
-from oakgall.sources.folders import images_in, natural_key
-from oakgall.vision.false_colour import false_colour_planes
 from oakgall.vision.fingerprint import Fingerprint, is_same_image
 from oakgall.vision.ink_verdicts import InkMethod, Unit
-from oakgall.vision.stack import Stack
-
-THE_LEAF = "the leaf"  # the name of the region that says where the leaf lies, and is no sample of ink
-
-
-@dataclass(frozen=True, slots=True)
-class Brought:
-    numbers: tuple[int, ...]
-    failures: tuple[Failure, ...]  # captures that could not be read at all
 
 
 class Question(StrEnum):
@@ -63,68 +47,6 @@ class Question(StrEnum):
     TYPE = "type"
     REGIONS = "regions"  # compare them
     LEAVES = "leaves"  # compare whole captures
-
-
-def bring_captures(
-    captures: Sequence[CaptureLike] = (),
-    options: CaptureOptions | None = None,
-    *,
-    name: str = "",
-    collection: Path,
-    progress: Progress = silent,
-) -> Brought:
-    """Read and register each capture in turn, and keep it. Its files stay where they are.
-
-    `name` is for one capture, whose files do not say what it is.
-    """
-    found = find_captures(captures, options)
-    if name and len(found) == 1:
-        found = [replace(found[0], name=name)]
-    numbers, failures = [], []
-    for capture in counted(found, len(found), "Reading and aligning", progress):
-        try:
-            numbers.append(_bring(capture, collection))
-        except InputError as error:
-            failures.append(Failure(capture.bands[0].source, str(error)))
-    if not numbers:
-        raise InputError("\n".join(failure.cause for failure in failures))
-    return Brought(tuple(numbers), tuple(failures))
-
-
-def _bring(capture: Capture, collection: Path) -> int:
-    stack = load_stack(capture)
-    outline, jpeg = outline_of(stack), picture_of(capture, stack).jpeg
-    with Collection(collection).changing() as opened:
-        number = keep_capture(opened, capture, outline, jpeg)
-        note_added(opened, [band.source for band in capture.bands])
-    with opened.open():
-        back_up_latest(opened)
-    return number
-
-
-def leaves_in(path: Path) -> list[Path]:
-    """Return the file itself or, for a folder whose files are each a leaf, its cubes or else its images."""
-    if not path.is_dir():
-        return [path]
-    cubes = [
-        file for file in sorted(path.glob("[!.]*"), key=natural_key) if header_of(file) not in (None, file)
-    ]
-    if leaves := cubes or images_in(path):
-        return leaves
-    raise InputError(f"{path} holds no images. Choose the folder that the scans are in.")
-
-
-def capture_of_page_number(number: int, *, collection: Path) -> Capture:
-    page = page_by_id(collection, number)
-    with Collection(collection).open() as opened:
-        manifest = origin_of_page(opened, number)
-    return capture_of_page(page, manifest)
-
-
-def taken_as(capture: Capture, *, aligned: bool, linear: bool) -> Capture:
-    return replace(
-        capture, aligned=aligned, bands=tuple(replace(band, linear=linear) for band in capture.bands)
-    )
 
 
 def kept_captures(*, collection: Path) -> list[KeptCapture]:
@@ -158,18 +80,6 @@ def remove_capture(number: int, *, collection: Path) -> None:
     with opened.open():
         back_up_latest(opened)
         discard_unused_uploads(opened)
-
-
-def outline_of(stack: Stack) -> CaptureOutline:
-    shown = []
-    for exposure, planes in itertools.groupby(stack.planes, lambda plane: plane.exposure):
-        first = next(planes)
-        ordinary = "colour" if first.channel else "grey"
-        name = ordinary if first.light.wavelength is None and not first.light.fluorescence else first.light
-        shown.append(ShownBand(str(name), exposure, first.placement))
-    if mixed := false_colour_planes(stack):
-        shown.append(ShownBand("false colour", None, made_of=tuple(plane.name for plane in mixed)))
-    return CaptureOutline(stack.width, stack.height, tuple(shown), stack.failures)
 
 
 def files_of(kept: KeptCapture) -> list[Path]:
@@ -227,7 +137,8 @@ def ask(
     if question is Question.SURVEY:
         result = survey_inks(captures, progress=progress)
     elif question is Question.LIKE:
-        result = survey_inks(captures, like=_named(regions, region), progress=progress)
+        regions = [_named(regions, region)]
+        result = survey_inks(captures, like=regions[0], progress=progress)
     elif question is Question.TYPE:
         result = type_inks(captures, regions=_regions(kept, or_whole=True), progress=progress)
     elif question is Question.LEAVES:
@@ -237,7 +148,12 @@ def ask(
     else:
         result = compare_inks(captures, regions=regions, method=method, progress=progress)
     progress("Keeping the result", 0, 0)
-    return keep(collection, result, {leaf.capture.name: leaf.number for leaf in kept})
+    used = regions if question in (Question.LIKE, Question.TYPE, Question.REGIONS) else []
+    asked = {
+        leaf.capture.name: asked_of(leaf, (own.box for own in used if own.capture == leaf.capture.name))
+        for leaf in kept
+    }
+    return keep(collection, result, asked)
 
 
 def picture_inks(number: int, folder: Path, *, by_regions: bool, collection: Path) -> list[Path]:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from oakgall.collection.ink_results import AskedLeaf
+
 
 _PAIR = ("a", "b", "similarity", "verdict", "method")
 _SPECTRUM = (*_PAIR, "difference", "low", "high", "reason")
@@ -85,10 +87,12 @@ def curves_figure(curves: Sequence[InkCurve], notes: Sequence[str] = ()) -> dict
     return {"curves": partial(draw_densities, curves, notes)} if any(curve.bands for curve in curves) else {}
 
 
-def keep(collection: Location | None, result: InkResult, leaves: Mapping[str, int] | None = None) -> str:
+def keep(
+    collection: Location | None, result: InkResult, leaves: "Mapping[str, AskedLeaf] | None" = None
+) -> str:
     """Store the result if the collection exists, in place of an earlier answer to the same question.
 
-    `leaves` has the numbers of the kept captures that were asked about. Return its key there, which is empty
+    `leaves` has the kept captures that were asked about, by name. Return its key there, which is empty
     if it was not stored, as in a read-only collection.
     """
     if collection is None or not Collection(collection).exists or Collection(collection).is_read_only:

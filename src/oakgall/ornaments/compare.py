@@ -1,8 +1,6 @@
 """Tell whether two pictures come from one block, and show them laid on one another."""
 
-import textwrap
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,7 +18,7 @@ from oakgall.ornaments.queries import (
     resolve_query,
 )
 from oakgall.paths import DEFAULT_COLLECTION, Location
-from oakgall.reports.figures import GREEN, TEXT_WIDTH, Plotted, check_figure_path, new_figure, save_plot
+from oakgall.reports.figures import Plotted, check_figure_path, save_plot
 from oakgall.reports.tables import Table
 from oakgall.vision.arrays import Floats, Grey
 from oakgall.vision.matching.overlay import Overlay, agreeing_part, lay_beside, lay_over, with_pictures
@@ -29,7 +27,6 @@ from oakgall.vision.matching.verdict import Judgement, Verdict
 from oakgall.vision.matching.verify import Verification, verify_pair
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 # What each ink takes from red, green and blue light. Alone they look blue and orange; together, black.
@@ -66,24 +63,16 @@ class Comparison(Plotted):
         return Table(("a", "b", "score", "verdict", "reason", "part_a", "part_b"), [row])
 
     def _draw(self) -> "Figure":
-        found, (a, b) = self._verification, self._sides
-        overlay = lay_over(found.registration, a.picture) if found.registration else None
-        return draw_comparison(_shown(found, a), _shown(found, b), overlay, self.judgement)
+        from oakgall.ornaments.comparison_figure import draw_comparison
 
-
-@dataclass(frozen=True, slots=True)
-class Shown:
-    """One of the two pictures."""
-
-    name: str
-    grey: Grey
-    agreeing: Box | None  # in its pixels; None unless just a part of it agrees with the other
+        return draw_comparison(lay_out_lightbox(self))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Slide:
     """One of the two pictures."""
 
+    query: QueryImage
     grey: Grey
     is_reduced: bool  # its scan has more pixels, but is not at hand
     part: Box | None  # what agrees, in the pixels of its file or page, unless that is all of it or none
@@ -147,50 +136,7 @@ def lay_out_lightbox(comparison: Comparison) -> Lightbox:
 
 def _slide(side: _Side, part: Box | None) -> Slide:
     sharp = read_sharp(side.query)
-    return Slide(side.picture.grey if sharp is None else sharp, sharp is None, part)
-
-
-def _shown(found: Verification, side: _Side) -> Shown:
-    whole = Box(0, 0, *side.picture.grey.shape[::-1])
-    return Shown(side.query.name, side.picture.grey, locate(agreeing_part(found, side.picture), whole))
-
-
-def draw_comparison(a: Shown, b: Shown, overlay: Overlay | None, judgement: Judgement) -> "Figure":
-    tallest = max(shown.grey.shape[0] / shown.grey.shape[1] for shown in (a, b))
-    columns = 1 if tallest < 0.35 else 2  # headpieces go one above the other
-    rows = (4 if overlay else 2) // columns
-    figure = new_figure(TEXT_WIDTH, 1.0 + rows * (min(tallest, 1.2) * (TEXT_WIDTH - 0.3) / columns + 0.35))
-    figure.suptitle(f"{judgement.verdict.capitalize()}\n{judgement.reason}", fontsize=11)
-    panels = figure.subplots(rows, columns, squeeze=False).ravel()
-    for panel in panels:
-        panel.set_axis_off()
-    _draw_picture(panels[0], "A", a)
-    _draw_picture(panels[1], "B", b)
-    if overlay:
-        panels[2].imshow(two_colours(overlay))
-        panels[2].set_title("Overlay: A alone is blue, B alone orange, both black", fontsize=8)
-        panels[3].imshow(shaded(overlay))
-        panels[3].set_title("Where the strokes disagree: darker is more", fontsize=8)
-    note = "Not to scale." if overlay else "The two could not be laid on one another."
-    figure.supxlabel(
-        f"{note} oakgall {version('oakgall')}, method {judgement.method}.", fontsize=7, color="0.35"
-    )
-    return figure
-
-
-def _draw_picture(panel: "Axes", letter: str, shown: Shown) -> None:
-    from matplotlib.patches import Rectangle
-
-    darkest, lightest = np.percentile(shown.grey, (0.5, 99))
-    panel.imshow(shown.grey, cmap="gray", vmin=darkest, vmax=lightest, interpolation="bicubic")
-    title = textwrap.fill(f"{letter}: {shown.name}", 55)
-    if box := shown.agreeing:
-        corner = (box.x - 0.5, box.y - 0.5)
-        panel.add_patch(
-            Rectangle(corner, box.width, box.height, fill=False, color=GREEN, lw=2, clip_on=False)
-        )
-        title += "\nThe part that agrees is outlined"
-    panel.set_title(title, fontsize=8)
+    return Slide(side.query, side.picture.grey if sharp is None else sharp, sharp is None, part)
 
 
 def two_colours(overlay: Overlay) -> Floats:

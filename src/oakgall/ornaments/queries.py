@@ -102,6 +102,16 @@ def queries_on_page(path: ImageSource, name: str = "") -> list[QueryImage]:
     ]
 
 
+def queries_in(
+    image: ImageSource, region: Box | None = None, name: str = "", *, page: bool = False
+) -> list[QueryImage]:
+    """Return what to search for: each ornament of a page, and otherwise the image or its region."""
+    if page:
+        return queries_on_page(image, name)
+    whole = query_from_image(image, region, name)
+    return (queries_on_page(image, name) if not region and shows_a_page(whole) else []) or [whole]
+
+
 def query_from_impression(number: int, folder: Path) -> QueryImage:
     """Return the picture that the collection keeps, which needs no scan."""
     with Collection(folder).reading() as collection:

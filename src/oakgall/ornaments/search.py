@@ -21,10 +21,9 @@ from oakgall.ornaments.queries import (
     QueryLike,
     as_query,
     locate,
-    queries_on_page,
+    queries_in,
     resolve_query,
     shown_of,
-    shows_a_page,
 )
 from oakgall.parallel import Workers, chunks, start_workers
 from oakgall.parallel.worker import keep_for_next_task, time_limit
@@ -130,11 +129,7 @@ def read_queries(
 ) -> list[SearchTask]:
     if isinstance(source, QueryImage):
         return [SearchTask.of(as_query(source, region), method)]
-    name = str(source)
-    queries = queries_on_page(source, name) if page else [as_query(source, region, name)]
-    if not (page or region) and shows_a_page(queries[0]):
-        queries = queries_on_page(source, name) or queries
-    return [SearchTask.of(query, method) for query in queries]
+    return [SearchTask.of(query, method) for query in queries_in(source, region, str(source), page=page)]
 
 
 def _readable(

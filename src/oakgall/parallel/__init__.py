@@ -12,6 +12,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
+from oakgall.cancelling import result_of
 from oakgall.errors import InputError, OakgallError
 from oakgall.parallel.processes import Processes
 
@@ -46,9 +47,9 @@ class Workers:
         for task in tasks:
             waiting.append(self._submit(work, task))
             if len(waiting) > AHEAD * self.jobs:
-                yield waiting.popleft().result()
+                yield result_of(waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield result_of(waiting.popleft())
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Yield each task's result, in order, for work that no input should be able to break."""

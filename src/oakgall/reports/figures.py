@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 ENDINGS = (".png", ".svg", ".pdf")
 DPI, SCREEN_DPI = 300, 110
 TEXT_WIDTH = 6.7  # inches, of an A4 page
+A4 = (210 / 25.4, 297 / 25.4)
 CREATOR = "oakgall figure"  # in each file's metadata
 CREATOR_WITHIN = 2**20  # bytes of the start, or in a PDF of the end
 
@@ -35,6 +38,10 @@ class Plotted:
 
     def _draw(self) -> "Figure":
         raise NotImplementedError
+
+    def _pages(self) -> Iterable["Figure"]:
+        """Return what a PDF shows."""
+        return [self._draw()]
 
     def _repr_png_(self) -> bytes:
         """Jupyter shows this."""
@@ -68,16 +75,31 @@ def check_figure_path(figure: Location | None) -> None:
 
 def save_plot(result: Plotted, figure: Location | None) -> None:
     """Write a result's figure, if a file is named for it."""
-    if figure is not None:
-        save_figure(result.plot(), Path(figure))
+    if figure is None:
+        return
+    if Path(figure).suffix.lower() != ".pdf":
+        save_figure(result._draw(), Path(figure))
+        return
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    check_figure_path(figure)
+    with _quiet_about_glyphs(), PdfPages(Path(figure), metadata={"Creator": CREATOR}) as pdf:
+        for page in result._pages():
+            _with_plain_text(page).savefig(pdf, format="pdf", dpi=DPI)
 
 
 def save_figure(figure: "Figure", path: Path) -> None:
     """Write the figure in the format that its ending names, with all its text as it was given."""
     check_figure_path(path)
+    with _quiet_about_glyphs():
+        _with_plain_text(figure).savefig(path, dpi=DPI, metadata={"Creator": CREATOR})
+
+
+@contextmanager
+def _quiet_about_glyphs() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        _with_plain_text(figure).savefig(path, dpi=DPI, metadata={"Creator": CREATOR})
+        yield
 
 
 def _with_plain_text(figure: "Figure") -> "Figure":

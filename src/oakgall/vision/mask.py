@@ -147,6 +147,23 @@ def stroke_width(ink: Mask) -> float:
 
 def preview(stack: Stack, *, is_part: bool = False) -> Preview:
     """Look at a capture, or at a part of one. No leaf is sought in a part, nor if a person has drawn it."""
+    exposures, step, greys, inside = _glance(stack)
+    chosen = _choose(greys, inside)
+    clearest = exposures[chosen[0]]
+    if not (is_part or stack.leaf):
+        inside &= find_sheet([_grey_of((plane,), step) for plane in clearest])
+    width = _stroke_width(clearest, greys[chosen[0]], inside, step)
+    return Preview(tuple(exposures[at] for at in chosen), width, inside)
+
+
+def clearest_exposure(stack: Stack) -> int:
+    """Return the number of the exposure that shows the writing best."""
+    exposures, _, greys, inside = _glance(stack)
+    return exposures[_choose(greys, inside)[0]][0].exposure
+
+
+def _glance(stack: Stack) -> tuple[list[Exposure], int, list[Floats], Mask]:
+    """Return the exposures, a reduction, each in grey so reduced, and what is not backing there."""
     exposures = [
         _exposure(stack, number) for number in dict.fromkeys(plane.exposure for plane in stack.planes)
     ]
@@ -155,12 +172,7 @@ def preview(stack: Stack, *, is_part: bool = False) -> Preview:
     inside = off_backing(greys)
     if stack.leaf:
         inside &= Region("", "", stack.leaf.scaled(1 / step, 1 / step)).mask(Box(0, 0, *inside.shape[::-1]))
-    chosen = _choose([_Relief.of(grey, inside) for grey in greys]) if len(greys) > 1 else [0]
-    clearest = exposures[chosen[0]]
-    if not (is_part or stack.leaf):
-        inside &= find_sheet([_grey_of((plane,), step) for plane in clearest])
-    width = _stroke_width(clearest, greys[chosen[0]], inside, step)
-    return Preview(tuple(exposures[at] for at in chosen), width, inside)
+    return exposures, step, greys, inside
 
 
 def _exposure(stack: Stack, number: int) -> Exposure:
@@ -183,8 +195,11 @@ def _as_bright_as_paper(grey: Floats, inside: Mask) -> Floats:
     return grey * np.float32(PAPER / usual) if usual > BLACK else np.ones_like(grey)
 
 
-def _choose(reliefs: Sequence[_Relief]) -> list[int]:
+def _choose(greys: Sequence[Floats], inside: Mask) -> list[int]:
     """Take the clearest, and then whichever clear one adds most: no one band need show every ink."""
+    if len(greys) == 1:
+        return [0]
+    reliefs = [_Relief.of(grey, inside) for grey in greys]
     best = max(range(len(reliefs)), key=lambda at: reliefs[at].clarity * math.sqrt(reliefs[at].depth))
     deep = reliefs[best].depth / 4
     marks = {

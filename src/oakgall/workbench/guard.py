@@ -1,6 +1,7 @@
 """Keep other web sites, and other users of this machine, out of the collection."""
 
 import secrets
+from base64 import b64encode
 from dataclasses import dataclass
 from html import escape
 from urllib.parse import urlencode
@@ -41,10 +42,6 @@ class Guard:
         stop = self._check(Request(scope)) if scope["type"] == "http" else None
         await (stop or self.app)(scope, receive, send_with_headers)
 
-    @property
-    def _cookie(self) -> str:
-        return f"oakgall-{self.port}"  # browsers share cookies between ports
-
     def _check(self, request: Request) -> Response | None:
         headers = request.headers
         # Another site can point a name of its own at 127.0.0.1, but cannot change the Host that is sent.
@@ -52,34 +49,43 @@ class Guard:
             return PlainTextResponse("The workbench answers only at the address that it printed.", 403)
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return PlainTextResponse("Another web site may not use the workbench.", 403)
-        given = request.query_params.get("token")
-        if self._is_token(given) and request.method == "GET" and not request.url.path.startswith("/api/"):
-            return self._admit(request)
-        from_elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
-        cookie = None if from_elsewhere else request.cookies.get(self._cookie)
-        if not any(
-            map(self._is_token, (cookie, given, headers.get("authorization", "").removeprefix("Bearer ")))
-        ):
-            return PlainTextResponse(
-                "Open the workbench by its launcher, or the address that it printed.", 401
-            )
+        given, offered = request.query_params.get("token", ""), headers.get("authorization", "")
+        if _same(given, self.token) and not request.url.path.startswith(("/api/", "/static/")):
+            if request.method == "GET":
+                return _door(request, self.token)
+            if request.method == "HEAD":
+                return Response(status_code=204) if _same(offered, self._password) else _refusal(asks=True)
+        site = headers.get("sec-fetch-site", "none")
+        is_signed_in = site in ("none", "same-origin") and _same(offered, self._password)
+        if not (is_signed_in or _same(given, self.token) or _same(offered, f"Bearer {self.token}")):
+            # A browser that has the password may wait to be asked. One that lacks it would ask its user.
+            return _refusal(asks=site == "same-origin" and not offered)
         return _check_size(request)
 
-    def _is_token(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(), self.token.encode())
+    @property
+    def _password(self) -> str:
+        """Browsers keep HTTP credentials for one port (RFC 7617). They would send a cookie to every port."""
+        return "Basic " + b64encode(f"oakgall:{self.token}".encode()).decode()
 
-    def _admit(self, request: Request) -> Response:
-        """Trade the token for a cookie, so that it stays out of bookmarks.
 
-        After a redirect the browser would withhold that cookie, since the visit began on a local file.
-        """
-        query = urlencode([item for item in request.query_params.multi_items() if item[0] != "token"])
-        target = escape("/" + request.url.path.lstrip("/\\") + (query and f"?{query}"))
-        page = f"""<!doctype html><title>oakgall</title><link rel="icon" href="data:,">
-<meta http-equiv="refresh" content="0;url={target}"><a href="{target}">Open the oakgall workbench</a>"""
-        response = HTMLResponse(page, headers={"Cache-Control": "no-store"})
-        response.set_cookie(self._cookie, self.token, httponly=True, samesite="strict")
-        return response
+def _same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(), secret.encode())
+
+
+def _refusal(*, asks: bool) -> Response:
+    challenge = {"WWW-Authenticate": 'Basic realm="oakgall"'} if asks else None
+    return PlainTextResponse(
+        "Open the workbench by its launcher, or the address that it printed.", 401, challenge
+    )
+
+
+def _door(request: Request, token: str) -> Response:
+    """Have the browser sign in and go on to the same address without the token, which bookmarks then lack."""
+    query = urlencode([item for item in request.query_params.multi_items() if item[0] != "token"])
+    target = escape("/" + request.url.path.lstrip("/\\") + (query and f"?{query}"))
+    page = f"""<!doctype html><title>oakgall</title><link rel="icon" href="data:,">
+<a href="{target}">Open the oakgall workbench</a><script src="/static/door.js?token={token}"></script>"""
+    return HTMLResponse(page, headers={"Cache-Control": "no-store"})
 
 
 def _check_size(request: Request) -> Response | None:

@@ -22,7 +22,7 @@ from oakgall.errors import UsageError
 from oakgall.geometry import Box
 from oakgall.ornaments.queries import (
     QueryImage,
-    queries_on_page,
+    queries_in,
     query_from_box,
     query_from_image,
     query_from_impression,
@@ -95,9 +95,14 @@ def resolve(folder: Path, reference: str) -> QueryImage:
     raise UsageError(f"“{reference}” names no picture. Give an impression's number, or drop a picture.")
 
 
-def resolve_ornaments(folder: Path, reference: str) -> dict[str, QueryImage]:
-    """Return each ornament on a dropped page, by its own reference."""
+def resolve_searched(folder: Path, reference: str, *, page: bool) -> dict[str, QueryImage]:
+    """Return what to search for, by reference: each ornament on a dropped page, or else the picture."""
     if not (found := re.fullmatch(f"file-({KEY})", reference)):
-        raise UsageError("Every ornament can be searched for only on a whole dropped picture.")
+        if page:
+            raise UsageError("Every ornament can be searched for only on a whole dropped picture.")
+        return {reference: resolve(folder, reference)}
     with open_dropped(folder, found[1]) as file:
-        return {f"{reference}@{query.shown}": query for query in queries_on_page(file.path, file.name)}
+        queries = queries_in(file.path, name=file.name, page=page)
+    if not page and queries[0].box == queries[0].shown:
+        return {reference: queries[0]}
+    return {f"{reference}@{query.shown}": query for query in queries}

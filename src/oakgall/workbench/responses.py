@@ -1,19 +1,21 @@
 """What every route is handed, and how it answers: with a page, a picture or a file to save."""
 
+import re
 import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal, TypeAlias
 from urllib.parse import urlencode
 from uuid import uuid4
 
 from fastapi import Depends, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
+from starlette.background import BackgroundTask
 
 from oakgall.collection import Collection
 from oakgall.collection.decisions import in_words
@@ -22,6 +24,11 @@ from oakgall.reports.wording import count_of
 from oakgall.workbench.jobs import Jobs
 
 WEAR_KEPT = 2  # findings, for their figures. Each holds 200 kB of every impression
+
+
+def book_address(name: str) -> str:
+    return f"/books/view?{urlencode({'book': name})}"
+
 
 templates = Environment(
     loader=ChoiceLoader(
@@ -32,18 +39,13 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters.update(counted=count_of, in_words=in_words)
-templates.filters.update(book_address=lambda name: f"/books/view?{urlencode({'book': name})}")
+templates.filters.update(counted=count_of, in_words=in_words, file_name=lambda path: PurePath(path).name)
+templates.filters.update(book_address=book_address)
 
 FigureFormat: TypeAlias = Literal["png", "svg", "pdf"]
 
-_TYPES = {
-    ".csv": "text/csv",
-    ".jsonl": "application/jsonl",
-    ".pdf": "application/pdf",
-    ".png": "image/png",
-    ".svg": "image/svg+xml",
-}
+MAX_FILE_NAME = 120  # characters
+_NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x20\x7f<>:"/\\|?*]+')
 drawing = threading.RLock()  # Matplotlib's fonts and caches are shared between threads, and not guarded
 
 
@@ -80,22 +82,30 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
     return HTMLResponse(page, status, headers={"Cache-Control": "no-store"})
 
 
-def download(name: str, content: bytes) -> Response:
-    """The name is ours, never a user's."""
-    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-cache"}
-    return Response(content, media_type=_TYPES[Path(name).suffix], headers=headers)
+def file_name(about: str, kind: str) -> str:
+    """Return the name of a download, such as `Hours 1532 wear.pdf`."""
+    return f"{_NOT_IN_FILE_NAMES.sub(' ', about)[:MAX_FILE_NAME].strip('. ')} {kind}".strip()
 
 
-def written(bench: Bench, name: str, write: Callable[[Path], object]) -> Response:
-    with tempfile.TemporaryDirectory(dir=bench.scratch) as scratch:
-        path = Path(scratch, name)
+def written(
+    bench: Bench, about: str, kind: str, write: Callable[[Path], object], *, inline: bool = False
+) -> FileResponse:
+    """Answer with a file that is written for this request and deleted after it. Its `kind` has its ending."""
+    with ExitStack() as scratch:
+        path = Path(scratch.enter_context(tempfile.TemporaryDirectory(dir=bench.scratch)), kind)
         write(path)
-        return download(name, path.read_bytes())
+        return FileResponse(
+            path,
+            headers={"Cache-Control": "no-store"},
+            background=BackgroundTask(scratch.pop_all().close),
+            filename=file_name(about, kind),
+            content_disposition_type="inline" if inline else "attachment",
+        )
 
 
-def figure_response(bench: Bench, name: str, draw: Callable[[Path], object]) -> Response:
+def figure_response(bench: Bench, about: str, kind: str, draw: Callable[[Path], object]) -> FileResponse:
     with drawing:
-        return written(bench, name, draw)
+        return written(bench, about, kind, draw)
 
 
 def jpeg_response(jpeg: bytes) -> Response:

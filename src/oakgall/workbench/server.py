@@ -26,6 +26,13 @@ from oakgall.workbench.responses import Bench
 LOOPBACK = "127.0.0.1"
 USUAL_PORTS = range(8532, 8542)  # the first that is free, so that bookmarks keep working
 SHUTDOWN_TIMEOUT_S = 1  # seconds that requests and jobs get to finish when the workbench stops
+# Windows' registry may say otherwise, which stops scripts and pictures.
+MEDIA_TYPES = {
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".csv": "text/csv",
+    ".jsonl": "application/jsonl",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +59,8 @@ def serve(*, collection: Location = DEFAULT_COLLECTION, port: int | None = None)
     It listens on this machine alone, at `port` or else at the first free one from 8532. What it yields has
     the `address` to open, the `token` that the JSON API asks for, and `open_browser()`.
     """
-    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, which stops modules
+    for ending, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     with _listen(port) as listener, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         _make_collection(Path(collection))
         bench = Bench(Path(collection).absolute(), Path(scratch))

@@ -8,14 +8,15 @@ from oakgall import Box, CaptureOptions, InputError
 from oakgall.collection import Collection
 from oakgall.curation.decide.leaves import draw_region, erase_region, name_leaf
 from oakgall.inks import leaves
+from oakgall.inks.bringing import bring_captures
 
 TEXT = Box(100, 500, 300, 200)
 
 
 @pytest.fixture
 def bring(say, collection):
-    return lambda file, **options: leaves.bring_captures(
-        [file], CaptureOptions(**options), collection=collection
+    return lambda file, **options: bring_captures(
+        [file], CaptureOptions(**options), name=file.stem, collection=collection
     ).numbers[0]
 
 
@@ -83,7 +84,7 @@ def test_an_infrared_pair_is_stored_as_json(say, shelve, collection, tmp_path):
     visible, infrared = sorted(shelve(tmp_path / "pair", "a2", "a2").iterdir())
     with Image.open(visible) as scan:
         scan.convert("L").save(infrared)
-    leaves.bring_captures(options=CaptureOptions(visible=visible, infrared=infrared), collection=collection)
+    bring_captures(options=CaptureOptions(visible=visible, infrared=infrared), collection=collection)
     with Collection(collection).open() as opened:
         assert opened.execute(
             "SELECT instr(capture, 'Infinity'), json_valid(capture) FROM kept_captures"

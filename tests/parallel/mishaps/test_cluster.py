@@ -189,7 +189,7 @@ def test_a_cluster_without_workers_is_not_waited_on_for_ever(dask, add, book_wit
     monkeypatch.setattr(cluster, "WORKERS_TIMEOUT_S", 1)
     with pytest.raises(oakgall.ClusterError, match="has had no worker"):
         add(book_with())
-    assert not collection.exists()
+    assert oakgall.books(collection=collection) == []
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 Importing this file loads no numerical library, so that the workers can start before `steps` is imported.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from os import PathLike
@@ -21,10 +21,11 @@ class AddRequest:
     folder: Path
     crops: bool
     zones: bool
-    metadata: Location | None
+    metadata: tuple[Location, ...]
     pace: float | None
     first: int | None
     refresh: bool
+    into: Mapping[Location, str]  # the books that sources join
 
     def __post_init__(self) -> None:
         if not (self.sources or self.metadata):
@@ -95,7 +96,8 @@ def add(
     collection: Location = DEFAULT_COLLECTION,
     crops: bool = False,
     zones: bool = False,
-    metadata: Location | None = None,
+    metadata: Location | Iterable[Location] | None = None,
+    into: str | Mapping[Location, str] | None = None,
     pace: float | None = None,
     first: int | None = None,
     refresh: bool = False,
@@ -107,8 +109,11 @@ def add(
 
     A folder of images or a ZIP is a book, and a folder of such folders is several. With `crops`, each
     image is one ornament. With `zones`, ALTO or PAGE files beside the images say where the ornaments are.
-    `metadata` is a table of catalogue data. A file that cannot be read is returned among the failures,
-    and the rest is done.
+    `metadata` is a table of catalogue data, or several. A file that cannot be read is returned among the
+    failures, and the rest is done.
+
+    `into` names a book of the collection that the files are to join, or one for each source. A page that
+    the book has already takes the place of its earlier scan.
 
     A IIIF manifest is a book too, and a IIIF collection is several: give its address as a string, or its
     file. `pace` is the number of requests a minute to each server, `first` is how many manifests to take
@@ -119,8 +124,9 @@ def add(
     `jobs` is the number of cores to use, by default all. `scheduler` is the address of a Dask cluster,
     which then reads the pages and verifies the matches.
     """
-    named = (sources,) if isinstance(sources, str | PathLike) else tuple(sources)
-    request = AddRequest(named, Path(collection), crops, zones, metadata, pace, first, refresh)
+    named, tables = _as_tuple(sources), _as_tuple(metadata or ())
+    joining = dict.fromkeys(named, into) if isinstance(into, str) else into or {}
+    request = AddRequest(named, Path(collection), crops, zones, tables, pace, first, refresh, joining)
     with ExitStack() as running:
         workers = running.enter_context(start_workers(jobs))
         if named:
@@ -132,3 +138,7 @@ def add(
         from oakgall.curation.add.steps import take_steps  # only now, so that a worker imports meanwhile
 
         return take_steps(request, workers, progress)
+
+
+def _as_tuple(given: Location | Iterable[Location]) -> tuple[Location, ...]:
+    return (given,) if isinstance(given, str | PathLike) else tuple(given)

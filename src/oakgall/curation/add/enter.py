@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from oakgall.collection import Collection
-from oakgall.collection.books import book_name, claim_name, move_book, names_from
+from oakgall.collection.books import book_name, claim_name, move_book, names_from, settle_name
 from oakgall.collection.grouping import regroup
 from oakgall.collection.impressions import PageAnalysis, numbered_on, place_impression, withdraw_pages
 from oakgall.collection.pages import (
@@ -112,6 +112,7 @@ class _BookEntry:
         self._order: list[int] = []
         self._changed: list[int] = []  # impressions whose blocks are yet to be derived
         self._is_second_copy = False
+        self._is_from_manifest = bool(known and any(entry.canvas for entry in known.held))
         self.volume = known.volume if known else 0
         self.tally: Counter[str] = Counter()
         self.withdrawn: list[int] = []
@@ -146,7 +147,7 @@ class _BookEntry:
         overwritten = [entry.id for entry in held if entry.id not in entered and self._is_overwritten(entry)]
         self.withdrawn += withdraw_pages(self._collection, overwritten)
         self.tally["withdrawn"] = len(overwritten)
-        if self._known and not self._is_second_copy and not any(entry.canvas for entry in held):
+        if self._known and not (self._is_second_copy or self._book.into or self._is_from_manifest):
             move_book(self._collection, self.volume, self._book.origin)
         order_pages(self._collection, _with_the_rest(self._present_order(), [entry.id for entry in held]))
         if self._known:
@@ -159,6 +160,7 @@ class _BookEntry:
             self.volume = claim_name(self._collection, name, origin)
         elif all(entry.is_withdrawn for entry in self._known.held):
             claim_name(self._collection, name, origin, self.volume)
+            settle_name(self._collection, self.volume)
 
     def _enter_again(self, page: OfferedPage, pair: PairedPage, seen: PageAnalysis | None) -> str:
         """Return what has become of the page, as a field of `Recognised`."""
@@ -183,7 +185,7 @@ class _BookEntry:
 
     def _is_spare(self, page: OfferedPage, entry: PageEntry, seen: PageAnalysis | None) -> bool:
         """Tell whether this is a second copy, and no finer, of a scan that is still in its place."""
-        if place_of(entry.source, entry.canvas) in self._sources:
+        if self._book.into or place_of(entry.source, entry.canvas) in self._sources:
             return False
         if seen and entry.size and seen.width * seen.height > FINER * entry.size[0] * entry.size[1]:
             return False
@@ -210,6 +212,8 @@ class _BookEntry:
         """A manifest gives the order of its pages, and files go by their names."""
         if self._known is None or self._book.entry or self._is_second_copy:
             return self._order
+        if self._book.into and self._is_from_manifest:
+            return list(dict.fromkeys([*(entry.id for entry in self._known.held), *self._order]))
         present = [entry for entry in entries_of(self._collection, self.volume) if not entry.is_withdrawn]
         present.sort(key=lambda entry: (natural_key(Path(Path(entry.source).name)), entry.frame))
         return [entry.id for entry in present]

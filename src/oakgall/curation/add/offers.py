@@ -42,6 +42,7 @@ class OfferedBook:
     origin: str  # its folder, file or address
     pages: tuple[OfferedPage, ...]
     entry: Book | None = None  # what its manifest says of it
+    into: int | None = None  # the volume that the user says it belongs to
 
     @classmethod
     def of(

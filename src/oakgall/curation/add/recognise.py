@@ -60,6 +60,9 @@ def recognise(collection: Collection, book: OfferedBook) -> KnownBook | None:
             fingerprint_read(collection, page.key) or fingerprint_of(collection, page.scan.digest, page.frame)
         )
 
+    if book.into:
+        held = entries_of(collection, book.into)
+        return KnownBook(book.into, held, Pairing(collection, book.pages, look_of, held).pairs)
     from_here = books_from(collection, book.origin)
     namesakes = books_named(collection, book.name)
     showing: Counter[int] = Counter()

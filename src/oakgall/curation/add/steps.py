@@ -1,8 +1,8 @@
 """The steps of `add`, in order. Each takes up whatever the database shows to be waiting."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,8 @@ from oakgall.collection.backup import back_up_latest
 from oakgall.collection.books import book_called, list_book, names_in_volume
 from oakgall.collection.pages import entries_of, is_known
 from oakgall.collection.readings import forget_readings, note_unfinished
-from oakgall.collection.uploads import note_added
+from oakgall.collection.uploads import as_dropped, note_added, uploads_folder
+from oakgall.collection.volumes import find_page, volume_of
 from oakgall.curation.add import Added, AddRequest
 from oakgall.curation.add.analyse import Reader
 from oakgall.curation.add.collate import collate_waiting_pages
@@ -24,9 +25,9 @@ from oakgall.curation.add.offers import OfferedBook, count_pages, offer_files
 from oakgall.curation.add.rejudge import judge_again
 from oakgall.curation.restore import restore_lost_work
 from oakgall.curation.stock.enter import enter_stock
-from oakgall.errors import Failure, InputError
+from oakgall.errors import Failure, InputError, UsageError
 from oakgall.parallel import Workers
-from oakgall.paths import CACHE, STOCK_SUFFIX, WEB_CACHE, Location, as_typed
+from oakgall.paths import CACHE, STOCK_SUFFIX, WEB_CACHE, Location, absolute, as_typed
 from oakgall.progress import Progress
 from oakgall.reports.wording import count_of
 from oakgall.sources.books import TERMS, Book, read_books_table
@@ -81,12 +82,15 @@ def _add(
         Collection(request.folder),
         [source for source in request.sources if not _is_stock(source)],
     )
-    if collection.exists:  # one that cannot be used is refused before anything is fetched into it
+    joined = {}
+    if (
+        collection.exists or request.into
+    ):  # one that cannot be used is refused before anything is fetched into it
         collection.check_writable()
         with collection.open():
-            pass
+            joined = _volumes_joined(collection, request.into)
     web = Web(request.folder / CACHE / WEB_CACHE, request.pace, request.refresh)
-    catalogue = read_books_table(Path(request.metadata)) if request.metadata else []
+    catalogue = [entry for table in request.metadata for entry in read_books_table(Path(table))]
     manifests = [str(source) for source in named if names_manifest(source)]
     paths = [Path(source) for source in named if str(source) not in manifests]
     found = find_books(paths, partial(workers.local.attempt, count_pages))
@@ -98,6 +102,7 @@ def _add(
     with collection.open(create=bool(request.sources)), collection.sole_job() as hold_pictures:
         restore_lost_work(collection, workers.local, progress)
         local, unidentified = offer_files(found.books, zoned.zonings, workers.local, progress)
+        local = [_as_meant(book, request.folder, joined) for book in local]
         # Two crops of one block look alike, and are two impressions.
         local, copies = (local, []) if request.crops else without_copies(local, workers.local, progress)
         reader = Reader(collection, web, workers)
@@ -132,6 +137,27 @@ def _add(
                 *_small_copies(collection, entered),
             ),
         )
+
+
+def _volumes_joined(collection: Collection, into: Mapping[Location, str]) -> dict[Path, int]:
+    if refused := next((source for source in into if _is_stock(source) or names_manifest(source)), None):
+        raise UsageError(f"Only scans can join a book, and {refused} is a manifest or a stock.")
+    return {
+        absolute(Path(source)): volume_of(collection, find_page(collection, book, "#1"))
+        for source, book in into.items()
+    }
+
+
+def _as_meant(book: OfferedBook, folder: Path, joined: Mapping[Path, int]) -> OfferedBook:
+    """Return it with the book that it is to join, and with its names as they were dropped."""
+    first = Path(book.pages[0].scan.source)
+    book = replace(
+        book, into=next((joined[path] for path in (first, *first.parents) if path in joined), None)
+    )
+    if uploads_folder(folder) not in first.parents:
+        return book
+    pages = (replace(page, scan=replace(page.scan, label=as_dropped(page.scan.label))) for page in book.pages)
+    return replace(book, name=as_dropped(book.name), pages=tuple(pages))
 
 
 def _enter_books(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from oakgall.collection import Collection
-from oakgall.collection.books import settle_catalogue
+from oakgall.collection.books import settle_catalogue, settle_name
 from oakgall.collection.decisions import (
     ON_A_BOX,
     ON_A_LEAF,
@@ -43,6 +43,8 @@ def apply(collection: Collection, decision: Decision) -> Decision:
         reset_label(collection, subject.page, as_found.label)
     elif action is Action.DESCRIBE and subject.book:
         settle_catalogue(collection, subject.book)
+    elif action is Action.NAME_BOOK and subject.book:
+        settle_name(collection, subject.book)
     elif action is Action.DIVIDE and subject.page:
         settle_divisions(collection, volume_of(collection, subject.page))
     elif action in ON_A_LEAF and subject.leaf:

@@ -97,7 +97,9 @@ def _replaced(collection: Collection) -> Iterator[tuple[str, str]]:
     """Yield the decisions on whose every topic a later one has spoken."""
     latest: dict[Hashable, Decision] = {}
     for decision in reversed(
-        standing(collection, (*ON_A_BOX, *ON_A_LEAF, Action.LABEL, Action.SCALE, Action.DESCRIBE))
+        standing(
+            collection, (*ON_A_BOX, *ON_A_LEAF, Action.LABEL, Action.SCALE, Action.DESCRIBE, Action.NAME_BOOK)
+        )
     ):
         successors = [latest.setdefault(topic, decision) for topic in _topics(decision)]
         if successors and decision not in successors:

@@ -92,7 +92,7 @@ def check_decision(decision: Decision) -> None:
         raise UsageError(f"{value} is no kind. Choose from {', '.join(Kind)}.")
     if action in (Action.LABEL, Action.PRINTER) and not value:
         raise UsageError(f"The {action} cannot be empty.")
-    if action in (Action.DIVIDE, Action.NAME_LEAF) and not value:
+    if action in (Action.DIVIDE, Action.NAME_BOOK, Action.NAME_LEAF) and not value:
         raise UsageError("The name cannot be empty.")
     if action is Action.DESCRIBE:
         corrected_fields(value)

@@ -1,7 +1,7 @@
 """Write the files of an export."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -30,8 +30,10 @@ from oakgall.parallel import start_workers
 from oakgall.paths import DEFAULT_COLLECTION, DEFAULT_EXPORT, STOCK_SUFFIX, Location
 from oakgall.progress import Progress, counted, silent
 from oakgall.reports.tables import Table, save_csv, write_workbook
+from oakgall.reports.wording import count_of
 
 TABLES = ("books", "pages", "impressions", "blocks", "links")
+MISSING = "missing.csv"
 FILES = {
     Form.TABLES: ("tables.xlsx", *(f"{name}.csv" for name in TABLES)),
     Form.NETWORK: ("books.graphml",),
@@ -47,6 +49,12 @@ class Exported:
 
     paths: tuple[Path, ...]
     failures: tuple[Failure, ...]  # pages whose crops could not be cut
+    missing: tuple[int, ...] = ()  # the impressions on those pages
+
+    @property
+    def remarks(self) -> list[str]:
+        crops, pages = count_of(len(self.missing), "crop"), count_of(len(self.failures), "page")
+        return [f"{crops} of {pages} could not be cut. crops/{MISSING} lists them."] if self.missing else []
 
 
 def export(
@@ -68,7 +76,6 @@ def export(
     if (printer is not None or credit is not None) and forms != {Form.STOCK}:
         raise UsageError("A printer and a credit are for a stock. Export only that.")
     paths = [root / name for form, names in FILES.items() if form in forms for name in names]
-    failures: list[Failure] = []
     with Collection(collection).reading() as opened:
         if taken := next((path for path in paths if path.exists()), None):
             raise UsageError(f"{taken} is already there, and may have been edited. Export to another folder.")
@@ -82,9 +89,14 @@ def export(
 
             write_stock(opened, root / FILES[Form.STOCK][0], printer, author_or_user(credit))
         to_cut = read_impressions(opened) if Form.CROPS in forms else []
-    if Form.CROPS in forms:
-        failures += _write_crops(to_cut, root / "crops", Path(collection), jobs, progress)
-    return Exported(tuple(path for path in paths if path.exists()), tuple(failures))
+    uncut = (
+        _write_crops(to_cut, root / "crops", Path(collection), jobs, progress) if Form.CROPS in forms else []
+    )
+    return Exported(
+        tuple(path for path in paths if path.exists()),
+        tuple(failure for failure, _ in uncut),
+        tuple(impression.id for _, own in uncut for impression in own),
+    )
 
 
 def cut_crops(impressions: Sequence[Impression], folder: Path, collection: Path) -> None:
@@ -98,7 +110,7 @@ def cut_crops(impressions: Sequence[Impression], folder: Path, collection: Path)
                 pixels = imagecodecs.jpeg8_decode(Jpegs(opened)[impression.id])
         else:
             pixels = read_crop(impression.page, impression.box, collection)
-        (folder / f"{impression.id}.png").write_bytes(imagecodecs.png_encode(pixels, level=3))
+        _crop_file(folder, impression).write_bytes(imagecodecs.png_encode(pixels, level=3))
 
 
 def _forms(only: Iterable[Form | str]) -> set[Form]:
@@ -141,13 +153,28 @@ def _write_annotations(impressions: Sequence[Impression], path: Path) -> None:
 
 def _write_crops(
     impressions: Sequence[Impression], folder: Path, collection: Path, jobs: int | None, progress: Progress
-) -> Iterator[Failure]:
+) -> list[tuple[Failure, list[Impression]]]:
+    """Return the impressions that could not be cut, page by page. A table among the crops lists them."""
     folder.mkdir()
     by_page = [list(own) for _, own in groupby(impressions, key=lambda impression: impression.page)]
     with start_workers(jobs) as workers:
         outcomes = workers.attempt(partial(cut_crops, folder=folder, collection=collection), by_page)
-        for own, outcome in zip(
-            by_page, counted(outcomes, len(by_page), "Cutting crops", progress), strict=True
-        ):
-            if isinstance(outcome, InputError):
-                yield Failure.of(own[0].page.source, outcome)
+        uncut = [
+            (
+                Failure.of(own[0].page.source, outcome),
+                [one for one in own if not _crop_file(folder, one).exists()],
+            )
+            for own, outcome in zip(
+                by_page, counted(outcomes, len(by_page), "Cutting crops", progress), strict=True
+            )
+            if isinstance(outcome, InputError)
+        ]
+    if rows := [
+        (one.id, one.page.book, one.page.label, failure.cause) for failure, own in uncut for one in own
+    ]:
+        save_csv(("impression", "book", "page", "cause"), rows, folder / MISSING)
+    return uncut
+
+
+def _crop_file(folder: Path, impression: Impression) -> Path:
+    return folder / f"{impression.id}.png"

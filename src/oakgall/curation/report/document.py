@@ -7,6 +7,7 @@ from pathlib import Path
 
 from oakgall.collection import Collection
 from oakgall.collection.blocks import Block, read_blocks
+from oakgall.collection.ink_listing import list_results
 from oakgall.collection.ink_results import read_results
 from oakgall.collection.pages import count_pages
 from oakgall.collection.provenance import begin_document, check_destination
@@ -43,6 +44,7 @@ class ReportContents(Document):
     ink_comparisons: Sequence[InkComparison] = ()
     ink_surveys: Sequence[InkSurvey] = ()
     ink_typings: Sequence[InkTyping] = ()
+    stale_inks: int = 0  # results that are left out
 
 
 def report(
@@ -70,7 +72,7 @@ def report(
         if printer is not None:
             write_catalogue(opened, printer, imprints, title, path, jobs)
             return path
-        blocks = read_blocks(opened)
+        blocks, stale = read_blocks(opened), {entry.key for entry in list_results(opened) if entry.stale}
         contents = ReportContents(
             **vars(begin_document(opened, title or opened.folder.resolve().name, books)),
             books=books,
@@ -79,9 +81,10 @@ def report(
             bookplates=bookplates_among(opened, blocks),
             attributions=attributions,
             wear=wear,
-            ink_comparisons=read_results(opened, InkComparison),
-            ink_surveys=read_results(opened, InkSurvey),
-            ink_typings=read_results(opened, InkTyping),
+            ink_comparisons=read_results(opened, InkComparison, stale),
+            ink_surveys=read_results(opened, InkSurvey, stale),
+            ink_typings=read_results(opened, InkTyping, stale),
+            stale_inks=len(stale),
         )
         write_report(contents, path)
     return path

@@ -17,6 +17,7 @@ from oakgall.collection.books import (
     list_book,
     move_book,
     relist_book,
+    settle_name,
 )
 from oakgall.collection.decisions import Action, struck_out
 from oakgall.collection.grouping import regroup
@@ -130,6 +131,7 @@ class _StockEntry:
         held = entries_of(collection, volume) if volume else []
         if volume is None or all(page.is_withdrawn for page in held):
             volume = claim_name(collection, book.entry.name, self._origin, volume)
+            settle_name(collection, volume)
         self._entered.books.append(book_name(collection, volume))
         if not (origin := _origin_of(collection, volume)).startswith(FROM_STOCK):
             self.scanned += 1

@@ -22,13 +22,14 @@ from oakgall.ornaments.wear.result import (
     name_marks,
     place_book,
 )
-from oakgall.reports.figures import BLUE, TEXT_WIDTH, VERMILION, new_figure
+from oakgall.reports.figures import A4, BLUE, TEXT_WIDTH, VERMILION, new_figure
 from oakgall.vision.arrays import Grey
 from oakgall.vision.damage.marks import Mark
 
-MAX_ROWS = 24  # a taller figure is of no use in print
+MAX_ROWS = 24  # of one figure
 MAX_ENLARGED = 3  # marks in a row
-ENLARGED_HEIGHT = 0.85  # inches
+ENLARGED_HEIGHT, MARGIN = 0.85, 0.7  # inches
+TITLE_WIDTH = 75  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,22 +46,65 @@ class _Row:
     marks: tuple[Mark, ...]
 
 
-def draw_wear(wear: Wear) -> Figure:
-    rows = [*(_step_row(wear, step) for step in _nearest(wear.steps)), *_repair_rows(wear)]
-    title = (
-        f"Block {wear.block.number}: the order of its lasting damage"
-        if wear.steps
-        else next(iter(wear.remarks()))
-    )
-    return _draw(title, rows, f"oakgall {version('oakgall')}, method {wear.method}")
+@dataclass(frozen=True, slots=True)
+class WearFigure:
+    """Its rows make one tall figure, or A4 pages."""
 
+    title: str
+    rows: Sequence[_Row]
+    method: str
 
-def draw_book_wear(found: BookWear) -> Figure:
-    rows = []
-    for wear in found.blocks:
-        rows += [_step_row(wear, step, found.book.name) for step in _steps_that_place(found, wear)]
-    method = "".join(f", method {wear.method}" for wear in found.blocks[:1])
-    return _draw(place_book(found), rows, f"oakgall {version('oakgall')}{method}")
+    @classmethod
+    def of_block(cls, wear: Wear) -> "WearFigure":
+        rows = [*(_step_row(wear, step) for step in _nearest(wear.steps)), *_repair_rows(wear)]
+        title = f"Block {wear.block.number}: the order of its lasting damage"
+        return cls(title if wear.steps else wear.remarks()[0], rows, wear.method)
+
+    @classmethod
+    def of_book(cls, found: BookWear) -> "WearFigure":
+        rows = [
+            _step_row(wear, step, found.book.name)
+            for wear in found.blocks
+            for step in _steps_that_place(found, wear)
+        ]
+        return cls(place_book(found), rows, found.blocks[0].method if found.blocks else "")
+
+    def tall(self) -> Figure:
+        shown, more = self.rows[:MAX_ROWS], len(self.rows) - MAX_ROWS
+        figure = new_figure(TEXT_WIDTH, self._height(shown))
+        self._draw(figure, shown, f"{more} more steps are only in the PDF. " if more > 0 else "")
+        return figure
+
+    def pages(self) -> Iterator[Figure]:
+        (width, height), pages = A4, list[list[_Row]]([[]])
+        for row in self.rows:
+            if pages[-1] and self._height([*pages[-1], row]) > height - 2 * MARGIN:
+                pages.append([])
+            pages[-1].append(row)
+        for number, rows in enumerate(pages, 1):
+            figure, used = new_figure(width, height), self._height(rows)
+            side = (width - TEXT_WIDTH) / 2
+            grid = figure.add_gridspec(
+                3,
+                3,
+                width_ratios=(side, TEXT_WIDTH, side),
+                height_ratios=(MARGIN, used, max(MARGIN, height - MARGIN - used)),
+            )
+            self._draw(figure.add_subfigure(grid[1, 1]), rows, f"Page {number} of {len(pages)}. ")
+            yield figure
+
+    def _height(self, rows: Sequence[_Row]) -> float:
+        return 0.6 + 0.2 * len(textwrap.wrap(self.title, TITLE_WIDTH)) + sum(map(_row_height, rows))
+
+    def _draw(self, figure: Figure | SubFigure, rows: Sequence[_Row], remark: str) -> None:
+        figure.suptitle(textwrap.fill(self.title, TITLE_WIDTH), fontsize=11)
+        if rows:
+            parts = figure.subfigures(len(rows), squeeze=False, height_ratios=list(map(_row_height, rows)))
+            for part, row in zip(parts.ravel(), rows, strict=True):
+                _draw_row(part, row)
+        credit = f"oakgall {version('oakgall')}{self.method and f', method {self.method}'}"
+        note = f"{remark}Damage gives an order, never a year. Not to scale. {credit}."
+        figure.supxlabel(note, fontsize=7, color="0.35")
 
 
 def _steps_that_place(found: BookWear, wear: Wear) -> list[Step]:
@@ -138,21 +182,8 @@ def _repair_rows(wear: Wear) -> Iterator[_Row]:
         yield _Row(describe_repair(repair, wear.block.number), tuple(sides), (repair.mark,))
 
 
-def _draw(title: str, rows: Sequence[_Row], credit: str) -> Figure:
-    shown = rows[:MAX_ROWS]
-    heights = [_picture_height(row) + ENLARGED_HEIGHT + 0.95 for row in shown]
-    figure = new_figure(TEXT_WIDTH, 0.8 + sum(heights))
-    figure.suptitle(textwrap.fill(title, 75), fontsize=11)
-    if shown:
-        for part, row in zip(
-            figure.subfigures(len(shown), squeeze=False, height_ratios=heights).ravel(), shown, strict=True
-        ):
-            _draw_row(part, row)
-    more = f"{len(rows) - len(shown)} more steps are not pictured. " if len(rows) > len(shown) else ""
-    figure.supxlabel(
-        f"{more}Damage gives an order, never a year. Not to scale. {credit}.", fontsize=7, color="0.35"
-    )
-    return figure
+def _row_height(row: _Row) -> float:
+    return _picture_height(row) + ENLARGED_HEIGHT + 0.95
 
 
 def _picture_height(row: _Row) -> float:

@@ -22,6 +22,8 @@ from oakgall.vision.damage.stack import Laid
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from oakgall.ornaments.wear.figure import WearFigure
+
 AGAINST_DATES = "conflicts with the catalogue's dates"
 MAX_NAMED = 6  # books in one sentence
 
@@ -88,8 +90,21 @@ class Repair:
     other_block: int | None = None  # or the block that makes `gone_in` the later. With neither, the dates do
 
 
+class _PicturedWear(Plotted):
+    __slots__ = ()
+
+    def _figure(self) -> "WearFigure":
+        raise NotImplementedError
+
+    def _draw(self) -> "Figure":
+        return self._figure().tall()
+
+    def _pages(self) -> Iterator["Figure"]:
+        return self._figure().pages()
+
+
 @dataclass(frozen=True, slots=True)
-class Wear(Plotted):
+class Wear(_PicturedWear):
     """All that one block's impressions say about their order."""
 
     block: Block
@@ -163,14 +178,14 @@ class Wear(Plotted):
         """Return what the rows cannot say: why there are none, the ties, and what was set aside."""
         return list(_remarks_on_block(self))
 
-    def _draw(self) -> "Figure":
-        from oakgall.ornaments.wear.figure import draw_wear
+    def _figure(self) -> "WearFigure":
+        from oakgall.ornaments.wear.figure import WearFigure
 
-        return draw_wear(self)
+        return WearFigure.of_block(self)
 
 
 @dataclass(frozen=True, slots=True)
-class BookWear(Plotted):
+class BookWear(_PicturedWear):
     """Where all of a book's blocks put it among other books."""
 
     book: Book
@@ -211,10 +226,10 @@ class BookWear(Plotted):
         """Return the book's place in words, with what is disputed or may be a repair."""
         return list(_remarks_on_book(self))
 
-    def _draw(self) -> "Figure":
-        from oakgall.ornaments.wear.figure import draw_book_wear
+    def _figure(self) -> "WearFigure":
+        from oakgall.ornaments.wear.figure import WearFigure
 
-        return draw_book_wear(self)
+        return WearFigure.of_book(self)
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,6 +56,16 @@ def read_folder(folder: Path, leaving: frozenset[str]) -> Capture:
     return Capture(folder.name, tuple(bands), left_out=stray)
 
 
+def are_bands(files: list[Path]) -> bool:
+    """Tell whether most of a folder's images are each in a light of its own, and so show one leaf."""
+    unfit = _unfit(files)
+    lights = list(_lights([file for file in files if file not in unfit]).values())
+    reflected = [light for light in lights if light and not light.fluorescence]
+    if len(set(lights)) < 2 or len(set(reflected)) < len(reflected):
+        return False
+    return lights.count(None) <= max(1, len(lights) // 3) and len(set(lights)) > len(lights) / 3
+
+
 def _refuse_cube(folder: Path) -> None:
     """A picture beside a cube would be a mere preview of it."""
     for file in sorted(folder.glob("[!.]*")):

@@ -92,3 +92,10 @@ def labelled_light(name: str) -> Light | None:
     if said & INFRARED_WORDS:
         return SOME_INFRARED
     return Light() if said & VISIBLE_WORDS else None
+
+
+def without_light(name: str) -> str:
+    """Return what a name says besides its light."""
+    plain = _NAMED.sub("", name.casefold())
+    lights = INFRARED_WORDS | FLUORESCENCE_WORDS | VISIBLE_WORDS
+    return re.sub(r"[^\W\d_]+", lambda word: "" if word[0] in lights else word[0], plain)

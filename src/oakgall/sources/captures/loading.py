@@ -6,12 +6,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
+from oakgall.cancelling import stop_if_cancelled
 from oakgall.errors import Failure, InputError
 from oakgall.sources.captures import Band, Capture
 from oakgall.sources.captures.bands import cube_bands_of
@@ -41,6 +43,7 @@ def load_stack(capture: Capture) -> Stack:
     grid = _planes(first, 0, in_cubes)
 
     def read(exposure: int) -> _Read:
+        stop_if_cancelled()
         if exposure == 0 and capture.grid is None:
             return AlignedBand(grid, Placement())
         try:
@@ -56,7 +59,8 @@ def load_stack(capture: Capture) -> Stack:
 
     # Threads are enough: decoding and filtering release the interpreter's lock.
     with ThreadPoolExecutor(min(MAX_READERS, os.cpu_count() or 1)) as pool:
-        bands = list(pool.map(read, range(len(capture.bands))))
+        reading = [pool.submit(copy_context().run, read, at) for at in range(len(capture.bands))]
+        bands = [future.result() for future in reading]
     for at, band in enumerate(capture.bands):
         loose = bands[at]
         if isinstance(loose, tuple):

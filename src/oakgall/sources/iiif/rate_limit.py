@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from oakgall.cancelling import stop_if_cancelled
 from oakgall.sources.iiif.errors import ServerError
 
 DEFAULT_RATE_LIMIT = (
@@ -47,6 +48,7 @@ class RateLimiter:
             LARGE_IMAGE_RATE_LIMITS.get(self.name, DEFAULT_RATE_LIMIT) if side > LARGE else DEFAULT_RATE_LIMIT
         )
         while True:
+            stop_if_cancelled()
             with self._state() as state:
                 now = time.time()
                 self._give_up_if_need_be(state, now)

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 import httpx
 
+from oakgall.cancelling import stop_if_cancelled
 from oakgall.errors import InputError
 from oakgall.sources.iiif import guard
 from oakgall.sources.iiif.errors import (
@@ -109,6 +110,7 @@ class Transfer:
         start, size = b"", 0
         with path.open("wb") as file:
             for chunk in chunks:
+                stop_if_cancelled()
                 start, size = start + chunk[: START - len(start)], size + len(chunk)
                 if size >= START and (response.status_code != 200 or is_web_page(start)):
                     break

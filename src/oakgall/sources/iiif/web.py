@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
+from oakgall.cancelling import cancellable
 from oakgall.errors import InputError, UsageError
 from oakgall.files import ABANDONED_AFTER_S, sha256_of, temporary_file
 from oakgall.sources.iiif.errors import PassingError, too_large
@@ -128,12 +129,16 @@ class Web:
             with suppress(OSError, ValueError, TypeError):
                 return JsonDocument(address, *json.loads(kept.read_bytes()))
         transfer = self._transfer(address, private, _JSON, MAX_DOCUMENT, 0)
-        with downloads.receiving(key) as path:
-            content = transfer.save(path, lambda file: read_document(file, address))
-            document = JsonDocument(address, content, transfer.private, str(transfer.url))
-            check(document)
-            path.write_text(json.dumps([content, document.private, document.reached]), "ascii")
-        return document
+
+        def download() -> JsonDocument:
+            with downloads.receiving(key) as path:
+                content = transfer.save(path, lambda file: read_document(file, address))
+                document = JsonDocument(address, content, transfer.private, str(transfer.url))
+                check(document)
+                path.write_text(json.dumps([content, document.private, document.reached]), "ascii")
+            return document
+
+        return cancellable(download)
 
     def picture(self, address: str, private: bool, grey: bool, side: float, check: Check[Array]) -> Array:
         """Return the upright picture at an address. `side` is about its longer side, for the pace."""
@@ -145,10 +150,14 @@ class Web:
                 check(pixels)
                 return pixels
         transfer = self._transfer(address, private, "image/*, */*;q=0.1", MAX_PICTURE, side)
-        with downloads.receiving(key) as path:
-            pixels = transfer.save(path, lambda file: _decode(file, address, grey))
-            check(pixels)
-        return pixels
+
+        def download() -> Array:
+            with downloads.receiving(key) as path:
+                pixels = transfer.save(path, lambda file: _decode(file, address, grey))
+                check(pixels)
+            return pixels
+
+        return cancellable(download)
 
     def _transfer(self, address: str, private: bool, accept: str, limit: int, side: float) -> "Transfer":
         # Imported on use: a book of files need not wait for the HTTP client.

@@ -48,6 +48,21 @@ export async function follow(job, onProgress = () => {}) {
   return job;
 }
 
+export const counted = (number, noun, plural = `${noun}s`) => `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+
+export const bookAddress = (book) => `/books/view?${new URLSearchParams({ book })}`;
+
+/** Do some work once at a time, with the control marked as busy. */
+export async function busy(control, work) {
+  if (control.ariaBusy) return;
+  control.ariaBusy = "true";
+  try {
+    await work();
+  } finally {
+    control.ariaBusy = null;
+  }
+}
+
 /** Make an element. Strings among its children become text, never markup. */
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -70,6 +85,15 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   notify(event.reason?.message ?? String(event.reason), { error: true });
 });
+// A double click is one action, even if the first click has brought another button under the pointer.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button:not([data-repeats], .viewer-buttons *)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
+for (const time of document.querySelectorAll("time")) {
+  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+}
 addEventListener("keydown", (event) => event.key === "Escape" && dismiss());
 document.getElementById("notice").addEventListener("click", dismiss);
 if (sessionStorage.getItem("notice")) notify(sessionStorage.getItem("notice"));

@@ -56,7 +56,7 @@ export async function upload(files, onProgress = () => {}) {
   return { batch, folder, paths };
 }
 
-/** Let the user pick a folder or a file on this machine. Resolves to its path, or to null. */
+/** Let the user pick a folder or a file on this machine. Resolves to {path, within}, the files in a folder, or to null. */
 export function pickPath({ title = "Choose a folder or a file", folders = true, files = true } = {}) {
   const button = (text, onclick, className = "") => element("button", { type: "button", onclick, className }, text);
   const where = element("input", { ariaLabel: "Folder", spellcheck: false });
@@ -65,7 +65,7 @@ export function pickPath({ title = "Choose a folder or a file", folders = true, 
   const go = element("form", {}, where, element("button", {}, "Go"));
   const foot = element("div", { className: "row" }, folders ? take : "", button("Cancel", () => dialog.close()));
   const dialog = element("dialog", { className: "picker", ariaLabel: title }, element("h2", {}, title), go, above, names, problem, foot);
-  let present = "";
+  let [present, within] = ["", []];
 
   async function open(given) {
     const path = given.trim().replace(/^"(.*)"$/, "$1"); // Windows' “Copy as path” adds the quotes
@@ -74,6 +74,7 @@ export function pickPath({ title = "Choose a folder or a file", folders = true, 
     });
     if (!listing) return;
     sessionStorage.setItem("folder", (present = where.value = listing.path));
+    within = listing.files;
     problem.textContent = listing.left_out ? `${listing.left_out} more names are not shown.` : "";
     above.replaceChildren(...listing.above.map((entry) => button(entry.name, () => open(entry.path))));
     names.replaceChildren(
@@ -100,7 +101,8 @@ export function pickPath({ title = "Choose a folder or a file", folders = true, 
   return new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.remove();
-      resolve(dialog.returnValue || null);
+      const path = dialog.returnValue;
+      resolve(path ? { path, within: path === present ? within : [] } : null);
     };
   });
 }

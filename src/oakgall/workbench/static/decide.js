@@ -1,5 +1,5 @@
 // Record a decision, and tell the user.
-import { api, notify, reload } from "./base.js";
+import { api, busy, notify, reload } from "./base.js";
 
 let isLeaving = false; // so that a second click, before the view has loaded again, decides nothing
 addEventListener("pageshow", () => (isLeaving = false));
@@ -18,4 +18,9 @@ export async function decide(action, fields = {}, { refresh = false, quiet = fal
   if (refresh) reload(message, refresh === true ? undefined : refresh);
   else if (clashes || !quiet) notify(message, { error: clashes });
   return answer;
+}
+
+for (const button of document.querySelectorAll("[data-undo]")) {
+  const refresh = button.closest("[data-after-undo]")?.dataset.afterUndo ?? true;
+  button.onclick = () => busy(button, () => decide("undo", { number: +button.dataset.undo }, { refresh }));
 }

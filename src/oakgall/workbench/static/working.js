@@ -17,7 +17,7 @@ export async function work(start) {
   stop.onclick = dialog.oncancel = (event) => {
     event.preventDefault();
     stop.disabled = true;
-    step.textContent = "Stopping after this step…";
+    step.textContent = "Stopping…";
     cancel();
   };
   document.body.append(dialog);

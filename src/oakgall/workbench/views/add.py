@@ -25,7 +25,8 @@ class Addition:
     sources: list[str] = field(default_factory=list)
     crops: bool = False
     zones: bool = False
-    metadata: str | None = None
+    metadata: str | list[str] | None = None
+    into: dict[str, str] = field(default_factory=dict)
     pace: float | None = None
     first: int | None = None
     refresh: bool = False
@@ -70,4 +71,4 @@ def start_check(bench: BenchGiven, rebuild: Annotated[bool, Body(embed=True)] = 
 @pages.get("/check")
 def show_check(request: Request, bench: BenchGiven) -> HTMLResponse:
     last = bench.jobs.latest("check")
-    return render(request, "check.html", checked=last and last.result)
+    return render(request, "check.html", checked=last and last.ended_at and last.result, job=last)

@@ -1,8 +1,7 @@
-"""Who printed a book, in what order books were printed, and which share blocks."""
+"""Who printed a book, in what order books were printed, and which are one edition."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -12,18 +11,17 @@ from fastapi.responses import HTMLResponse
 import oakgall
 from oakgall.collection.books import find_book
 from oakgall.errors import UsageError
-from oakgall.ornaments.links import Link, links_table, read_links
-from oakgall.ornaments.wear.result import BookWear, Wear
-from oakgall.sources.books import Book
+from oakgall.ornaments.wear.result import BookWear, CollectionWear, Wear
+from oakgall.progress import Progress
+from oakgall.workbench.jobs import Job, JobState
 from oakgall.workbench.responses import BenchGiven, render
 
 pages = APIRouter(prefix="/answers")
 api = APIRouter(tags=["Answers"])
 
-MAX_LISTED = 1000  # pairs of books on the network's page
+MAX_LISTED = 1000  # rows of a table
+Books = Annotated[list[str], Query(min_length=1, max_length=MAX_LISTED)]
 BlockNumber = Annotated[int | None, Query(ge=1, lt=2**62)]
-
-MAX_DRAWN = 150  # links; more make a tangle, which a program for networks handles better
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,19 +39,6 @@ class Order:
     remarks: list[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
-    book: Book
-    x: float  # from 0 to 1 across the panel
-    y: float
-
-
-@dataclass(frozen=True, slots=True)
-class Family:
-    spots: dict[str, Node]  # by the book's name
-    links: tuple[Link, ...]
-
-
 @pages.get("")
 def questions(request: Request, bench: BenchGiven) -> HTMLResponse:
     books, printers = oakgall.books(collection=bench.folder), oakgall.printers(collection=bench.folder)
@@ -61,10 +46,47 @@ def questions(request: Request, bench: BenchGiven) -> HTMLResponse:
 
 
 @pages.get("/attribution")
-def attribution_page(request: Request, bench: BenchGiven, book: str) -> HTMLResponse:
+def attribution_page(request: Request, bench: BenchGiven, book: Books) -> HTMLResponse:
     with bench.reading() as collection:
-        find_book(collection, book)  # a wrong name is refused here, and not inside the frame
-    return render(request, "answers/document.html", title=f"Who printed {book}?", document="dossier")
+        for name in book:
+            find_book(collection, name)  # a wrong name is refused here, and not inside the frame
+    return render(
+        request, "answers/document.html", title=f"Who printed {name_group(book)}?", document="dossier"
+    )
+
+
+@pages.get("/unsigned")
+def unsigned_page(request: Request, bench: BenchGiven) -> HTMLResponse:
+    found = oakgall.attribute_each(collection=bench.folder)
+    ranked = sorted(found.books, key=lambda own: -max((one.probability for one in own.candidates), default=0))
+    rows = [(own.imprint.book, own.table().as_dicts()) for own in ranked]
+    return render(request, "answers/unsigned.html", rows=rows, remarks=found.remarks())
+
+
+@pages.get("/order")
+def order_page(request: Request, bench: BenchGiven) -> HTMLResponse:
+    job = bench.jobs.latest("wear")
+    return render(
+        request,
+        "answers/order.html",
+        job=job if job and job.state is JobState.DONE else None,
+        most=MAX_LISTED,
+    )
+
+
+@api.post("/wear")
+def start_wear(bench: BenchGiven) -> Job:
+    """Start a job that orders the whole collection. Its result has the `steps` and `remarks`."""
+
+    def work(progress: Progress) -> dict[str, object]:
+        progress("Examining blocks", 0, 0)
+        return asdict(_order(oakgall.wear_of_collection(collection=bench.folder)))
+
+    return bench.jobs.start("wear", "Ordering the collection", work)
+
+
+def name_group(books: Sequence[str]) -> str:
+    return f"{books[0]} and {len(books) - 1} more" if books[1:] else books[0]
 
 
 @pages.get("/catalogue")
@@ -99,23 +121,9 @@ def editions_page(request: Request, bench: BenchGiven, book: str | None = None) 
     return render(request, "answers/editions.html", book=book, found=found)
 
 
-@pages.get("/network")
-def network_page(request: Request, bench: BenchGiven) -> HTMLResponse:
-    links = read_links(bench.folder)
-    listed = list(islice(links, MAX_LISTED))
-    return render(
-        request,
-        "answers/network.html",
-        families=lay_out_network(listed),
-        links=listed,
-        total=len(links),
-        drawn=MAX_DRAWN,
-    )
-
-
 @api.get("/attribution")
-def attribution(bench: BenchGiven, book: str) -> list[dict[str, object]]:
-    """Rank printers by the blocks that their editions share with a book."""
+def attribution(bench: BenchGiven, book: Books) -> list[dict[str, object]]:
+    """Rank printers by the blocks that their editions share with a book, or with several as one."""
     return oakgall.attribute(book, collection=bench.folder).table().as_dicts()
 
 
@@ -131,14 +139,6 @@ def editions(bench: BenchGiven, book: str | None = None) -> list[dict[str, objec
     return oakgall.editions(*filter(None, [book]), collection=bench.folder).table().as_dicts()
 
 
-@api.get("/links")
-def links(
-    bench: BenchGiven, limit: Annotated[int | None, Query(ge=1, lt=2**62)] = None
-) -> list[dict[str, object]]:
-    """List every two books that share a block, or the first `limit` of them, those that share most first."""
-    return links_table(islice(read_links(bench.folder), limit)).as_dicts()
-
-
 def find_wear(folder: Path, block: int | None, book: str | None) -> Wear | BookWear:
     if block is not None:
         return oakgall.wear(block, collection=folder)
@@ -147,22 +147,5 @@ def find_wear(folder: Path, block: int | None, book: str | None) -> Wear | BookW
     return oakgall.wear_of_book(book, collection=folder)
 
 
-def _order(found: Wear | BookWear) -> Order:
+def _order(found: Wear | BookWear | CollectionWear) -> Order:
     return Order([OrderRow(*row) for row in found.table().rows], found.remarks())  # type: ignore[arg-type]
-
-
-def lay_out_network(links: Sequence[Link]) -> list[Family]:
-    """Return the families among the strongest links, the largest first."""
-    import networkx as nx  # which only this page of the workbench should wait for
-
-    drawn = links[:MAX_DRAWN]
-    books = {book.name: book for link in drawn for book in (link.a, link.b)}
-    graph = nx.Graph((link.a.name, link.b.name) for link in drawn)
-    families = []
-    for names in sorted(map(sorted, nx.connected_components(graph)), key=len, reverse=True):
-        own = tuple(link for link in drawn if link.a.name in names)
-        family = nx.Graph((link.a.name, link.b.name) for link in own)
-        places = nx.spring_layout(family, pos=nx.circular_layout(family), seed=0)
-        spots = {name: Node(books[name], (1 + x) / 2, (1 + y) / 2) for name, (x, y) in places.items()}
-        families.append(Family(spots, own))
-    return families

@@ -7,10 +7,12 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from oakgall.collection import browsing
 from oakgall.collection.browsing import BlockOrder, ListedBlock, Listing, OpenBlock
+from oakgall.collection.decisions import Action
 from oakgall.collection.filters import NO_LETTER
+from oakgall.curation.decide.contradictions import Contradiction, contradictions
 from oakgall.vision.detection import Kind
 from oakgall.workbench.parameters import Count, FiltersGiven, Number, WindowGiven, render_list
-from oakgall.workbench.responses import BenchGiven, render
+from oakgall.workbench.responses import Bench, BenchGiven, render
 
 pages = APIRouter()
 api = APIRouter(tags=["Blocks"])
@@ -62,4 +64,12 @@ def show_block(number: Number, request: Request, bench: BenchGiven, window: Wind
         return RedirectResponse(f"/blocks/{opened.block.number}?cited={number}")
     impressions = opened.block.impressions
     listing = Listing(list(impressions[window.offset :][: window.limit]), len(impressions), window)
-    return render(request, "browse/block.html", opened=opened, listing=listing, kinds=Kind)
+    clashes = _clashes(bench, opened)
+    return render(request, "browse/block.html", clashes=clashes, opened=opened, listing=listing, kinds=Kind)
+
+
+def _clashes(bench: Bench, opened: OpenBlock) -> list[Contradiction]:
+    """Return the names, letters and notes that joined blocks have brought together."""
+    joins = [decision for decision in opened.decisions if decision.action is Action.JOIN]
+    found = contradictions(collection=bench.folder, involving=joins[-1]) if joins else []
+    return [clash for clash in found if clash.both_hold]

@@ -6,10 +6,13 @@ from fastapi import APIRouter, Body, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from oakgall.collection import browsing
+from oakgall.collection.books import find_book, printer_namer
 from oakgall.collection.browsing import ListedBook, Listing, OpenBook
+from oakgall.collection.decisions import standing_on
 from oakgall.collection.filters import Choices, read_choices
 from oakgall.collection.readings import unfinished_books
-from oakgall.curation.books import Removed, describe, divide, remove
+from oakgall.collection.volumes import page_ids
+from oakgall.curation.books import Removed, describe, divide, remove, rename
 from oakgall.sources.books import Book
 from oakgall.workbench.parameters import FiltersGiven, WindowGiven, render_list
 from oakgall.workbench.responses import BenchGiven
@@ -48,6 +51,13 @@ def describe_book(entry: Book, bench: BenchGiven) -> OpenBook:
     return read_book(entry.name, bench)
 
 
+@api.post("/books/rename")
+def rename_book(book: Text, name: Text, bench: BenchGiven) -> OpenBook:
+    """Give a `book` another `name`."""
+    rename(book, name, collection=bench.folder)
+    return read_book(name.strip(), bench)
+
+
 @api.post("/books/divide")
 def divide_book(book: Text, first: Text, last: Text, name: Text, bench: BenchGiven) -> OpenBook:
     """Make the pages of a `book` from `first` to `last` a book with this `name`."""
@@ -83,4 +93,17 @@ def show_book(
     opened = read_book(filters.book, bench)
     with bench.reading() as collection:
         listing = browsing.list_pages(collection, filters, window)
-    return render_list(request, bench, "book", filters, opened=opened, listing=listing)
+        decided = standing_on(collection, books=[find_book(collection, filters.book)])
+        first_page = next(iter(page_ids(collection, filters.book)), None)
+        shop = printer_namer(collection)(opened.listed.book.printer).text
+    return render_list(
+        request,
+        bench,
+        "book",
+        filters,
+        opened=opened,
+        listing=listing,
+        decided=decided,
+        first_page=first_page,
+        shop=shop,
+    )

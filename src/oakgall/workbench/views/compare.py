@@ -88,7 +88,10 @@ def read_comparison_figure(a: str, b: str, bench: BenchGiven, format: FigureForm
     """Give the figure to print: both pictures, their overlay and where they disagree, as PNG, SVG or PDF."""
     first, second = resolve(bench.folder, a), resolve(bench.folder, b)
     return figure_response(
-        bench, f"comparison.{format}", lambda path: oakgall.compare(first, second, figure=path)
+        bench,
+        f"{first.name} and {second.name}",
+        f"comparison.{format}",
+        lambda path: oakgall.compare(first, second, figure=path),
     )
 
 
@@ -96,7 +99,9 @@ def read_comparison_figure(a: str, b: str, bench: BenchGiven, format: FigureForm
 def read_layers_figure(picture: str, bench: BenchGiven, format: FigureFormat = "png") -> Response:
     """Give the figure of a picture's layers, trees, axes and histograms, as PNG, SVG or PDF."""
     query = resolve(bench.folder, picture)
-    return figure_response(bench, f"layers.{format}", lambda path: oakgall.layers(query, figure=path))
+    return figure_response(
+        bench, query.name, f"layers.{format}", lambda path: oakgall.layers(query, figure=path)
+    )
 
 
 def overlay_jpeg(overlay: Overlay) -> bytes:

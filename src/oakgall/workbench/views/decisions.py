@@ -225,7 +225,12 @@ def list_contradictions(bench: BenchGiven) -> list[Contradiction]:
 @api.get("/decisions/export", response_class=Response)
 def export_log(bench: BenchGiven) -> Response:
     """Give the decisions as a file, for a colleague who has the same scans."""
-    return written(bench, "decisions.jsonl", lambda path: export_decisions(path, collection=bench.folder))
+    return written(
+        bench,
+        bench.folder.name,
+        "decisions.jsonl",
+        lambda path: export_decisions(path, collection=bench.folder),
+    )
 
 
 @api.post("/decisions/import")

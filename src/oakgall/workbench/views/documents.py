@@ -2,14 +2,12 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Body, HTTPException, Query
 from fastapi.responses import FileResponse, Response
-from starlette.background import BackgroundTask
 
 import oakgall
 from oakgall.curation.export import Form
@@ -17,8 +15,8 @@ from oakgall.errors import UsageError
 from oakgall.progress import Progress
 from oakgall.reports.figures import save_plot
 from oakgall.workbench.jobs import Job, JobState
-from oakgall.workbench.responses import Bench, BenchGiven, FigureFormat, figure_response
-from oakgall.workbench.views.answers import BlockNumber, find_wear
+from oakgall.workbench.responses import BenchGiven, FigureFormat, figure_response, file_name, written
+from oakgall.workbench.views.answers import BlockNumber, Books, find_wear, name_group
 from oakgall.workbench.views.jobs import read_job
 
 api = APIRouter(prefix="/documents", tags=["Answers"])
@@ -27,17 +25,20 @@ api = APIRouter(prefix="/documents", tags=["Answers"])
 @api.get("/report")
 def report(bench: BenchGiven, printer: str | None = None) -> FileResponse:
     """Give the collection's report or, for a printer, the catalogue of that printer's blocks."""
-    name = "oakgall-catalogue.html" if printer else "oakgall-report.html"
-    return _made(bench, name, lambda path: oakgall.report(path, collection=bench.folder, printer=printer))
+    about, kind = (printer, "catalogue.html") if printer else (bench.folder.name, "report.html")
+    write = partial(oakgall.report, collection=bench.folder, printer=printer)
+    return written(bench, about, kind, write, inline=True)
 
 
 @api.get("/dossier")
-def dossier(bench: BenchGiven, book: str) -> FileResponse:
-    """Give the pictured evidence for a book's printer, as one HTML file."""
-    return _made(
+def dossier(bench: BenchGiven, book: Books) -> FileResponse:
+    """Give the pictured evidence for a book's printer, or for that of several as one, as one HTML file."""
+    return written(
         bench,
-        "oakgall-dossier.html",
+        name_group(book),
+        "dossier.html",
         lambda path: oakgall.attribute(book, collection=bench.folder, dossier=path),
+        inline=True,
     )
 
 
@@ -51,7 +52,9 @@ def wear_figure(
 ) -> Response:
     """Picture the marks behind a block's or a book's order."""
     found = bench.kept_wear(shown) or find_wear(bench.folder, block, book)
-    return figure_response(bench, f"oakgall-wear.{ending}", partial(save_plot, found))
+    return figure_response(
+        bench, f"block {block}" if block else book or "", f"wear.{ending}", partial(save_plot, found)
+    )
 
 
 @api.get("/setting.{ending}")
@@ -59,7 +62,8 @@ def setting_figure(bench: BenchGiven, ending: FigureFormat, a: str, b: str) -> R
     """Lay a page of book `a` on the page of book `b` that is from the same setting of type."""
     return figure_response(
         bench,
-        f"oakgall-setting.{ending}",
+        f"{a} and {b}",
+        f"setting.{ending}",
         lambda path: oakgall.editions(a, b, collection=bench.folder, figure=path),
     )
 
@@ -83,7 +87,9 @@ def start_export(
             shutil.rmtree(folder)
         return {
             "file": file.relative_to(bench.scratch).as_posix(),
+            "name": file_name(printer or bench.folder.name, f"{form}{file.suffix}"),
             "failures": [failure.cause for failure in done.failures],
+            "remarks": done.remarks,
         }
 
     return bench.jobs.start("export", f"Export {form}", export)
@@ -96,17 +102,4 @@ def finished_export(bench: BenchGiven, number: int) -> FileResponse:
     if job.kind != "export" or job.state is not JobState.DONE:
         raise HTTPException(404, "That job is no finished export.")
     file = bench.scratch / job.result["file"]
-    return FileResponse(file, filename=file.name)
-
-
-def _made(bench: Bench, name: str, write: Callable[[Path], object]) -> FileResponse:
-    """Answer with a file that is written for this request and deleted after it."""
-    folder = Path(tempfile.mkdtemp(dir=bench.scratch))
-    write(folder / name)
-    return FileResponse(
-        folder / name,
-        headers={"Cache-Control": "no-store"},
-        background=BackgroundTask(shutil.rmtree, folder),
-        filename=name,
-        content_disposition_type="inline",
-    )
+    return FileResponse(file, filename=job.result["name"])

@@ -10,12 +10,13 @@ from fastapi import APIRouter, Body, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
-from oakgall.collection.captures import CaptureOutline, DrawnRegion, KeptCapture
+from oakgall.collection.captures import THE_LEAF, CaptureOutline, DrawnRegion, KeptCapture
+from oakgall.collection.decisions import standing_on
 from oakgall.collection.pages import page_by_id
 from oakgall.curation.decide import leaves as decided
 from oakgall.errors import InputError, UsageError
 from oakgall.geometry import Box
-from oakgall.inks import leaves
+from oakgall.inks import bringing, leaves
 from oakgall.inks.leaves import Question, ask, ink_results
 from oakgall.progress import Progress
 from oakgall.sources.captures import CaptureOptions
@@ -51,7 +52,7 @@ class RegionGiven(BaseModel):
 
 
 class CaptureForm(StrEnum):
-    SCANS = "scans"  # images, cubes, or a folder of them: each is a leaf
+    SCANS = "scans"  # images, cubes, or a folder of them: each is a leaf, unless they are its bands
     PAIR = "pair"  # the visible photograph, then the infrared
     BANDS = "bands"  # a folder of one leaf's bands
     TABLE = "table"
@@ -66,6 +67,7 @@ class Bringing(ReadingOptions):
     form: CaptureForm
     paths: list[Path] = Field(min_length=1, max_length=1000)
     name: str = Field("", max_length=MAX_NAME_LENGTH)
+    pages: str = ""  # of a PDF, such as `3, 7-9`
     leave_out: list[str] = []
     white: str = ""
     dark: str = ""
@@ -100,11 +102,14 @@ def bring(request: Request) -> HTMLResponse:
 @pages.get("/captures/{number}")
 def capture(number: int, request: Request, bench: BenchGiven) -> HTMLResponse:
     leaf = leaves.kept_capture(number, collection=bench.folder)
+    with bench.reading() as collection:
+        decisions = standing_on(collection, leaves=[number])
     return render(
         request,
         "inks/capture.html",
         kept=leaf,
-        the_leaf=leaves.THE_LEAF,
+        decisions=decisions,
+        the_leaf=THE_LEAF,
         summary=asdict(CaptureSummary.of(leaf)),
         causes=[failure.cause for failure in leaf.outline.failures],
         results=[entry for entry in ink_results(collection=bench.folder) if number in entry.leaves],
@@ -180,11 +185,11 @@ def erase_region(number: int, region: int, bench: BenchGiven) -> None:
 @api.post("/captures")
 def bring_captures(given: Bringing, bench: BenchGiven) -> Job:
     """Read and align captures, and keep them. The job's result has their `numbers`, and any `failures`."""
-    options = CaptureOptions(**given.model_dump(exclude={"form", "paths", "name"}))
+    options = CaptureOptions(**given.model_dump(exclude={"form", "paths", "name", "pages"}))
     names: list[CaptureLike] = []
     match given.form, given.paths:
         case CaptureForm.SCANS, paths:
-            names += [leaf for path in paths for leaf in leaves.leaves_in(path)]
+            names += [leaf for path in paths for leaf in bringing.leaves_in(path)]
         case CaptureForm.BANDS, paths:
             names += paths
         case CaptureForm.PAIR, [visible, infrared]:
@@ -193,20 +198,20 @@ def bring_captures(given: Bringing, bench: BenchGiven) -> Job:
             options = replace(options, bands=table)
         case _:
             raise UsageError("A pair is two paths, the visible first. A table is one.")
-    return _bring(bench, names, options, given.name.strip())
+    return _bring(bench, names, options, given.name.strip(), given.pages)
 
 
 @api.post("/pages/{number}")
 def bring_page(number: int, bench: BenchGiven) -> Job:
     """Keep a page of the collection as a capture."""
-    return _bring(bench, [leaves.capture_of_page_number(number, collection=bench.folder)])
+    return _bring(bench, [bringing.capture_of_page_number(number, collection=bench.folder)])
 
 
 @api.post("/captures/{number}/reading")
 def read_again(number: int, given: ReadingOptions, bench: BenchGiven) -> Job:
     """Say how a capture's images were taken, and read them again. Its regions stay."""
     capture = leaves.kept_capture(number, collection=bench.folder).capture
-    return _bring(bench, [leaves.taken_as(capture, aligned=given.aligned, linear=given.linear)])
+    return _bring(bench, [bringing.taken_as(capture, aligned=given.aligned, linear=given.linear)])
 
 
 @api.post("/results")
@@ -230,10 +235,16 @@ def ask_question(given: Asking, bench: BenchGiven) -> Job:
 
 
 def _bring(
-    bench: Bench, names: list[CaptureLike], options: CaptureOptions | None = None, name: str = ""
+    bench: Bench,
+    names: list[CaptureLike],
+    options: CaptureOptions | None = None,
+    name: str = "",
+    pages: str = "",
 ) -> Job:
     def work(progress: Progress) -> dict[str, Any]:
-        brought = leaves.bring_captures(names, options, name=name, collection=bench.folder, progress=progress)
+        brought = bringing.bring_captures(
+            names, options, name=name, pages=pages, collection=bench.folder, progress=progress
+        )
         return {
             "numbers": brought.numbers,
             "failures": [failure.cause for failure in brought.failures],

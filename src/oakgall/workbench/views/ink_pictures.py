@@ -13,7 +13,7 @@ from oakgall.progress import Progress
 from oakgall.reports.thumbnails import grey_jpeg
 from oakgall.sources.images.reading import read_grey
 from oakgall.workbench.jobs import Job
-from oakgall.workbench.responses import Bench, BenchGiven, jpeg_response, render
+from oakgall.workbench.responses import Bench, BenchGiven, file_name, jpeg_response, render
 from oakgall.workbench.views.ink_captures import start_in_turn
 from oakgall.workbench.views.jobs import read_job
 
@@ -60,7 +60,8 @@ def read_picture(job: int, name: str, bench: BenchGiven, reduced: bool = False) 
     file = bench.scratch / made["folder"] / name
     if reduced:
         return jpeg_response(grey_jpeg(read_grey(file, at_least=SHOWN_SIZE).pixels))
-    return FileResponse(file, filename=name)
+    leaf = leaves.kept_capture(made["capture"], collection=bench.folder).capture.name
+    return FileResponse(file, filename=name if leaf in name else file_name(leaf, name))
 
 
 def _make(bench: Bench, capture: int, title: str, write: Callable[[Path], list[Path]]) -> Job:

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.encoders import jsonable_encoder
 from fastapi.responses import HTMLResponse, JSONResponse
 
-from oakgall.collection.ink_results import ResultEntry
+from oakgall.collection.ink_listing import ResultEntry
 from oakgall.curation.report.inks import lay_out_inks
 from oakgall.errors import UsageError
 from oakgall.geometry import Box
@@ -58,6 +58,7 @@ def result(key: str, request: Request, bench: BenchGiven) -> HTMLResponse:
         f"inks/{found.KIND}.html",
         key=key,
         result=found,
+        entry=next(entry for entry in ink_results(collection=bench.folder) if entry.key == key),
         layout=lay_out_inks(found) if isinstance(found, InkComparison) else None,
         shown=jsonable_encoder({"key": key, "leaves": leaves, "marks": _outlined(found)}),
         files=result_files(found),
@@ -115,7 +116,9 @@ def read_result_file(key: str, name: str, bench: BenchGiven) -> Response:
     found = ink_result(key, collection=bench.folder)
     if name not in (names := result_files(found)):
         raise UsageError(f"This result has no {name}. It has: {', '.join(names)}.")
-    return figure_response(bench, f"inks-{name}", partial(_write_file, found, Path(name).stem))
+    first, *others = found.captures
+    about = f"{first.name} and {len(others)} more" if others else first.name
+    return figure_response(bench, about, name, partial(_write_file, found, Path(name).stem))
 
 
 @api.get("/{key}/leaves/{leaf}/photograph", response_class=Response)

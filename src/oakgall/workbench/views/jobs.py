@@ -24,7 +24,7 @@ def read_job(number: int, bench: BenchGiven) -> Job:
 
 @api.post("/jobs/{number}/cancel")
 def cancel_job(number: int, bench: BenchGiven) -> Job:
-    """Stop a job after its present step. What it has finished is kept."""
+    """Stop a job. What it has finished is kept."""
     job = read_job(number, bench)
-    job.cancel()
+    bench.jobs.cancel(job)
     return job

@@ -8,10 +8,11 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from oakgall.collection import browsing
 from oakgall.collection.browsing import ListedPage, Listing, OpenPage
+from oakgall.collection.pages import page_by_id
 from oakgall.collection.subjects import impression_subject
 from oakgall.errors import InputError
 from oakgall.workbench.parameters import FiltersGiven, Number, WindowGiven, render_list
-from oakgall.workbench.responses import BenchGiven, jpeg_response, render
+from oakgall.workbench.responses import BenchGiven, book_address, jpeg_response, render
 from oakgall.workbench.zoom import impression_picture, page_thumbnail, tile_response, zoomable_page
 
 pages = APIRouter()
@@ -48,6 +49,11 @@ def show_pages(
 @pages.get("/pages/{number}")
 def show_page(number: Number, request: Request, bench: BenchGiven) -> HTMLResponse:
     return render(request, "browse/page.html", opened=read_page(number, bench))
+
+
+@pages.get("/pages/{number}/book")
+def show_book_of_page(number: Number, bench: BenchGiven) -> RedirectResponse:
+    return RedirectResponse(book_address(page_by_id(bench.folder, number).book))
 
 
 @pages.get("/impressions/{number}")

@@ -13,12 +13,12 @@ from oakgall.collection.impressions import SAME_BOX_OVERLAP
 from oakgall.curation.dropped import keep_dropped
 from oakgall.curation.review import standings
 from oakgall.geometry import Box
-from oakgall.ornaments.queries import Match, QueryImage, best_grey, shown_of
+from oakgall.ornaments.queries import Match, QueryImage, best_grey, shown_of, shows_a_page
 from oakgall.progress import Progress
 from oakgall.reports.thumbnails import grey_jpeg
 from oakgall.vision.lettrine import Method
 from oakgall.workbench.jobs import Job
-from oakgall.workbench.parameters import About, resolve, resolve_ornaments
+from oakgall.workbench.parameters import About, resolve, resolve_searched
 from oakgall.workbench.responses import BenchGiven, jpeg_response, render
 
 pages, api = APIRouter(), APIRouter(tags=["Search"])
@@ -37,6 +37,7 @@ class Result:
 class Searched:
     query: About
     results: list[Result]
+    is_page: bool  # of text, which cannot be compared
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,11 +96,15 @@ def start_search(
 
     def work(progress: Progress) -> dict[str, list[Searched]]:
         folder = bench.folder
-        queries = resolve_ornaments(folder, picture) if every else {picture: resolve(folder, picture)}
+        queries = resolve_searched(folder, picture, page=every)
         found = oakgall.search(queries.values(), collection=folder, top=top, method=method, progress=progress)
         return {
             "searches": [
-                Searched(About.of(reference, query), list(_results(folder, query, found.matches)))
+                Searched(
+                    About.of(reference, query),
+                    list(_results(folder, query, found.matches)),
+                    shows_a_page(query),
+                )
                 for reference, query in queries.items()
             ]
         }

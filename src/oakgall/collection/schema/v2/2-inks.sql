@@ -19,6 +19,7 @@ CREATE TABLE new_ink_results (
 INSERT INTO new_ink_results SELECT * FROM ink_results;
 DROP TABLE ink_results;
 ALTER TABLE new_ink_results RENAME TO ink_results;
+ALTER TABLE ink_results ADD made_at TEXT NOT NULL DEFAULT '';  -- ISO 8601, UTC. Format 1 kept no time
 
 -- JSON has no Infinity, which was the end of an open range of wavelengths. Too large a number reads as it.
 UPDATE kept_captures SET capture = replace(capture, '"up_to": Infinity', '"up_to": 9e999');
@@ -30,4 +31,15 @@ UPDATE ink_captures SET leaf = (
     SELECT kept.id FROM kept_captures AS kept JOIN ink_bands ON ink_bands.capture = ink_captures.id
     WHERE kept.name = ink_captures.name AND CASE WHEN json_valid(band) AND json_valid(kept.capture)
     THEN json_extract(band, '$.source') = json_extract(kept.capture, '$.bands[0].source') END
+);
+
+-- JSON: what of that leaf the result rests on, if it was asked of the leaf. It is stale once any has changed.
+ALTER TABLE ink_captures ADD basis TEXT NOT NULL DEFAULT '[]';
+UPDATE ink_captures SET basis = (
+    SELECT json_group_array(printf(
+        'region %d,%d,%d,%d', json_extract(value, '$.box.x'), json_extract(value, '$.box.y'),
+        json_extract(value, '$.box.width'), json_extract(value, '$.box.height')
+    )) FROM ink_results, json_each(iif(json_valid(record), record, '{}'), '$.regions')
+    WHERE ink_results.id = result AND json_extract(value, '$.capture') = ink_captures.name
+    AND json_extract(value, '$.name') IN (SELECT name FROM drawn_regions WHERE capture = leaf)
 );

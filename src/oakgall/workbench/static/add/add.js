@@ -1,7 +1,7 @@
 // Choose sources, copy those that were dropped, and follow the job that adds them.
 import { api, follow } from "../base.js";
 import { dropZone, pickPath, upload } from "../choose.js";
-import { choose, chooseDropped, choosePath, chosen, show } from "./chosen.js";
+import { bookJoined, choose, chooseDropped, choosePath, chosen, show } from "./chosen.js";
 import { outcomeOf } from "./outcome.js";
 
 const byId = (id) => document.getElementById(id);
@@ -25,7 +25,7 @@ function showChoosing() {
 
 async function watch(job) {
   byId("cancel").onclick = () => api("POST", `/jobs/${job.number}/cancel`);
-  const onProgress = (now) => showProgress(now.state === "cancelling" ? { step: "Stopping after this step" } : now);
+  const onProgress = (now) => showProgress(now.state === "cancelling" ? { step: "Stopping" } : now);
   const ended = await follow(job, onProgress).catch((error) => ({ state: "failed", error: error.message }));
   const asked = JSON.parse(sessionStorage.getItem(`add ${job.number}`));
   showChoosing();
@@ -47,7 +47,7 @@ async function copyDropped() {
   let cancelled = false;
   byId("cancel").onclick = () => (cancelled = true);
   for (const item of chosen.filter((source) => source.files && !source.path)) {
-    const folder = item.loose ? `${item.name.replaceAll("/", "_")}/` : "";
+    const folder = item.loose ? `${item.name.trim().replaceAll("/", "%2F").replace(/^\./, "%2E")}/` : "";
     const files = item.files.map(({ name, file }) => ({ name: folder + name, file }));
     const copied = await upload(files, (done, total) => {
       if (cancelled) throw new Error("Copying was cancelled, and nothing was added.");
@@ -61,12 +61,15 @@ async function copyDropped() {
 byId("start").onsubmit = async (event) => {
   event.preventDefault();
   const { images, first, pace, refresh } = event.target.elements;
+  const joined = await Promise.all(chosen.map(bookJoined));
+  if (!event.target.reportValidity()) return;
   onbeforeunload = (leaving) => leaving.preventDefault();
   try {
     await copyDropped().finally(() => (onbeforeunload = null));
     await start({
       sources: chosen.filter((source) => !source.table).map((source) => source.path ?? source.address),
-      metadata: chosen.find((source) => source.table)?.path,
+      metadata: chosen.filter((source) => source.table).map((source) => source.path),
+      into: Object.fromEntries(chosen.map((source, at) => [source.path, joined[at]])),
       crops: images.value === "crops",
       zones: images.value === "zones",
       first: first.valueAsNumber || null,

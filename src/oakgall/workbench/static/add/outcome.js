@@ -1,6 +1,5 @@
 // Say what adding came to.
-import { element } from "../base.js";
-import { counted } from "./chosen.js";
+import { bookAddress, counted, element } from "../base.js";
 
 const MOST_BOOKS = 12;
 const BY_NAME = "A row belongs to the book whose folder or PDF has exactly its name.";
@@ -23,7 +22,7 @@ export function outcomeOf(job, carryOn) {
 function added({ books, pages, impressions, failures, unknown_books, without_zones, without_image, remarks }) {
   const read = `Read ${counted(pages, "page")} and found ${counted(impressions, "ornament")}`;
   const nothing = books.length || failures.length ? "There were no new pages" : "The catalogue table was read";
-  const bookLink = (book) => link(`/books/view?${new URLSearchParams({ book })}`, book);
+  const bookLink = (book) => link(bookAddress(book), book);
   const more = books.length > MOST_BOOKS ? [`and ${books.length - MOST_BOOKS} more`] : [];
   return [
     element("h2", {}, pages ? read : nothing),

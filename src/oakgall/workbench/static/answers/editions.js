@@ -1,5 +1,5 @@
 // Rule that two books which share a setting of type are two editions all the same.
-import { busy } from "../browse/forms.js";
+import { busy } from "../base.js";
 import { decide } from "../decide.js";
 
 for (const button of document.querySelectorAll("[data-a]")) {

@@ -1,6 +1,6 @@
 // Leaf through a block's impressions, and confirm, reject or draw its marks.
-import { api, onKeys } from "../base.js";
-import { busy, byId, onSubmit } from "../browse/forms.js";
+import { api, busy, onKeys } from "../base.js";
+import { byId, onSubmit } from "../browse/forms.js";
 import { decide } from "../decide.js";
 
 const MIN_DRAWN = 2; // px of the pictures; less is a click

@@ -1,7 +1,7 @@
 // Describe, join and split a block.
-import { api, notify, reload } from "../base.js";
+import { api, busy, notify, reload } from "../base.js";
 import { decide } from "../decide.js";
-import { busy, byId, onSubmit } from "./forms.js";
+import { byId, onSubmit } from "./forms.js";
 
 const block = +byId("block").dataset.number;
 const here = `/blocks/${block}`;
@@ -10,17 +10,30 @@ const describe = byId("describe");
 const { exclude } = describe.elements;
 const before = Object.fromEntries(new FormData(describe));
 exclude.onchange = () => (byId("reason").hidden = !exclude.checked || exclude.defaultChecked);
-onSubmit(describe, async (values) => {
+
+function unsaved() {
+  const values = Object.fromEntries(new FormData(describe));
   const changes = ["name", "kind", "letter", "note"]
     .filter((field) => values[field] !== before[field])
-    .map((field) => [field, { block, [field]: values[field] }]);
-  if (values.exclude && !before.exclude) changes.push(["exclude", { block, reason: values.reason }]);
-  if (before.exclude && !values.exclude) changes.push(...exclude.dataset.decisions.split(" ").map((number) => ["undo", { number }]));
-  if (!changes.length) return notify("Nothing has changed.");
+    .map((field) => [field, field, { block, [field]: values[field] }]);
+  if (values.exclude && !before.exclude) changes.push(["exclude", "exclude", { block, reason: values.reason }]);
+  if (before.exclude && !values.exclude) changes.push(...exclude.dataset.decisions.split(" ").map((number) => ["exclude", "undo", { number }]));
+  return changes;
+}
+
+/** Record what has been typed, and return what there is to tell of it. */
+async function save() {
   const told = [];
-  for (const [action, fields] of changes) told.push((await decide(action, fields, { quiet: true })).message);
-  reload(told.join("\n"), here);
-});
+  for (const [field, action, fields] of unsaved()) {
+    told.push((await decide(action, fields, { quiet: true })).message);
+    before[field] = new FormData(describe).get(field);
+  }
+  return told;
+}
+
+const saveAndDecide = (button, action, fields) => busy(button, () => save().then(() => decide(action, fields, { refresh: here })));
+onSubmit(describe, async () => (unsaved().length ? reload((await save()).join("\n"), here) : notify("Nothing has changed.")));
+onbeforeunload = (leaving) => void (unsaved().length && leaving.preventDefault());
 
 // The other block is shown first, so that a slip in its number joins nothing.
 const other = byId("other");
@@ -32,7 +45,7 @@ onSubmit(byId("join"), async (values) => {
   other.querySelector("img").src = `/api/impressions/${theirs}/picture?size=300`;
   other.querySelector("a").href = `/compare?a=${own}&b=${theirs}`;
   const join = other.querySelector("button");
-  join.onclick = () => busy(join, () => decide("join", { a: own, b: theirs }, { refresh: here }));
+  join.onclick = () => saveAndDecide(join, "join", { a: own, b: theirs });
   other.hidden = false;
 });
 
@@ -45,5 +58,5 @@ if (split) {
   };
   byId("block").onchange = onpageshow = enable;
   byId("compare").onclick = () => location.assign(`/compare?a=${ticked()[0]}&b=${ticked()[1]}`);
-  split.onclick = () => busy(split, () => decide("split", { impressions: ticked() }, { refresh: here }));
+  split.onclick = () => saveAndDecide(split, "split", { impressions: ticked() });
 }

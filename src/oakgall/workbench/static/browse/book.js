@@ -1,6 +1,7 @@
 // The dialogues that change a book.
-import { api, reload } from "../base.js";
+import { api, bookAddress, reload } from "../base.js";
 import { decide } from "../decide.js";
+import { showFindings } from "./findings.js";
 import { byId, onSubmit } from "./forms.js";
 
 const book = byId("book").dataset.name;
@@ -14,9 +15,13 @@ const actions = {
     reload("The catalogue data is saved.");
   },
   scale: ({ dpi, height, page }) => decide("scale", { book, page, dpi: +dpi || null, height: +height || null }, { refresh: true }),
+  async rename({ name }) {
+    const { listed } = await api("POST", "/books/rename", { book, name });
+    reload("The book has its new name.", bookAddress(listed.book.name));
+  },
   async divide(values) {
     await api("POST", "/books/divide", { book, ...values });
-    reload("These pages are now a book of their own.", `/books/view?${new URLSearchParams({ book: values.name })}`);
+    reload("These pages are now a book of their own.", bookAddress(values.name));
   },
   async remove({ decisions }) {
     await api("POST", "/books/remove", { book, decisions: +decisions });
@@ -35,3 +40,4 @@ for (const button of document.querySelectorAll("[data-opens]")) {
   };
   onSubmit(dialog.querySelector("form"), (values) => actions[dialog.id](values).catch((error) => (problem.textContent = error.message)));
 }
+showFindings(book);

@@ -1,19 +1,8 @@
-// What the views of books, pages and blocks share: paging by keys, undoing, and showing that a control is busy.
-import { onKeys } from "../base.js";
-import { decide } from "../decide.js";
+// What the views of books, pages and blocks share: forms, and paging by keys.
+import { busy, onKeys } from "../base.js";
+import "../decide.js";
 
 export const byId = (id) => document.getElementById(id);
-
-/** Do some work once at a time, with the control marked as busy. */
-export async function busy(control, work) {
-  if (control.ariaBusy) return;
-  control.ariaBusy = "true";
-  try {
-    await work();
-  } finally {
-    control.ariaBusy = null;
-  }
-}
 
 /** Call `work` with the form's values in place of sending it. */
 export function onSubmit(form, work) {
@@ -21,10 +10,6 @@ export function onSubmit(form, work) {
     event.preventDefault();
     return busy(form.querySelector("button"), () => work(Object.fromEntries(new FormData(form))));
   };
-}
-
-for (const button of document.querySelectorAll("[data-undo]")) {
-  button.onclick = () => busy(button, () => decide("undo", { number: +button.dataset.undo }, { refresh: true }));
 }
 
 const turn = (way) => () => document.querySelector("dialog[open]") || document.querySelector(`a[rel=${way}]`)?.click();

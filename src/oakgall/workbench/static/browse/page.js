@@ -1,8 +1,8 @@
 // A page with its ornaments outlined. The address keeps the chosen impression, or the box that was drawn.
-import { api, notify, onKeys, reload } from "../base.js";
+import { api, busy, notify, onKeys, reload } from "../base.js";
 import { decide } from "../decide.js";
 import { boxText, openViewer, parseBox } from "../viewer.js";
-import { busy, byId, onSubmit } from "./forms.js";
+import { byId, onSubmit } from "./forms.js";
 
 const { page, book, place, width, height } = byId("scan").dataset;
 const ornaments = [...document.querySelectorAll("[data-impression]")].map((row) => ({

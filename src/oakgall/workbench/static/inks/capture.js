@@ -1,5 +1,6 @@
 // One capture: step through its bands with the zoom kept, and ask about it.
 import { api, onKeys, reload } from "../base.js";
+import "../decide.js";
 import { openViewer } from "../viewer.js";
 import { work } from "../working.js";
 import { editRegions } from "./regions.js";
@@ -7,7 +8,7 @@ import { askAbout, asked, bring, remember } from "./asking.js";
 
 const [host, about, offline] = ["viewer", "about", "offline"].map((id) => document.getElementById(id));
 const capture = JSON.parse(host.dataset.capture);
-const { width, height, shown } = capture.outline;
+const { width, height, shown, clearest } = capture.outline;
 const address = `/inks/captures/${capture.number}`;
 const tilesOf = (band) => ({ tiles: `/api${address}/bands/${band}`, width, height });
 const buttons = [...document.querySelectorAll("#bands button")];
@@ -49,7 +50,7 @@ document.getElementById("components").onclick = () => picture("components", { re
 document.getElementById("separate").onclick = () => picture("separation", { by_regions: document.getElementById("by-regions").checked });
 document.getElementById("reading").onsubmit = (event) => {
   event.preventDefault();
-  return bring(() => api("POST", `${address}/reading`, Object.fromEntries(new FormData(event.target))));
+  return bring(async () => (await saved(), api("POST", `${address}/reading`, Object.fromEntries(new FormData(event.target)))));
 };
 document.getElementById("rename").onclick = async () => {
   const name = prompt("Name this leaf", capture.name);
@@ -62,4 +63,4 @@ document.getElementById("remove").onclick = async () => {
   await api("DELETE", address);
   reload(`${capture.name} was removed.`, "/inks");
 };
-show(shown[asked.get("band") - 1] ? Number(asked.get("band")) : 1);
+show(shown[asked.get("band") - 1] ? Number(asked.get("band")) : clearest);

@@ -1,3 +1,4 @@
+import { api, counted, reload } from "../base.js";
 import { askAbout, asked, remember } from "./asking.js";
 
 const boxes = [...document.querySelectorAll("[name=capture]")];
@@ -19,4 +20,10 @@ if (all) {
   };
   update();
   askAbout(ticked);
+  document.getElementById("remove").onclick = async () => {
+    const leaves = counted(ticked().length, "leaf", "leaves");
+    if (!confirm(`Remove ${leaves}, with any regions? Results stay, and so do files, but not copies of files that were dropped here.`)) return;
+    for (const number of ticked()) await api("DELETE", `/inks/captures/${number}`);
+    reload(`Removed ${leaves}.`, "/inks");
+  };
 }

@@ -12,6 +12,8 @@ const inUse = () => slots.filter((slot) => slot.dataset.form === fields.form.val
 function update() {
   remember("form", fields.form.value);
   for (const slot of slots) slot.hidden = !inUse().includes(slot);
+  const names = inUse().map((slot) => chosen.get(slot)).flatMap((choice) => choice?.files?.map(({ name }) => name) ?? choice?.path);
+  document.getElementById("pages").hidden = !names.some((name) => /\.pdf$/i.test(name));
   fields.bring.disabled = !inUse().every((slot) => chosen.has(slot));
 }
 
@@ -38,7 +40,8 @@ function arranged(kind, files) {
   // Loose files get a folder, which for bands is what the leaf is called.
   let stem = names[0].replace(/\.[^.]*$/, "");
   while (!names.every((name) => name.startsWith(stem))) stem = stem.slice(0, -1);
-  const folder = stem.replace(/[_ -]+[^_ -]*$/, "").replace(/^\.+/, "") || "leaf";
+  const shared = stem.replace(/(^|[_ -]+)[^_ -]*$/, "").replace(/^\.+/, "");
+  const folder = shared || `leaf of ${new Date().toLocaleString("sv").slice(0, 16)}`;
   const kept = files.map(({ name, file }) => ({ name: name.includes("/") ? name : `${folder}/${name}`, file }));
   return { files: kept, meant: kept.map(({ name }) => name).filter((name) => !/\/\./.test(name)), byFolder: true };
 }
@@ -55,13 +58,13 @@ for (const slot of slots) {
   const { picks, form: kind } = slot.dataset;
   dropZone(slot, (files) => fill(slot, { files, arrangement: arranged(kind, files) }));
   slot.querySelector("button").onclick = async () => {
-    const path = await pickPath({ title: slot.dataset.title, files: picks.includes("files"), folders: picks.includes("folders") });
-    if (path) fill(slot, { path });
+    const picked = await pickPath({ title: slot.dataset.title, files: picks.includes("files"), folders: picks.includes("folders") });
+    if (picked) fill(slot, { path: picked.path });
   };
 }
 for (const button of form.querySelectorAll("[data-fills]")) {
   const field = fields[button.dataset.fills];
-  button.onclick = async () => (field.value = (await pickPath()) ?? field.value);
+  button.onclick = async () => (field.value = (await pickPath())?.path ?? field.value);
 }
 fields.form.value = asked.get("form");
 for (const radio of fields.form) radio.onchange = update;

@@ -1,13 +1,6 @@
 // The log of decisions: undo one, or take in a colleague's.
 import { api, element, notify, reload } from "../base.js";
-import { decide } from "../decide.js";
-
-for (const button of document.querySelectorAll("[data-undo]")) {
-  button.onclick = () => decide("undo", { number: button.dataset.undo }, { refresh: true });
-}
-for (const time of document.querySelectorAll("time")) {
-  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-}
+import "../decide.js";
 
 const input = document.querySelector("#exchange input");
 input.onchange = async () => {

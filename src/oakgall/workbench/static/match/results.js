@@ -7,8 +7,9 @@ const IF_A_PAGE = "If the picture shows more than one ornament, choose “Every 
 const COUNTED = { "same block": "from the same block", copy: "from a copy", "cannot tell": "in doubt" };
 
 /** `onLook(part)` is told which part of the query agrees with the result in hand. */
-export function showResults({ query, results }, { byCuts, onLook }) {
-  const gallery = (some) => element("div", { className: "gallery" }, ...some.map((result) => card(query, result, byCuts, onLook)));
+export function showResults(searched, { byCuts, onLook }) {
+  const { query, results } = searched;
+  const gallery = (some) => element("div", { className: "gallery" }, ...some.map((result) => card(searched, result, byCuts, onLook)));
   if (!byCuts) {
     const caution = "In order of likeness by this method, which is no evidence that one block printed both.";
     return [element("p", { className: "faint" }, caution), gallery(results)];
@@ -25,7 +26,7 @@ export function showResults({ query, results }, { byCuts, onLook }) {
   ];
 }
 
-function card(query, { match, shown, standing }, byCuts, onLook) {
+function card({ query, is_page }, { match, shown, standing }, byCuts, onLook) {
   const { impression, judgement, part } = match;
   const image = element("img", { src: `/api/impressions/${impression.id}/picture?size=256`, alt: "", loading: "lazy" });
   const frame = element("span", { className: "frame" }, image);
@@ -35,7 +36,7 @@ function card(query, { match, shown, standing }, byCuts, onLook) {
     const outline = frame.appendChild(element("i", { className: "outline" }));
     Object.assign(outline.style, { left: `${x}%`, top: `${y}%`, width: `${width}%`, height: `${height}%` });
   }
-  const href = `/compare?${new URLSearchParams({ a: query.picture, b: impression.id })}`;
+  const href = is_page ? `/impressions/${impression.id}` : `/compare?${new URLSearchParams({ a: query.picture, b: impression.id })}`;
   const isExpected = judgement.verdict === "same block" && impression.block === query.impression?.block;
   const line = (...words) => element("div", {}, ...words);
   const caption = element(
@@ -49,7 +50,7 @@ function card(query, { match, shown, standing }, byCuts, onLook) {
     match.query_part && !part ? line("It agrees with a part of your picture.") : "",
     isExpected ? "" : element("strong", {}, standing),
   );
-  const name = `Compare with no. ${impression.id}`;
+  const name = `${is_page ? "Show" : "Compare with"} no. ${impression.id}`;
   const figure = element("figure", { className: "result" }, element("a", { href, className: "mount", title: name, ariaLabel: name }, frame), caption);
   figure.classList.toggle("wide", shown.width > 2 * shown.height);
   for (const event of ["pointerenter", "focusin"]) figure.addEventListener(event, () => onLook(match.query_part));

@@ -34,7 +34,7 @@ async function search() {
 
 function section(searched, place) {
   const made = element("section", { tabIndex: -1 }, ...showResults(searched, { byCuts: asked.method === "auto", onLook }));
-  if (asked.every) {
+  if (searched.query.picture !== asked.picture) {
     const picture = element("img", { src: `/api/pictures/${searched.query.picture}`, alt: "", loading: "lazy" });
     made.prepend(element("header", {}, picture, `Ornament ${place + 1}`));
     outline(searched.query.shown, { label: `${place + 1}`, onSelect: () => made.focus() });
@@ -43,6 +43,11 @@ function section(searched, place) {
 }
 
 function show(searches) {
+  if (searches.some(({ query }) => query.picture !== asked.picture)) {
+    byId("every").ariaPressed = true;
+    Object.assign(byId("whole"), { ariaPressed: false, hidden: !asked.every });
+    byId("layers")?.remove();
+  }
   byId("no-ornaments").hidden = searches.length > 0;
   byId("no-books").hidden = !searches.length || searches.some(({ results }) => results.length);
   if (byId("no-books").hidden) byId("found").append(...searches.map(section));
