@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from oakgall.cancelling import result_of
 from oakgall.errors import InputError, OakgallError
+from oakgall.parallel.blas import one_blas_thread
 from oakgall.parallel.processes import Processes
 
 Task = TypeVar("Task")
@@ -36,6 +37,14 @@ class Workers:
     def local(self) -> "Workers":
         """The workers on this machine, for tasks that read or write the collection's folder."""
         return self
+
+    def members(self) -> list[str]:
+        """Name the workers that are on other machines."""
+        return []
+
+    def tell(self, members: list[str], work: Callable[[Task], object], task: Task) -> list[str]:
+        """Have each of those do a task, and return the ones that did."""
+        return []
 
     def prepare(self, module: str) -> None:
         """Have a first worker import this now, while the caller is still busy with its own imports."""
@@ -77,7 +86,7 @@ class Workers:
 def start_workers(jobs: int | None) -> Iterator[Workers]:
     """Give a pool of this many workers, or of one for each core that this program may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with closing(Workers(jobs or cores or 1)) as workers:
+    with one_blas_thread(), closing(Workers(jobs or cores or 1)) as workers:
         yield workers
 
 

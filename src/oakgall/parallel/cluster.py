@@ -51,7 +51,9 @@ def release() -> str:
 
 def run_batch(expected: str, batch: bytes) -> bytes:
     """Take and give bytes, which Dask passes on without looking into them."""
-    host = socket.gethostname()
+    from distributed import get_worker
+
+    host, _processes.scratch = socket.gethostname(), get_worker().local_directory
     if (found := _processes.attempt(_release_of_process, None)) != expected:
         raise ClusterError(
             f"The worker on {host} has {found}, but this machine has {expected}. "
@@ -105,7 +107,6 @@ class DaskWorkers(Workers):
     def __init__(self, client: Any, address: str, local: Workers, progress: Progress) -> None:
         super().__init__(1)
         self._client, self._address, self._local, self._progress = client, address, local, progress
-        self._executor = client.get_executor(pure=False)  # it fetches each result at once, and frees it
         self._release = release()
         self._counted = -math.inf
         self._batch_sizes: dict[object, int] = defaultdict(lambda: 1)
@@ -133,6 +134,19 @@ class DaskWorkers(Workers):
                 failed = isinstance(outcome, InputError)
                 yield self._second_opinion(work, task, outcome, answer.host) if failed else outcome
 
+    def members(self) -> list[str]:
+        with self._reaching_scheduler():
+            return list(self._ask(self._client.scheduler.ncores))
+
+    def tell(self, members: list[str], work: Callable[[Task], object], task: Task) -> list[str]:
+        """If one of them is lost, Dask gives its task to another, where it must do no harm."""
+        sent = {member: self._send(work, [task], member) for member in members}
+        return [
+            member
+            for member, future in sent.items()
+            if not isinstance(self._receive(future).outcomes[0], InputError)
+        ]
+
     def count_workers(self) -> int:
         """Bring `jobs` up to date with the threads of the cluster."""
         with self._reaching_scheduler():
@@ -158,10 +172,12 @@ class DaskWorkers(Workers):
         with suppress(ClusterError), self._reaching_scheduler():
             self._ask(lambda: self._client.run(pickle.loads, pickle.dumps(_Call(rest)), on_error="ignore"))
 
-    def _send(self, work: Callable[[Task], Result], batch: list[Task]) -> Future[bytes]:
+    def _send(self, work: Callable[[Task], object], batch: list[Task], member: str = "") -> Future[bytes]:
         call = pickle.dumps(_Call(run_batch, (self._release, pickle.dumps((work, batch)))))
+        place = {"workers": [member], "allow_other_workers": True} if member else {}
         with self._reaching_scheduler():
-            return self._executor.submit(pickle.loads, call)
+            # An executor fetches each result at once, and frees it.
+            return self._client.get_executor(pure=False, **place).submit(pickle.loads, call)
 
     def _receive(self, future: Future[bytes]) -> Answer:
         self.await_workers()

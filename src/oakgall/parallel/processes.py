@@ -28,6 +28,8 @@ THREAD_SETTINGS = (
     "VECLIB_MAXIMUM_THREADS",
     "OPENCV_FOR_THREADS_NUM",
 )
+# Otherwise the GNU C library hands each array's memory back, and a tenth of the time goes on faulting it in.
+KEEP_MEMORY = dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(2**25))
 _BROKEN_PIPE = (EOFError, OSError, ValueError, pickle.UnpicklingError)
 
 
@@ -38,6 +40,7 @@ class Processes:
         self._all: set[_Process] = set()
         self._idle: list[_Process] = []
         self._closed = False
+        self.scratch = ""  # on a cluster, the folder of its worker
         self._lock = threading.Lock()
 
     def prepare(self, module: str) -> None:
@@ -91,7 +94,7 @@ class Processes:
                     return process
                 self._all.remove(process)
                 process.end()
-            self._all.add(process := _Process(*modules))
+            self._all.add(process := _Process(self.scratch, *modules))
             return process
 
     def _give_back(self, process: "_Process") -> None:
@@ -107,10 +110,16 @@ class Processes:
 
 
 class _Process:
-    def __init__(self, *modules: str) -> None:
+    def __init__(self, scratch: str, *modules: str) -> None:
         self.child = _start_deaf_to_ctrl_c(
             [sys.executable, "-P", "-c", f"from {worker.__name__} import serve; serve()", *modules],
-            {**os.environ, **dict.fromkeys(THREAD_SETTINGS, "1"), "PYTHONPATH": os.pathsep.join(sys.path)},
+            {
+                **os.environ,
+                **dict.fromkeys(THREAD_SETTINGS, "1"),
+                **KEEP_MEMORY,
+                worker.SCRATCH: scratch,
+                "PYTHONPATH": os.pathsep.join(sys.path),
+            },
         )
         self._requests, self._replies = cast(IO[bytes], self.child.stdin), cast(IO[bytes], self.child.stdout)
         self._asked: float | None = None

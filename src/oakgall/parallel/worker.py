@@ -14,6 +14,7 @@ from typing import IO
 
 DECODE_TIMEOUT_S = 300  # seconds for one page, of which an ordinary one takes less than one
 OUT_OF_TIME = 1  # the exit code that faulthandler gives
+SCRATCH = "OAKGALL_WORKER_SCRATCH"
 
 _nowhere: int | None = None  # the null device, which only a worker opens
 _kept: object = None
@@ -31,6 +32,11 @@ def time_limit() -> Iterator[None]:
         yield
     finally:
         faulthandler.cancel_dump_traceback_later()
+
+
+def scratch_folder() -> str:
+    """Return a folder on this machine if this is a cluster's worker, and otherwise nothing."""
+    return os.environ.get(SCRATCH, "")
 
 
 def keep_for_next_task(costly: object) -> None:

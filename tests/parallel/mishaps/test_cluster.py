@@ -16,6 +16,8 @@ import pytest
 from distributed import Client
 
 import oakgall
+from oakgall.collection import replicas
+from oakgall.curation.add import match
 from oakgall.curation.add.analyse import SentPage
 from oakgall.curation.add.offers import OfferedPage
 from oakgall.errors import UnseenError
@@ -224,3 +226,22 @@ def test_an_adaptive_cluster_is_given_the_tasks_that_bring_its_first_worker(dask
         with join_cluster(dask.address, local, silent) as workers:
             assert list(workers.map(abs, [-1])) == [1]
         adapting.result()
+
+
+def test_workers_shortlist_in_copies_of_the_index_and_one_that_comes_late_catches_up(
+    dask, add, library, contents, collection, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(match, "MIN_BATCH", 4)
+    monkeypatch.setattr(replicas, "PIECE_ROWS", 500)
+    oakgall.add(library, collection=tmp_path / "local", jobs=1)
+    monkeypatch.setattr(cluster.DaskWorkers, "_second_opinion", lambda *given: pytest.fail(f"{given[3]}"))
+
+    def join(count):
+        dask.worker()
+        dask.ask(lambda client: client.wait_for_workers(count))
+
+    join(1)
+    add(library, progress=once("Matching", 8, lambda: join(2)))
+    assert contents(collection) == contents(tmp_path / "local")
+    folders = dask.ask(lambda client: client.run(lambda dask_worker: dask_worker.local_directory)).values()
+    assert [list(Path(folder).glob("oakgall-*")) for folder in folders] == [[], []]

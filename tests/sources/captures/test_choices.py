@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from oakgall import CaptureOptions, InputError, UsageError, add, view_capture
-from oakgall.inks.leaves import capture_of_page_number
+from oakgall.inks.bringing import capture_of_page_number
 from oakgall.sources.captures.finding import find_captures
 from oakgall.sources.captures.loading import load_stack
 

@@ -18,10 +18,11 @@ from oakgall.collection.pictures import (
     read_jpeg,
     unmatched_pictures,
 )
+from oakgall.collection.replicas import Replica, Replicas
 from oakgall.collection.verdicts import JudgedPair, store_verdict
 from oakgall.ornaments.indexing import features_of_stored, stored_jpegs, update_index
 from oakgall.parallel import Workers, chunks
-from oakgall.parallel.worker import keep_for_next_task
+from oakgall.parallel.worker import keep_for_next_task, scratch_folder
 from oakgall.progress import Progress
 from oakgall.vision.matching.descriptors import Features
 from oakgall.vision.matching.hits import Hit, judge_hits, may_change_a_block
@@ -50,13 +51,14 @@ def match_waiting_pictures(collection: Collection, workers: Workers, progress: P
     indexed = update_index(collection, workers, progress)
     waiting = unmatched_pictures(collection)
     described = workers.map_each(features_of_stored, stored_jpegs(collection, waiting))
-    done = 0
+    replicas, done = None if workers is workers.local else Replicas(workers), 0
     for batch in _batches(waiting):
         progress("Matching", done, len(waiting))
         new = {picture: next(described) for picture in batch}
         extend_index(collection, indexed, {picture: codes for picture, (_, codes) in new.items()})
         queries = chunks((picture, features) for picture, (features, _) in new.items())
-        shortlists = workers.local.map(partial(_shortlist, collection.folder), queries)
+        replica = replicas.update(open_index(collection)) if replicas else None
+        shortlists = workers.map(partial(_shortlist, collection.folder, replica), queries)
         tasks = (verification_task(collection, *found) for chunk in shortlists for found in chunk)
         judged = []
         for pairs in workers.map_each(verify_task, tasks):
@@ -69,6 +71,8 @@ def match_waiting_pictures(collection: Collection, workers: Workers, progress: P
                 mark_matched(collection, picture)
             regroup(collection, [pair.b for pair in judged])
         indexed = max(indexed, batch[-1])
+    if replicas and waiting:
+        replicas.discard()
 
 
 def _batches(waiting: list[int]) -> Iterator[list[int]]:
@@ -80,9 +84,14 @@ def _batches(waiting: list[int]) -> Iterator[list[int]]:
         start += length
 
 
-def _shortlist(folder: Path, queries: list[tuple[int, Features]]) -> list[tuple[int, list[Candidate]]]:
-    with Collection(folder).open() as collection:
-        index = open_index(collection, at_least=queries[-1][0])
+def _shortlist(
+    folder: Path, replica: Replica | None, queries: list[tuple[int, Features]]
+) -> list[tuple[int, list[Candidate]]]:
+    if replica and scratch_folder():
+        index = replica.open()
+    else:
+        with Collection(folder).open() as collection:
+            index = open_index(collection, at_least=queries[-1][0])
     keep_for_next_task(index)
     return [
         (picture, worth_trying(replace(index, before=picture).shortlist(features, SHORTLIST)))

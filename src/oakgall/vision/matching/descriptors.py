@@ -4,11 +4,13 @@ Both are histograms of gradient directions in an upright grid of cells, as in SI
 only permutes such a histogram, so a query is described once and looked up in all eight orientations.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from oakgall.vision.arrays import Array, Floats
 from oakgall.vision.matching.picture import Picture, blurred, evened
@@ -19,8 +21,13 @@ KEYPOINTS_PER_PIXEL = 0.4  # of size
 STORED_KEYPOINTS = round(KEYPOINTS_PER_PIXEL * sum(STORED_SIZES))
 DIRECTIONS = 8
 KEYPOINT_CELLS, OUTLINE_CELLS = 4, 6  # along each side
-CELL_OFFSETS = np.array([-7, -2, 3, 8])  # px; the window has an even length, so its middle is half a px less
-CELL_WINDOW = np.array([1, 3, 5, 7, 9, 9, 7, 5, 3, 1], np.float32)
+CELL_WINDOW, CELL_STEP = np.array([1, 3, 5, 7, 9, 9, 7, 5, 3, 1], np.float32), 5  # px
+_CELLS = np.array(
+    [
+        np.pad(CELL_WINDOW, (CELL_STEP * cell, CELL_STEP * (KEYPOINT_CELLS - 1 - cell)))
+        for cell in range(KEYPOINT_CELLS)
+    ]
+)
 OUTLINE_SIDE, OUTLINE_TRIM = 66, 0.06  # px; share of each side, which is margin
 
 # The quarter turns, then the same of the mirror image, each acting on (x, y).
@@ -28,6 +35,8 @@ _TURN = np.array([[0, -1], [1, 0]])
 ORIENTATIONS = np.array(
     [np.linalg.matrix_power(_TURN, turns) @ np.diag([flip, 1]) for flip in (1, -1) for turns in range(4)]
 )
+EVERY_WAY = range(len(ORIENTATIONS))
+UPRIGHT, MIRRORED = 0, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,12 +87,12 @@ def find_keypoints(picture: Picture, size: int) -> Floats:
 def keypoint_descriptors(picture: Picture, size: int, positions: Floats) -> Floats:
     """Return one histogram for each position, of the 20 x 20 px around it."""
     image = picture.at(size)
-    pad = len(CELL_WINDOW)
-    planes = cv2.copyMakeBorder(_direction_planes(image), pad, pad, pad, pad, cv2.BORDER_CONSTANT)
-    cells = cv2.sepFilter2D(planes, -1, CELL_WINDOW, CELL_WINDOW)
-    x, y = (np.floor((positions / picture.extent + 0.5) * image.shape[::-1]).astype(int) + pad).T
-    rows, columns = y[:, None, None] + CELL_OFFSETS[:, None], x[:, None, None] + CELL_OFFSETS
-    return _rooted(cells[rows, columns].reshape(len(positions), KEYPOINT_CELLS**2 * DIRECTIONS))
+    side = len(_CELLS.T)
+    planes = cv2.copyMakeBorder(_direction_planes(image), *[side // 2] * 4, cv2.BORDER_CONSTANT)
+    x, y = np.floor((positions / picture.extent + 0.5) * image.shape[::-1]).astype(int).T
+    windows = sliding_window_view(planes.reshape(len(planes), -1), (side, side * DIRECTIONS))
+    rows = (_CELLS @ windows[y, x * DIRECTIONS]).reshape(-1, side, DIRECTIONS)
+    return _rooted((_CELLS @ rows).reshape(len(positions), KEYPOINT_CELLS**2 * DIRECTIONS))
 
 
 def outline_descriptor(picture: Picture) -> Floats:
@@ -99,9 +108,9 @@ def outline_descriptor(picture: Picture) -> Floats:
     return _rooted((weights @ rows).reshape(1, -1))
 
 
-def oriented(descriptors: Floats, cells: int) -> Floats:
-    """Return the histograms as each orientation of the picture would give them."""
-    return descriptors[:, _permutations(cells)].swapaxes(0, 1)
+def oriented(descriptors: Floats, cells: int, orientations: Sequence[int] = EVERY_WAY) -> Floats:
+    """Return the histograms as each of these orientations of the picture would give them."""
+    return np.stack([descriptors.take(_permutations(cells)[turn], axis=1) for turn in orientations])
 
 
 def _direction_planes(image: Array) -> Floats:

@@ -15,6 +15,7 @@ from oakgall.vision.matching.verdict import (
     Agreement,
     Judgement,
     Verdict,
+    cuts_coincide,
     is_settled,
     strength,
 )
@@ -23,13 +24,16 @@ from oakgall.vision.matching.verify import verify_hit
 MIN_SHORTLIST = 20
 # So many `different` in a row end the search, or that part of it where the codes promise nothing.
 MAX_MISSES, MAX_FAINT_MISSES = 10, 5
-# So many impressions speak for their whole block: its others are then the same too, or are left out.
+MAX_MISSES_BESIDE = 2  # the same for that part, once the query's own block is sure
+# So many impressions speak for their whole block: its others then have their verdict, or are left out. One
+# is enough once the query's own block is sure.
 CONFIRMATIONS = 2
 
-ENOUGH_LINKS = 4  # one link groups a picture, and more let it join groups safely
+ENOUGH_LINKS, ENOUGH_BESIDE_SURE = 4, 2  # one link groups a picture, and more let it join groups safely
 MAX_GROUPING_MISSES = 3
+RIVAL_VOTES = 0.2  # of a sure link's. A picture with fewer is not tried for a second
 
-PLACED_AFRESH = 8  # in a second look, so many of the first hits have every code compared with the query's
+PLACED_AFRESH = 4  # in a second look, so many of the first hits have every code compared with the query's
 UNEXAMINED = Judgement(
     Verdict.CANNOT_TELL,
     0,
@@ -45,6 +49,10 @@ class Hit:
     block: int
     candidate: Candidate | None  # how it may lie on the query, if the search index has found that
     similarity: float | None = None  # of the signatures, where they order the results
+
+    @property
+    def votes(self) -> float:
+        return self.candidate.votes if self.candidate else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,33 +73,61 @@ class JudgedHit:
 class Tally:
     """What has been found so far along a shortlist. A miss is a verdict of `different`."""
 
-    confirming: dict[int, list[JudgedHit]] = field(default_factory=lambda: defaultdict(list))  # by block
+    # By block: the hits that are the query's block throughout, those that are copies, and those in doubt
+    confirming: dict[int, list[JudgedHit]] = field(default_factory=lambda: defaultdict(list))
+    copying: dict[int, list[JudgedHit]] = field(default_factory=lambda: defaultdict(list))
+    doubtful: dict[int, list[JudgedHit]] = field(default_factory=lambda: defaultdict(list))
     unlike: Counter[int] = field(default_factory=Counter)  # by block: its plain misses, less its other hits
     misses: int = 0
     misses_in_a_row: int = 0
-    is_sure: bool = False  # of some block
+    sure: Hit | None = None  # the first whose link needs no second
     missed_since_sure: bool = False
 
-    def count(self, block: int, judgement: Judgement) -> None:
+    def count(self, hit: Hit, judged: JudgedHit) -> None:
+        judgement = judged.judgement
         is_miss = judgement.verdict is Verdict.DIFFERENT
+        if judged.proves_all:
+            self.confirming[hit.block].append(judged)
+        elif judgement.verdict is Verdict.COPY:
+            self.copying[hit.block].append(judged)
+        elif judgement.verdict is Verdict.CANNOT_TELL and not cuts_coincide(judgement.agreement):
+            self.doubtful[hit.block].append(judged)
+        if hit.similarity is not None:  # the signatures have chosen the hits, and all are to be listed
+            return
         self.misses += is_miss
         self.misses_in_a_row = self.misses_in_a_row + 1 if is_miss else 0
-        self.unlike[block] += 1 if is_miss and is_settled(judgement) else -1
-        self.missed_since_sure |= is_miss and self.is_sure
-        self.is_sure |= judgement.verdict is Verdict.SAME and strength(judgement.agreement) >= SURE_STRENGTH
+        self.unlike[hit.block] += 1 if is_miss and is_settled(judgement) else -1
+        self.missed_since_sure |= is_miss and self.sure is not None
+        if not self.sure and judged.proves_all and strength(judgement.agreement) >= SURE_STRENGTH:
+            self.sure = hit
+
+    @property
+    def enough(self) -> int:
+        return 1 if self.sure else CONFIRMATIONS
+
+    def speaking_for(self, block: int) -> list[JudgedHit]:
+        """Return the hits whose verdict holds for all of a block, if there are such."""
+        if confirming := self.confirming[block]:
+            is_sure = self.sure is not None and self.sure.block == block
+            return confirming if is_sure or len(confirming) >= CONFIRMATIONS else []
+        doubts = self.doubtful[block] if len(self.doubtful[block]) >= CONFIRMATIONS else []
+        return (self.copying[block] or doubts) if self.sure else []
 
 
 def may_be_listed(hit: Hit, tally: Tally) -> bool:
     """A search goes on for as long as it may find something to show."""
     promising = hit.candidate is not None and hit.candidate.is_promising
-    limit = MAX_MISSES if promising else MAX_FAINT_MISSES
-    return tally.misses_in_a_row < limit and tally.unlike[hit.block] < CONFIRMATIONS
+    limit = MAX_MISSES if promising else MAX_MISSES_BESIDE if tally.sure else MAX_FAINT_MISSES
+    return tally.misses_in_a_row < limit and tally.unlike[hit.block] < tally.enough
 
 
 def may_change_a_block(hit: Hit, tally: Tally) -> bool:
     """Grouping stops as soon as further verdicts would leave the blocks as they are."""
     links = sum(map(len, tally.confirming.values()))
-    return links < ENOUGH_LINKS and tally.misses < MAX_GROUPING_MISSES and not tally.missed_since_sure
+    if tally.sure:
+        is_rival = hit.votes >= RIVAL_VOTES * tally.sure.votes
+        return is_rival and links < ENOUGH_BESIDE_SURE and not tally.missed_since_sure
+    return links < ENOUGH_LINKS and tally.misses < MAX_GROUPING_MISSES
 
 
 def look_twice(
@@ -131,7 +167,7 @@ def look_again(
             continue
         stored = Picture.decode(jpeg_of(hit.impression))
         if place < PLACED_AFRESH:
-            hit = replace(hit, candidate=place_on(described, extract_features(stored)))
+            hit = replace(hit, candidate=place_on(described, stored.known(extract_features)))
         if (again := _examine(query, hit, stored, wholes)).judgement.verdict is not Verdict.DIFFERENT:
             judged[hit.impression] = again
     return _best_first(judged.values())
@@ -148,17 +184,15 @@ def judge_hits(
     """Return the impressions with their judgements against a query's picture, best first."""
     results, tally = [], Tally()
     for hit in hits:
-        if len(confirming := tally.confirming[hit.block]) >= CONFIRMATIONS:
-            judged = _inferred(hit, confirming)
+        if speaking := tally.speaking_for(hit.block):
+            judged = _inferred(hit, speaking)
         elif not is_worth_verifying(hit, tally):
             continue
         elif hit.candidate is None:
             judged = JudgedHit(hit.impression, UNEXAMINED)
-        elif (judged := _examine(query, hit, Picture.decode(jpeg_of(hit.impression)), wholes)).proves_all:
-            confirming.append(judged)
-        if hit.similarity is None:
-            tally.count(hit.block, judged.judgement)
         else:
+            tally.count(hit, judged := _examine(query, hit, Picture.decode(jpeg_of(hit.impression)), wholes))
+        if hit.similarity is not None:
             judged = replace(judged, judgement=replace(judged.judgement, score=round(hit.similarity, 4)))
         results.append(judged)
     return _best_first(results)
@@ -176,9 +210,9 @@ def _examine(query: Picture, hit: Hit, stored: Picture, wholes: bool) -> JudgedH
     )
 
 
-def _inferred(hit: Hit, confirming: list[JudgedHit]) -> JudgedHit:
-    weakest = min((hit.judgement for hit in confirming), key=lambda judgement: judgement.score)
-    through = tuple(hit.impression for hit in confirming)
-    numbers = " and ".join(map(str, through))
-    reason = f"Not compared itself, but grouped with nos. {numbers}. Their cuts coincide with the query's."
+def _inferred(hit: Hit, speaking: list[JudgedHit]) -> JudgedHit:
+    weakest = min((hit.judgement for hit in speaking), key=lambda judgement: judgement.score)
+    through = tuple(hit.impression for hit in speaking)
+    numbers = f"no{'s' * (len(through) > 1)}. {' and '.join(map(str, through))}"
+    reason = f"Not compared itself, but grouped with {numbers}. {weakest.reason}"
     return JudgedHit(hit.impression, replace(weakest, reason=reason, through=through))

@@ -5,13 +5,17 @@ size, so that they mean the same at every resolution.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
 
 from oakgall.geometry import Box
 from oakgall.vision.arrays import Floats, Grey
+
+Answer = TypeVar("Answer")
 
 MAX_SIZE = 384  # px; shows the hatching of a full-page woodcut, and costs about 25 kB
 MARGIN = 0.06  # of each side, kept around an ornament's box so that a tight box loses no frame
@@ -117,6 +121,7 @@ class Picture:
         self._reduced: dict[int, Grey] = {}
         self._strokes: dict[int, Floats] = {}
         self._halves = [grey]
+        self._known: dict[object, Any] = {}
 
     @classmethod
     def decode(cls, jpeg: bytes) -> "Picture":
@@ -142,3 +147,9 @@ class Picture:
         if size not in self._strokes:
             self._strokes[size] = strokes_of(self.at(size))
         return self._strokes[size]
+
+    def known(self, question: Callable[["Picture"], Answer]) -> Answer:
+        """Return what a function says of this picture, which meets one other picture after another."""
+        if question not in self._known:
+            self._known[question] = question(self)
+        return self._known[question]

@@ -72,14 +72,20 @@ class PolynomialWarp:
         self, image: Array, other: Picture, shape: tuple[int, ...], interpolation: int = cv2.INTER_LINEAR
     ) -> tuple[Array, Mask]:
         """Return an image of the other picture laid on the frame, and where both show their ornament."""
-        height, width = image.shape
-        in_pixels = self.coefficients * (np.array([width, height]) / other.extent)[:, None, None]
-        in_pixels[:, 0, 0] += (width - 1) / 2, (height - 1) / 2
-        x, y = powers(shape[0], MAX_DEGREE) @ in_pixels.astype(np.float32) @ powers(shape[1], MAX_DEGREE).T
+        x, y = self.sources(image.shape, other, shape)
         pulled = cv2.remap(image, x, y, interpolation, borderMode=cv2.BORDER_REPLICATE)
-        return pulled, (cv2.remap(_interior(image.shape), x, y, cv2.INTER_NEAREST) & _interior(shape)).view(
-            bool
-        )
+        return pulled, _inside_both(image.shape, x, y).view(bool)
+
+    def sources(self, size: tuple[int, ...], other: Picture, shape: tuple[int, ...]) -> Floats:
+        """Return the x and y, in an image of the other picture, of each pixel of the frame."""
+        (height, width), (across, down) = size, other.extent.tolist()
+        in_pixels = self.coefficients.astype(np.float32)
+        for axis, scale, side in zip(
+            in_pixels, (width / across, height / down), (width, height), strict=True
+        ):
+            axis *= scale
+            axis[0, 0] += (side - 1) / 2
+        return powers(shape[0], MAX_DEGREE) @ in_pixels @ _powers_across(shape[1], MAX_DEGREE)
 
 
 @lru_cache(maxsize=512)
@@ -87,6 +93,15 @@ def powers(length: int, degree: int) -> Floats:
     """Return the powers, from 0 to `degree`, of each pixel's coordinate along a side."""
     coordinates = (np.arange(length) + 0.5) * 2 / length - 1
     return np.vander(coordinates, degree + 1, increasing=True).astype(np.float32)
+
+
+@lru_cache(maxsize=512)
+def _powers_across(length: int, degree: int) -> Floats:
+    return np.ascontiguousarray(powers(length, degree).T)
+
+
+def _inside_both(size: tuple[int, ...], x: Floats, y: Floats) -> Array:
+    return cv2.remap(_interior(size), x, y, cv2.INTER_NEAREST) & _interior(x.shape)
 
 
 @lru_cache(maxsize=64)
@@ -112,6 +127,7 @@ ROUGH = (Stage(32, 1, 8, give_up=0.35), Stage(64, 1, 6, give_up=0.25), Stage(64,
 FINE = (Stage(100, 3, 5), Stage(170, 5, 5))
 FINEST = (Stage(280, 5, 3),)
 TOLERANCE = 0.06  # px; a step that moves the frame less than this, on average, is the last
+REMASKED = 0.25  # px; after a smaller step, the part that both pictures show is taken to be as it was
 MIN_OVERLAP = 0.5  # of the frame. A warp that collapses onto a corner or a line correlates well
 MAX_STRETCH = 1.35  # of one direction against the other, for the same reason
 SCALES = (0.2, 2.0)  # the frame's size in sizes of the other picture
@@ -168,14 +184,18 @@ def _descend(start: Registration, stage: Stage) -> Registration | None:
     """Run Gauss-Newton on the difference between the two pictures' strokes."""
     frame, other, warp = start.frame, start.other, start.warp
     fixed, moving = frame.strokes(stage.size), other.strokes(start.other_size(stage.size))
-    correlation, linear = 0.0, warp.linear
+    correlation, linear, moved = 0.0, warp.linear, math.inf
     for done in range(stage.steps):
-        pulled, inside = warp.pull(moving, other, fixed.shape)
-        if np.count_nonzero(inside) < MIN_OVERLAP * inside.size:
-            return None
-        weight = inside.astype(np.float32)
-        a, b = fixed * weight, pulled * weight
-        correlation = float(np.vdot(a, b)) / (float(np.vdot(a, a) * np.vdot(b, b)) ** 0.5 + 1e-6)
+        x, y = warp.sources(moving.shape, other, fixed.shape)
+        if moved > REMASKED:
+            weight = _inside_both(moving.shape, x, y).astype(np.float32)
+            if cv2.countNonZero(weight) < MIN_OVERLAP * weight.size:
+                return None
+            a = fixed * weight
+            energy = float(np.vdot(a, a))
+        pulled = cv2.remap(moving, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        b = pulled * weight
+        correlation = float(np.vdot(a, b)) / ((energy * float(np.vdot(b, b))) ** 0.5 + 1e-6)
         # Pictures that belong together pull into place within a few steps, and most candidates do not.
         if correlation < stage.give_up * min(1, (done - 0.5) / 3):
             return None
@@ -202,9 +222,13 @@ def _step(both: Floats, difference: Floats, weight: Floats, degree: int) -> tupl
     down = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=0.25)
     across *= weight
     down *= weight
-    rows, columns = powers(both.shape[0], 2 * degree).T, powers(both.shape[1], 2 * degree)
-    products = (across * across, across * down, down * down, across * difference, down * difference)
-    moments = np.array([rows @ product @ columns for product in products], np.float64)
+    height, width = both.shape
+    products = np.empty((5, height, width), np.float32)
+    factors = ((across, across), (across, down), (down, down), (across, difference), (down, difference))
+    for product, (first, second) in zip(products, factors, strict=True):
+        np.multiply(first, second, out=product)
+    along_rows = (products.reshape(-1, width) @ powers(width, 2 * degree)).reshape(5, height, -1)
+    moments = (_powers_across(height, 2 * degree) @ along_rows).astype(np.float64)
     terms = _terms(degree)
     # Damping in proportion to the shift itself holds the warp still over blank paper.
     damping = 0.02 * (moments[0, 0, 0] + moments[2, 0, 0]) + 1e-3

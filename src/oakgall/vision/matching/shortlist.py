@@ -10,17 +10,21 @@ import numpy as np
 
 from oakgall.vision.arrays import Array, Floats
 from oakgall.vision.matching.descriptors import (
+    EVERY_WAY,
     KEYPOINT_CELLS,
+    MIRRORED,
     ORIENTATIONS,
     OUTLINE_CELLS,
     STORED_KEYPOINTS,
     STORED_SIZES,
+    UPRIGHT,
     Features,
     Keypoints,
     oriented,
 )
 from oakgall.vision.matching.inverted_file import (
     CODE,
+    LABEL,
     Neighbours,
     ProbeBudget,
     find_neighbours,
@@ -76,9 +80,12 @@ class Candidate:
     outline_distance: int = UNRELATED  # bits, in the best of them
 
     @property
+    def votes(self) -> float:
+        return self.poses[0].votes if self.poses else 0
+
+    @property
     def is_promising(self) -> bool:
-        votes = self.poses[0].votes if self.poses else 0
-        return votes >= PROMISING_VOTES or self.outline_distance <= PROMISING_OUTLINE
+        return self.votes >= PROMISING_VOTES or self.outline_distance <= PROMISING_OUTLINE
 
 
 def hough_vote(keypoints: Keypoints, correspondences: Correspondences, count: int) -> list[Candidate]:
@@ -191,6 +198,19 @@ class Codes:
     def joined(cls, parts: Sequence["Codes"]) -> "Codes":
         return cls(merged([part.keypoints for part in parts]), merged([part.outlines for part in parts]))
 
+    @property
+    def size(self) -> int:
+        return self.keypoints.nbytes + self.outlines.nbytes
+
+    @property
+    def last(self) -> int:
+        return int(self.outlines[:, LABEL].max(initial=0)) >> _KEYPOINT_BITS
+
+    def after(self, number: int, rows: slice) -> "Codes":
+        """Return those among some rows of each table that are of later pictures than this."""
+        tables = (self.keypoints[rows], self.outlines[rows])
+        return Codes(*(table[table[:, LABEL] >> _KEYPOINT_BITS > number] for table in tables))
+
 
 @dataclass(frozen=True, slots=True)
 class InvertedFile:
@@ -202,21 +222,31 @@ class InvertedFile:
     before: float = math.inf  # and so are this one and all that follow
 
     def shortlist(self, query: Features, count: int, budget: ProbeBudget = QUICK) -> list[Candidate]:
-        """Return up to `count` pictures by their keypoints and as many by their outlines, likeliest first."""
-        by_keypoints = hough_vote(query.keypoints, self._correspondences(query, budget), count)
+        """Return up to `count` pictures by their keypoints and as many by their outlines, likeliest first.
+
+        A quick look turns the keypoints only where an outline suggests it.
+        """
+        by_outline = self._like_outlines(query, count)
+        orientations: Sequence[int] = EVERY_WAY
+        if budget is QUICK:
+            hinted = (turn for like in by_outline if like.is_promising for turn in like.orientations)
+            orientations = sorted({UPRIGHT, MIRRORED, *hinted})
+        by_keypoints = hough_vote(query.keypoints, self._correspondences(query, budget, orientations), count)
         found = {candidate.number: candidate for candidate in by_keypoints}
         places = {candidate.number: float(place) for place, candidate in enumerate(by_keypoints)}
-        for place, like in enumerate(self._like_outlines(query, count)):
+        for place, like in enumerate(by_outline):
             poses = found.get(like.number, like).poses
             found[like.number] = Candidate(like.number, poses, like.orientations, like.outline_distance)
             places[like.number] = min(places.get(like.number, count), place + 0.5)
         return sorted(found.values(), key=lambda candidate: places[candidate.number])
 
-    def _correspondences(self, query: Features, budget: ProbeBudget) -> Correspondences:
+    def _correspondences(
+        self, query: Features, budget: ProbeBudget, orientations: Sequence[int]
+    ) -> Correspondences:
         plan = budget.plan(learned().keypoint, self._held * STORED_KEYPOINTS)
         tables, descriptors = (
             [part.keypoints for part in self.parts],
-            oriented(query.descriptors, KEYPOINT_CELLS),
+            oriented(query.descriptors, KEYPOINT_CELLS, orientations),
         )
         found = find_neighbours(learned().keypoint, descriptors, tables, plan, MAX_KEYPOINT_HAMMING_DISTANCE)
         found = self._present(found).nearest(NEIGHBOURS)
@@ -224,7 +254,7 @@ class InvertedFile:
         steps = np.column_stack([found.label >> _POSITION_BITS, found.label]) & (2**_POSITION_BITS - 1)
         return Correspondences(
             keypoint=keypoint,
-            orientation=orientation,
+            orientation=np.array(orientations)[orientation],
             number=found.label >> _KEYPOINT_BITS,
             position=(steps - 2 ** (_POSITION_BITS - 1)) / _STEPS_PER_SIZE,
             size=np.array(STORED_SIZES)[(found.label >> 2 * _POSITION_BITS) & 3],

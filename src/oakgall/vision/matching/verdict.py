@@ -124,6 +124,16 @@ def is_settled(judgement: Judgement) -> bool:
     return judgement.verdict is Verdict.DIFFERENT and agreement.drawing < UNLIKE
 
 
+def turns_on_design(agreement: Agreement) -> bool:
+    """Tell whether the verdict is still open once the cuts are measured."""
+    is_in_doubt = (
+        strength(agreement) >= DOUBT
+        and not agreement.mirrored
+        and agreement.drift + agreement.crossing < ASTRAY
+    )
+    return agreement.resolution >= COPY_RESOLUTION and not cuts_coincide(agreement) and not is_in_doubt
+
+
 def shapes_agree(agreement: Agreement) -> bool:
     return agreement.design >= LIKE_SHAPES
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -55,6 +54,7 @@ from oakgall.vision.matching.verdict import (
     shapes_agree,
     sticks_out,
     strength,
+    turns_on_design,
 )
 
 # -- Take the measures of a registered pair that its verdict can depend on, the cheap ones first.
@@ -63,6 +63,7 @@ MIN_OUTLINE = 0.42  # no two real impressions of one block correlate less than 0
 # A pair that correlates so well is first measured at a middling size, and this evidence there settles it.
 # No real copy passes 0.49 or 1.11. Five in six true pairs pass both, and full size changes none of them.
 WELL_CORRELATED, OVERWHELMING = 0.5, 2.0
+SAME_PIXELS = 0.99  # of grain there. With less, only the full size tells one printing from two
 # Two real pages of text or music reach evidence of 2.5 by their layout alone, and 4.4 or more by a woodcut.
 BEYOND_PAGES = 3.5
 
@@ -74,7 +75,8 @@ class MeasuredPair:
     agreeing: Part = WHOLE  # of the frame
 
 
-def measure(rough: Registration) -> MeasuredPair:
+def measure(rough: Registration, *, design: bool = True) -> MeasuredPair:
+    """Without `design`, a pair whose cuts do not coincide is measured no further."""
     agreement = Agreement(
         outline=rough.correlation, resolution=round(rough.resolution), mirrored=rough.warp.mirrored
     )
@@ -82,10 +84,10 @@ def measure(rough: Registration) -> MeasuredPair:
     if rough.correlation >= MIN_OUTLINE and (fine := register_finely(rough)):
         measured = _at_a_glance(fine, agreement) or _measure_cuts(register_finest(fine), agreement, CUTS_SIZE)
     agreement = measured.agreement
-    if not cuts_coincide(agreement) and agreement.resolution >= COPY_RESOLUTION:
+    if design and turns_on_design(agreement):
         agreement = _measure_design(measured.registration, agreement)
     if (cuts_coincide(agreement) or designs_agree(agreement)) and strength(agreement) < BEYOND_PAGES:
-        agreement = replace(agreement, paged=_either_is_page(rough))
+        agreement = replace(agreement, paged=rough.frame.known(_is_page) or rough.other.known(_is_page))
     return replace(measured, agreement=agreement)
 
 
@@ -93,8 +95,8 @@ def _at_a_glance(fine: Registration, agreement: Agreement) -> MeasuredPair | Non
     if fine.correlation < WELL_CORRELATED or agreement.resolution <= CROSSING_SIZE:
         return None
     measured = _measure_cuts(fine, agreement, CROSSING_SIZE)
-    is_plain = strength(measured.agreement) >= OVERWHELMING and not is_identical(measured.agreement)
-    return measured if is_plain else None
+    may_be_identical = is_identical(measured.agreement) and measured.agreement.grain < SAME_PIXELS
+    return measured if strength(measured.agreement) >= OVERWHELMING and not may_be_identical else None
 
 
 def _measure_design(registration: Registration, agreement: Agreement) -> Agreement:
@@ -104,19 +106,18 @@ def _measure_design(registration: Registration, agreement: Agreement) -> Agreeme
         return agreement
     agreement = replace(agreement, drawing=measure_drawing(align(registration, DRAWING_SIZE)))
     doubted = designs_agree(agreement) and may_be_a_letter_alone(agreement)
-    lettered = doubted and all(
-        kind_of_crop(picture.grey) is Kind.INITIAL for picture in (registration.frame, registration.other)
-    )
+    lettered = doubted and registration.frame.known(_is_initial) and registration.other.known(_is_initial)
     solid = measure_solid(align(registration, COPY_RESOLUTION))
     return replace(agreement, lettered=lettered, solid=solid, covers_larger=coverage(registration)[1])
 
 
-def _either_is_page(registration: Registration) -> bool:
+def _is_page(picture: Picture) -> bool:
     """A page is always large enough for its working picture to have been reduced."""
-    return any(
-        picture.size > MAX_SIZE - 1 and is_page(picture.grey)
-        for picture in (registration.frame, registration.other)
-    )
+    return picture.size > MAX_SIZE - 1 and is_page(picture.grey)
+
+
+def _is_initial(picture: Picture) -> bool:
+    return kind_of_crop(picture.grey) is Kind.INITIAL
 
 
 def _measure_cuts(fine: Registration, agreement: Agreement, size: int) -> MeasuredPair:
@@ -199,13 +200,10 @@ def _both_ways(a: Picture, b: Picture) -> Verification:
     if not (a.is_legible and b.is_legible):
         return Verification(judge(Agreement(legible=False)))
     tried = (
-        verify(query, stored, place_on(_described(query), _described(stored)))
+        verify(query, stored, place_on(query.known(extract_features), stored.known(extract_features)))
         for query, stored in ((a, b), (b, a))
     )
     return max(tried, key=_precedence)
-
-
-_described = lru_cache(maxsize=2)(extract_features)  # a query meets one hit after another
 
 
 def _as(wholes: bool, found: Verification) -> Verification:
@@ -254,7 +252,7 @@ def _shared_piece(query: Picture, stored: Picture, pose: Pose) -> Verification |
     rough = register_roughly(piece, stored, pose.matrix @ into_query)
     if rough is None or rough.frame is not piece or rough.correlation < MIN_OUTLINE:
         return None
-    measured = measure(rough)
+    measured = measure(rough, design=False)
     if judge(measured.agreement).verdict is not Verdict.SAME:
         return None
     whole = Registration(query, stored, measured.registration.warp.widened(part, query.extent))
