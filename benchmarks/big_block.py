@@ -1,4 +1,4 @@
-"""Measure adding and searching as one specimen block grows to 2,000 impressions. Linux only."""
+"""Measure adding, searching and wear as one specimen block grows to 2,000 impressions. Linux only."""
 
 import tempfile
 from pathlib import Path
@@ -11,7 +11,8 @@ import oakgall
 from oakgall.specimens.printed.cutting import cut_block
 from oakgall.specimens.printed.designs import draw_design
 
-BOOK, BOOKS = 250, 8  # impressions in a book, and books
+BOOK, BOOKS = 250, 8  # impressions that are added at once, and how often
+EDITION = 5  # impressions
 
 
 def main() -> None:
@@ -21,15 +22,23 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         collection = Path(scratch, "collection")
         print_book(Path(scratch, "query"), [block], rng)
+        adding = 0.0
         for number in range(1, BOOKS + 1):
-            print_book(book := Path(scratch, f"book{number}"), [block] * BOOK, rng)
-            added = run_oakgall("add", book, "--crops", "-c", collection)
+            books = Path(scratch, f"books{number}")
+            for edition in range(BOOK // EDITION):
+                print_book(books / f"{number}-{edition}", [block] * EDITION, rng, damage=number // 3)
+            added = run_oakgall("add", books, "--crops", "-c", collection)
+            adding += added.seconds
             found = run_oakgall("search", *Path(scratch, "query").iterdir(), "-c", collection)
             blocks = len(oakgall.blocks(collection=collection))
             print(
                 f"{number * BOOK:11}{1000 * added.seconds / BOOK:15.0f}{found.seconds:19.2f}{blocks:8}",
                 flush=True,
             )
+        worn = run_oakgall("wear", 1, "-c", collection)
+        print(
+            f"wear: {worn.seconds:.0f} s, {worn.seconds / adding:.2f} of adding, in {worn.megabytes:.0f} MB"
+        )
 
 
 if __name__ == "__main__":

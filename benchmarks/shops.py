@@ -31,11 +31,11 @@ def print_shop(folder: Path, shop: int) -> list[Path]:
     return books
 
 
-def print_book(folder: Path, blocks: list[Woodblock], rng: np.random.Generator) -> None:
+def print_book(folder: Path, blocks: list[Woodblock], rng: np.random.Generator, damage: int = 0) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     size = rng.uniform(*SIZES)
     for place, block in enumerate(blocks):
-        grey = cv2.cvtColor(print_impression(block, rng, size), cv2.COLOR_RGB2GRAY)
+        grey = cv2.cvtColor(print_impression(block, rng, size, damage=damage), cv2.COLOR_RGB2GRAY)
         (folder / f"{place:04} {block.name}.jpg").write_bytes(cv2.imencode(".jpg", grey)[1].tobytes())
 
 

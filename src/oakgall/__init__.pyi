@@ -115,6 +115,7 @@ from .ornaments.wear.result import Step as Step
 from .ornaments.wear.result import Wear as Wear
 from .paths import Location as Location
 from .progress import Progress as Progress
+from .reports.figures import FigureFormat as FigureFormat
 from .reports.tables import Table as Table
 from .sources.books import Book as Book
 from .sources.books import Page as Page

@@ -24,6 +24,7 @@ from oakgall.cli.terminal import exit_on, progress_bars, say
 from oakgall.collection import Collection
 from oakgall.geometry import Box
 from oakgall.paths import DEFAULT_COLLECTION
+from oakgall.reports.figures import FigureFormat
 from oakgall.reports.wording import count_of
 from oakgall.sources.captures import CaptureOptions
 from oakgall.vision.ink_verdicts import InkMethod, InkVerdict, Unit
@@ -79,6 +80,9 @@ def compare(
     figures: Annotated[
         Path | None, _for_texture("Write the method's figures and tables here.", "FOLDER")
     ] = None,
+    figure_format: Annotated[
+        FigureFormat, _for_texture("The kind of file for those figures.")
+    ] = FigureFormat.PNG,
     measured: MeasuredOption = None,
     collection: CollectionOption = DEFAULT_COLLECTION,
     format: FormatOption = None,
@@ -102,6 +106,7 @@ def compare(
             band=band,
             colour=colour,
             figures=figures,
+            figure_format=figure_format,
             measured=measured,
             collection=collection,
             progress=progress,

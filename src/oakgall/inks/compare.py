@@ -35,7 +35,7 @@ from oakgall.inks.results import (
 )
 from oakgall.paths import Location
 from oakgall.progress import Progress, counted, silent
-from oakgall.reports.figures import check_figure_path, save_figure, save_plot
+from oakgall.reports.figures import FigureFormat, check_figure_path, save_figure, save_plot
 from oakgall.reports.tables import Table
 from oakgall.sources.captures import Capture, CaptureOptions, CapturePicture
 from oakgall.sources.captures.finding import CaptureLike
@@ -140,6 +140,7 @@ def compare_inks(
     band: float | None = None,
     colour: bool = False,
     figures: Path | str | None = None,
+    figure_format: FigureFormat | str = FigureFormat.PNG,
     measured: Location | None = None,
     collection: Location | None = None,
     progress: Progress = silent,
@@ -149,8 +150,8 @@ def compare_inks(
     `regions` is a table's path, or a list of `Region`s, boxes or a survey's passages. With none, or with
     `by="capture"`, whole captures are compared. The method `auto` is spectrum, or texture if there is only
     one band. `figure` names a file for spectrum's curves. Texture takes `clusters`, a `band` in nm, `colour`,
-    and a folder for its `figures`. `measured` names a figure of the pixels that were measured. The rest is as
-    for `survey_inks`.
+    and a folder for its `figures`, in a `figure_format`. `measured` names a figure of the pixels that were
+    measured. The rest is as for `survey_inks`.
     """
     by = by or (Unit.CAPTURE if regions is None else Unit.REGION)
     _check_options(method, by, clusters, regions is not None)
@@ -158,6 +159,8 @@ def compare_inks(
     method, by = _narrowed(InkMethod(method), figure is not None, for_texture), Unit(by)
     check_figure_path(figure)
     check_figure_path(measured)
+    if figure_format not in list(FigureFormat):
+        raise UsageError(f"{figure_format} is no kind of figure. Choose from {', '.join(FigureFormat)}.")
     found, marked = find_with_regions(captures, options, regions)
     _check_count(len(marked or ()) if by is Unit.REGION else len(found), by)
 
@@ -167,7 +170,15 @@ def compare_inks(
         save_plot(comparison, figure)
     else:
         comparison = compare_by_texture(
-            found, marked, by, clusters=clusters, band=band, colour=colour, figures=figures, progress=progress
+            found,
+            marked,
+            by,
+            clusters=clusters,
+            band=band,
+            colour=colour,
+            figures=figures,
+            figure_format=FigureFormat(figure_format),
+            progress=progress,
         )
     if measured is not None:
         save_figure(comparison.figures()["measured"](), Path(measured))
@@ -243,6 +254,7 @@ def compare_by_texture(
     band: float | None = None,
     colour: bool = False,
     figures: Path | str | None = None,
+    figure_format: FigureFormat = FigureFormat.PNG,
     progress: Progress = silent,
 ) -> InkComparison:
     """Read the captures and compare every pair of the regions, or of the captures.
@@ -253,7 +265,14 @@ def compare_by_texture(
     folder = None if figures is None else _make_folder(Path(figures))
     sampled = sample_captures(captures, regions, progress)
     return compare_sampled(
-        sampled, by, clusters=clusters, band=band, colour=colour, folder=folder, progress=progress
+        sampled,
+        by,
+        clusters=clusters,
+        band=band,
+        colour=colour,
+        folder=folder,
+        figure_format=figure_format,
+        progress=progress,
     )
 
 
@@ -265,6 +284,7 @@ def compare_sampled(
     band: float | None = None,
     colour: bool = False,
     folder: Path | None = None,
+    figure_format: FigureFormat = FigureFormat.PNG,
     progress: Progress = silent,
 ) -> InkComparison:
     """Compare what has been read already. Reading takes longest, and serves for any settings."""
@@ -297,7 +317,7 @@ def compare_sampled(
     )
     if folder is not None:
         progress("Drawing figures", 0, 1)
-        _write_figures(folder, comparison, result.evidence)
+        _write_figures(folder, figure_format, comparison, result.evidence)
         progress("Drawing figures", 1, 1)
     return comparison
 
@@ -328,9 +348,11 @@ def _units(sampled: Sampled, by: Unit) -> dict[str, list[InkSample]]:
     return units
 
 
-def _write_figures(folder: Path, comparison: InkComparison, evidence: TextureEvidence) -> None:
+def _write_figures(
+    folder: Path, kind: FigureFormat, comparison: InkComparison, evidence: TextureEvidence
+) -> None:
     from oakgall.inks.evaluate import evaluate_comparison, known_inks
     from oakgall.inks.texture_folder import write_outputs
 
     has_inks = len(set(known_inks(comparison.regions, comparison.by).values())) > 1
-    write_outputs(folder, comparison, evidence, evaluate_comparison(comparison) if has_inks else None)
+    write_outputs(folder, kind, comparison, evidence, evaluate_comparison(comparison) if has_inks else None)

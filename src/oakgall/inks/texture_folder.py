@@ -18,7 +18,7 @@ from oakgall.inks.texture_figures import (
     draw_similarities,
     draw_votes,
 )
-from oakgall.reports.figures import ENDINGS, save_figure
+from oakgall.reports.figures import FigureFormat, save_figure
 from oakgall.reports.tables import Table, rounded, save_csv
 from oakgall.sources.captures import CapturePicture
 from oakgall.vision.arrays import Floats
@@ -39,17 +39,19 @@ Outputs = Iterator[tuple[str, Figure | Table]]
 
 
 def write_outputs(
-    folder: Path, comparison: InkComparison, evidence: TextureEvidence, known: InkEvaluation | None
+    folder: Path,
+    kind: FigureFormat,
+    comparison: InkComparison,
+    evidence: TextureEvidence,
+    known: InkEvaluation | None,
 ) -> None:
-    """Write figures as PNG, SVG and PDF, and tables as CSV, in place of those of any earlier run."""
+    """Write the figures, and the tables as CSV, in place of those of any earlier run."""
     for path in folder.iterdir():
         if OWN_FILES.fullmatch(path.name):
             path.unlink()  # one that this run does not write would be taken for its own
     for name, output in _outputs(comparison, evidence, known):
         if isinstance(output, Figure):
-            for ending in ENDINGS:
-                save_figure(output, folder / f"{name}{ending}")
-                output.set_layout_engine("none")  # laid out once: it takes as long as the drawing
+            save_figure(output, folder / f"{name}.{kind}")
         else:
             save_csv(*output, folder / f"{name}.csv")
 

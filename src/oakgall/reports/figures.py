@@ -4,9 +4,10 @@ import io
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from oakgall.errors import UsageError
 from oakgall.paths import Location
@@ -14,7 +15,6 @@ from oakgall.paths import Location
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-ENDINGS = (".png", ".svg", ".pdf")
 DPI, SCREEN_DPI = 300, 110
 TEXT_WIDTH = 6.7  # inches, of an A4 page
 A4 = (210 / 25.4, 297 / 25.4)
@@ -25,6 +25,17 @@ CREATOR_WITHIN = 2**20  # bytes of the start, or in a PDF of the end
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 MARKERS = "os^Dv"  # keep curves apart in grey. Five against six colours gives 30 curves a pair each
+
+
+class FigureFormat(StrEnum):
+    """The kinds of file in which a figure can be saved."""
+
+    PNG = "png"
+    SVG = "svg"
+    PDF = "pdf"
+
+
+ENDINGS = tuple(f".{kind}" for kind in FigureFormat)
 
 
 class Plotted:
@@ -85,14 +96,25 @@ def save_plot(result: Plotted, figure: Location | None) -> None:
     check_figure_path(figure)
     with _quiet_about_glyphs(), PdfPages(Path(figure), metadata={"Creator": CREATOR}) as pdf:
         for page in result._pages():
-            _with_plain_text(page).savefig(pdf, format="pdf", dpi=DPI)
+            _laid_out(page).savefig(pdf, format="pdf", dpi=DPI)
 
 
 def save_figure(figure: "Figure", path: Path) -> None:
     """Write the figure in the format that its ending names, with all its text as it was given."""
     check_figure_path(path)
     with _quiet_about_glyphs():
-        _with_plain_text(figure).savefig(path, dpi=DPI, metadata={"Creator": CREATOR})
+        quickly: dict[str, Any] = (
+            {"pil_kwargs": {"compress_level": 1}} if path.suffix.lower() == ".png" else {}
+        )
+        _laid_out(figure).savefig(path, dpi=DPI, metadata={"Creator": CREATOR}, **quickly)
+
+
+def _laid_out(figure: "Figure") -> "Figure":
+    """Left to itself, Matplotlib would resample every picture once more, only to find where it lies."""
+    if engine := _with_plain_text(figure).get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    return figure
 
 
 @contextmanager

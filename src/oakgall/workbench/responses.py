@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any
 from urllib.parse import urlencode
 from uuid import uuid4
 
@@ -42,7 +42,6 @@ templates = Environment(
 templates.filters.update(counted=count_of, in_words=in_words, file_name=lambda path: PurePath(path).name)
 templates.filters.update(book_address=book_address)
 
-FigureFormat: TypeAlias = Literal["png", "svg", "pdf"]
 
 MAX_FILE_NAME = 120  # characters
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x20\x7f<>:"/\\|?*]+')

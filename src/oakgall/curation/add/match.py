@@ -13,9 +13,9 @@ from oakgall.collection import Collection
 from oakgall.collection.grouping import regroup
 from oakgall.collection.index import extend_index, open_index
 from oakgall.collection.pictures import (
+    Jpegs,
     find_picture,
     mark_matched,
-    read_jpeg,
     unmatched_pictures,
 )
 from oakgall.collection.replicas import Replica, Replicas
@@ -25,7 +25,7 @@ from oakgall.parallel import Workers, chunks
 from oakgall.parallel.worker import keep_for_next_task, scratch_folder
 from oakgall.progress import Progress
 from oakgall.vision.matching.descriptors import Features
-from oakgall.vision.matching.hits import Hit, judge_hits, may_change_a_block
+from oakgall.vision.matching.hits import Hit, JudgedHit, judge_hits, may_change_a_block
 from oakgall.vision.matching.picture import Picture
 from oakgall.vision.matching.shortlist import Candidate
 
@@ -36,15 +36,16 @@ MIN_BATCH, MAX_BATCH, BATCH_SHARE = 128, 1024, 1 / 4
 SHORTLIST = 24
 CANDIDATES, CANDIDATES_OF_A_BLOCK = 12, 3  # sent for verification
 ALWAYS_TRIED = 2  # at the head of the shortlist, however little speaks for them
+RIVALS, RIVAL_VOTES = 2, 0.2  # blocks that are tried after a sure link, with this share of its votes
 
 
 @dataclass(frozen=True, slots=True)
-class VerificationTask:
+class Shortlisted:
     """A new impression, and the earlier ones that may be from its block, likeliest first."""
 
     impression: int
+    block: int
     hits: tuple[Hit, ...]
-    jpegs: dict[int, bytes]  # of them all, by impression
 
 
 def match_waiting_pictures(collection: Collection, workers: Workers, progress: Progress) -> None:
@@ -59,11 +60,22 @@ def match_waiting_pictures(collection: Collection, workers: Workers, progress: P
         queries = chunks((picture, features) for picture, (features, _) in new.items())
         replica = replicas.update(open_index(collection)) if replicas else None
         shortlists = workers.map(partial(_shortlist, collection.folder, replica), queries)
-        tasks = (verification_task(collection, *found) for chunk in shortlists for found in chunk)
-        judged = []
-        for pairs in workers.map_each(verify_task, tasks):
-            judged += pairs
-            progress("Matching", done := done + 1, len(waiting))
+        shortlisted = [
+            own for chunk in shortlists for found in chunk if (own := _shortlisted(collection, *found))
+        ]
+        first = []
+        for hits in _verify(collection, workers, shortlisted):
+            first.append(hits)
+            progress("Matching", done + len(first), len(waiting))
+        rivals = _rivals(shortlisted, first)
+        judged = [
+            JudgedPair(hit.impression, own.impression, hit.judgement)
+            for own, hits in zip(
+                shortlisted + rivals, [*first, *_verify(collection, workers, rivals)], strict=True
+            )
+            for hit in hits
+        ]
+        progress("Matching", done := done + len(batch), len(waiting))
         with collection.transaction():
             for pair in judged:
                 store_verdict(collection, pair)
@@ -107,32 +119,57 @@ def worth_trying(shortlist: list[Candidate]) -> list[Candidate]:
     ]
 
 
-def verification_task(
-    collection: Collection, picture: int, shortlist: list[Candidate]
-) -> VerificationTask | None:
+def _shortlisted(collection: Collection, picture: int, shortlist: list[Candidate]) -> Shortlisted | None:
     new = find_picture(collection, picture)
     if new is None or new.is_duplicate:
         return None
     hits: list[Hit] = []
-    jpegs = {new.impression: read_jpeg(collection, picture)}
     for candidate in shortlist:
         stored = find_picture(collection, candidate.number)
         if stored is None or stored.is_duplicate:
             continue
         if sum(hit.block == stored.block for hit in hits) < CANDIDATES_OF_A_BLOCK:
             hits.append(Hit(stored.impression, stored.block, candidate))
-            jpegs[stored.impression] = read_jpeg(collection, stored.id)
         if len(hits) == CANDIDATES:
             break
-    return VerificationTask(new.impression, tuple(hits), jpegs)
+    return Shortlisted(new.impression, new.block, tuple(hits))
 
 
-def verify_task(task: VerificationTask | None) -> list[JudgedPair]:
-    if task is None or not (query := Picture.decode(task.jpegs[task.impression])).is_legible:
+def _rivals(shortlisted: list[Shortlisted], judged: list[list[JudgedHit]]) -> list[Shortlisted]:
+    """Return the hits that a sure link left untried, and that the batch's sure links have not joined to it."""
+    groups: dict[int, set[int]] = {}  # of blocks
+    linked = []
+    for own, results in zip(shortlisted, judged, strict=True):
+        proved = {result.impression for result in results if result.is_sure}
+        if sure := next((hit for hit in own.hits if hit.impression in proved), None):
+            joined = groups.get(own.block, {own.block}) | groups.get(sure.block, {sure.block})
+            groups |= dict.fromkeys(joined, joined)
+            linked.append((own, sure, {result.impression for result in results}))
+    rivals = []
+    for own, sure, tried in linked:
+        met, hits = set(groups[own.block]), []
+        for hit in own.hits:
+            if hit.block not in met and hit.impression not in tried and hit.votes >= RIVAL_VOTES * sure.votes:
+                hits.append(hit)
+            met |= groups.get(hit.block, {hit.block})
+        rivals += [replace(own, hits=tuple(hits[:RIVALS]))] if hits else []
+    return rivals
+
+
+def _verify(
+    collection: Collection, workers: Workers, shortlisted: list[Shortlisted]
+) -> Iterator[list[JudgedHit]]:
+    jpegs = Jpegs(collection)
+    tasks = (
+        (jpegs[own.impression], own.hits, {hit.impression: jpegs[hit.impression] for hit in own.hits})
+        for own in shortlisted
+    )
+    return workers.map_each(verify_hits, tasks)
+
+
+def verify_hits(task: tuple[bytes, tuple[Hit, ...], dict[int, bytes]]) -> list[JudgedHit]:
+    jpeg, hits, jpegs = task
+    if not hits or not (query := Picture.decode(jpeg)).is_legible:
         return []
-    results = judge_hits(query, task.hits, task.jpegs.__getitem__, may_change_a_block, wholes=True)
-    return [
-        JudgedPair(hit.impression, task.impression, hit.judgement)
-        for hit in results
-        if not hit.judgement.through
-    ]
+    results = judge_hits(query, hits, jpegs.__getitem__, may_change_a_block, wholes=True)
+    return [hit for hit in results if not hit.judgement.through]

@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import PurePath
 from typing import TypeVar
 
+import cv2
 import numpy as np
 
 from oakgall.collection import Collection
@@ -25,12 +26,13 @@ from oakgall.vision.fingerprint import (
     open_fingerprint,
     register_pages,
 )
-from oakgall.vision.matching.picture import Picture
+from oakgall.vision.matching.picture import Picture, strokes_of
 from oakgall.vision.matching.verify import fine_correlation
 
 Item = TypeVar("Item")
 
 SAME_PRINTING = 0.96  # the fine correlation of two pictures, which other impressions of a block stay under
+MIN_UNMOVED, UNMOVED_SIZE = 0.98, 100  # the same as they lie, at so many px, for a crop saved again
 SAMPLE = 16  # pages that are tried first. If none is in the book, the rest are not registered
 MAX_ORNAMENTS = 3  # of a page, that are looked for on another
 LIKELIEST = 2  # pages that are tried for their gist
@@ -60,7 +62,11 @@ class Pairing:
         pages: Sequence[OfferedPage],
         look_of: Callable[[int], Fingerprint | None],
         held: Sequence[PageEntry],
+        *,
+        is_named: bool = True,
     ) -> None:
+        """Unless the book `is_named`, or in its place, crops are not taken for ones that were cut again."""
+        self._is_named = is_named
         self._collection, self._pages, self._held, self._look_of = collection, pages, held, look_of
         self.held_look = cache(lambda at: open_fingerprint(held[at].fingerprint))
         self.pairs: dict[int, PairedPage] = {}
@@ -137,16 +143,15 @@ class Pairing:
         before, now = self.held_look(at), self._look_of(offered)
         if not (before and now) or (likeness := as_they_lie(before, now).typical) < SAME_IMAGE:
             return None
-        return (
-            self._by_pictures(offered, at, SAME_IMAGE)
-            if before.is_of_crop
-            else PairedPage(self._held[at], likeness)
-        )
+        if not before.is_of_crop:
+            return PairedPage(self._held[at], likeness)
+        lies_alike = any(_edge_to_edge(*pair) >= MIN_UNMOVED for pair in self._picture_pairs(offered, at))
+        return self._by_pictures(offered, at, SAME_IMAGE) if lies_alike else None
 
     def _scanned_again(self, offered: int, at: int) -> PairedPage | None:
         before, now = self.held_look(at), self._look_of(offered)
         if before is None or before.is_of_crop:
-            return self._by_pictures(offered, at, SAME_PRINTING)
+            return self._by_pictures(offered, at, SAME_PRINTING) if self._is_named or not before else None
         if now is None or not (likeness := register_pages(before, now)).is_one_page:
             return None
         placement = UNMOVED if likeness.placement.is_slight else likeness.placement
@@ -158,19 +163,18 @@ class Pairing:
         return PairedPage(self._held[at], fit) if fit >= least else None
 
     def _printing(self, offered: int, at: int) -> float | None:
-        reading = find_reading(self._collection, self._pages[offered].key)
-        pictures = product(
-            self._pictures_on(self._held[at])[:MAX_ORNAMENTS], reading.crops if reading else ()
-        )
         return max(
             (
-                1
-                if old == new.picture
-                else fine_correlation(Picture.decode(old), Picture.decode(new.picture))
-                for old, new in pictures
+                1 if old == new else fine_correlation(Picture.decode(old), Picture.decode(new))
+                for old, new in self._picture_pairs(offered, at)
             ),
             default=None,
         )
+
+    def _picture_pairs(self, offered: int, at: int) -> Iterable[tuple[bytes, bytes]]:
+        reading = find_reading(self._collection, self._pages[offered].key)
+        new = [crop.picture for crop in reading.crops] if reading else []
+        return product(self._pictures_on(self._held[at])[:MAX_ORNAMENTS], new)
 
     def _featureless(self, offered: int, at: int) -> PairedPage | None:
         before, now = self.held_look(at), self._look_of(offered)
@@ -196,3 +200,12 @@ def _name(source: str, canvas: Canvas | None, frame: int) -> Hashable:
     """A file that is converted keeps its stem."""
     place = place_of(source, canvas)
     return place if canvas else PurePath(place).stem, frame
+
+
+def _edge_to_edge(old: bytes, new: bytes) -> float:
+    """Return the correlation of two pictures' strokes as they lie, which is far cheaper than registering."""
+    pictures = Picture.decode(old), Picture.decode(new)
+    size = min(UNMOVED_SIZE, *(round(picture.size / 2) for picture in pictures))
+    shape = pictures[0].at(size).shape[::-1]
+    before, now = (cv2.resize(picture.grey, shape, interpolation=cv2.INTER_AREA) for picture in pictures)
+    return float(cv2.matchTemplate(strokes_of(now), strokes_of(before), cv2.TM_CCORR_NORMED)[0, 0])

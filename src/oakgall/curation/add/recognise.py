@@ -74,7 +74,9 @@ def recognise(collection: Collection, book: OfferedBook) -> KnownBook | None:
     best, best_rank = None, (-1, False)
     for volume in dict.fromkeys([*from_here[:MAX_CANDIDATES], *namesakes, *likeliest]):
         held = entries_of(collection, volume)
-        comparison = _Comparison(collection, book, look_of, volume, held)
+        comparison = _Comparison(
+            collection, book, look_of, volume, held, is_named=volume in (*from_here, *namesakes)
+        )
         rank = len(comparison.pairing.pairs), not all(entry.is_withdrawn for entry in held)
         if rank > best_rank and comparison.is_one_book(
             from_here=volume in from_here, same_name=volume in namesakes
@@ -103,6 +105,8 @@ class _Comparison:
         look_of: Callable[[int], Fingerprint | None],
         volume: int,
         held: Sequence[PageEntry],
+        *,
+        is_named: bool,
     ) -> None:
         self._collection, self._book, self._look_of, self._volume, self._held = (
             collection,
@@ -111,7 +115,7 @@ class _Comparison:
             volume,
             held,
         )
-        self.pairing = Pairing(collection, book.pages, look_of, held)
+        self.pairing = Pairing(collection, book.pages, look_of, held, is_named=is_named)
         is_removed = all(entry.is_withdrawn for entry in held)
         self._missed = [at for at in sorted(self.pairing.free) if is_removed or not held[at].is_withdrawn]
 

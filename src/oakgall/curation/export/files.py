@@ -110,7 +110,9 @@ def cut_crops(impressions: Sequence[Impression], folder: Path, collection: Path)
                 pixels = imagecodecs.jpeg8_decode(Jpegs(opened)[impression.id])
         else:
             pixels = read_crop(impression.page, impression.box, collection)
-        _crop_file(folder, impression).write_bytes(imagecodecs.png_encode(pixels, level=3))
+        _crop_file(folder, impression).write_bytes(
+            imagecodecs.png_encode(pixels, level=1, filter=imagecodecs.PNG.FILTER.UP)
+        )
 
 
 def _forms(only: Iterable[Form | str]) -> set[Form]:

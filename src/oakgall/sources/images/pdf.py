@@ -139,10 +139,10 @@ class Grid:
     box: Box
 
 
-def grid_of(page: pdfium.PdfPage, number: int) -> Grid:
+def grid_of(page: pdfium.PdfPage, written: bytes) -> Grid:
     width, height = page.get_size()
     drawn = min(DRAWN_DENSITY, DRAWN_SIZE / math.sqrt(width * height))
-    layers = _layers(page, number)
+    layers = _layers(page, written)
     scan, finest = (_finest(layers, share * width * height) for share in (SCAN_SHARE, FINE_SHARE))
     if scan is None or (scan.density < drawn and _is_typeset(page)):
         scan = Placed(0, 0, width, height, drawn, drawn)
@@ -160,12 +160,12 @@ def pictures_on(page: pdfium.PdfPage) -> list[pdfium.PdfImage]:
     return list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
 
 
-def _layers(page: pdfium.PdfPage, number: int) -> list[Placed]:
+def _layers(page: pdfium.PdfPage, written: bytes) -> list[Placed]:
     """Return each picture at its own resolution or at its mask's, whichever is the finer."""
     pictures = pictures_on(page)
     for picture in pictures:
         check_size(*picture.get_px_size())
-    masks = _mask_sizes(page.pdf, number) if pictures else {}
+    masks = _mask_sizes(written)
     sizes = [picture.get_px_size() for picture in pictures]
     return [
         _place(page, picture, max(size, masks.get(size, size), key=math.prod))
@@ -204,21 +204,21 @@ def _shown(page: pdfium.PdfPage, x: float, y: float) -> complex:
     return complex(across.value * page.get_width(), down.value * page.get_height()) / _STEPS
 
 
-def _mask_sizes(document: pdfium.PdfDocument, number: int) -> dict[_Size, _Size]:
-    """Return the size of each picture's mask, by the picture's own.
-
-    In a layered scan only the mask has the full resolution. PDFium draws masks but does not list
-    them, so the page is copied out for a parser that does.
-    """
-    copy = io.BytesIO()
+def _written_out(document: pdfium.PdfDocument, number: int) -> bytes:
+    """Return a page as a PDF of its own, which shows what PDFium draws but does not list."""
     with pdfium.PdfDocument.new() as single:
         single.import_pages(document, [number])
-        single.save(copy)
-    if b"Mask" not in copy.getvalue():
+        single.save(copy := io.BytesIO())
+    return copy.getvalue()
+
+
+def _mask_sizes(written: bytes) -> dict[_Size, _Size]:
+    """Return the size of each picture's mask, by the picture's own. In a layered scan it is the finest."""
+    if b"Mask" not in written:
         return {}
     import pypdf
 
-    reader = pypdf.PdfReader(copy)
+    reader = pypdf.PdfReader(io.BytesIO(written))
     sizes: dict[_Size, _Size] = {}
     for picture in map(reader.get_object, list(reader.xref[0])):
         if isinstance(picture, dict) and "/Width" in picture:
@@ -252,6 +252,12 @@ def _is_visible(text: pdfium.PdfObject) -> bool:
 
 # PDFium stretches a picture over every pixel that it touches, so one that overshoots is blurred.
 _INSET = 0.05  # pixels
+_ALTERING = (b"Mask", b"/Decode", b"/TR", b"/OCG", b"/N 4")  # what can make a picture look otherwise
+_PLAIN = (
+    pdfium.raw.FPDF_COLORSPACE_DEVICEGRAY,
+    pdfium.raw.FPDF_COLORSPACE_DEVICERGB,
+    pdfium.raw.FPDF_COLORSPACE_ICCBASED,
+)
 
 
 def count_frames(path: Path) -> int:
@@ -265,10 +271,12 @@ def decode(path: Path, request: DecodeRequest) -> Frame:
             raise UnusableImageError(f"has no page {request.frame + 1}: it has {len(document)}.")
         try:
             with closing(document[request.frame]) as page:
-                grid = grid_of(page, request.frame)
+                written = _written_out(document, request.frame) if pictures_on(page) else b""
+                grid = grid_of(page, written)
                 check_size(grid.width, grid.height)
-                pixels = _draw(page, grid, request)
-                _check_pictures(page, pixels)
+                if (pixels := _bare_jpeg(page, written, grid, request)) is None:
+                    pixels = _draw(page, grid, request)
+                    _check_pictures(page, pixels)
         except (pdfium.PdfiumError, _DamagedPictureError) as error:
             raise UnusableImageError(
                 f"is damaged: page {request.frame + 1} cannot be drawn. Download or copy it again."
@@ -282,6 +290,40 @@ class _DamagedPictureError(Exception):
     pass
 
 
+def _bare_jpeg(page: pdfium.PdfPage, written: bytes, grid: Grid, request: DecodeRequest) -> Array | None:
+    """Return a page in grey that is one upright JPEG and no more. libjpeg reduces it as it decodes."""
+    if not request.grey or page.get_rotation():
+        return None
+    shown = [
+        item for item in page.get_objects() if item.type != pdfium.raw.FPDF_PAGEOBJ_TEXT or _is_visible(item)
+    ]
+    if len(shown) != 1 or not isinstance(picture := shown[0], pdfium.PdfImage):
+        return None
+    matrix, size = picture.get_matrix(), (grid.width, grid.height)
+    is_upright = matrix.a > 0 and matrix.d > 0 and not (matrix.b or matrix.c)
+    is_clipped = pdfium.raw.FPDFClipPath_CountPaths(pdfium.raw.FPDFPageObj_GetClipPath(picture)) > 0
+    if is_clipped or pdfium.raw.FPDFPageObj_HasTransparency(picture):
+        return None
+    if not (is_upright and picture.get_px_size() == size and grid.box == Box(0, 0, *size)):
+        return None
+    if (
+        picture.get_filters(skip_simple=True) != ["DCTDecode"]
+        or picture.get_metadata().colorspace not in _PLAIN
+    ):
+        return None
+    around, _, after = written.partition(bytes(picture.get_data()))
+    if any(name in around + after for name in _ALTERING):
+        return None
+    return _decoded_jpeg(picture, *(side / min(2 ** request.halvings(*size), 8) for side in size))
+
+
+def _decoded_jpeg(picture: pdfium.PdfImage, width: float, height: float) -> Array | None:
+    try:
+        return decode_sound_jpeg(bytes(picture.get_data(decode_simple=True)), True, (width, height))
+    except UnusableImageError as error:
+        raise _DamagedPictureError from error
+
+
 def _check_pictures(page: pdfium.PdfPage, drawn: Array) -> None:
     """PDFium draws a damaged JPEG in silence, and leaves out a picture that it cannot decode at all."""
     least = FINE_SHARE * math.prod(page.get_size())
@@ -289,13 +331,8 @@ def _check_pictures(page: pdfium.PdfPage, drawn: Array) -> None:
     pictures = [item for item in pictures_on(page) if is_white or _place(page, item, (1, 1)).area >= least]
     is_plainly_drawn = len(pictures) == 1 and np.mean(drawn[::4, ::4] == 255) < 0.5
     for picture in pictures:
-        if picture.get_filters(skip_simple=True) == ["DCTDecode"]:
-            try:
-                if decode_sound_jpeg(bytes(picture.get_data(decode_simple=True)), True, (1, 1)) is not None:
-                    continue
-            except UnusableImageError as error:
-                raise _DamagedPictureError from error
-        if not is_plainly_drawn:
+        is_jpeg = picture.get_filters(skip_simple=True) == ["DCTDecode"]
+        if not ((is_jpeg and _decoded_jpeg(picture, 1, 1) is not None) or is_plainly_drawn):
             picture.get_bitmap().close()
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from oakgall.geometry import Box
 from oakgall.vision.arrays import Array, Grey, Mask
 from oakgall.vision.detection import Detection, Kind
+from oakgall.vision.detection.gate import may_have_ornaments
 from oakgall.vision.detection.network import (
     CORE_CELL,
     CORE_INSET,
@@ -22,7 +23,7 @@ from oakgall.vision.detection.network import (
     shipped_network,
 )
 
-VERSION = "5"  # changes whenever the same page could give other boxes
+VERSION = "6"  # changes whenever the same page could give other boxes
 PAGE_SIZE = 512  # pixels: the square root of the area at which the network reads a page
 CROP_SIZE = 88  # pixels: the same for a picture of one ornament
 CROP_SURROUND = 12  # pixels of blank paper around that picture
@@ -48,15 +49,17 @@ SURE_FLEURON_CROP = 0.5  # the network is less sure of any crop. The likest of 8
 def find_ornaments(page: Grey, network: Network | None = None) -> list[Detection]:
     """Return the ornaments on an upright page of any size, in its pixels and in reading order."""
     network, size = network or shipped_network(), PAGE_SIZE * math.sqrt(pages_in(page))
-    found = found_at(size, page, network)
+    found = found_at(size, page, network, is_gated=True)
     smallest = SMALL_BLOCK * math.sqrt(page.size) / size
     if sum(seen.box.size < smallest and seen.kind is not Kind.FLEURON for seen in found) >= CROWD:
         found = found_at(2 * size, page, network)
     return in_reading_order(found)
 
 
-def found_at(size: float, page: Grey, network: Network) -> list[Detection]:
+def found_at(size: float, page: Grey, network: Network, *, is_gated: bool = False) -> list[Detection]:
     small = resized_for_network(page, size)
+    if is_gated and not may_have_ornaments(small):
+        return []
     down, across = page.shape[0] / small.shape[0], page.shape[1] / small.shape[1]
     whole = Box(0, 0, page.shape[1], page.shape[0])
     found = (

@@ -29,9 +29,8 @@ MAX_MISSES_BESIDE = 2  # the same for that part, once the query's own block is s
 # is enough once the query's own block is sure.
 CONFIRMATIONS = 2
 
-ENOUGH_LINKS, ENOUGH_BESIDE_SURE = 4, 2  # one link groups a picture, and more let it join groups safely
+ENOUGH_LINKS = 4  # one link groups a picture and, unless that is sure, more let it join groups safely
 MAX_GROUPING_MISSES = 3
-RIVAL_VOTES = 0.2  # of a sure link's. A picture with fewer is not tried for a second
 
 PLACED_AFRESH = 4  # in a second look, so many of the first hits have every code compared with the query's
 UNEXAMINED = Judgement(
@@ -54,6 +53,10 @@ class Hit:
     def votes(self) -> float:
         return self.candidate.votes if self.candidate else 0
 
+    @property
+    def is_promising(self) -> bool:
+        return self.candidate is not None and self.candidate.is_promising
+
 
 @dataclass(frozen=True, slots=True)
 class JudgedHit:
@@ -68,6 +71,10 @@ class JudgedHit:
         agreement = self.judgement.agreement
         return self.judgement.verdict is Verdict.SAME and agreement.covers_larger > COVERED
 
+    @property
+    def is_sure(self) -> bool:
+        return self.proves_all and strength(self.judgement.agreement) >= SURE_STRENGTH
+
 
 @dataclass(slots=True)
 class Tally:
@@ -81,7 +88,6 @@ class Tally:
     misses: int = 0
     misses_in_a_row: int = 0
     sure: Hit | None = None  # the first whose link needs no second
-    missed_since_sure: bool = False
 
     def count(self, hit: Hit, judged: JudgedHit) -> None:
         judgement = judged.judgement
@@ -97,8 +103,7 @@ class Tally:
         self.misses += is_miss
         self.misses_in_a_row = self.misses_in_a_row + 1 if is_miss else 0
         self.unlike[hit.block] += 1 if is_miss and is_settled(judgement) else -1
-        self.missed_since_sure |= is_miss and self.sure is not None
-        if not self.sure and judged.proves_all and strength(judgement.agreement) >= SURE_STRENGTH:
+        if not self.sure and judged.is_sure:
             self.sure = hit
 
     @property
@@ -116,18 +121,14 @@ class Tally:
 
 def may_be_listed(hit: Hit, tally: Tally) -> bool:
     """A search goes on for as long as it may find something to show."""
-    promising = hit.candidate is not None and hit.candidate.is_promising
-    limit = MAX_MISSES if promising else MAX_MISSES_BESIDE if tally.sure else MAX_FAINT_MISSES
+    limit = MAX_MISSES if hit.is_promising else MAX_MISSES_BESIDE if tally.sure else MAX_FAINT_MISSES
     return tally.misses_in_a_row < limit and tally.unlike[hit.block] < tally.enough
 
 
 def may_change_a_block(hit: Hit, tally: Tally) -> bool:
     """Grouping stops as soon as further verdicts would leave the blocks as they are."""
     links = sum(map(len, tally.confirming.values()))
-    if tally.sure:
-        is_rival = hit.votes >= RIVAL_VOTES * tally.sure.votes
-        return is_rival and links < ENOUGH_BESIDE_SURE and not tally.missed_since_sure
-    return links < ENOUGH_LINKS and tally.misses < MAX_GROUPING_MISSES
+    return not tally.sure and links < ENOUGH_LINKS and tally.misses < MAX_GROUPING_MISSES
 
 
 def look_twice(

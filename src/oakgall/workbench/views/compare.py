@@ -11,12 +11,13 @@ import oakgall
 from oakgall.curation.review import standings
 from oakgall.geometry import Box
 from oakgall.ornaments.compare import Slide, lay_out_lightbox, shaded, two_colours
+from oakgall.reports.figures import FigureFormat
 from oakgall.reports.thumbnails import fine_jpeg, grey_jpeg, jpeg_address
 from oakgall.vision.arrays import Floats
 from oakgall.vision.matching.overlay import Overlay
 from oakgall.vision.matching.verdict import Judgement
 from oakgall.workbench.parameters import About, resolve
-from oakgall.workbench.responses import BenchGiven, FigureFormat, figure_response, render
+from oakgall.workbench.responses import BenchGiven, figure_response, render
 
 pages, api = APIRouter(), APIRouter(tags=["Compare"])
 
@@ -84,7 +85,9 @@ def read_comparison(a: str, b: str, bench: BenchGiven) -> Compared:
 
 
 @api.get("/compare/figure", response_class=Response)
-def read_comparison_figure(a: str, b: str, bench: BenchGiven, format: FigureFormat = "png") -> Response:
+def read_comparison_figure(
+    a: str, b: str, bench: BenchGiven, format: FigureFormat = FigureFormat.PNG
+) -> Response:
     """Give the figure to print: both pictures, their overlay and where they disagree, as PNG, SVG or PDF."""
     first, second = resolve(bench.folder, a), resolve(bench.folder, b)
     return figure_response(
@@ -96,7 +99,7 @@ def read_comparison_figure(a: str, b: str, bench: BenchGiven, format: FigureForm
 
 
 @api.get("/pictures/{picture}/layers", response_class=Response)
-def read_layers_figure(picture: str, bench: BenchGiven, format: FigureFormat = "png") -> Response:
+def read_layers_figure(picture: str, bench: BenchGiven, format: FigureFormat = FigureFormat.PNG) -> Response:
     """Give the figure of a picture's layers, trees, axes and histograms, as PNG, SVG or PDF."""
     query = resolve(bench.folder, picture)
     return figure_response(

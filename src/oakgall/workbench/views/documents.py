@@ -13,9 +13,9 @@ import oakgall
 from oakgall.curation.export import Form
 from oakgall.errors import UsageError
 from oakgall.progress import Progress
-from oakgall.reports.figures import save_plot
+from oakgall.reports.figures import FigureFormat, save_plot
 from oakgall.workbench.jobs import Job, JobState
-from oakgall.workbench.responses import BenchGiven, FigureFormat, figure_response, file_name, written
+from oakgall.workbench.responses import BenchGiven, figure_response, file_name, written
 from oakgall.workbench.views.answers import BlockNumber, Books, find_wear, name_group
 from oakgall.workbench.views.jobs import read_job
 
