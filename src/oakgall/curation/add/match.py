@@ -136,7 +136,7 @@ def _shortlisted(collection: Collection, picture: int, shortlist: list[Candidate
 
 
 def _rivals(shortlisted: list[Shortlisted], judged: list[list[JudgedHit]]) -> list[Shortlisted]:
-    """Return the hits that a sure link left untried, and that the batch's sure links have not joined to it."""
+    """Return the hits that a sure link left untried, unless the sure links have joined them to it."""
     groups: dict[int, set[int]] = {}  # of blocks
     linked = []
     for own, results in zip(shortlisted, judged, strict=True):

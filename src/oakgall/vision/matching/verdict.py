@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-METHOD = "cuts-3"
+METHOD = "cuts-4"
 
 # The weight is a logistic regression's, on 760 difficult pairs. docs/matching.md says which.
 CUTS_WEIGHT, LEAST_CROSSING, SCALE = 0.7, 0.03, 0.536
