@@ -1,4 +1,4 @@
-"""Every view of the workbench. They are asked in order, and a later one may use what an earlier one made."""
+"""The views of the workbench. They are asked in order, and a later one may use what an earlier one made."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +57,8 @@ ANSWERS = [
     *get("/answers", "/answers/attribution?book=book-1", "/api/attribution?book=book-1"),
     *get("/api/documents/dossier?book=book-1", "/answers/catalogue?printer=Printer 0"),
     *get("/api/documents/report?printer=Printer 0", "/answers/network", "/api/links"),
+    *get("/api/network", "/answers/links", "/answers/editions", "/api/editions", "/blocks/1/marks"),
+    *get("/api/blocks/1/marks", "/api/blocks/1/laid/1"),
     *get("/answers/wear?block=1", "/api/documents/wear.png?block=1&shown={shown}", "/api/wear?block=2"),
     View("POST /api/documents/exports", {"form": "network"}, needed=True),
     *get("/api/documents/exports/{job}", "/api/jobs", "/api/jobs/{job}"),
@@ -65,6 +67,7 @@ ANSWERS = [
 INKS = [
     View("POST /api/inks/captures", {"form": "table", "paths": ["inks/bands.csv"]}, needed=True),
     View("POST /api/inks/captures/1/reading", {"aligned": True}),
+    View("PUT /api/inks/captures/1/name", {"name": "first leaf"}),
     View("POST /api/inks/pages/2"),
     View("POST /api/inks/captures/1/regions", {"box": BOX}, needed=True),
     View("PUT /api/inks/captures/1/regions/1", {"box": BOX, "name": "text"}),
@@ -100,6 +103,7 @@ CHANGES = [
     decide("split", impressions=[121]),
     decide("undo", number=1),
     View("PUT /api/books", {"name": "book-3", "title": "Another title"}),
+    View("POST /api/books/rename", {"book": "book-0", "name": "another name"}),
     View("POST /api/books/divide", {"book": "book-3", "first": "f0", "last": "f9", "name": "part"}),
     View("POST /api/books/remove", {"book": "book-2", "decisions": 1000}),
     decide("delete_box", impression=9, small_only=True),

@@ -50,6 +50,14 @@ def test_rulings_outrank_verdicts_even_through_a_third_impression():
     assert group_impressions(range(1, 5), pairs, rulings) == [[1, 2], [3, 4]]
 
 
+def test_the_rest_of_a_block_holds_when_the_impression_that_surely_linked_it_is_split_off():
+    split = [Ruling([1], [2, 3, 4])]
+    star = [pair(1, 2), pair(1, 3), pair(3, 4)]
+    assert group_impressions(range(1, 5), star, split) == [[1], [2, 3, 4]]
+    bridge = [pair(1, 2, cuts=1.4), pair(1, 3), pair(3, 4)]
+    assert group_impressions(range(1, 5), bridge, split) == [[1], [2], [3, 4]]
+
+
 def test_the_later_of_two_rulings_holds():
     assert group_impressions([1, 2], [], [Ruling([1, 2]), Ruling([1], [2])]) == [[1], [2]]
     assert group_impressions([1, 2], [], [Ruling([1], [2]), Ruling([1, 2])]) == [[1, 2]]

@@ -143,7 +143,9 @@ def test_search_needs_neither_the_scans_nor_the_cache(add, crop_book, collection
 def test_a_block_holds_together_when_the_book_that_linked_it_is_removed(add, held, crop_book, collection):
     add(crop_book("hub", f1=(1, 0), f2=(1, 1)), crop_book("b", f1=(1, 2)), crop_book("c", f1=(1, 3)))
     with Collection(collection).open() as opened:
-        opened.execute("DELETE FROM verdicts WHERE a = 3")  # as in a large block, where few pairs meet
+        opened.execute(
+            "UPDATE OR REPLACE verdicts SET a = 1 WHERE a = 3"
+        )  # as in a large block, where few pairs meet
     shutil.rmtree(collection / "cache")
     oakgall.remove("hub", collection=collection)
     assert held() == {"b/f1": (3, 1), "c/f1": (4, 1)}

@@ -8,6 +8,7 @@ from oakgall.errors import UsageError
 from oakgall.geometry import Box, Region
 from oakgall.inks.compare import compare_by_texture
 from oakgall.reports import figures as sheet
+from oakgall.reports.figures import FigureFormat
 from oakgall.sources.captures import Band, Capture
 from oakgall.specimens.manuscripts import CARBON, PALE_IRON_GALL, Passage, colour_scan, photograph, write_leaf
 from oakgall.specimens.scribe import Hand
@@ -17,6 +18,16 @@ from oakgall.vision.light import Light
 BOXES = [Box(40, 40 + 130 * row, 400, 130) for row in range(4)]
 INKS = [CARBON, PALE_IRON_GALL, CARBON, PALE_IRON_GALL]
 REGIONS = [Region(f"={n}$", "leaf", BOXES[n], {"ink": INKS[n].name}) for n in range(4)]
+
+
+FIGURES = {
+    "fig2-segments-1",
+    "fig3-features",
+    "fig4-votes",
+    "fig5-known-inks",
+    "fig6-clusters",
+    "similarities",
+}
 
 
 @pytest.fixture(scope="module")
@@ -48,22 +59,19 @@ def table(folder, name):
 
 
 @pytest.mark.slow
-def test_every_figure_is_written_in_three_formats_and_no_old_one_stays(drawn):
+def test_every_figure_is_written_once_and_no_old_one_stays(drawn):
     folder, _ = drawn
-    names = {
-        "fig2-segments-1",
-        "fig3-features",
-        "fig4-votes",
-        "fig5-known-inks",
-        "fig6-clusters",
-        "similarities",
-    }
-    for ending, start in (("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")):
-        assert {
-            path.stem for path in folder.glob(f"*.{ending}") if path.read_bytes().startswith(start)
-        } == names
-    assert not (folder / "fig2-segments-7.png").exists()
+    assert {path.stem for path in folder.glob("*.png") if path.read_bytes().startswith(b"\x89PNG")} == FIGURES
+    assert not [*folder.glob("*.svg"), *folder.glob("*.pdf")]
     assert (folder / "notes.txt").exists()
+
+
+@pytest.mark.slow
+def test_the_figures_come_in_the_format_that_is_asked_for(capture, tmp_path, monkeypatch):
+    monkeypatch.setattr(sheet, "DPI", 40)
+    compare_by_texture([capture], REGIONS, Unit.REGION, figures=tmp_path, figure_format=FigureFormat.PDF)
+    assert {path.stem for path in tmp_path.glob("*.pdf") if path.read_bytes().startswith(b"%PDF")} == FIGURES
+    assert not list(tmp_path.glob("*.png"))
 
 
 @pytest.mark.slow

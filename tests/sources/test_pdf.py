@@ -61,6 +61,23 @@ def test_a_scan_keeps_every_pixel_and_is_turned(write, turns):
     assert np.array_equal(read_image(path), np.rot90(NOISE, -turns))
 
 
+@pytest.mark.parametrize(
+    ("content", "entries", "expected"),
+    [
+        (FILL, "", lambda scan: scan),
+        (FILL, "/Decode [1 0]", lambda scan: 255 - scan),
+        ("37.68 0 0 -50.64 0 50.64 cm /X5 Do", "", np.flipud),
+        (FILL + "0 g 0 0 99 99 re f", "", np.zeros_like),
+    ],
+    ids=["bare", "inverted", "upside down", "painted over"],
+)
+def test_a_jpeg_is_read_in_grey_as_its_page_shows_it(write, content, entries, expected):
+    Image.fromarray(NOISE[..., 0]).save(jpeg := io.BytesIO(), "JPEG")
+    kind = "/Subtype /Image /Width 157 /Height 211 /ColorSpace /DeviceGray /BitsPerComponent 8"
+    path = write(content, stream(jpeg.getvalue(), f"{kind} /Filter /DCTDecode {entries}"))
+    assert np.abs(read_grey(path).pixels.astype(int) - expected(np.asarray(Image.open(jpeg)))).max() <= 1
+
+
 def test_a_scan_between_margins_is_not_resampled(write):
     path = write("37.68 0 0 50.64 13.31 22.2 cm /X5 Do", picture(NOISE), page="/MediaBox [10 20 55.1 77.7]")
     assert np.array_equal(read_image(path)[20:231, 14:171], NOISE)

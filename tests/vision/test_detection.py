@@ -12,6 +12,7 @@ from oakgall.geometry import Box
 from oakgall.specimens.printed.library import make_library
 from oakgall.vision.detection import Detection, Kind
 from oakgall.vision.detection.detector import (
+    PAGE_SIZE,
     as_blocks,
     checked_against_the_ink,
     detections_in,
@@ -19,7 +20,9 @@ from oakgall.vision.detection.detector import (
     in_reading_order,
     kind_of_crop,
     likeliest_kind,
+    resized_for_network,
 )
+from oakgall.vision.detection.gate import may_have_ornaments
 from oakgall.vision.detection.network import KINDS, Prediction, input_planes
 
 
@@ -41,6 +44,16 @@ def assert_finds(picture, ornaments, overlap=0.7):
         else:
             assert best.box.overlap(ornament.box) >= overlap
         assert best.kind == ornament.kind
+
+
+@pytest.mark.slow
+def test_a_page_of_plain_text_never_reaches_the_detector(pages):
+    assert all(may_have_ornaments(resized_for_network(page, PAGE_SIZE)) for page, shown in pages if shown)
+    text = np.full((1500, 1000), 225, np.uint8)
+    letters = np.random.default_rng(0).choice(list("aeioumnrstlhdg   "), (36, 60))
+    for line, row in enumerate(letters):
+        cv2.putText(text, "".join(row), (80, 110 + 37 * line), cv2.FONT_HERSHEY_COMPLEX, 0.8, 40, 2)
+    assert find_ornaments(text, network=object()) == []
 
 
 @pytest.mark.slow

@@ -186,10 +186,29 @@ def group_impressions(
     group_of = _ruled(numbers, rulings, joining=True)
     for link in links:
         _merge(group_of[link.a], group_of[link.b], group_of)
+    if any(ruling.apart for ruling in rulings):
+        _rejoin_the_rest(known, group_of)
     blocks = defaultdict(list)
     for number in sorted(numbers):
         blocks[group_of[number]].append(number)
     return list(blocks.values())
+
+
+def _rejoin_the_rest(pairs: list[JudgedPair], group_of: dict[int, _Group]) -> None:
+    """Keep together what was surely linked only through impressions that a person has split off.
+
+    A picture is verified against one of its block, not all, so any of them may be such a link.
+    """
+    surely = _ruled(group_of, (), joining=False)
+    for link in _trusted_links(_ruled(group_of, (), joining=False), pairs):
+        if strength(link.judgement.agreement) >= SURE_STRENGTH:
+            _merge(surely[link.a], surely[link.b], surely)
+    firsts: dict[_Group, list[int]] = defaultdict(list)  # of each side that the rulings leave
+    for number in sorted(group_of):
+        for first in firsts[surely[number]]:
+            _merge(group_of[first], group_of[number], group_of)
+        if all(group_of[first] is not group_of[number] for first in firsts[surely[number]]):
+            firsts[surely[number]].append(number)
 
 
 def _ruled(numbers: Iterable[int], rulings: Sequence[Ruling], joining: bool) -> dict[int, _Group]:

@@ -111,7 +111,7 @@ def save_figure(figure: "Figure", path: Path) -> None:
 
 def _laid_out(figure: "Figure") -> "Figure":
     """Left to itself, Matplotlib would resample every picture once more, only to find where it lies."""
-    if engine := _with_plain_text(figure).get_layout_engine():
+    if (engine := _with_plain_text(figure).get_layout_engine()) and figure.axes:
         engine.execute(figure)
         figure.set_layout_engine(None)
     return figure

@@ -4,6 +4,7 @@ from oakgall.vision.matching.descriptors import extract_features
 from oakgall.vision.matching.hits import Hit, judge_hits, look_twice
 from oakgall.vision.matching.picture import Picture, encode_picture
 from oakgall.vision.matching.shortlist import QUICK, THOROUGH, Candidate, place_on
+from oakgall.vision.matching.verdict import Verdict
 
 
 @pytest.fixture
@@ -22,11 +23,19 @@ def judge():
     return judge_against
 
 
-def test_two_impressions_that_are_proved_speak_for_their_block(judge, printed):
+def test_an_impression_that_is_surely_proved_speaks_for_its_block(judge, printed):
     judged, examined = judge(printed(1, 9), [(7, printed(1, pull)) for pull in range(4)])
-    assert examined == [0, 1]
+    assert examined == [0]
     assert [judged[place].verdict for place in range(4)] == ["same block"] * 4
-    assert "nos. 0 and 1" in judged[3].reason
+    assert "grouped with no. 0" in judged[3].reason
+
+
+def test_one_impression_speaks_for_a_mirrored_copy_only_once_the_own_block_is_sure(judge, printed):
+    mirrored = [(8, printed(1, pull)[:, ::-1].copy()) for pull in range(3)]
+    assert judge(printed(1, 9), mirrored)[1] == [0, 1, 2]
+    judged, examined = judge(printed(1, 9), [(7, printed(1, 5)), *mirrored])
+    assert examined == [0, 1]
+    assert (judged[3].verdict, judged[3].through) == (Verdict.COPY, (1,))
 
 
 def test_a_detail_is_looked_for_in_every_impression(judge, printed):
