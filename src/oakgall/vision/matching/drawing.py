@@ -19,8 +19,7 @@ DIRECTIONS = 8
 REACH = 2.25  # steps: a copyist's liberty
 SURROUND = 0.22  # of each side. The portraits of one series agree there
 MIN_DETAIL = 0.7  # of the gradient that the busier patches have. With less, a patch is bare paper
-SAMPLED = 2  # neighbouring patches overlap so far that one in so many says as much
-FEW = 10 / SAMPLED  # patches, which are counted against every pair so that a handful proves nothing
+FEW = 10  # patches, which are counted against every pair so that a handful proves nothing
 
 _ANGLES = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
 _HEADINGS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
@@ -36,7 +35,7 @@ def measure_drawing(aligned: Aligned) -> float:
     within = inside.ravel() & (np.minimum(shares, 1 - shares).min(axis=1) >= SURROUND)
     paired, tried = 0, FEW
     for own, other, detail in ((a, b, detail_a), (b, a, detail_b)):
-        drawn = np.flatnonzero(within & (detail > MIN_DETAIL * np.percentile(detail, 70)))[::SAMPLED]
+        drawn = np.flatnonzero(within & (detail > MIN_DETAIL * np.percentile(detail, 70)))
         there = (own[drawn] @ other.T).argmax(axis=1)
         in_place = np.abs(places[there] - places[drawn]).max(axis=1, initial=0) <= REACH
         back = (other[there[in_place]] @ own.T).argmax(axis=1)
@@ -63,8 +62,7 @@ def _patches(grey: Grey) -> tuple[Floats, Floats]:
 def _whitened(patches: Floats) -> Floats:
     """Play down what these pictures have everywhere, such as their hatching or a plain edge."""
     patches -= patches.mean(axis=0)
-    sample = np.ascontiguousarray(patches[:: SAMPLED + 1])
-    scatter = sample.T @ sample
+    scatter = patches.T @ patches
     scatter[np.diag_indices_from(scatter)] += np.trace(scatter) / len(scatter) + 1e-6
     return _unit(patches @ _inverse_of_lower(np.linalg.cholesky(scatter)).T)
 
