@@ -12,7 +12,7 @@ import oakgall
 from oakgall.cli.main import app
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "training" / "README.md"]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("[bt]*/README.md")]
 PROGRAM = typer.main.get_command(app)
 
 
