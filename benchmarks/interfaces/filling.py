@@ -7,7 +7,6 @@ great printer. Four books of the five have the common block, five times each. A 
 
 import hashlib
 import io
-import os
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,18 +91,21 @@ def _pulls(kind: Kind, rng: np.random.Generator) -> list[bytes]:
 
 
 def _write_scans(folder: Path, jpeg: bytes) -> Path:
-    (folder / "all").mkdir(parents=True)
+    folder.mkdir(parents=True)
     page = Image.new("L", (1000, 1500), 215)
     page.paste(Image.open(io.BytesIO(jpeg)).resize((448, 448)), (176, 276))
     page.save(folder / "page.jpg")
-    for position in range(PAGES_OF_A_BOOK):
-        os.link(folder / "page.jpg", folder / "all" / f"f{position}.jpg")
     return folder
 
 
 def _enter_books(collection: Collection, books: int, scans: Path) -> None:
+    """Only the first town's scans are ever opened, so only those are written."""
+    jpeg = (scans / "page.jpg").read_bytes()
     for book in range(1, books + 1):
-        (own := scans / f"book-{book}").symlink_to("all")
+        (own := scans / f"book-{book}").mkdir()
+        files = [jpeg + f"{book} {position}".encode() for position in range(PAGES_OF_A_BOOK)]
+        for position, file in enumerate(files if book <= 5 else ()):
+            (own / f"f{position}.jpg").write_bytes(file)
         collection.execute(
             "INSERT INTO books (id, name, title, printer, date) VALUES (?, ?, ?, ?, ?)",
             (book, own.name, f"Title {book}", _printer(book), _year(book)),
@@ -111,8 +113,11 @@ def _enter_books(collection: Collection, books: int, scans: Path) -> None:
         collection.executemany(
             """INSERT INTO pages
             (book, volume, position, label, source, frame, digest, width, height, analysed_by)
-            VALUES (?1, ?1, ?2, 'f' || ?2, ?3, 0, printf('%032d%032d', ?1, ?2), 1000, 1500, 'synthetic')""",
-            [(book, position, f"{own}/f{position}.jpg") for position in range(PAGES_OF_A_BOOK)],
+            VALUES (?1, ?1, ?2, 'f' || ?2, ?3, 0, ?4, 1000, 1500, 'synthetic')""",
+            [
+                (book, position, f"{own}/f{position}.jpg", hashlib.sha256(file).hexdigest())
+                for position, file in enumerate(files)
+            ],
         )
 
 

@@ -153,6 +153,15 @@ def test_other_formats_and_sizes_of_a_page_add_nothing(tmp_path, scans, collecti
     assert added_files(book.parent, collection) == [("f1.png", 0), ("f1.tif", 0)]
 
 
+def test_a_folder_of_one_picture_under_many_names_loses_none(tmp_path, scans, collection):
+    (book := tmp_path / "b").mkdir()
+    names = ["a.jpg", "a.png", "b.tif", "c.webp", "d.pdf"]
+    for name in names:
+        scans[0].save(book / name)
+    added = oakgall.add(book, collection=collection, jobs=1)
+    assert (added.pages, added.notes) == (len(names), ())
+
+
 @pytest.mark.parametrize("images", ["", "images/", "hours/"])
 def test_of_a_pdf_beside_its_images_only_what_they_lack_is_read(tmp_path, scans, collection, images):
     (tmp_path / "b" / images).mkdir(parents=True)

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from oakgall.curation.add.offers import OfferedBook, OfferedPage
 from oakgall.errors import InputError
 from oakgall.files import size_of
@@ -45,6 +47,10 @@ def without_copies(
         for page, look in zip(pages, looks, strict=True)
         if not isinstance(look, InputError)  # which is named when the page is read
     }
+    homes: dict[Path, list[_Seen]] = defaultdict(list)
+    for page, look in seen.items():
+        homes[home_of(_file(page))].append(look)
+    seen = {look.page: look for home in homes.values() if not _repeats_itself(home) for look in home}
     copies: set[OfferedPage] = set()
     for family in families:
         copies |= _copies_among([seen[page] for page in family if page in seen and page not in copies])
@@ -69,6 +75,16 @@ def _families(books: Sequence[OfferedBook]) -> Iterator[list[OfferedPage]]:
         for home in named or (within if len(within) == 1 else []):
             beside[home] += pages
     yield from ([*images[home], *pages] for home, pages in beside.items())
+
+
+def _repeats_itself(folder: Sequence[_Seen]) -> bool:
+    """Where most pictures are there under three names or more, a likeness points to no one original."""
+    images = (seen for seen in folder if not (_is_in_pdf(seen.page) or seen.look.is_blank))
+    if len(looks := list({seen.name: seen.look for seen in images}.values())) < 3:
+        return False
+    gists = np.array([look.gist for look in looks])
+    thirds = (looks[np.argpartition(-(gists @ look.gist), 2)[2]] for look in looks)
+    return sum(map(is_same_image, looks, thirds)) > len(looks) / 2
 
 
 def _copies_among(family: Sequence[_Seen]) -> set[OfferedPage]:

@@ -333,7 +333,7 @@ def _check_pictures(page: pdfium.PdfPage, drawn: Array) -> None:
     for picture in pictures:
         is_jpeg = picture.get_filters(skip_simple=True) == ["DCTDecode"]
         if not ((is_jpeg and _decoded_jpeg(picture, 1, 1) is not None) or is_plainly_drawn):
-            picture.get_bitmap().close()
+            picture.get_bitmap()
 
 
 def _draw(page: pdfium.PdfPage, grid: Grid, request: DecodeRequest) -> Array:
