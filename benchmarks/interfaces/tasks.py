@@ -103,7 +103,7 @@ TASKS = (
     Task("decide undo 1", "decide.undo", (1,), dict),
     Task("", "describe", (oakgall.Book("book-3", "Another title"),)),
     Task("divide book-3 f0 f9 part", "divide", ("book-3", "f0", "f9", "part")),
-    Task("rename book-0 another-name", "rename", ("book-0", "another-name")),
+    Task("rename book-5 another-name", "rename", ("book-5", "another-name")),
     Task("remove book-2 --yes", "remove", ("book-2",), given(confirm=bool)),
     deciding("delete_box", 9, small_only=True),
     deciding("add_box", "book-1", "f0", BOX, small_only=True),

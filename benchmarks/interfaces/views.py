@@ -103,7 +103,7 @@ CHANGES = [
     decide("split", impressions=[121]),
     decide("undo", number=1),
     View("PUT /api/books", {"name": "book-3", "title": "Another title"}),
-    View("POST /api/books/rename", {"book": "book-0", "name": "another name"}),
+    View("POST /api/books/rename", {"book": "book-5", "name": "another name"}),
     View("POST /api/books/divide", {"book": "book-3", "first": "f0", "last": "f9", "name": "part"}),
     View("POST /api/books/remove", {"book": "book-2", "decisions": 1000}),
     decide("delete_box", impression=9, small_only=True),
