@@ -65,11 +65,12 @@ def test_a_scan_keeps_every_pixel_and_is_turned(write, turns):
     ("content", "entries", "expected"),
     [
         (FILL, "", lambda scan: scan),
+        (FILL, "/Decode [0 1] /DecodeParms << /ColorTransform 0 >>", lambda scan: scan),
         (FILL, "/Decode [1 0]", lambda scan: 255 - scan),
         ("37.68 0 0 -50.64 0 50.64 cm /X5 Do", "", np.flipud),
         (FILL + "0 g 0 0 99 99 re f", "", np.zeros_like),
     ],
-    ids=["bare", "inverted", "upside down", "painted over"],
+    ids=["bare", "as by default", "inverted", "upside down", "painted over"],
 )
 def test_a_jpeg_is_read_in_grey_as_its_page_shows_it(write, content, entries, expected):
     Image.fromarray(NOISE[..., 0]).save(jpeg := io.BytesIO(), "JPEG")

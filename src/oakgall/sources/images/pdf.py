@@ -4,6 +4,7 @@ import atexit
 import ctypes
 import io
 import math
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -253,6 +254,7 @@ def _is_visible(text: pdfium.PdfObject) -> bool:
 # PDFium stretches a picture over every pixel that it touches, so one that overshoots is blurred.
 _INSET = 0.05  # pixels
 _ALTERING = (b"Mask", b"/Decode", b"/TR", b"/OCG", b"/N 4")  # what can make a picture look otherwise
+_HARMLESS = re.compile(rb"/DecodeParms|/Decode\s*\[(\s*0\s+1\b)+\s*\]")
 _PLAIN = (
     pdfium.raw.FPDF_COLORSPACE_DEVICEGRAY,
     pdfium.raw.FPDF_COLORSPACE_DEVICERGB,
@@ -312,7 +314,9 @@ def _bare_jpeg(page: pdfium.PdfPage, written: bytes, grid: Grid, request: Decode
     ):
         return None
     around, _, after = written.partition(bytes(picture.get_data()))
-    if any(name in around + after for name in _ALTERING):
+    entries = _HARMLESS.sub(b"", around + after)
+    is_grey = picture.get_metadata().colorspace == pdfium.raw.FPDF_COLORSPACE_DEVICEGRAY
+    if any(name in entries for name in _ALTERING) or (b"/ColorTransform" in entries and not is_grey):
         return None
     return _decoded_jpeg(picture, *(side / min(2 ** request.halvings(*size), 8) for side in size))
 
