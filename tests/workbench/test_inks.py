@@ -186,7 +186,8 @@ def test_bands_and_regions_work_from_the_keyboard_and_outlast_a_restart(visit, s
         page.keyboard.press(key)
     page.get_by_role("button", name="Delete").press("Enter")
     expect(page.locator("#regions li")).to_have_count(0)
-    page.keyboard.press("u")
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        page.keyboard.press("u")
     expect(page.locator("#regions li")).to_have_count(1)
     (moved,) = kept_capture(1, collection=collection).regions
     assert moved.box.x > drawn.box.x
