@@ -22,7 +22,7 @@ from oakgall.vision.detection.gate import CELL, gate_planes
 from oakgall.vision.detection.network import CORE_CELL, shipped_network
 from training.__main__ import SHIPPED
 from training.descent import Descent
-from training.detector.network import Residual, convolution, export_onnx
+from training.detector.network import Residual, convolution, export_onnx, texture_layers
 from training.detector.scanning import scanned
 from training.detector.specimens import write_specimens
 
@@ -36,12 +36,7 @@ HARDEST = 6  # cells of each patch's background, which count most: one of them l
 class Gate(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.texture = nn.Sequential(
-            convolution(2, 8, stride=2, side=4),
-            convolution(8, 16, stride=2),
-            convolution(16, 32, stride=2),
-            Residual(32, 1),
-        )
+        self.texture = texture_layers(8, 16, 32)
         self.shape = nn.Sequential(
             convolution(32, 40, stride=2), Residual(40, 1), Residual(40, 2), convolution(40, 32, side=1)
         )

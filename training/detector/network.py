@@ -25,6 +25,16 @@ class Residual(nn.Module):
         return features + self.change(features)
 
 
+def texture_layers(first: int, second: int, third: int) -> nn.Module:
+    """Read a page's two input planes down to a stride of 8, with so many channels after each halving."""
+    return nn.Sequential(
+        convolution(2, first, stride=2, side=4),
+        convolution(first, second, stride=2),
+        convolution(second, third, stride=2),
+        Residual(third, 1),
+    )
+
+
 class Detector(nn.Module):
     """Texture at stride 8, shape at 16 and the surroundings at 32, summed again at stride 8.
 
@@ -34,12 +44,7 @@ class Detector(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.texture = nn.Sequential(
-            convolution(2, 16, stride=2, side=4),
-            convolution(16, 24, stride=2),
-            convolution(24, 48, stride=2),
-            Residual(48, 1),
-        )
+        self.texture = texture_layers(16, 24, 48)
         self.shape = nn.Sequential(convolution(48, 64, stride=2), Residual(64, 1), Residual(64, 2))
         self.surroundings = nn.Sequential(
             convolution(64, 64, stride=2), Residual(64, 1), Residual(64, 2), Residual(64, 3)
