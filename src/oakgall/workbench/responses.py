@@ -4,7 +4,7 @@ import re
 import tempfile
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -79,6 +79,10 @@ BenchGiven = Annotated[Bench, Depends(_bench)]
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     page = templates.get_template(template).render(request=request, bench=_bench(request), **values)
     return HTMLResponse(page, status, headers={"Cache-Control": "no-store"})
+
+
+def name_group(names: Sequence[str]) -> str:
+    return f"{names[0]} and {len(names) - 1} more" if names[1:] else names[0]
 
 
 def file_name(about: str, kind: str) -> str:

@@ -1,6 +1,5 @@
 """Who printed a book, in what order books were printed, and which are one edition."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +13,7 @@ from oakgall.errors import UsageError
 from oakgall.ornaments.wear.result import BookWear, CollectionWear, Wear
 from oakgall.progress import Progress
 from oakgall.workbench.jobs import Job, JobState
-from oakgall.workbench.responses import BenchGiven, render
+from oakgall.workbench.responses import BenchGiven, name_group, render
 
 pages = APIRouter(prefix="/answers")
 api = APIRouter(tags=["Answers"])
@@ -83,10 +82,6 @@ def start_wear(bench: BenchGiven) -> Job:
         return asdict(_order(oakgall.wear_of_collection(collection=bench.folder)))
 
     return bench.jobs.start("wear", "Ordering the collection", work)
-
-
-def name_group(books: Sequence[str]) -> str:
-    return f"{books[0]} and {len(books) - 1} more" if books[1:] else books[0]
 
 
 @pages.get("/catalogue")

@@ -15,8 +15,8 @@ from oakgall.errors import UsageError
 from oakgall.progress import Progress
 from oakgall.reports.figures import FigureFormat, save_plot
 from oakgall.workbench.jobs import Job, JobState
-from oakgall.workbench.responses import BenchGiven, figure_response, file_name, written
-from oakgall.workbench.views.answers import BlockNumber, Books, find_wear, name_group
+from oakgall.workbench.responses import BenchGiven, figure_response, file_name, name_group, written
+from oakgall.workbench.views.answers import BlockNumber, Books, find_wear
 from oakgall.workbench.views.jobs import read_job
 
 api = APIRouter(prefix="/documents", tags=["Answers"])

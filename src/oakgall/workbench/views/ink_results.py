@@ -24,7 +24,7 @@ from oakgall.reports.figures import ENDINGS, save_figure
 from oakgall.reports.tables import save_csv
 from oakgall.sources.captures import CapturePicture
 from oakgall.vision.ink_verdicts import Unit
-from oakgall.workbench.responses import BenchGiven, figure_response, jpeg_response, render
+from oakgall.workbench.responses import BenchGiven, figure_response, jpeg_response, name_group, render
 
 pages = APIRouter(prefix="/inks/results")
 api = APIRouter(prefix="/inks/results", tags=["Inks"])
@@ -116,8 +116,7 @@ def read_result_file(key: str, name: str, bench: BenchGiven) -> Response:
     found = ink_result(key, collection=bench.folder)
     if name not in (names := result_files(found)):
         raise UsageError(f"This result has no {name}. It has: {', '.join(names)}.")
-    first, *others = found.captures
-    about = f"{first.name} and {len(others)} more" if others else first.name
+    about = name_group([capture.name for capture in found.captures])
     return figure_response(bench, about, name, partial(_write_file, found, Path(name).stem))
 
 
