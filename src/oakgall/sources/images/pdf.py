@@ -308,14 +308,13 @@ def _bare_jpeg(page: pdfium.PdfPage, written: bytes, grid: Grid, request: Decode
         return None
     if not (is_upright and picture.get_px_size() == size and grid.box == Box(0, 0, *size)):
         return None
-    if (
-        picture.get_filters(skip_simple=True) != ["DCTDecode"]
-        or picture.get_metadata().colorspace not in _PLAIN
-    ):
+    if picture.get_filters(skip_simple=True) != ["DCTDecode"]:
+        return None
+    if (colours := picture.get_metadata().colorspace) not in _PLAIN:
         return None
     around, _, after = written.partition(bytes(picture.get_data()))
     entries = _HARMLESS.sub(b"", around + after)
-    is_grey = picture.get_metadata().colorspace == pdfium.raw.FPDF_COLORSPACE_DEVICEGRAY
+    is_grey = colours == pdfium.raw.FPDF_COLORSPACE_DEVICEGRAY
     if any(name in entries for name in _ALTERING) or (b"/ColorTransform" in entries and not is_grey):
         return None
     return _decoded_jpeg(picture, *(side / min(2 ** request.halvings(*size), 8) for side in size))
