@@ -2,7 +2,7 @@ import numpy  # noqa: F401  (it loads the BLAS that is to be limited)
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from oakgall.parallel.blas import one_blas_thread
+from oakgall.parallel import one_blas_thread
 
 
 def threads():

@@ -4,17 +4,17 @@
 """
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
 from oakgall.cancelling import result_of
 from oakgall.errors import InputError, OakgallError
-from oakgall.parallel.blas import one_blas_thread
 from oakgall.parallel.processes import Processes
 
 Task = TypeVar("Task")
@@ -80,6 +80,33 @@ class Workers:
         if self.in_process:
             return _done_here(work, task)
         return self._threads.submit(self._processes.attempt, work, task)
+
+
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_callers = 0
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The matrices here are small, and BLAS threads that wait for the next one would burn the other cores.
+
+    The limit is the whole process's, so it holds for as long as any thread is in here.
+    """
+    global _blas_callers
+    with _blas_lock:
+        if not _blas_callers and os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+            from threadpoolctl import threadpool_limits
+
+            _blas_limit.enter_context(threadpool_limits(1, "blas"))
+        _blas_callers += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_callers -= 1
+            if not _blas_callers:
+                _blas_limit.close()
 
 
 @contextmanager
